@@ -1,0 +1,46 @@
+/* An IPv4 or IPv6 address, in a form that messages can carry. */
+#ifndef COMMON_ADDRESS_H
+#define COMMON_ADDRESS_H
+
+#include <sys/socket.h>
+
+#include <netinet/in.h>
+
+#include "common/util.h"
+
+struct address {
+	uint8_t family;	   /* AF_INET or AF_INET6 */
+	uint8_t bytes[16]; /* zero past the family's length */
+};
+
+union sockaddress {
+	struct sockaddr sa;
+	struct sockaddr_in in;
+	struct sockaddr_in6 in6;
+};
+
+size_t address_len(int family);
+struct address address_from_bytes(int family, const void *);
+bool address_from_text(struct address *, const char *);
+/* Returns `text`. */
+const char *address_to_text(const struct address *,
+    char text[INET6_ADDRSTRLEN]);
+struct address address_from_socket(const union sockaddress *, uint16_t *port);
+socklen_t address_to_socket(const struct address *, uint16_t port,
+    union sockaddress *);
+
+/* For addresses that arrive in a message. */
+bool address_valid(const struct address *);
+int address_compare(const struct address *, const struct address *);
+/* The address with all bits past the prefix cleared. */
+struct address address_masked(const struct address *, unsigned prefix);
+bool address_within(const struct address *, const struct address *network,
+    unsigned prefix);
+/* ::ffff:a.b.c.d as a.b.c.d, which is what goes on the wire. */
+struct address address_unmapped(const struct address *);
+
+bool address_is_loopback(const struct address *);
+/* False for what no DNS answer may open: link-local, metadata and the like. */
+bool address_is_grantable(const struct address *);
+
+#endif

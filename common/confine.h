@@ -1,0 +1,46 @@
+/* Giving up privilege. Any failure here is fatal. */
+#ifndef COMMON_CONFINE_H
+#define COMMON_CONFINE_H
+
+#include <sys/types.h>
+
+#include <seccomp.h>
+
+#include "common/util.h"
+
+#define CAP_BIT(cap) (UINT64_C(1) << (cap))
+
+struct identity {
+	uid_t uid;
+	gid_t gid;
+	const gid_t *groups;
+	size_t ngroups;
+	uint64_t capabilities; /* to keep, as CAP_BIT()s */
+};
+
+/* Takes this identity for good, sets no_new_privs, and reads it all back. */
+void confine_become(const struct identity *);
+
+/* A system call that a role may make. */
+struct permit {
+	int syscall;	/* SCMP_SYS(name) */
+	int error;	/* if set, the call only fails with this errno */
+	unsigned nargs; /* all of these comparisons must hold */
+	struct scmp_arg_cmp args[2];
+};
+
+struct confinement {
+	uid_t uid; /* and the gid */
+	int jail;  /* the directory to chroot to, or -1 */
+	uint64_t capabilities;
+	unsigned max_files;
+	size_t max_memory;
+	/* Beyond those of an event loop with channels. Any other call kills. */
+	const struct permit *permits;
+	size_t npermits;
+};
+
+/* Chroot, rlimits, identity and seccomp, in that order. */
+void confine(const struct confinement *);
+
+#endif

@@ -1,0 +1,1 @@
+SHARED += $(wildcard common/*.c common/*/*.c)

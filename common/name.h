@@ -1,0 +1,42 @@
+/*
+ * A domain name in wire form and lower case. Labels keep their lengths, so a
+ * dot or a NUL inside one can never pass for a boundary.
+ */
+#ifndef COMMON_NAME_H
+#define COMMON_NAME_H
+
+#include "common/cursor.h"
+
+#define LABEL_MAX 63
+/* Room for any name as text, with every byte escaped. */
+#define NAME_TEXT_MAX 1024
+
+struct name {
+	uint8_t len;	   /* of wire, with the root's zero byte */
+	uint8_t wire[255]; /* zero past len */
+};
+
+/* Reads an uncompressed name. */
+bool name_read(struct cursor *, struct name *);
+/* Splits text at its dots; a final one is optional. Any other byte passes. */
+bool name_from_text(struct name *, const char *);
+/*
+ * Writes the name without a final dot, and returns `text`. A byte other than
+ * a letter, a digit, '-', '_' or '*' becomes \DDD.
+ */
+const char *name_to_text(const struct name *, char text[NAME_TEXT_MAX]);
+
+/* For names that arrive in a message: is this one in the form above? */
+bool name_valid(const struct name *);
+/* Does it hold only letters, digits, '-' and '_'? */
+bool name_is_plain(const struct name *);
+int name_compare(const struct name *, const struct name *);
+unsigned name_labels(const struct name *);
+
+/* The name without its first `count` labels. */
+void name_tail(const struct name *, unsigned count, struct name *tail);
+/* If the name lies below `suffix`, gives the labels before that. */
+bool name_head(const struct name *, const struct name *suffix,
+    struct name *head);
+
+#endif

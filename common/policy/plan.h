@@ -1,0 +1,90 @@
+/*
+ * The plan: all that Picket is to enforce, in fixed-size fields. The command
+ * compiles it and seals it in a memfd, which every role maps read-only.
+ */
+#ifndef COMMON_POLICY_PLAN_H
+#define COMMON_POLICY_PLAN_H
+
+#include "common/address.h"
+#include "common/name.h"
+
+#define RULES_MAX		4096
+#define WILDCARD_BUDGET_DEFAULT 8
+#define WILDCARD_BUDGET_MAX	4096
+#define UPSTREAMS_MAX		3
+#define SEARCH_MAX		32
+#define ID_MAX			64
+
+enum rule_kind {
+	RULE_NAME,
+	RULE_PATTERN, /* a name with '*' in labels, or a first label "**" */
+	RULE_SERVICE, /* only the SRV question; protocol and port are zero */
+	RULE_ADDRESS, /* an address or a network */
+};
+
+enum rule_origin {
+	ORIGIN_USER,
+	ORIGIN_PRESET,
+	ORIGIN_PLATFORM,
+};
+
+/* Patterns that share a budget admit that many different names together. */
+enum budget {
+	BUDGET_USER,
+	BUDGETS = 8, /* the others are a profile's */
+};
+
+struct rule {
+	uint16_t port;
+	uint8_t protocol; /* IPPROTO_TCP or IPPROTO_UDP */
+	uint8_t kind;
+	uint8_t origin;
+	uint8_t budget;		/* RULE_PATTERN */
+	uint8_t prefix;		/* RULE_ADDRESS */
+	struct address address; /* RULE_ADDRESS, without host bits */
+	struct name name;	/* the other kinds */
+};
+
+enum scope {
+	SCOPE_COMMAND, /* picket exec */
+	SCOPE_MACHINE, /* picket run */
+};
+
+enum mode {
+	MODE_BLOCK,
+	MODE_AUDIT,
+};
+
+/* What the machine's resolv.conf and host name said at the start. */
+struct plan_dns {
+	uint8_t nupstreams;
+	uint8_t nsearch;
+	struct address upstreams[UPSTREAMS_MAX];
+	struct name search[SEARCH_MAX];
+	struct name hostname; /* len is 0 if it is no domain name */
+	char options[203];    /* the words of the "options" lines */
+};
+
+struct plan {
+	uint32_t uid; /* the job's account; never 0 */
+	uint32_t gid;
+	uint32_t nrules;
+	uint16_t budgets[BUDGETS];
+	uint8_t scope;
+	uint8_t mode;
+	uint8_t name_check;
+	uint8_t fail_on_violation;
+	uint8_t preserve_sudo;
+	uint8_t preserve_containers;
+	char id[ID_MAX + 2];
+	struct plan_dns dns;
+	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
+	struct rule rules[RULES_MAX];
+};
+
+/* Copies the plan into a sealed memfd. */
+int plan_seal(const struct plan *);
+/* Maps one, and checks every field. Any failure is fatal. */
+const struct plan *plan_map(int fd);
+
+#endif

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Installs the missing ones of the packages that the build and a make target
+# need. They are listed in mk/packages/.
+set -eu
+
+lists=$(dirname "$0")/packages
+installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' |
+	sed -n 's/^installed //p')
+missing=$(sort -u "$lists/build" "$lists/$1" | grep -vxF -e "$installed") ||
+	exit 0
+
+if [ "$(id -u)" -ne 0 ]; then
+	echo "Run this under sudo, or install these packages:" >&2
+	echo "$missing" >&2
+	exit 1
+fi
+
+export DEBIAN_FRONTEND=noninteractive
+apt-get update -qq
+echo "$missing" | xargs apt-get install -y -qq --no-install-recommends

@@ -1,0 +1,31 @@
+sources = $(shell find . -path ./build -prune -o -path ./.git -prune -o \
+	-name '$(1)' -printf '%P\n' | sort)
+
+# A stamp for each file lets make run clang-tidy in parallel, and only again
+# where something changed.
+$(BUILD)/tidy/%: %.c .clang-tidy $(call sources,*.h)
+	@echo "TIDY $<"
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(PICKET_CPPFLAGS) -std=gnu11 >$@ 2>&1 || \
+		{ cat $@; exit 1; }
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%,$(call sources,*.c))
+
+lint-format:
+	@clang-format --dry-run --Werror $(call sources,*.[ch])
+
+lint-shell:
+	shellcheck -x .ci/run $(call sources,*.sh)
+
+lint-python:
+	flake8 regress
+
+lint-manuals:
+	mandoc -Tlint -Wwarning $(MANUALS)
+
+run-lint: lint-format lint-shell lint-python lint-manuals lint-tidy
+
+format:
+	@clang-format -i $(call sources,*.[ch])
+
+.PHONY: format run-lint lint-format lint-manuals lint-python lint-shell lint-tidy

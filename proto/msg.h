@@ -1,0 +1,58 @@
+/*
+ * What the monitor and every one of its children say to each other. The other
+ * headers here hold one conversation each, with its own range of types.
+ */
+#ifndef PROTO_MSG_H
+#define PROTO_MSG_H
+
+#include "common/log.h"
+#include "proto/chan.h"
+
+/* A body has fixed-width fields and no padding that is not spelt out. */
+#define MSG_SIZE(tag, size)                            \
+	_Static_assert(sizeof(struct tag) == (size) && \
+		(size) <= CHAN_BODY_MAX,               \
+	    #tag " has changed its size")
+
+/* A child starts with these, and with /dev/null as 0, 1 and 2. */
+enum {
+	FD_PARENT = 3, /* the channel to whoever started it */
+	FD_PLAN,       /* for plan_map() */
+	FD_JAIL,       /* an empty directory */
+	FD_LEDGER,     /* a memfd that outlives the role's restarts */
+	FD_COUNT,
+};
+
+enum role {
+	ROLE_RESOLVER,
+	ROLE_FWD,
+	ROLE_DNSD,
+	ROLE_AUDITD,
+	ROLE_PROBE,
+	ROLE_FLOWD,
+	ROLES,
+};
+
+/* Debian and systemd both leave these ids unused. The gid is the same. */
+#define ROLE_UID(role) (65520 + (role))
+
+enum {
+	/* From the monitor. */
+	MSG_PEER = 0x100, /* msg_peer and a socket; again if it restarts */
+	MSG_START,	  /* the setup is complete */
+	/* To the monitor. */
+	MSG_READY, /* confined, and at work */
+	MSG_LOG,   /* msg_log */
+};
+
+struct msg_peer {
+	uint32_t role;
+};
+MSG_SIZE(msg_peer, 4);
+
+struct msg_log {
+	char line[LOG_LINE_MAX];
+};
+MSG_SIZE(msg_log, 1024);
+
+#endif
