@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# Running "picket exec", and looking at what it did. To have several guards at
+# once, set GUARD to another name for a call.
+
+GUARD=guard
+declare -A guard_pids job_pids job_inputs job_outputs
+
+# guard OPTION... -- COMMAND... runs one command, and keeps the report.
+guard() {
+	picket exec --report "$WORK/$GUARD.json" "$@"
+}
+
+# guard_start OPTION... guards a shell, which then runs what "job" gives it.
+# Picket's own messages go to $STATE/$GUARD.log.
+guard_start() {
+	local fifo=$STATE/$GUARD fd
+
+	rm -f "$fifo".{in,out}
+	mkfifo "$fifo".{in,out}
+	env --default-signal picket exec --report "$WORK/$GUARD.json" "$@" -- \
+	    bash "$HARNESS/job.sh" "$WORK/.$GUARD" \
+	    <"$fifo.in" >"$fifo.out" 2>"$fifo.log" &
+	guard_pids[$GUARD]=$!
+	exec {fd}>"$fifo.in"
+	job_inputs[$GUARD]=$fd
+	exec {fd}<"$fifo.out"
+	job_outputs[$GUARD]=$fd
+	read -r -u "$fd" "job_pids[$GUARD]" || fail "the guard did not start"
+}
+
+# job COMMAND... runs it inside the guard, with its output and status.
+job() {
+	local status
+
+	echo "${*@Q}" >&"${job_inputs[$GUARD]}"
+	read -r -u "${job_outputs[$GUARD]}" status || return 125
+	cat "$WORK/.$GUARD.out"
+	cat "$WORK/.$GUARD.err" >&2
+	return "$status"
+}
+
+# Both of these return Picket's status.
+guard_wait() {
+	wait "${guard_pids[$GUARD]}"
+}
+
+guard_stop() {
+	echo >&"${job_inputs[$GUARD]}"
+	guard_wait
+}
+
+guard_log() {
+	cat "$STATE/$GUARD.log"
+}
+
+guard_pid() {
+	echo "${guard_pids[$GUARD]}"
+}
+
+job_pid() {
+	echo "${job_pids[$GUARD]}"
+}
+
+# role_pid monitor|dnsd|... sees only this test's processes.
+role_pid() {
+	pgrep -f "^[^ ]*picket-$1( |\$)"
+}
+
+# A zombie counts as gone.
+alive() {
+	grep -sq '^State:.[^ZX]' "/proc/$1/status"
+}
+
+tables() {
+	nft list tables | sed -n 's/^table inet \(picket.*\)/\1/p'
+}
+
+cgroups() {
+	find "$CGROUPS" -type d -name 'picket-*'
+}
+
+# Prints "ADDRESS PROTOCOL PORT SECONDS-LEFT" for each grant.
+grants() {
+	nft -j list ruleset | jq -r '.nftables[].set |
+	    select(.name == "grants4" or .name == "grants6") | .elem[]?.elem |
+	    .val.concat + [.expires] | join(" ")'
+}
+
+# Nothing of Picket's remains.
+clean() {
+	expect '' "$(tables)$(cgroups)"
+	expect '' "$(role_pid '[a-z]+')"
+	expect '' "$(find /run -path '/run/picket/*' ! -name '*lock')"
+}
+
+# report FILTER asserts that jq finds it true of the report, in which
+# row(DESTINATION; DECISION) picks a row.
+report() {
+	jq -e "def row(\$to; \$how): .network[] |
+	    select(.destination == \$to and .decision == \$how); $1" \
+	    "$WORK/$GUARD.json" >/dev/null ||
+	    fail "not true: $1: $(jq -c . "$WORK/$GUARD.json")"
+}

@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# Every system test sources this first. See docs/testing.md.
+set -eEu -o pipefail
+
+. regress/harness/assert.sh
+. regress/harness/isolate.sh
+. regress/harness/network.sh
+. regress/harness/client.sh
+. regress/harness/guard.sh
+
+isolate "$@"
+
+# Prints the far host's log, once it holds every packet sent so far.
+far_log() {
+	local mark=$SRANDOM
+
+	echo "$mark" >"/dev/udp/$FAR4/9"
+	await grep -qx "sync $mark" "$STATE/far.log"
+	sed '/^sync /d' "$STATE/far.log"
+}
+
+# far_got PATTERN waits for a line that starts with those words.
+far_got() {
+	await grep -qE "^($1)( |\$)" "$STATE/far.log"
+}
+
+# far_never PATTERN asserts that no line has those words anywhere.
+far_never() {
+	local log
+
+	log=$(far_log)
+	! grep -iE "(^| )($1)( |\$)" <<<"$log" || fail "the far host got '$1'"
+}
+
+# queries NAME [TYPE] prints how often the scripted upstream was asked.
+queries() {
+	grep -cE "^dns [a-z]+ [^ ]+ $1 ${2:-[^ ]+} " "$STATE/far.log" || :
+}
+
+# reaches tcp|udp HOST PORT: the job's bytes get to that echo server and back.
+reaches() {
+	local text=text$SRANDOM
+
+	job say "$@" "$text" || fail "cannot reach $*"
+	far_got "$1 [^ ]+ $3 $text"
+}
+
+# blocked tcp|udp ADDRESS PORT: the job gets an error, not silence, and the far
+# host no packet.
+blocked() {
+	local before error
+
+	before=$(far_log | sed -n "/^packet $*\$/p")
+	! error=$(job say "$@" 2>&1) || fail "reached $*"
+	matches 'refused|not permitted|denied|No route' "$error"
+	expect "$before" "$(far_log | sed -n "/^packet $*\$/p")"
+}
+
+show_logs() {
+	tail -vn 30 "$STATE"/*.log 2>/dev/null | cut -c -160 || :
+}
+
+trap '[ $BASHPID -ne 1 ] ||
+    echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+trap 'case $? in 0 | 77) ;; *) show_logs ;; esac' EXIT
+
+network_up
