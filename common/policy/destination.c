@@ -1,0 +1,431 @@
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <bsd/string.h>
+
+#include "common/policy/destination.h"
+
+/* An entry, cut up. The parts are NULL where it has none. */
+struct parts {
+	char *host;
+	char *prefix;
+	char *port;
+	bool bracketed;
+};
+
+static const struct scheme {
+	const char *name;
+	uint8_t protocol;
+	uint16_t port; /* zero: the entry must give one */
+} schemes[] = {
+	{ "tcp", IPPROTO_TCP, PORT_DEFAULT },
+	{ "udp", IPPROTO_UDP, 0 },
+	{ "https", IPPROTO_TCP, 443 },
+	{ "http", IPPROTO_TCP, 80 },
+};
+
+static PRINTF_LIKE(2, 3) bool refuse(char *cause, const char *format, ...);
+
+static bool
+refuse(char *cause, const char *format, ...)
+{
+	va_list ap;
+
+	va_start(ap, format);
+	vsnprintf(cause, CAUSE_MAX, format, ap);
+	va_end(ap);
+	return false;
+}
+
+static bool
+consists_of(const char *text, const char *set)
+{
+	return text[0] != '\0' && text[strspn(text, set)] == '\0';
+}
+
+bool
+number_from_text(unsigned *number, const char *text, unsigned max)
+{
+	uint64_t value = 0;
+
+	if (!consists_of(text, "0123456789"))
+		return false;
+	for (; *text != '\0'; text++) {
+		if ((value = value * 10 + (*text - '0')) > max)
+			return false;
+	}
+	*number = value;
+	return true;
+}
+
+/* Ends the text at the first `separator`, and returns what follows. */
+static char *
+cut(char *text, int separator)
+{
+	char *at = strchr(text, separator);
+
+	if (at == NULL)
+		return NULL;
+	*at = '\0';
+	return at + 1;
+}
+
+static bool
+copy_lower(char copy[ENTRY_MAX], const char *text, char *cause)
+{
+	if (strlcpy(copy, text, ENTRY_MAX) >= ENTRY_MAX)
+		return refuse(cause,
+		    "too long; a name has up to 253 characters");
+	for (char *c = copy; *c != '\0'; c++) {
+		if (!isascii(*c))
+			return refuse(cause,
+			    "not ASCII; write an international name in its "
+			    "punycode (xn--) form, and retype pasted text");
+		*c = tolower(*c);
+	}
+	return true;
+}
+
+static bool
+parse_port(struct rule *rule, const char *text, char *cause)
+{
+	unsigned port;
+
+	if (!number_from_text(&port, text, UINT16_MAX) || port == 0)
+		return refuse(cause,
+		    "%s port; write one number from 1 to 65535, such as 443",
+		    text[0] == '\0' ? "empty" : "bad");
+	rule->port = port;
+	return true;
+}
+
+static bool
+parse_address(struct rule *rule, const struct parts *parts, char *cause)
+{
+	unsigned bits = 8 * address_len(rule->address.family), prefix = bits;
+	struct address given = rule->address;
+	char text[NAME_TEXT_MAX];
+
+	if (parts->prefix != NULL &&
+	    !number_from_text(&prefix, parts->prefix, bits))
+		return refuse(cause,
+		    "bad prefix length; write a number from 0 to %u", bits);
+	rule->kind = RULE_ADDRESS;
+	rule->prefix = prefix;
+	rule->address = address_masked(&given, prefix);
+	if (address_compare(&rule->address, &given) != 0)
+		return refuse(cause, "the network has host bits set; write %s",
+		    destination_entry(rule, text));
+	rule->address = address_unmapped(&given);
+	rule->prefix -= bits - 8 * address_len(rule->address.family);
+	return true;
+}
+
+static bool
+check_labels(const char *host, char *cause)
+{
+	for (const char *c = host; *c != '\0'; c++) {
+		bool first = c == host || c[-1] == '.';
+		bool last = c[1] == '\0' || c[1] == '.';
+
+		if (*c == ';')
+			return refuse(cause,
+			    "a name cannot hold ';'; separate entries with "
+			    "spaces or commas, and start a comment with #");
+		if (!isalnum(*c) && strchr("-_*.", *c) == NULL)
+			return refuse(cause,
+			    "a name cannot hold '%c'; write only letters, "
+			    "digits, '-', '_', '.' and '*'",
+			    *c);
+		if (*c == '-' && (first || last))
+			return refuse(cause,
+			    "a label cannot start or end with '-'");
+		if (*c == '*' && c[1] == '*' && (c != host || c[2] != '.'))
+			return refuse(cause,
+			    "** must be the whole first label, as in "
+			    "**.example.com");
+	}
+	return true;
+}
+
+/* Resolvers take 0x7f.1 and 2130706433 for addresses. */
+static bool
+looks_numeric(const char *host)
+{
+	const char *dot = strrchr(host, '.');
+	const char *last = dot == NULL ? host : dot + 1;
+
+	return consists_of(last, "0123456789") ||
+	    (strncmp(last, "0x", 2) == 0 &&
+		consists_of(&last[2], "0123456789abcdef"));
+}
+
+static bool
+is_service(const char *host)
+{
+	const char *dot = strchr(host, '.');
+
+	return host[0] == '_' && dot != NULL &&
+	    (strncmp(dot, "._tcp.", 6) == 0 || strncmp(dot, "._udp.", 6) == 0);
+}
+
+static bool
+parse_name(struct rule *rule, char *host, enum dialect dialect, char *cause)
+{
+	size_t len = strlen(host);
+	char deep[ENTRY_MAX + 1];
+	const char *star;
+
+	if (len > 1 && host[len - 1] == '.' && host[len - 2] != '.')
+		host[len - 1] = '\0';
+	if (host[0] == '\0')
+		return refuse(cause, "no host; write a name or an address");
+	if (!check_labels(host, cause))
+		return false;
+	if (looks_numeric(host))
+		return refuse(cause,
+		    "neither a name nor an address; write HOST:PORT, an address "
+		    "such as 192.0.2.7, or a network such as 192.0.2.0/24");
+	if (host[0] == '.' && isalnum(host[1]))
+		return refuse(cause,
+		    "starts with a dot; for the names below it write **%s",
+		    host);
+	if (dialect == DIALECT_ANY_DEPTH && strncmp(host, "*.", 2) == 0) {
+		snprintf(deep, sizeof(deep), "*%s", host);
+		host = deep;
+	}
+	if (!name_from_text(&rule->name, host))
+		return refuse(cause,
+		    "not a name: a label has 1 to 63 characters, and a name up "
+		    "to 253");
+	if ((star = strrchr(host, '*')) != NULL) {
+		rule->kind = RULE_PATTERN;
+		if (strchr(star, '.') == strrchr(star, '.'))
+			return refuse(cause,
+			    "too broad: a pattern must end in two literal "
+			    "labels; write one such as *.example.com");
+	} else if (is_service(host)) {
+		rule->kind = RULE_SERVICE;
+		rule->protocol = rule->port = 0;
+	}
+	return true;
+}
+
+static bool
+parse_host(struct rule *rule, const struct parts *parts, enum dialect dialect,
+    char *cause)
+{
+	if (address_from_text(&rule->address, parts->host))
+		return parse_address(rule, parts, cause);
+	memset(&rule->address, 0, sizeof(rule->address));
+	if (parts->bracketed || strchr(parts->host, ':') != NULL)
+		return refuse(cause,
+		    "not an IPv6 address; write one such as [2001:db8::7]:443");
+	if (parts->prefix != NULL)
+		return refuse(cause,
+		    "not a network; write one such as 192.0.2.0/24");
+	return parse_name(rule, parts->host, dialect, cause);
+}
+
+static bool
+is_ipv6(const char *text, size_t len)
+{
+	char copy[ENTRY_MAX];
+	struct address a;
+
+	strlcpy(copy, text, len + 1);
+	return address_from_text(&a, copy) && a.family == AF_INET6;
+}
+
+/* Only a network has a slash: digits follow it, and an address precedes it. */
+static bool
+check_no_path(const char *scheme, const char *text, char *cause)
+{
+	size_t len = strcspn(text, "/?");
+	bool after_address = len == strspn(text, "0123456789.") ||
+	    is_ipv6(text, len) ||
+	    (text[0] == '[' && memmem(text, len, "]:", 2) == NULL);
+
+	if (memchr(text, '@', len) != NULL)
+		return refuse(cause,
+		    "a URL cannot have a user or password; write only the host");
+	if (text[len] == '\0' ||
+	    (after_address && text[len] == '/' && !isalpha(text[len + 1]) &&
+		(scheme == NULL || strncmp(scheme, "http", 4) != 0)))
+		return true;
+	return refuse(cause,
+	    "a URL cannot have a path, since the whole host is allowed; "
+	    "write %s%s%.*s",
+	    scheme == NULL ? "" : scheme, scheme == NULL ? "" : "://", (int)len,
+	    text);
+}
+
+static bool
+split_bracketed(struct parts *parts, char *text, char *cause)
+{
+	char *rest = cut(text, ']');
+
+	parts->bracketed = true;
+	parts->host = &text[1];
+	parts->prefix = cut(text, '/');
+	if (rest != NULL) {
+		parts->port = cut(rest, ':');
+		if (parts->prefix == NULL)
+			parts->prefix = cut(rest, '/');
+	}
+	if (rest == NULL || rest[0] != '\0')
+		return refuse(cause,
+		    "brackets hold one IPv6 address, as in [2001:db8::7]:443");
+	return true;
+}
+
+static bool
+split(struct parts *parts, char *text, char *cause)
+{
+	const char *colon = strrchr(text, ':');
+
+	if (text[0] == '[')
+		return split_bracketed(parts, text, cause);
+	parts->host = text;
+	if ((parts->prefix = cut(text, '/')) != NULL) {
+		parts->port = cut(parts->prefix, ':');
+	} else if (colon == NULL) {
+		return true;
+	} else if (is_ipv6(text, colon - text) &&
+	    consists_of(&colon[1], "0123456789")) {
+		return refuse(cause,
+		    "an IPv6 address needs brackets to tell it from a port; "
+		    "write [%.*s]%s or [%s]",
+		    (int)(colon - text), text, colon, text);
+	} else if (!is_ipv6(text, strlen(text))) {
+		parts->port = cut(text, ':');
+	}
+	return true;
+}
+
+static bool
+parse_scheme(struct rule *rule, const char *name, char *cause)
+{
+	for (size_t i = 0; i < nitems(schemes); i++) {
+		if (strcmp(name, schemes[i].name) == 0) {
+			rule->protocol = schemes[i].protocol;
+			rule->port = schemes[i].port;
+			return true;
+		}
+	}
+	return refuse(cause,
+	    "unknown scheme; write HOST:PORT, or use tcp://, udp://, https:// "
+	    "or http://");
+}
+
+bool
+destination_parse(struct rule *rule, const char *entry, enum dialect dialect,
+    char cause[CAUSE_MAX])
+{
+	char copy[ENTRY_MAX], *text = copy, *scheme = NULL, *mark;
+	struct parts parts = { 0 };
+
+	memset(rule, 0, sizeof(*rule));
+	if (!copy_lower(copy, entry, cause))
+		return false;
+	if ((mark = strstr(copy, "://")) != NULL) {
+		*mark = '\0';
+		scheme = copy;
+		text = &mark[3];
+	}
+	if (!parse_scheme(rule, scheme == NULL ? "tcp" : scheme, cause))
+		return false;
+	if ((mark = strrchr(text, '/')) != NULL && mark[1] == '\0' &&
+	    (scheme != NULL || !isdigit(text[0])))
+		*mark = '\0';
+	if (!check_no_path(scheme, text, cause) || !split(&parts, text, cause))
+		return false;
+	if (parts.port != NULL && !parse_port(rule, parts.port, cause))
+		return false;
+	if (rule->port == 0)
+		return refuse(cause, "no port; write udp://HOST:PORT");
+	if (!parse_host(rule, &parts, dialect, cause))
+		return false;
+	/* A stray word of prose must not pass for a host. */
+	if (rule->kind == RULE_NAME && name_labels(&rule->name) == 1 &&
+	    scheme == NULL && parts.port == NULL)
+		return refuse(cause,
+		    "a name without a dot needs a port; write %s:443, or start "
+		    "a comment with #",
+		    parts.host);
+	return true;
+}
+
+bool
+destination_starts_long(const char *word)
+{
+	return strcasecmp(word, "hostname") == 0 ||
+	    strcasecmp(word, "ip") == 0 || strcasecmp(word, "cidr") == 0;
+}
+
+bool
+destination_parse_long(struct rule *rule, const char *const words[4],
+    enum dialect dialect, char cause[CAUSE_MAX])
+{
+	char host[ENTRY_MAX];
+	struct parts parts = { .host = host };
+	const char *type;
+
+	memset(rule, 0, sizeof(*rule));
+	if (strcasecmp(words[2], "tcp") == 0)
+		rule->protocol = IPPROTO_TCP;
+	else if (strcasecmp(words[2], "udp") == 0)
+		rule->protocol = IPPROTO_UDP;
+	else
+		return refuse(cause, "bad protocol; write tcp or udp");
+	if (!parse_port(rule, words[3], cause) ||
+	    !copy_lower(host, words[1], cause))
+		return false;
+	parts.prefix = cut(host, '/');
+	if (!parse_host(rule, &parts, dialect, cause))
+		return false;
+	if (rule->kind != RULE_ADDRESS)
+		type = "hostname";
+	else
+		type = parts.prefix == NULL ? "ip" : "cidr";
+	if (strcasecmp(words[0], type) != 0)
+		return refuse(cause,
+		    "the type does not fit the destination; write %s", type);
+	return true;
+}
+
+const char *
+destination_host(const struct rule *rule, char text[NAME_TEXT_MAX])
+{
+	if (rule->kind != RULE_ADDRESS)
+		return name_to_text(&rule->name, text);
+	address_to_text(&rule->address, text);
+	if (rule->prefix < 8 * address_len(rule->address.family))
+		snprintf(strchr(text, '\0'), sizeof("/128"), "/%u",
+		    rule->prefix);
+	return text;
+}
+
+const char *
+destination_entry(const struct rule *rule, char text[NAME_TEXT_MAX])
+{
+	bool ipv6 = rule->address.family == AF_INET6;
+	char host[NAME_TEXT_MAX];
+
+	if (rule->kind == RULE_SERVICE)
+		return destination_host(rule, text);
+	snprintf(text, NAME_TEXT_MAX, "%s%s%.1008s%s:%u",
+	    rule->protocol == IPPROTO_UDP ? "udp://" : "", ipv6 ? "[" : "",
+	    destination_host(rule, host), ipv6 ? "]" : "", rule->port);
+	return text;
+}
+
+const char *
+destination_protocol(const struct rule *rule)
+{
+	if (rule->kind == RULE_SERVICE)
+		return "dns";
+	return rule->protocol == IPPROTO_UDP ? "udp" : "tcp";
+}

@@ -1,0 +1,194 @@
+/* Allowlists: lines of entries and comments. See picket-allowlist(5). */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/policy/policy.h"
+
+#define SEPARATORS " \t\v\f,"
+
+/* What editors and web pages put in text, and nobody sees. */
+static const char *const invisibles[] = {
+	"\xef\xbb\xbf", /* byte order mark */
+	"\xc2\xa0",	/* no-break space */
+	"\xe2\x80\xaf", /* narrow no-break space */
+	"\xe2\x80\x8b", /* zero-width space */
+};
+
+struct reader {
+	struct policy *policy;
+	struct place place;
+	enum dialect dialect;
+	bool one_line;
+	unsigned entries;
+};
+
+/* The length of the separator or invisible character that starts the text. */
+static size_t
+blank_len(const char *text)
+{
+	for (size_t i = 0; (text[0] & 0x80) && i < nitems(invisibles); i++) {
+		if (strncmp(text, invisibles[i], strlen(invisibles[i])) == 0)
+			return strlen(invisibles[i]);
+	}
+	return strspn(text, SEPARATORS);
+}
+
+/*
+ * Cuts off the next word. Invisible characters go only at its ends: in the
+ * middle they would quietly make two names of one.
+ */
+static char *
+next_word(char **line)
+{
+	char *word, *end;
+	size_t len;
+
+	while ((len = blank_len(*line)) > 0)
+		*line += len;
+	if (**line == '\0')
+		return NULL;
+	word = end = *line;
+	*line += strcspn(word, SEPARATORS);
+	for (char *c = word; c < *line; c += MAX(len, 1)) {
+		if ((len = (*c & 0x80) ? blank_len(c) : 0) == 0)
+			end = c + 1;
+	}
+	if (**line != '\0')
+		(*line)++;
+	if (end - word > 2 && strchr("\"'", word[0]) && end[-1] == word[0]) {
+		word++;
+		end--;
+	}
+	*end = '\0';
+	return word;
+}
+
+static void
+read_long(struct reader *r, const char *type, char **line)
+{
+	char entry[2 * ENTRY_MAX], cause[CAUSE_MAX];
+	const char *words[4] = { type };
+	size_t count = 1, used;
+	struct rule rule;
+
+	snprintf(entry, sizeof(entry), "%s", type);
+	while (count < 4 && (words[count] = next_word(line)) != NULL) {
+		used = strlen(entry);
+		snprintf(&entry[used], sizeof(entry) - used, " %s",
+		    words[count++]);
+	}
+	r->place.entry = entry;
+	if (count < 4)
+		r->policy->refuse(&r->place,
+		    "the long form has four words; write hostname|ip|cidr "
+		    "DESTINATION tcp|udp PORT");
+	else if (destination_parse_long(&rule, words, r->dialect, cause))
+		policy_add(r->policy, &r->place, &rule);
+	else
+		r->policy->refuse(&r->place, cause);
+	r->place.entry = NULL;
+}
+
+static void
+read_short(struct reader *r, const char *word)
+{
+	char cause[CAUSE_MAX];
+	struct rule rule;
+
+	r->place.entry = word;
+	if (word[0] == '@')
+		r->policy->expand(r->policy, &r->place);
+	else if (destination_parse(&rule, word, r->dialect, cause))
+		policy_add(r->policy, &r->place, &rule);
+	else
+		r->policy->refuse(&r->place, cause);
+	r->place.entry = NULL;
+}
+
+/*
+ * YAML's ">" joins all lines into one, so that a comment runs to the end of
+ * the list. The sign is a list of one line whose comment ends in entries.
+ */
+static void
+check_comment(struct reader *r, char *comment)
+{
+	char cause[CAUSE_MAX], *word;
+	unsigned words = 0, last = 0;
+	struct place first = r->place;
+	struct rule rule;
+
+	for (; (word = next_word(&comment)) != NULL; words++) {
+		if (word[0] != '@' &&
+		    !destination_parse(&rule, word, r->dialect, cause))
+			last = 0;
+		else if (last++ == 0)
+			first.entry = word;
+	}
+	if (last == 0 || last == words ||
+	    (last == 1 &&
+		(r->dialect != DIALECT_ANY_DEPTH ||
+		    strchr(first.entry, ':') == NULL)))
+		return;
+	snprintf(cause, sizeof(cause),
+	    "a comment swallowed the %u host%s from here to the end, as when "
+	    "YAML's > folds all lines into one; write | in place of >, or "
+	    "remove the comment",
+	    last, last == 1 ? "" : "s");
+	r->policy->refuse(&first, cause);
+}
+
+static void
+read_line(struct reader *r, char *rest)
+{
+	char *line = strsep(&rest, "#"), *word = next_word(&line);
+
+	/* The dash of an item in YAML or Markdown. */
+	if (word != NULL && strcmp(word, "-") == 0)
+		word = next_word(&line);
+	for (; word != NULL; word = next_word(&line), r->entries++) {
+		if (destination_starts_long(word))
+			read_long(r, word, &line);
+		else
+			read_short(r, word);
+	}
+	if (rest != NULL && r->one_line)
+		check_comment(r, rest);
+}
+
+static bool
+is_one_line(const char *text)
+{
+	text += strspn(text, SEPARATORS "\r\n");
+	text += strcspn(text, "\r\n");
+	return text[strspn(text, SEPARATORS "\r\n")] == '\0';
+}
+
+unsigned
+policy_add_list(struct policy *policy, const char *source, const char *text,
+    size_t size, enum dialect dialect)
+{
+	struct reader r = { policy, { .source = source }, dialect, false, 0 };
+	char *copy, *end;
+
+	if (!policy_charge(policy, source, size))
+		return 1;
+	if (memchr(text, '\0', size) != NULL) {
+		policy->refuse(&r.place,
+		    "holds NUL bytes, so it is UTF-16 or no text at all; save "
+		    "it as UTF-8");
+		return 1;
+	}
+	copy = memcpy(xcalloc(size + 2, 1), text, size);
+	r.one_line = is_one_line(copy);
+	for (char *line = copy; line < &copy[size]; line = end + 1) {
+		end = &line[strcspn(line, "\r\n")];
+		if (end[0] == '\r' && end[1] == '\n')
+			*end++ = '\0';
+		*end = '\0';
+		r.place.line++;
+		read_line(&r, line);
+	}
+	free(copy);
+	return r.entries;
+}

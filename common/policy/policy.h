@@ -1,0 +1,39 @@
+/* Gathers the rules of a plan, whatever form they were written in. */
+#ifndef COMMON_POLICY_POLICY_H
+#define COMMON_POLICY_POLICY_H
+
+#include "common/policy/destination.h"
+
+#define POLICY_TEXT_MAX (1024 * 1024)
+
+/* Where an entry was written. */
+struct place {
+	const char *source; /* a file's name, or an option's */
+	unsigned line;	    /* zero if it has no lines */
+	const char *entry;  /* NULL for the source as a whole */
+};
+
+struct policy {
+	struct plan *plan;
+	/* Hears of each mistake. Reading goes on, to find them all. */
+	void (*refuse)(const struct place *, const char *cause);
+	/* Adds the rules of the "@name" at that place, or refuses it. */
+	void (*expand)(struct policy *, const struct place *);
+	void *context; /* for `expand` */
+
+	void *seen;
+	size_t text_size;
+	bool full;
+};
+
+/* Adds a rule with the origin and the budget that it holds. */
+void policy_add(struct policy *, const struct place *, const struct rule *);
+/* Counts text toward POLICY_TEXT_MAX. Past that it refuses the source. */
+bool policy_charge(struct policy *, const char *source, size_t size);
+/* Adds the entries of a list, and returns how many it holds, good or bad. */
+unsigned policy_add_list(struct policy *, const char *source, const char *text,
+    size_t size, enum dialect);
+/* Sorts the rules: by kind, name or address, protocol, port and budget. */
+void policy_finish(struct policy *);
+
+#endif
