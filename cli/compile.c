@@ -1,0 +1,107 @@
+/* From parsed options to a finished plan. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/options.h"
+#include "cli/problem.h"
+#include "cli/resolv.h"
+
+/* sudo may let a user run `picket exec` and nothing else as root. */
+static const struct account *
+file_rights(const struct options *o)
+{
+	return o->takes & GUARDS_COMMAND ? &o->account : NULL;
+}
+
+static void
+refuse_file(const struct options *o, const char *verb, const char *path)
+{
+	if (errno == EACCES && file_rights(o) != NULL)
+		problem(PROBLEM_FILE,
+		    "cannot %s %s as the job's user (uid %u): %s", verb, path,
+		    o->account.uid, strerror(errno));
+	else
+		problem(PROBLEM_FILE, "cannot %s %s: %s", verb, path,
+		    strerror(errno));
+}
+
+bool
+options_read(struct options *o, const char *path, struct input *in)
+{
+	if (input_read(in, file_rights(o), path, POLICY_TEXT_MAX))
+		return true;
+	refuse_file(o, "read", path);
+	return false;
+}
+
+void
+load_allow(struct options *o, const char *entry)
+{
+	if (policy_add_list(&o->policy, "--allow", entry, strlen(entry),
+		DIALECT_PICKET) == 0)
+		problem_at(&(struct place){ "--allow", 0, entry },
+		    "no entry; write a host, a network or an @preset");
+}
+
+static void
+load_list(struct options *o, const char *path, enum dialect dialect)
+{
+	struct input in;
+
+	if (options_read(o, path, &in))
+		policy_add_list(&o->policy, path, in.text, in.size, dialect);
+	free(in.text);
+}
+
+void
+load_allowlist(struct options *o, const char *path)
+{
+	load_list(o, path, DIALECT_PICKET);
+}
+
+void
+load_endpoints(struct options *o, const char *path)
+{
+	load_list(o, path, DIALECT_ANY_DEPTH);
+}
+
+static void
+expand(struct policy *policy, const struct place *place)
+{
+	problem_at(place, "unknown preset");
+}
+
+void
+options_compile(struct options *o)
+{
+	bool guards = o->takes & (GUARDS_COMMAND | GUARDS_MACHINE);
+	struct plan *plan = o->plan;
+	const char *lack;
+
+	/* Without a user there are no rights to read a file with. */
+	if (!account_find(&o->account, o->user) ||
+	    (guards && !account_check(&o->account)))
+		return;
+	plan->uid = o->account.uid;
+	plan->gid = o->account.gid;
+
+	o->policy = (struct policy){ .plan = plan,
+		.refuse = problem_at,
+		.expand = expand,
+		.context = o };
+	for (size_t i = 0; i < o->nsources; i++)
+		o->sources[i].load(o, o->sources[i].value);
+	policy_finish(&o->policy);
+
+	if (guards && (lack = resolv_read(&plan->dns, plan->scope)) != NULL)
+		problem(PROBLEM_MACHINE, "%s", lack);
+	/* Last, so that bad input leaves no file behind. */
+	if (o->report != NULL && !problems_found()) {
+		o->report_fd = account_open(file_rights(o), o->report,
+		    O_WRONLY | O_CREAT, 0666);
+		if (o->report_fd == -1)
+			refuse_file(o, "write", o->report);
+	}
+}

@@ -1,0 +1,13 @@
+/* A command's result as one line of JSON, in the form that Fence gives it. */
+#ifndef CLI_ENVELOPE_H
+#define CLI_ENVELOPE_H
+
+#include <jansson.h>
+
+/* To stdout. Takes the reference to `data`. */
+void envelope_success(const char *command, json_t *data);
+/* To stderr. An empty field, and an index of -1, are left out. */
+void envelope_error(const char *command, const char *code, const char *message,
+    const char *field, long index);
+
+#endif

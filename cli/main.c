@@ -1,0 +1,81 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/problem.h"
+#include "cli/spelling.h"
+#include "common/log.h"
+
+static const struct command commands[] = {
+	{
+	    .name = "render-plan",
+	    .main = render_plan_main,
+	    .takes = TAKES_POLICY | TAKES_MACHINE,
+	    .synopsis = "[POLICY] [MACHINE] [--json] | --config FILE",
+	    .summary = "show what would be enforced; offline, without root",
+	    .examples = "picket render-plan --allow @pypi --allow example.com\n"
+			"picket render-plan --allowlist ci.txt --json\n",
+	},
+};
+
+static const struct command *
+find_command(const char *name)
+{
+	struct spelling spelling = { .typed = name };
+
+	for (size_t i = 0; i < nitems(commands); i++) {
+		if (strcmp(name, commands[i].name) == 0)
+			return &commands[i];
+		spelling_offer(&spelling, commands[i].name);
+	}
+	problem(PROBLEM_USAGE, "unknown command \"%.64s\"; %s", name,
+	    spelling_hint(&spelling, "", "see picket --help"));
+	problems_exit(NULL, EXIT_USAGE);
+}
+
+static int
+run_command(const struct command *command, char **args)
+{
+	bool wraps = command->takes & TAKES_COMMAND;
+	struct options options;
+	const char *envelope;
+
+	log_init(NULL, wraps ? EXIT_PICKET : EXIT_FAILURE);
+	options_parse(&options, command, args);
+	envelope = options.json ? command->name : NULL;
+	if (options.help) {
+		help_command(command);
+		return EXIT_SUCCESS;
+	}
+	if (problems_found())
+		problems_exit(envelope, wraps ? EXIT_PICKET : EXIT_USAGE);
+	if (command->takes & TAKES_POLICY)
+		options_compile(&options);
+	if (problems_found())
+		problems_exit(envelope, wraps ? EXIT_PICKET : EXIT_FAILURE);
+	return command->main(&options);
+}
+
+int
+main(int argc, char **argv)
+{
+	int status = EXIT_SUCCESS;
+
+	if (argc < 2) {
+		help_overview(stderr, commands, nitems(commands));
+		return EXIT_USAGE;
+	}
+	if (strcmp(argv[1], "--version") == 0)
+		puts("picket " PICKET_VERSION);
+	else if (!options_is_help(argv[1]) && strcmp(argv[1], "help") != 0)
+		status = run_command(find_command(argv[1]), &argv[2]);
+	else if (argc > 2)
+		help_command(find_command(argv[2]));
+	else
+		help_overview(stdout, commands, nitems(commands));
+	if (fflush(stdout) == EOF || ferror(stdout))
+		fatal("standard output");
+	return status;
+}

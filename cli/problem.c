@@ -1,0 +1,101 @@
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/envelope.h"
+#include "cli/problem.h"
+#include "common/log.h"
+
+#define PROBLEMS_SHOWN 500
+#define ENTRY_SHOWN    120
+
+static struct {
+	const char *code; /* these three are of the first problem */
+	char field[64];
+	long index;
+	unsigned count;
+	FILE *stream; /* escaped lines, into `text` */
+	char *text;
+	size_t size;
+} found;
+
+void
+problem(const char *code, const char *format, ...)
+{
+	char line[LOG_LINE_MAX], escaped[4 * LOG_LINE_MAX];
+	va_list ap;
+
+	if (found.count++ == 0) {
+		found.code = code;
+		found.stream = open_memstream(&found.text, &found.size);
+		if (found.stream == NULL)
+			fatal("open_memstream");
+	}
+	if (found.count > PROBLEMS_SHOWN)
+		return;
+	va_start(ap, format);
+	vsnprintf(line, sizeof(line), format, ap);
+	va_end(ap);
+	log_escape(escaped, sizeof(escaped), line);
+	fprintf(found.stream, "%s%s", found.count > 1 ? "\n" : "", escaped);
+}
+
+/* Logs are often public, so the credentials of a URL are left out. */
+static void
+quote_entry(char *out, size_t size, const char *entry)
+{
+	const char *at = strrchr(entry, '@'), *colon = strchr(entry, ':');
+	bool secret = at != NULL && colon != NULL && colon < at;
+
+	if (secret)
+		entry = at;
+	snprintf(out, size, " \"%s%.*s%s\":", secret ? "..." : "", ENTRY_SHOWN,
+	    entry, strlen(entry) > ENTRY_SHOWN ? "..." : "");
+}
+
+void
+problem_at(const struct place *place, const char *cause)
+{
+	char line[16] = "", entry[ENTRY_SHOWN + 16] = "";
+
+	if (place->line != 0 && strncmp(place->source, "--", 2) != 0)
+		snprintf(line, sizeof(line), ":%u", place->line);
+	if (place->entry != NULL)
+		quote_entry(entry, sizeof(entry), place->entry);
+	problem(PROBLEM_POLICY, "%.300s%s:%s %s", place->source, line, entry,
+	    cause);
+}
+
+void
+problem_blame(const char *field, long index)
+{
+	if (found.count == 0) {
+		log_escape(found.field, sizeof(found.field), field);
+		found.index = index;
+	}
+}
+
+bool
+problems_found(void)
+{
+	return found.count > 0;
+}
+
+void
+problems_exit(const char *envelope, int status)
+{
+	char *line;
+
+	if (found.count > PROBLEMS_SHOWN)
+		fprintf(found.stream, "\nand %u more problems",
+		    found.count - PROBLEMS_SHOWN);
+	if (fclose(found.stream) == EOF)
+		fatal("open_memstream");
+	if (envelope != NULL)
+		envelope_error(envelope, found.code, found.text, found.field,
+		    found.index);
+	while (envelope == NULL && (line = strsep(&found.text, "\n")) != NULL)
+		fprintf(stderr, "picket: %s\n", line);
+	exit(status);
+}
