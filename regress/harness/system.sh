@@ -10,11 +10,15 @@ set -eEu -o pipefail
 
 isolate "$@"
 
+far_mark() {
+	echo "$1" >"/dev/udp/$FAR4/9"
+}
+
 # Prints the far host's log, once it holds every packet sent so far.
 far_log() {
 	local mark=$SRANDOM
 
-	echo "$mark" >"/dev/udp/$FAR4/9"
+	far_mark "$mark"
 	await grep -qx "sync $mark" "$STATE/far.log"
 	sed '/^sync /d' "$STATE/far.log"
 }

@@ -1,0 +1,129 @@
+# shellcheck shell=bash
+# Every lab test sources this first. It boots a disposable runner in the test's
+# own namespaces, so the far host is that of the system tests, and the guest
+# ends with the test. See docs/testing.md.
+
+. regress/harness/system.sh
+
+LAB=$SOURCE/regress/lab/guest
+DISK=/tmp/disk       # the guest's files: change them before or after it boots
+GUEST=/tmp/guest     # its root as it sees it, with /run and its mounts
+STEPS=$GUEST/run/runner/steps
+
+make_disk() {
+	local image
+
+	image=$(sh "$LAB/image.sh")
+	mkdir -p $DISK /tmp/{upper,overlay,docker,containerd}
+	mount -n -t overlay overlay $DISK \
+	    -o "lowerdir=$image,upperdir=/tmp/upper,workdir=/tmp/overlay"
+	make -s -C $SOURCE -o all install DESTDIR=$DISK >/dev/null
+	install -D -t $DISK/usr/lib/lab "$LAB/agent.py" $HARNESS/{client.sh,wire.py}
+	[ ! -d $STAGE/regress ] || cp -r $STAGE/regress/. $DISK/usr/local/sbin
+	install -m 644 "$LAB/hosted-compute-agent.service" $DISK/etc/systemd/system
+	ln -s ../hosted-compute-agent.service \
+	    $DISK/etc/systemd/system/multi-user.target.wants
+	printf '%s\n' '[Resolve]' "DNS=$UPSTREAM4" FallbackDNS= LLMNR=no \
+	    MulticastDNS=no >$DISK/etc/systemd/resolved.conf
+}
+
+# Sets "init" to the pid of the guest's process 1.
+find_init() {
+	init=$(cat $CGROUPS/guest/payload/init.scope/cgroup.procs 2>/dev/null |
+		head -n 1) && [ -n "$init" ]
+}
+
+booted() {
+	[[ $(guest systemctl is-system-running --wait 2>&1) =~ running|degraded ]]
+}
+
+# Starts the guest, and returns when systemd has started all that it will.
+power_on() {
+	mkdir $CGROUPS/guest
+	(
+		echo $BASHPID >$CGROUPS/guest/cgroup.procs
+		SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 \
+		    SYSTEMD_NSPAWN_API_VFS_WRITABLE=network \
+		    exec systemd-nspawn -D $DISK --boot --register=no --keep-unit \
+		    --console=pipe --network-namespace-path=/proc/1/ns/net \
+		    --resolv-conf=off --timezone=off --link-journal=no \
+		    --capability=CAP_NET_ADMIN --system-call-filter='bpf @keyring' \
+		    --bind=/tmp/docker:/var/lib/docker \
+		    --bind=/tmp/containerd:/var/lib/containerd
+	) </dev/null >"$STATE/console.log" 2>&1 &
+	nspawn=$!
+	await find_init
+	ln -sfn "/proc/$init/root" $GUEST
+	mkdir $CGROUPS/guest/payload/lab.scope
+	PATIENCE=60 await booted
+}
+
+# The same, and waits for the runner too.
+boot() {
+	power_on
+	await test -S $STEPS
+}
+
+# Cuts the power. The disk stays; the kernel's network state does not.
+power_off() {
+	local table
+
+	remove_cgroup $CGROUPS/guest
+	wait "$nspawn" 2>/dev/null || :
+	nft list tables | while read -r table; do
+		nft "delete $table"
+	done
+	ip link delete docker0 2>/dev/null || :
+}
+
+# guest COMMAND... runs it as root, outside the job.
+guest() (
+	echo $BASHPID >$CGROUPS/guest/payload/lab.scope/cgroup.procs
+	exec nsenter -t "$init" -a env -i LANG=C.UTF-8 HOME=/root \
+	    PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin "$@"
+)
+
+# step SCRIPT [NAME=VALUE...] runs it in bash -e, under Runner.Worker.
+step() {
+	python3 -BES "$LAB/step.py" $STEPS script "$@"
+}
+
+# worker CODE has Runner.Worker itself run Python. Its variables last.
+worker() {
+	python3 -BES "$LAB/step.py" $STEPS python "$1"
+}
+
+# job COMMAND... is a step with client.sh, so "reaches" and "blocked" work.
+job() {
+	step ". \$HARNESS/client.sh; set +e; ${*@Q}" </dev/null
+}
+
+# Gives Docker the image "box", which holds BusyBox.
+import_box() {
+	guest docker import /srv/box.tar box >/dev/null
+}
+
+# The guard covers the test's own sockets too.
+far_mark() {
+	python3 -BES "$LAB/mark.py" "$1" \
+	    "$(far ip -j link show far0 | jq -r '.[].address')"
+}
+
+# run_start OPTION... starts "picket run" as the unit picket-lab, and returns
+# when it is ready or has failed. "report" then reads its report.
+run_start() {
+	guest systemctl reset-failed
+	guest systemd-run --quiet --unit=picket-lab --service-type=notify \
+	    -p StandardError=truncate:/run/picket-lab.log \
+	    picket run --user runner --id lab "$@" 2>/dev/null || return
+	ln -sf $GUEST/run/picket/lab/report.json "$WORK/$GUARD.json"
+}
+
+# Prints Picket's own messages.
+run_log() {
+	cat $GUEST/run/picket-lab.log
+}
+
+trap 'case $? in 0 | 77) ;; *) run_log 2>/dev/null || :; show_logs ;; esac' EXIT
+
+make_disk

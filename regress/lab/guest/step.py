@@ -1,0 +1,15 @@
+"""usage: step.py SOCKET script|python TEXT [NAME=VALUE...]
+
+Has the mock Runner.Worker run the text with our standard streams.
+"""
+
+import json
+import socket
+import sys
+
+path, kind, text, *env = sys.argv[1:]
+request = {kind: text, "env": dict(pair.split("=", 1) for pair in env)}
+worker = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+worker.connect(path)
+socket.send_fds(worker, [json.dumps(request).encode()], [0, 1, 2])
+sys.exit(int(worker.recv(16) or 125))

@@ -1,0 +1,7 @@
+TESTS += $(addprefix lab:,$(sort $(wildcard regress/lab/*.sh)))
+lab_NEEDS += all lab-image
+
+lab-image:
+	@unshare --mount sh regress/lab/guest/image.sh >/dev/null
+
+.PHONY: lab-image
