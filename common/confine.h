@@ -29,6 +29,16 @@ struct permit {
 	struct scmp_arg_cmp args[2];
 };
 
+/* clang-format off */
+#define PERMIT(name)		 { .syscall = SCMP_SYS(name) }
+#define PERMIT_IF(name, ...)	 { SCMP_SYS(name), 0, 1, { __VA_ARGS__ } }
+#define PERMIT_FAIL(name, errnum) { .syscall = SCMP_SYS(name), .error = errnum }
+/* clang-format on */
+
+void confine_add_permits(scmp_filter_ctx, const struct permit *, size_t);
+/* Loads the filter and frees it. */
+void confine_load(scmp_filter_ctx);
+
 struct confinement {
 	uid_t uid; /* and the gid */
 	int jail;  /* the directory to chroot to, or -1 */

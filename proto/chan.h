@@ -49,6 +49,7 @@ struct chan_row {
  */
 typedef void chan_down_fn(void *arg, const char *fault);
 
+void chan_pair(int fds[2]);
 struct chan *chan_open(struct event_base *, int fd, const struct chan_row *,
     chan_down_fn *, void *arg);
 void chan_close(struct chan *);

@@ -5,6 +5,8 @@
 #ifndef PROTO_MSG_H
 #define PROTO_MSG_H
 
+#include <string.h>
+
 #include "common/log.h"
 #include "proto/chan.h"
 
@@ -40,9 +42,16 @@ enum {
 	/* From the monitor. */
 	MSG_PEER = 0x100, /* msg_peer and a socket; again if it restarts */
 	MSG_START,	  /* the setup is complete */
+	MSG_STOP,	  /* hand in what is left, and exit */
 	/* To the monitor. */
 	MSG_READY, /* confined, and at work */
 	MSG_LOG,   /* msg_log */
+};
+
+/* Picket's own exit statuses, where it runs a command. */
+enum {
+	EXIT_VIOLATION = 123,
+	EXIT_PICKET = 125,
 };
 
 struct msg_peer {
@@ -54,5 +63,8 @@ struct msg_log {
 	char line[LOG_LINE_MAX];
 };
 MSG_SIZE(msg_log, 1024);
+
+/* Does this field hold a terminated string? */
+#define MSG_TEXT_OK(field) (memchr(field, '\0', sizeof(field)) != NULL)
 
 #endif

@@ -13,6 +13,10 @@ struct peer {
 	struct chan *chan;
 };
 
+/* The table for a peer that only listens. */
+extern const struct chan_row role_takes_nothing[];
+extern const char *const role_names[ROLES];
+
 /* A child's surroundings, filled in by role_init(). */
 extern struct self {
 	struct event_base *base;
@@ -34,6 +38,8 @@ bool role_take_peer(const struct message *);
 /* Says MSG_READY, and moves the monitor's channel to PHASE_RUN. */
 void role_ready(void);
 _Noreturn void role_loop(void);
+/* Exits once all that is queued has been sent. */
+_Noreturn void role_exit(void);
 
 /* Timers and descriptor events on the role's loop. Failure is fatal. */
 struct event;

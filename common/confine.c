@@ -1,0 +1,174 @@
+#include <sys/capability.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <errno.h>
+#include <grp.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/log.h"
+
+static const struct permit event_loop_permits[] = {
+	/* The loop and its channels; only some of these exist on arm64. */
+	PERMIT(epoll_wait),
+	PERMIT(epoll_pwait),
+	PERMIT(epoll_pwait2),
+	PERMIT(epoll_ctl),
+	PERMIT(poll),
+	PERMIT(ppoll),
+	PERMIT(recvmsg),
+	PERMIT(sendmsg),
+	PERMIT(close),
+	/* The allocator, which never needs to map code. */
+	PERMIT(brk),
+	PERMIT_IF(mmap, { 2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0 }),
+	PERMIT(mremap),
+	PERMIT(munmap),
+	PERMIT(madvise),
+	/* Clocks, where the vDSO does not serve them. */
+	PERMIT(clock_gettime),
+	PERMIT(gettimeofday),
+	/* The seeds of hash tables and of query ids. */
+	PERMIT(getrandom),
+	/* qsort(3) asks for the size of memory, and does without. */
+	PERMIT_FAIL(sysinfo, ENOSYS),
+	/* Going on after a stop, and leaving. */
+	PERMIT(restart_syscall),
+	PERMIT(exit_group),
+};
+
+static void
+drop_bounding_set(uint64_t keep)
+{
+	for (int cap = 0; cap < cap_max_bits(); cap++) {
+		if (!(keep & CAP_BIT(cap)) && cap_drop_bound(cap) == -1)
+			fatal("cannot drop capability %d", cap);
+	}
+}
+
+static void
+set_capabilities(uint64_t keep)
+{
+	cap_t wanted = cap_init(), held;
+
+	for (cap_value_t cap = 0; cap < cap_max_bits(); cap++) {
+		if (!(keep & CAP_BIT(cap)))
+			continue;
+		cap_set_flag(wanted, CAP_PERMITTED, 1, &cap, CAP_SET);
+		cap_set_flag(wanted, CAP_EFFECTIVE, 1, &cap, CAP_SET);
+	}
+	if (cap_set_proc(wanted) == -1)
+		fatal("cannot set capabilities");
+	held = cap_get_proc();
+	if (cap_compare(wanted, held) != 0)
+		fatalx("capabilities were not dropped");
+	cap_free(wanted);
+	cap_free(held);
+}
+
+static bool
+is_now(const struct identity *id)
+{
+	uid_t uids[3];
+	gid_t gids[3];
+
+	if (getresuid(&uids[0], &uids[1], &uids[2]) == -1 ||
+	    getresgid(&gids[0], &gids[1], &gids[2]) == -1)
+		return false;
+	for (size_t i = 0; i < nitems(uids); i++) {
+		if (uids[i] != id->uid || gids[i] != id->gid)
+			return false;
+	}
+	return getgroups(0, NULL) == (int)id->ngroups &&
+	    prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1;
+}
+
+void
+confine_become(const struct identity *id)
+{
+	if (id->uid == 0)
+		fatalx("will not stay root");
+	drop_bounding_set(id->capabilities);
+	if (prctl(PR_SET_KEEPCAPS, id->capabilities != 0, 0, 0, 0) == -1 ||
+	    setgroups(id->ngroups, id->groups) == -1 ||
+	    setresgid(id->gid, id->gid, id->gid) == -1 ||
+	    setresuid(id->uid, id->uid, id->uid) == -1)
+		fatal("cannot become uid %u", id->uid);
+	set_capabilities(id->capabilities);
+	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == -1 ||
+	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
+		fatal("prctl");
+	if (!is_now(id))
+		fatalx("privileges were not dropped");
+}
+
+static void
+limit(int resource, rlim_t value)
+{
+	struct rlimit rl;
+
+	if (getrlimit(resource, &rl) == -1)
+		fatal("getrlimit");
+	rl.rlim_cur = rl.rlim_max = MIN(value, rl.rlim_max);
+	if (setrlimit(resource, &rl) == -1)
+		fatal("setrlimit");
+}
+
+void
+confine_add_permits(scmp_filter_ctx filter, const struct permit *permits,
+    size_t count)
+{
+	for (const struct permit *p = permits; p < &permits[count]; p++) {
+		uint32_t action = p->error != 0 ? SCMP_ACT_ERRNO(p->error) :
+						  SCMP_ACT_ALLOW;
+
+		errno = -seccomp_rule_add_array(filter, action, p->syscall,
+		    p->nargs, p->args);
+		if (errno != 0)
+			fatal("cannot filter system call %d", p->syscall);
+	}
+}
+
+void
+confine_load(scmp_filter_ctx filter)
+{
+	if ((errno = -seccomp_load(filter)) != 0)
+		fatal("cannot load the seccomp filter");
+	seccomp_release(filter);
+}
+
+void
+confine(const struct confinement *c)
+{
+	struct identity id = { .uid = c->uid,
+		.gid = c->uid,
+		.capabilities = c->capabilities };
+	scmp_filter_ctx filter;
+
+	if (c->jail != -1 &&
+	    (fchdir(c->jail) == -1 || chroot(".") == -1 ||
+		close(c->jail) == -1))
+		fatal("chroot");
+	if (chdir("/") == -1)
+		fatal("chdir");
+	signal(SIGPIPE, SIG_IGN);
+	limit(RLIMIT_CORE, 0);
+	limit(RLIMIT_NOFILE, c->max_files);
+	limit(RLIMIT_DATA, c->max_memory);
+	confine_become(&id);
+	limit(RLIMIT_NPROC, 0);
+
+	/* libseccomp checks the architecture first; another one kills too. */
+	if ((filter = seccomp_init(SCMP_ACT_KILL_PROCESS)) == NULL ||
+	    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
+		SCMP_ACT_KILL_PROCESS) != 0)
+		fatalx("this kernel has no seccomp filters");
+	confine_add_permits(filter, event_loop_permits,
+	    nitems(event_loop_permits));
+	confine_add_permits(filter, c->permits, c->npermits);
+	confine_load(filter);
+}

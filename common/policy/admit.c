@@ -1,0 +1,270 @@
+#include <arpa/nameser.h>
+#include <bsd/sys/queue.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/log.h"
+#include "common/policy/admit.h"
+#include "common/tree.h"
+
+/* One alias may stand behind this many listed names at a time. */
+#define ORIGINS_MAX 64
+
+/* `name` was in a chain that began at `origin`, which the rules allow. */
+struct alias {
+	RB_ENTRY(alias) node;
+	TAILQ_ENTRY(alias) age;
+	uint64_t expires;
+	struct name name;
+	struct name origin;
+};
+
+struct admit {
+	const struct plan *plan;
+	struct matcher *matcher;
+	struct admit_ledger *ledger;
+	void *charged; /* a tsearch(3) tree over ledger->names */
+	RB_HEAD(aliases, alias) aliases;
+	TAILQ_HEAD(, alias) oldest;
+	size_t naliases;
+};
+
+static int
+alias_compare(const struct alias *a, const struct alias *b)
+{
+	int order = name_compare(&a->name, &b->name);
+
+	return order != 0 ? order : name_compare(&a->origin, &b->origin);
+}
+
+RB_GENERATE_STATIC(aliases, alias, node, alias_compare)
+
+int
+question_compare(const struct question *a, const struct question *b)
+{
+	if (a->type != b->type)
+		return a->type - b->type;
+	return name_compare(&a->name, &b->name);
+}
+
+static int
+charged_compare(const void *a, const void *b)
+{
+	return name_compare(a, b);
+}
+
+static void
+index_charged(struct admit *a, const struct name *name)
+{
+	if (tsearch(name, &a->charged, charged_compare) == NULL)
+		fatal("tsearch");
+}
+
+struct admit *
+admit_new(const struct plan *plan, struct admit_ledger *ledger)
+{
+	struct admit *a = xcalloc(1, sizeof(*a));
+
+	a->plan = plan;
+	a->matcher = matcher_new(plan);
+	a->ledger = ledger;
+	TAILQ_INIT(&a->oldest);
+	for (size_t i = 0; i < ledger->count; i++)
+		index_charged(a, &ledger->names[i]);
+	return a;
+}
+
+static void
+forget(struct admit *a, struct alias *alias)
+{
+	RB_REMOVE(aliases, &a->aliases, alias);
+	TAILQ_REMOVE(&a->oldest, alias, age);
+	a->naliases--;
+	free(alias);
+}
+
+static void
+stays_in_ledger(void *name)
+{
+}
+
+void
+admit_free(struct admit *a)
+{
+	while (!RB_EMPTY(&a->aliases))
+		forget(a, RB_ROOT(&a->aliases));
+	tdestroy(a->charged, stays_in_ledger);
+	matcher_free(a->matcher);
+	free(a);
+}
+
+static size_t
+live_origins(struct admit *a, const struct name *name, uint64_t now,
+    struct alias *found[ORIGINS_MAX])
+{
+	struct alias key, *alias;
+	size_t count = 0;
+
+	key.name = *name;
+	key.origin.len = 0;
+	for (alias = RB_NFIND(aliases, &a->aliases, &key); alias != NULL &&
+	     count < ORIGINS_MAX && name_compare(&alias->name, name) == 0;
+	     alias = RB_NEXT(aliases, &a->aliases, alias)) {
+		if (alias->expires > now)
+			found[count++] = alias;
+	}
+	return count;
+}
+
+static bool
+is_charged(const struct admit *a, const struct name *name)
+{
+	return tfind(name, &a->charged, charged_compare) != NULL;
+}
+
+static bool
+within_budget(struct admit *a, const struct name *name, unsigned budgets,
+    bool charge)
+{
+	struct admit_ledger *ledger = a->ledger;
+
+	/* From the top, so that the platform's names spare the user's budget.
+	 */
+	for (int i = BUDGETS - 1; i >= 0; i--) {
+		if (!(budgets & 1 << i) ||
+		    ledger->spent[i] >= a->plan->budgets[i])
+			continue;
+		if (charge) {
+			ledger->spent[i]++;
+			ledger->names[ledger->count] = *name;
+			index_charged(a, &ledger->names[ledger->count++]);
+		}
+		return true;
+	}
+	return false;
+}
+
+static enum verdict
+admit_name(struct admit *a, const struct name *name, uint64_t now, bool charge,
+    struct admission *out)
+{
+	struct ruleset *rules = out != NULL ? &out->rules : NULL;
+	struct match match = matcher_find(a->matcher, name, rules);
+	bool listed = match.exact ||
+	    (match.budgets != 0 && is_charged(a, name));
+	struct alias *origins[ORIGINS_MAX];
+	size_t count;
+
+	if (listed && out == NULL)
+		return VERDICT_ALLOWED;
+	count = live_origins(a, name, now, origins);
+	for (size_t i = 0; out != NULL && i < count; i++) {
+		matcher_find(a->matcher, &origins[i]->origin, rules);
+		out->expires = MIN(out->expires, origins[i]->expires);
+	}
+	if (listed || count > 0)
+		return VERDICT_ALLOWED;
+	if (match.budgets == 0)
+		return VERDICT_POLICY;
+	return within_budget(a, name, match.budgets, charge) ? VERDICT_ALLOWED :
+							       VERDICT_BUDGET;
+}
+
+/* apt asks for _http._tcp.HOST before it asks for HOST. */
+static bool
+is_apt_service(const struct name *name)
+{
+	return memcmp(name->wire, "\5_http\4_tcp", 11) == 0 ||
+	    memcmp(name->wire, "\6_https\4_tcp", 12) == 0;
+}
+
+static enum verdict
+decide(struct admit *a, const struct question *q, uint64_t now, bool charge,
+    struct admission *out)
+{
+	struct name host;
+	enum verdict verdict;
+
+	switch (q->type) {
+	case ns_t_srv:
+		if (matcher_find(a->matcher, &q->name, NULL).service)
+			return VERDICT_ALLOWED;
+		name_tail(&q->name, is_apt_service(&q->name) ? 2 : 0, &host);
+		return admit_name(a, &host, now, charge, NULL);
+	case ns_t_txt:
+	case ns_t_mx:
+		return admit_name(a, &q->name, now, charge, NULL);
+	case ns_t_a:
+	case ns_t_aaaa:
+		return admit_name(a, &q->name, now, charge, out);
+	case TYPE_SVCB:
+	case TYPE_HTTPS:
+		/* These never leave the machine, so they cost nothing. */
+		return admit_name(a, &q->name, now, false, NULL);
+	default:
+		verdict = admit_name(a, &q->name, now, false, NULL);
+		return verdict == VERDICT_ALLOWED ? VERDICT_TYPE : verdict;
+	}
+}
+
+enum verdict
+admit_question(struct admit *a, const struct question *q, uint64_t now,
+    struct admission *out)
+{
+	enum verdict verdict;
+
+	if (out != NULL)
+		*out = (struct admission){ .expires = UINT64_MAX };
+	verdict = decide(a, q, now, true, out);
+	if (out != NULL && verdict != VERDICT_ALLOWED)
+		*out = (struct admission){ .expires = UINT64_MAX };
+	return verdict;
+}
+
+enum verdict
+admit_peek(struct admit *a, const struct question *q, uint64_t now)
+{
+	return decide(a, q, now, false, NULL);
+}
+
+static bool
+remember(struct admit *a, const struct name *name, const struct name *origin,
+    uint64_t now, uint64_t expires)
+{
+	struct alias *fresh = xcalloc(1, sizeof(*fresh)), *alias;
+	bool was_live;
+
+	fresh->name = *name;
+	fresh->origin = *origin;
+	if ((alias = RB_INSERT(aliases, &a->aliases, fresh)) == NULL) {
+		alias = fresh;
+		a->naliases++;
+	} else {
+		free(fresh);
+		TAILQ_REMOVE(&a->oldest, alias, age);
+	}
+	TAILQ_INSERT_TAIL(&a->oldest, alias, age);
+	was_live = alias->expires > now;
+	alias->expires = MAX(alias->expires, expires);
+	return !was_live;
+}
+
+bool
+admit_alias(struct admit *a, const struct name *asked, const struct name *alias,
+    uint64_t now, uint64_t expires)
+{
+	struct alias *origins[ORIGINS_MAX];
+	size_t count = live_origins(a, asked, now, origins);
+	bool widened = false;
+
+	if (matcher_find(a->matcher, asked, NULL).exact || is_charged(a, asked))
+		widened = remember(a, alias, asked, now, expires);
+	/* An alias of an alias dies with the chain that it hangs from. */
+	for (size_t i = 0; i < count; i++)
+		widened |= remember(a, alias, &origins[i]->origin, now,
+		    MIN(expires, origins[i]->expires));
+	while (a->naliases > ALIASES_MAX)
+		forget(a, TAILQ_FIRST(&a->oldest));
+	return widened;
+}

@@ -1,0 +1,189 @@
+/*
+ * Rules are sorted by their literal tail: the labels after the last wildcard.
+ * A look-up is a binary search for each tail of the name, so its cost does not
+ * grow with the rules that have nothing to do with it.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/policy/match.h"
+
+struct key {
+	const uint8_t *tail;
+	uint16_t len;
+	uint16_t rule;
+};
+
+struct matcher {
+	const struct plan *plan;
+	size_t nkeys;
+	struct key keys[];
+};
+
+void
+ruleset_add(struct ruleset *set, size_t i)
+{
+	set->bits[i / 64] |= UINT64_C(1) << (i % 64);
+}
+
+size_t
+ruleset_next(const struct ruleset *set, size_t i)
+{
+	for (; i < RULES_MAX; i = (i | 63) + 1) {
+		uint64_t rest = set->bits[i / 64] >> (i % 64);
+
+		if (rest != 0)
+			return i + __builtin_ctzll(rest);
+	}
+	return RULES_MAX;
+}
+
+/* Both labels start with their length. */
+static bool
+label_matches(const uint8_t *pattern, const uint8_t *label)
+{
+	size_t p = 1, l = 1, star = 0, resume = 0;
+
+	while (l <= label[0]) {
+		if (p <= pattern[0] && pattern[p] == '*') {
+			star = p++;
+			resume = l;
+		} else if (p <= pattern[0] && pattern[p] == label[l]) {
+			p++;
+			l++;
+		} else if (star != 0) {
+			p = star + 1;
+			l = ++resume;
+		} else {
+			return false;
+		}
+	}
+	while (p <= pattern[0] && pattern[p] == '*')
+		p++;
+	return p > pattern[0];
+}
+
+bool
+pattern_matches(const struct name *pattern, const struct name *name)
+{
+	const uint8_t *p = pattern->wire, *n = name->wire;
+	unsigned wanted = name_labels(pattern), given = name_labels(name);
+
+	/* A wildcard must not carry bytes that no host name has. */
+	if (!name_is_plain(name))
+		return false;
+	if (memcmp(p, "\2**", 3) == 0) {
+		for (; given > wanted; given--)
+			n += n[0] + 1;
+	}
+	if (given != wanted)
+		return false;
+	for (; p[0] != 0; p += p[0] + 1, n += n[0] + 1) {
+		if (!label_matches(p, n))
+			return false;
+	}
+	return true;
+}
+
+static int
+key_compare(const void *left, const void *right)
+{
+	const struct key *a = left, *b = right;
+
+	if (a->len != b->len)
+		return a->len - b->len;
+	return memcmp(a->tail, b->tail, a->len);
+}
+
+static struct key
+key_of(const struct plan *plan, size_t index)
+{
+	const struct name *name = &plan->rules[index].name;
+	size_t tail = 0;
+
+	for (size_t at = 0; name->wire[at] != 0; at += name->wire[at] + 1) {
+		if (memchr(&name->wire[at + 1], '*', name->wire[at]) != NULL)
+			tail = at + name->wire[at] + 1;
+	}
+	return (struct key){ &name->wire[tail], name->len - tail, index };
+}
+
+struct matcher *
+matcher_new(const struct plan *plan)
+{
+	struct matcher *m = xcalloc(1,
+	    sizeof(*m) + plan->nrules * sizeof(m->keys[0]));
+
+	m->plan = plan;
+	for (size_t i = 0; i < plan->nrules; i++) {
+		if (plan->rules[i].kind != RULE_ADDRESS)
+			m->keys[m->nkeys++] = key_of(plan, i);
+	}
+	qsort(m->keys, m->nkeys, sizeof(m->keys[0]), key_compare);
+	return m;
+}
+
+void
+matcher_free(struct matcher *m)
+{
+	free(m);
+}
+
+static size_t
+first_not_below(const struct matcher *m, const struct key *wanted)
+{
+	size_t low = 0, high = m->nkeys;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (key_compare(&m->keys[middle], wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* True if the rule opens its port for the name. */
+static bool
+try_rule(const struct rule *rule, const struct name *name, bool whole,
+    struct match *match)
+{
+	switch (rule->kind) {
+	case RULE_NAME:
+		match->exact |= whole;
+		return whole;
+	case RULE_SERVICE:
+		match->service |= whole;
+		return false;
+	default:
+		if (!pattern_matches(&rule->name, name))
+			return false;
+		match->budgets |= 1 << rule->budget;
+		return true;
+	}
+}
+
+struct match
+matcher_find(const struct matcher *m, const struct name *name,
+    struct ruleset *rules)
+{
+	struct match match = { 0 };
+
+	for (size_t at = 0; at < name->len; at += name->wire[at] + 1) {
+		struct key wanted = { &name->wire[at], name->len - at, 0 };
+
+		for (size_t i = first_not_below(m, &wanted);
+		     i < m->nkeys && key_compare(&m->keys[i], &wanted) == 0;
+		     i++) {
+			size_t index = m->keys[i].rule;
+
+			if (try_rule(&m->plan->rules[index], name, at == 0,
+				&match) &&
+			    rules != NULL)
+				ruleset_add(rules, index);
+		}
+	}
+	return match;
+}

@@ -1,0 +1,37 @@
+/* Which of a plan's rules cover a name. */
+#ifndef COMMON_POLICY_MATCH_H
+#define COMMON_POLICY_MATCH_H
+
+#include "common/policy/plan.h"
+
+/* A set of indexes into plan.rules. */
+struct ruleset {
+	uint64_t bits[RULES_MAX / 64];
+};
+
+void ruleset_add(struct ruleset *, size_t);
+/* The first member from this index on, or RULES_MAX. */
+size_t ruleset_next(const struct ruleset *, size_t);
+
+#define RULESET_FOREACH(i, set)                                \
+	for (size_t i = ruleset_next(set, 0); (i) < RULES_MAX; \
+	     (i) = ruleset_next(set, (i) + 1))
+
+struct match {
+	bool exact;	 /* a RULE_NAME */
+	bool service;	 /* a RULE_SERVICE */
+	uint8_t budgets; /* a bit for the budget of each RULE_PATTERN */
+};
+
+struct matcher;
+
+struct matcher *matcher_new(const struct plan *);
+void matcher_free(struct matcher *);
+/* Adds the name and pattern rules that match to `rules`, unless it is NULL. */
+struct match matcher_find(const struct matcher *, const struct name *,
+    struct ruleset *rules);
+
+/* A '*' stays inside its label; a first label "**" is one label or more. */
+bool pattern_matches(const struct name *pattern, const struct name *);
+
+#endif

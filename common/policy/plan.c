@@ -1,0 +1,90 @@
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/log.h"
+#include "common/policy/plan.h"
+
+#define SEALS (F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE)
+
+int
+plan_seal(const struct plan *plan)
+{
+	ssize_t used = offsetof(struct plan, rules) +
+	    plan->nrules * sizeof(plan->rules[0]);
+	int fd = memfd_create("picket-plan", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+	if (fd == -1 || ftruncate(fd, sizeof(*plan)) == -1 ||
+	    write(fd, plan, used) != used ||
+	    fcntl(fd, F_ADD_SEALS, SEALS) == -1)
+		fatal("cannot store the plan");
+	return fd;
+}
+
+static bool
+rule_valid(const struct rule *r)
+{
+	if (r->origin > ORIGIN_PLATFORM || r->budget >= BUDGETS)
+		return false;
+	if (r->kind == RULE_SERVICE)
+		return name_valid(&r->name);
+	if (r->port == 0 ||
+	    (r->protocol != IPPROTO_TCP && r->protocol != IPPROTO_UDP))
+		return false;
+	if (r->kind == RULE_ADDRESS)
+		return address_valid(&r->address) &&
+		    r->prefix <= 8 * address_len(r->address.family) &&
+		    address_within(&r->address, &r->address, r->prefix);
+	return r->kind <= RULE_PATTERN && name_valid(&r->name);
+}
+
+static bool
+dns_valid(const struct plan_dns *dns)
+{
+	bool valid = dns->nupstreams > 0 && dns->nupstreams <= UPSTREAMS_MAX &&
+	    dns->nsearch <= SEARCH_MAX &&
+	    (dns->hostname.len == 0 || name_valid(&dns->hostname)) &&
+	    memchr(dns->options, '\0', sizeof(dns->options)) != NULL;
+
+	for (size_t i = 0; valid && i < dns->nupstreams; i++)
+		valid = address_valid(&dns->upstreams[i]);
+	for (size_t i = 0; valid && i < dns->nsearch; i++)
+		valid = name_valid(&dns->search[i]);
+	return valid;
+}
+
+static bool
+plan_valid(const struct plan *plan)
+{
+	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&
+	    plan->scope <= SCOPE_MACHINE && plan->mode <= MODE_AUDIT &&
+	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
+	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
+	    dns_valid(&plan->dns);
+
+	for (size_t i = 0; valid && i < BUDGETS; i++)
+		valid = plan->budgets[i] <= WILDCARD_BUDGET_MAX;
+	for (size_t i = 0; valid && i < plan->nrules; i++)
+		valid = rule_valid(&plan->rules[i]);
+	return valid;
+}
+
+const struct plan *
+plan_map(int fd)
+{
+	const struct plan *plan;
+	struct stat st;
+
+	if (fstat(fd, &st) == -1 || st.st_size != sizeof(*plan) ||
+	    (fcntl(fd, F_GET_SEALS) & SEALS) != SEALS)
+		fatalx("no plan was given: only picket(8) starts this program");
+	plan = mmap(NULL, sizeof(*plan), PROT_READ, MAP_PRIVATE, fd, 0);
+	if (plan == MAP_FAILED)
+		fatal("cannot map the plan");
+	if (!plan_valid(plan))
+		fatalx("the plan is malformed");
+	return plan;
+}

@@ -1,0 +1,114 @@
+/* What the other roles tell auditd, and how its report gets out. */
+#ifndef PROTO_EVENT_H
+#define PROTO_EVENT_H
+
+#include "common/policy/admit.h"
+#include "proto/msg.h"
+
+enum {
+	/* From the monitor. */
+	MSG_PACKET_LOG = 0x400, /* the NFLOG socket */
+	MSG_FLOW_LOG,		/* events.jsonl, open for appending */
+	MSG_BLANK,		/* an empty file for the next report */
+	MSG_CONTROLS,		/* msg_controls: the guard is ready */
+	/* To the monitor. */
+	MSG_WRITTEN, /* the blank holds a whole report */
+	/* From dnsd. */
+	MSG_QUERIES,	/* msg_queries */
+	MSG_RESOLVED,	/* msg_resolved */
+	MSG_UNRESOLVED, /* struct name: listed, but without an address */
+	/* From fwd. */
+	MSG_COUNTERS, /* msg_counters */
+	/* From the monitor, fwd and the probe. */
+	MSG_FINDING, /* msg_finding */
+	MSG_FACT,    /* msg_fact */
+	/* To fwd. */
+	MSG_COUNTERS_WANTED,
+};
+
+enum control {
+	CONTROL_NONE,
+	CONTROL_NETWORK,
+	CONTROL_SUDO,
+	CONTROL_CONTAINERS,
+	CONTROLS,
+};
+
+/* What became of sudo, and of the container engines. */
+enum access_state {
+	ACCESS_DISABLED,
+	ACCESS_PRESERVED, /* in audit mode */
+	ACCESS_PRESERVED_UNSAFE,
+	ACCESS_STATES,
+};
+
+struct msg_controls {
+	uint8_t sudo;
+	uint8_t containers;
+};
+MSG_SIZE(msg_controls, 2);
+
+struct query_count {
+	struct question question;
+	uint8_t verdict;
+	uint8_t pad;
+	uint32_t count;
+};
+
+struct msg_queries {
+	/* Queries since the last message whose names there was no room for. */
+	uint32_t unretained[VERDICTS];
+	uint32_t count;
+	struct query_count queries[24];
+};
+MSG_SIZE(msg_queries, 6356);
+
+struct resolved {
+	struct name name;
+	uint8_t family;
+	uint8_t count;
+	uint8_t addresses[8][16];
+};
+
+struct msg_resolved {
+	uint16_t count;
+	struct resolved names[16];
+};
+MSG_SIZE(msg_resolved, 6178);
+
+/* Totals since the start. */
+struct msg_counters {
+	uint64_t refused; /* packets that the job sent */
+	uint64_t inbound; /* packets that other machines sent */
+	uint64_t failed_grants;
+};
+MSG_SIZE(msg_counters, 24);
+
+/* A critical finding never clears. A repeat of one only adds to its count. */
+struct msg_finding {
+	uint8_t critical;
+	uint8_t control; /* the one that no longer holds */
+	char code[46];	 /* lower case and underscores */
+	char detail[208];
+};
+MSG_SIZE(msg_finding, 256);
+
+void finding_send(struct chan *, bool critical, enum control, const char *code,
+    const char *format, ...) PRINTF_LIKE(5, 6);
+
+/* The report's lists of what the machine had at the start. */
+enum fact_list {
+	FACT_CONNECTION,
+	FACT_ROOT_LISTENER,
+	FACT_ROOT_SOCKET,
+	FACT_ROOT_PROCESS,
+	FACT_LISTS,
+};
+
+struct msg_fact {
+	uint8_t list;
+	char text[191];
+};
+MSG_SIZE(msg_fact, 192);
+
+#endif

@@ -1,0 +1,67 @@
+/* Between the monitor and fwd. */
+#ifndef PROTO_FIREWALL_H
+#define PROTO_FIREWALL_H
+
+#include <inttypes.h>
+
+#include "common/address.h"
+#include "proto/msg.h"
+
+/* The firewall drops UDP to this port of the front, to show that it holds. */
+#define CANARY_PORT 9
+
+enum {
+	/* To fwd, in the setup. */
+	MSG_NETLINK = 0x300, /* msg_netlink and a socket */
+	MSG_FIREWALL,	     /* msg_firewall */
+	/* To fwd, later. */
+	MSG_TABLE_DELETE, /* msg_table: a command's whose cgroup is gone */
+	MSG_TABLE_UNDO, /* our own; before ready, or once the command is gone */
+	/* From fwd. */
+	MSG_TABLE_FOUND, /* msg_table: another command's */
+};
+
+enum netlink_use {
+	NETLINK_USE_TABLE, /* owns the table; the monitor keeps a copy */
+	NETLINK_USE_WATCH, /* the rest are for the machine's scope only */
+	NETLINK_USE_DIAG,
+	NETLINK_USE_ROUTE,
+	NETLINK_USES,
+};
+
+struct msg_netlink {
+	uint32_t use;
+};
+MSG_SIZE(msg_netlink, 4);
+
+/*
+ * Names a command's cgroup, "picket-" and the token in hex, and its table.
+ * The top 16 of its 48 bits tell apart the cgroup namespaces, since one that
+ * cannot see a cgroup must not take its table for stale.
+ */
+struct msg_table {
+	uint64_t token;
+};
+MSG_SIZE(msg_table, 8);
+
+#define TOKEN_FORMAT "%012" PRIx64
+
+/* A port of dnsd's, to which other DNS traffic of its kind is diverted. */
+struct side_door {
+	uint8_t family;
+	uint8_t protocol;
+	uint16_t port; /* 0 if the machine lacks the family */
+};
+
+struct msg_firewall {
+	uint64_t token; /* these two are for a command's scope only */
+	uint64_t cgroup_id;
+	struct side_door sides[4];
+	uint16_t log_group;
+	uint8_t front_open;   /* dnsd has port 53 of the front */
+	struct address front; /* the address in the job's resolv.conf */
+	uint8_t pad[4];
+};
+MSG_SIZE(msg_firewall, 56);
+
+#endif

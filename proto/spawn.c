@@ -1,0 +1,107 @@
+#include <sys/syscall.h>
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <linux/sched.h>
+#include <paths.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "proto/spawn.h"
+
+void
+spawn_path(const char *name, char path[PATH_MAX])
+{
+	static char exe[PATH_MAX];
+	static const char *folder;
+	bool is_helper;
+
+	if (folder == NULL) {
+		if (readlink("/proc/self/exe", exe, sizeof(exe) - 1) == -1)
+			fatal("cannot find Picket's helpers: /proc/self/exe");
+		folder = dirname(exe);
+	}
+	is_helper = strcmp(strrchr(folder, '/'), "/picket") == 0;
+	if (snprintf(path, PATH_MAX, "%s%s/picket-%s", folder,
+		is_helper ? "" : "/../libexec/picket", name) >= PATH_MAX)
+		fatalx("the path of Picket's helpers is too long");
+}
+
+/* Moving a process costs an RCU grace period; being born there does not. */
+static pid_t
+fork_into(int cgroup)
+{
+	struct clone_args args = { .flags = CLONE_INTO_CGROUP,
+		.exit_signal = SIGCHLD,
+		.cgroup = cgroup };
+
+	if (cgroup == -1)
+		return fork();
+	return syscall(SYS_clone3, &args, sizeof(args));
+}
+
+/* Makes fds[i] descriptor i, or /dev/null for -1, and closes all others. */
+static void
+place_descriptors(int fds[FD_COUNT])
+{
+	int null = open(_PATH_DEVNULL, O_RDWR);
+
+	for (int i = 0; i < FD_COUNT; i++) {
+		fds[i] = fcntl(fds[i] == -1 ? null : fds[i], F_DUPFD, FD_COUNT);
+		if (fds[i] == -1)
+			fatal("cannot copy a descriptor");
+	}
+	for (int i = 0; i < FD_COUNT; i++) {
+		if (dup2(fds[i], i) == -1)
+			fatal("dup2");
+	}
+	closefrom(FD_COUNT);
+}
+
+static _Noreturn void
+become(const struct spawn *s, char *path)
+{
+	int fds[FD_COUNT] = { -1, -1, -1, s->parent, s->plan, s->jail,
+		s->ledger };
+	char *no_environment[] = { NULL }, **argv;
+	size_t argc = 0;
+	sigset_t none;
+
+	while (s->args != NULL && s->args[argc] != NULL)
+		argc++;
+	argv = xcalloc(argc + 2, sizeof(*argv));
+	argv[0] = strrchr(path, '/') + 1;
+	if (s->args != NULL) {
+		memcpy(&argv[1], s->args, argc * sizeof(*argv));
+		for (int i = 0; i <= STDERR_FILENO; i++)
+			fds[i] = i;
+	} else {
+		/* Out of reach of the terminal and its signals. */
+		setsid();
+		sigemptyset(&none);
+		sigprocmask(SIG_SETMASK, &none, NULL);
+	}
+	place_descriptors(fds);
+	execve(path, argv, s->args != NULL ? environ : no_environment);
+	fatal("cannot run %s", path);
+}
+
+pid_t
+spawn(const struct spawn *s)
+{
+	char path[PATH_MAX];
+	pid_t pid;
+
+	spawn_path(s->name, path);
+	if (access(path, X_OK) == -1)
+		fatal("Picket's installation is incomplete: %s", path);
+	if ((pid = fork_into(s->cgroup)) == -1)
+		fatal("cannot start picket-%s", s->name);
+	if (pid == 0) {
+		log_init(NULL, EXIT_PICKET);
+		become(s, path);
+	}
+	return pid;
+}
