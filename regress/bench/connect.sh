@@ -1,0 +1,33 @@
+#!/bin/bash
+# What the firewall costs a new connection, with few grants and with many.
+. regress/bench/lib/bench.sh
+
+row few 'TCP connections, 10 grants (1,000/s)' 'picket/dnsmasq >= 1'
+row many 'TCP connections, 10,000 grants (1,000/s)' 'picket/dnsmasq >= 1'
+row flat 'TCP connections, 10,000 grants over 10' 'picket >= 0.95'
+
+serve_tcp
+names few 9 1
+names many 999 10
+allow_wildcard few many
+
+# at_grants GROUP TOTAL: looks the group up, and then measures.
+at_grants() {
+	look_up "$1"
+	expect_grants "$2"
+	sample "$1" inside bench-load connects "$SERVER" "$PORT"
+}
+
+measure() {
+	contender_start
+	reach_server
+	# Every later connection finds conntrack in the same state.
+	inside bench-load connects "$SERVER" "$PORT" >/dev/null
+	at_grants few 10
+	few=$FIGURE
+	at_grants many 10000
+	sample flat calculate "$FIGURE / $few"
+	contender_stop
+}
+
+rounds measure

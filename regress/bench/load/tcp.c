@@ -1,0 +1,81 @@
+/* Both ends of the TCP measurements. */
+#include <err.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "regress/bench/load/load.h"
+
+static char block[128 * 1024];
+
+static int
+open_stream(char **argv, int (*attach)(int, const struct sockaddr *, socklen_t))
+{
+	return open_socket(SOCK_STREAM, argv[0], number(argv[1], UINT16_MAX),
+	    attach);
+}
+
+/* Takes one client at a time, and tells each how many bytes came. */
+double
+tcp_serve(char **argv)
+{
+	int listener = open_stream(argv, bind);
+
+	if (listen(listener, SOMAXCONN) == -1)
+		err(1, "listen");
+	for (;;) {
+		int fd = accept(listener, NULL, NULL);
+		uint64_t total = 0;
+		ssize_t len;
+
+		if (fd == -1 && (errno == EAGAIN || errno == ECONNABORTED))
+			continue;
+		if (fd == -1)
+			err(1, "accept");
+		while ((len = recv(fd, block, sizeof(block), 0)) > 0)
+			total += len;
+		if (len == 0)
+			send(fd, &total, sizeof(total), MSG_NOSIGNAL);
+		close(fd);
+	}
+}
+
+double
+tcp_connects(char **argv)
+{
+	/* Closing with a reset leaves no TIME_WAIT to use up the ports. */
+	const struct linger reset = { .l_onoff = 1 };
+	double start = now_seconds();
+	size_t count;
+
+	for (count = 0; now_seconds() - start < RATE_SECONDS; count++) {
+		int fd = open_stream(argv, connect);
+
+		if (setsockopt(fd, SOL_SOCKET, SO_LINGER, &reset,
+			sizeof(reset)) == -1)
+			err(1, "SO_LINGER");
+		close(fd);
+	}
+	return count / (now_seconds() - start) / 1e3;
+}
+
+double
+tcp_bulk(char **argv)
+{
+	int fd = open_stream(argv, connect);
+	double start = now_seconds();
+	uint64_t total = 0, arrived;
+
+	while (now_seconds() - start < RATE_SECONDS) {
+		ssize_t len = send(fd, block, sizeof(block), MSG_NOSIGNAL);
+
+		if (len == -1)
+			err(1, "send");
+		total += len;
+	}
+	if (shutdown(fd, SHUT_WR) == -1 ||
+	    recv(fd, &arrived, sizeof(arrived), MSG_WAITALL) !=
+		sizeof(arrived) ||
+	    arrived != total)
+		errx(1, "the server did not get all that was sent");
+	return total * 8 / (now_seconds() - start) / 1e9;
+}

@@ -1,0 +1,7 @@
+$(call binary,regress/bench-load,$(wildcard regress/bench/load/*.c))
+
+# B names the benchmarks to run; without it, all do.
+run-bench: all $(BUILD)/regress/bench-load
+	@BUILD=$(BUILD) bash regress/bench/lib/run.sh $(B)
+
+.PHONY: run-bench
