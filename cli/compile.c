@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/options.h"
+#include "cli/config.h"
+#include "cli/preset/expand.h"
 #include "cli/problem.h"
 #include "cli/resolv.h"
 
@@ -67,12 +68,6 @@ load_endpoints(struct options *o, const char *path)
 	load_list(o, path, DIALECT_ANY_DEPTH);
 }
 
-static void
-expand(struct policy *policy, const struct place *place)
-{
-	problem_at(place, "unknown preset");
-}
-
 void
 options_compile(struct options *o)
 {
@@ -80,6 +75,8 @@ options_compile(struct options *o)
 	struct plan *plan = o->plan;
 	const char *lack;
 
+	if (guards && o->config != NULL && o->user == NULL)
+		o->user = CONFIG_USER;
 	/* Without a user there are no rights to read a file with. */
 	if (!account_find(&o->account, o->user) ||
 	    (guards && !account_check(&o->account)))
@@ -89,7 +86,7 @@ options_compile(struct options *o)
 
 	o->policy = (struct policy){ .plan = plan,
 		.refuse = problem_at,
-		.expand = expand,
+		.expand = preset_expand,
 		.context = o };
 	for (size_t i = 0; i < o->nsources; i++)
 		o->sources[i].load(o, o->sources[i].value);

@@ -5,25 +5,39 @@
 #include "common/log.h"
 
 static void
-print(FILE *out, const char *command, const char *status, const char *key,
+print_open(FILE *out, const char *command, const char *status, const char *key,
     json_t *body)
 {
-	json_t *envelope = json_pack("{si ss ss ss ss so}", "schema_version", 1,
-	    "command", command, "status", status, "fence_version",
-	    PICKET_VERSION, "picket_version", PICKET_VERSION, key, body);
-	char *line = json_dumps(envelope, JSON_COMPACT | JSON_ENSURE_ASCII);
+	char *members = json_dumps(body,
+	    JSON_COMPACT | JSON_ENSURE_ASCII | JSON_EMBED);
 
-	if (line == NULL)
+	if (members == NULL)
 		fatalx("cannot write the result as JSON");
-	fprintf(out, "%s\n", line);
-	free(line);
-	json_decref(envelope);
+	fprintf(out,
+	    "{\"schema_version\":1,\"command\":\"%s\",\"status\":\"%s\","
+	    "\"fence_version\":\"%s\",\"picket_version\":\"%s\",\"%s\":{%s",
+	    command, status, PICKET_VERSION, PICKET_VERSION, key, members);
+	free(members);
+	json_decref(body);
+}
+
+void
+envelope_open(const char *command, json_t *data)
+{
+	print_open(stdout, command, "success", "data", data);
+}
+
+void
+envelope_close(FILE *out)
+{
+	fputs("}}\n", out);
 }
 
 void
 envelope_success(const char *command, json_t *data)
 {
-	print(stdout, command, "success", "data", data);
+	envelope_open(command, data);
+	envelope_close(stdout);
 }
 
 void
@@ -32,8 +46,9 @@ envelope_error(const char *command, const char *code, const char *message,
 {
 	bool blamed = field[0] != '\0';
 
-	print(stderr, command, "error", "error",
+	print_open(stderr, command, "error", "error",
 	    json_pack("{ss ss ss* so*}", "code", code, "message", message,
 		"field", blamed ? field : NULL, "index",
 		blamed && index >= 0 ? json_integer(index) : NULL));
+	envelope_close(stderr);
 }

@@ -1,8 +1,10 @@
 #include <string.h>
 
 #include "cli/help.h"
+#include "common/policy/preset.h"
 
 #define HELP_COLUMN 28
+#define HELP_WIDTH  76
 
 static const struct heading {
 	unsigned groups;
@@ -50,6 +52,22 @@ print_options(const char *title, unsigned groups)
 	}
 }
 
+static void
+print_presets(void)
+{
+	int used = 0;
+
+	puts("\nPresets:");
+	for (const struct preset *p = presets; p->name != NULL; p++) {
+		if (used + strlen(p->name) > HELP_WIDTH) {
+			putchar('\n');
+			used = 0;
+		}
+		used += printf("%s @%s", used == 0 ? " " : "", p->name);
+	}
+	putchar('\n');
+}
+
 void
 help_command(const struct command *command)
 {
@@ -60,6 +78,8 @@ help_command(const struct command *command)
 	for (size_t i = 0; i < nitems(headings); i++)
 		print_options(headings[i].title,
 		    headings[i].groups & command->takes);
+	if (command->takes & TAKES_POLICY)
+		print_presets();
 	puts("\nExamples:");
 	for (const char *line = command->examples; *line != '\0';
 	     line += len + (line[len] == '\n')) {

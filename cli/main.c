@@ -12,7 +12,7 @@ static const struct command commands[] = {
 	{
 	    .name = "render-plan",
 	    .main = render_plan_main,
-	    .takes = TAKES_POLICY | TAKES_MACHINE,
+	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG | TAKES_JSON,
 	    .synopsis = "[POLICY] [MACHINE] [--json] | --config FILE",
 	    .summary = "show what would be enforced; offline, without root",
 	    .examples = "picket render-plan --allow @pypi --allow example.com\n"

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/config.h"
 #include "cli/problem.h"
 #include "cli/resolv.h"
 #include "cli/spelling.h"
@@ -136,6 +137,7 @@ set_config(struct options *o, const char *value)
 	if (o->config != NULL)
 		problem(PROBLEM_USAGE, "--config is given twice");
 	o->config = value;
+	options_defer(o, load_config, value);
 }
 
 static void

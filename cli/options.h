@@ -64,6 +64,7 @@ struct options {
 	const char *config;
 	struct source *sources;
 	size_t nsources;
+	struct expansion *expansions; /* the presets that were named */
 };
 
 /* Both note problems, and go on to find more. */

@@ -1,7 +1,10 @@
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <idn2.h>
 
 #include "cli/envelope.h"
 #include "cli/problem.h"
@@ -54,17 +57,42 @@ quote_entry(char *out, size_t size, const char *entry)
 	    entry, strlen(entry) > ENTRY_SHOWN ? "..." : "");
 }
 
+/* Gives the ASCII form of an international name, or nothing. */
+static void
+spell_in_ascii(char *out, size_t size, const char *entry)
+{
+	const char *host = strstr(entry, "://");
+	char name[ENTRY_MAX], *ascii;
+	size_t at = 0;
+
+	while (isascii(entry[at]) && entry[at] != '\0')
+		at++;
+	if (entry[at] == '\0' || strchr(entry, '@') != NULL)
+		return;
+	host = host == NULL ? entry : host + strlen("://");
+	if (strchr(host, ' ') != NULL) /* the long form */
+		host = strchr(host, ' ') + 1;
+	snprintf(name, sizeof(name), "%.*s", (int)strcspn(host, ":/ "), host);
+	if (idn2_to_ascii_8z(name, &ascii, IDN2_NONTRANSITIONAL) != IDN2_OK)
+		return;
+	if (strcasecmp(name, ascii) != 0)
+		snprintf(out, size, ": %s", ascii);
+	idn2_free(ascii);
+}
+
 void
 problem_at(const struct place *place, const char *cause)
 {
-	char line[16] = "", entry[ENTRY_SHOWN + 16] = "";
+	char line[16] = "", entry[ENTRY_SHOWN + 16] = "", ascii[ENTRY_MAX] = "";
 
 	if (place->line != 0 && strncmp(place->source, "--", 2) != 0)
 		snprintf(line, sizeof(line), ":%u", place->line);
-	if (place->entry != NULL)
+	if (place->entry != NULL) {
 		quote_entry(entry, sizeof(entry), place->entry);
-	problem(PROBLEM_POLICY, "%.300s%s:%s %s", place->source, line, entry,
-	    cause);
+		spell_in_ascii(ascii, sizeof(ascii), place->entry);
+	}
+	problem(PROBLEM_POLICY, "%.300s%s:%s %s%s", place->source, line, entry,
+	    cause, ascii);
 }
 
 void

@@ -7,7 +7,6 @@
 /* The envelope's error codes. */
 #define PROBLEM_USAGE	"invalid_arguments"
 #define PROBLEM_POLICY	"invalid_policy"
-#define PROBLEM_CONFIG	"invalid_config"
 #define PROBLEM_FILE	"unreadable_file"
 #define PROBLEM_MACHINE "unsupported_machine"
 

@@ -1,13 +1,245 @@
+/* picket render-plan */
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "cli/command.h"
+#include "cli/envelope.h"
+#include "cli/preset/expand.h"
+#include "cli/risk.h"
+#include "common/log.h"
+
+/* A rule as it is shown. The plan's own order is of no use to a reader. */
+struct row {
+	char *destination;
+	const struct rule *rule;
+};
+
+struct view {
+	const struct options *options;
+	struct row *rows;
+	size_t nrows;
+	json_t *warnings;
+};
+
+static const char *const origins[] = {
+	[ORIGIN_USER] = "user",
+	[ORIGIN_PRESET] = "preset",
+	[ORIGIN_PLATFORM] = "platform",
+};
+
+static const struct risk upload_host = { "upload_host",
+	"also takes uploads, to any account, so data can leave through it" };
+
+static int
+compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = strcmp(a->destination, b->destination);
+
+	return order != 0 ? order : rule_compare(a->rule, b->rule);
+}
+
+static void
+gather_rows(struct view *v, const struct plan *plan)
+{
+	char text[NAME_TEXT_MAX];
+
+	v->rows = xcalloc(plan->nrules, sizeof(*v->rows));
+	for (size_t i = 0; i < plan->nrules; i++) {
+		const struct rule *rule = &plan->rules[i];
+		struct row *row = &v->rows[v->nrows];
+
+		/* The same pattern, under the user's budget and a profile's. */
+		if (i > 0 && rule_compare_hosts(&rule[-1], rule) == 0 &&
+		    rule[-1].protocol == rule->protocol &&
+		    rule[-1].port == rule->port)
+			continue;
+		row->rule = rule;
+		row->destination = strdup(destination_host(rule, text));
+		if (row->destination == NULL)
+			fatal("strdup");
+		v->nrows++;
+	}
+	qsort(v->rows, v->nrows, sizeof(*v->rows), compare_rows);
+}
+
+static bool
+has_warning(const json_t *warnings, const struct rule *rule)
+{
+	char text[NAME_TEXT_MAX];
+	json_t *warning;
+	size_t i;
+
+	destination_host(rule, text);
+	json_array_foreach(warnings, i, warning) {
+		if (strcmp(text,
+			json_string_value(
+			    json_object_get(warning, "destination"))) == 0)
+			return true;
+	}
+	return false;
+}
+
+static void
+gather_warnings(struct view *v)
+{
+	v->warnings = risks_of_plan(v->options->plan);
+	for (const struct expansion *e = v->options->expansions; e != NULL;
+	     e = e->next) {
+		for (size_t i = 0; i < e->nhosts; i++) {
+			const struct preset_host *host = &e->hosts[i];
+
+			if (host->uploads &&
+			    !has_warning(v->warnings, &host->rule))
+				risks_append(v->warnings, &host->rule,
+				    &upload_host);
+		}
+	}
+}
+
+static const char *
+mode_text(const struct plan *plan)
+{
+	return plan->mode == MODE_AUDIT ? "audit" : "block";
+}
+
+/* What `run` would do with sudo or containers. Audit mode leaves both. */
+static const char *
+lockdown_text(const struct plan *plan, bool preserve)
+{
+	if (plan->mode == MODE_AUDIT)
+		return NULL;
+	return preserve ? "unsafe_preserve" : "disable";
+}
+
+/*
+ * A destination holds nothing that JSON escapes, and a tree of 4,096 objects
+ * would take longer to build than the list takes to load.
+ */
+static void
+print_rule_open(const struct rule *rule, const char *destination, bool first)
+{
+	printf("%s{\"destination\":\"%s\",\"protocol\":\"%s\",\"port\":%u,",
+	    first ? "" : ",", destination, destination_protocol(rule),
+	    rule->port);
+}
+
+static void
+print_rules_json(const struct view *v)
+{
+	char text[NAME_TEXT_MAX];
+
+	fputs(",\"rules\":[", stdout);
+	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++) {
+		print_rule_open(r->rule, r->destination, r == v->rows);
+		printf("\"origin\":\"%s\"}", origins[r->rule->origin]);
+	}
+	fputs("],\"presets\":[", stdout);
+	for (const struct expansion *e = v->options->expansions; e != NULL;
+	     e = e->next) {
+		printf("{\"name\":\"@%s\",\"rules\":[", e->preset->name);
+		for (size_t i = 0; i < e->nhosts; i++) {
+			const struct rule *rule = &e->hosts[i].rule;
+
+			print_rule_open(rule, destination_host(rule, text),
+			    i == 0);
+			printf("\"takes_uploads\":%s}",
+			    e->hosts[i].uploads ? "true" : "false");
+		}
+		fputs(e->next == NULL ? "]}" : "]},", stdout);
+	}
+	putchar(']');
+}
+
+static void
+print_json(const struct view *v)
+{
+	const struct options *o = v->options;
+	const struct plan *plan = o->plan;
+	json_t *upstreams = json_array();
+	char text[INET6_ADDRSTRLEN];
+
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		json_array_append_new(upstreams,
+		    json_string(
+			address_to_text(&plan->dns.upstreams[i], text)));
+	envelope_open("render-plan",
+	    json_pack("{ss ss ss si sb sb ss? ss? so sO}", "mode",
+		mode_text(plan), "id", plan->id, "profile", o->profile,
+		"wildcard_budget", plan->budgets[BUDGET_USER], "name_check",
+		plan->name_check, "fail_on_violation", plan->fail_on_violation,
+		"sudo_policy", lockdown_text(plan, plan->preserve_sudo),
+		"container_policy",
+		lockdown_text(plan, plan->preserve_containers), "upstreams",
+		upstreams, "warnings", v->warnings));
+	print_rules_json(v);
+	envelope_close(stdout);
+}
+
+static void
+print_settings(const struct options *o)
+{
+	const struct plan *plan = o->plan;
+	char text[INET6_ADDRSTRLEN];
+
+	printf("Mode:             %s%s\n", mode_text(plan),
+	    plan->fail_on_violation ? ", failing on a violation" : "");
+	printf("Profile:          %s\n", o->profile);
+	printf("Name check:       %s\n", plan->name_check ? "on" : "off");
+	printf("Wildcard budget:  %u\n", plan->budgets[BUDGET_USER]);
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		printf("Upstream:         %s\n",
+		    address_to_text(&plan->dns.upstreams[i], text));
+	if (plan->mode == MODE_BLOCK)
+		printf("Under picket run: sudo %s, containers %s\n",
+		    lockdown_text(plan, plan->preserve_sudo),
+		    lockdown_text(plan, plan->preserve_containers));
+}
+
+static void
+print_text(const struct view *v)
+{
+	char text[NAME_TEXT_MAX];
+	json_t *warning;
+	size_t i;
+
+	print_settings(v->options);
+	if (v->nrows == 0)
+		puts("\nNo rules: every destination is outside the policy.");
+	else
+		printf("\nRules (%zu):\n", v->nrows);
+	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++)
+		printf("  %-9s %s\n", origins[r->rule->origin],
+		    destination_entry(r->rule, text));
+	for (const struct expansion *e = v->options->expansions; e != NULL;
+	     e = e->next) {
+		printf("\n@%s: %s\n", e->preset->name, e->preset->about);
+		for (i = 0; i < e->nhosts; i++)
+			printf("  %s%s\n",
+			    destination_entry(&e->hosts[i].rule, text),
+			    e->hosts[i].uploads ? " (takes uploads)" : "");
+	}
+	json_array_foreach(v->warnings, i, warning)
+		printf("%s  %s\n    %s\n", i == 0 ? "\nWarnings:\n" : "",
+		    json_string_value(json_object_get(warning, "destination")),
+		    json_string_value(json_object_get(warning, "message")));
+}
 
 int
 render_plan_main(struct options *o)
 {
-	char text[NAME_TEXT_MAX];
+	struct view v = { .options = o };
 
-	for (size_t i = 0; i < o->plan->nrules; i++)
-		puts(destination_entry(&o->plan->rules[i], text));
-	return 0;
+	gather_rows(&v, o->plan);
+	gather_warnings(&v);
+	if (o->json)
+		print_json(&v);
+	else
+		print_text(&v);
+	for (size_t i = 0; i < v.nrows; i++)
+		free(v.rows[i].destination);
+	free(v.rows);
+	json_decref(v.warnings);
+	return EXIT_SUCCESS;
 }

@@ -40,7 +40,7 @@ spelling_offer(struct spelling *s, const char *known)
 		return;
 	distance = edit_distance(a, alen, b, blen);
 	/* A part of a word is near it too. */
-	if (distance > MAX(blen / 3, 1) &&
+	if (distance > MIN((blen + 2) / 3, 3) &&
 	    (alen < 3 || memmem(b, blen, a, alen) == NULL) &&
 	    (blen < 3 || memmem(a, alen, b, blen) == NULL))
 		return;

@@ -81,8 +81,8 @@ copy_lower(char copy[ENTRY_MAX], const char *text, char *cause)
 	for (char *c = copy; *c != '\0'; c++) {
 		if (!isascii(*c))
 			return refuse(cause,
-			    "not ASCII; write an international name in its "
-			    "punycode (xn--) form, and retype pasted text");
+			    "not ASCII; retype pasted text, and write an "
+			    "international name in punycode");
 		*c = tolower(*c);
 	}
 	return true;

@@ -4,22 +4,27 @@
 #include "common/log.h"
 #include "common/policy/policy.h"
 
-/* The origin is left out: it does not change what a rule allows. */
-static int
-compare_rules(const void *left, const void *right)
+int
+rule_compare_hosts(const struct rule *a, const struct rule *b)
 {
-	const struct rule *a = left, *b = right;
 	int order;
 
 	if (a->kind != b->kind)
 		return a->kind - b->kind;
-	order = a->kind == RULE_ADDRESS ?
-	    address_compare(&a->address, &b->address) :
-	    name_compare(&a->name, &b->name);
+	if (a->kind != RULE_ADDRESS)
+		return name_compare(&a->name, &b->name);
+	order = address_compare(&a->address, &b->address);
+	return order != 0 ? order : a->prefix - b->prefix;
+}
+
+int
+rule_compare(const void *left, const void *right)
+{
+	const struct rule *a = left, *b = right;
+	int order = rule_compare_hosts(a, b);
+
 	if (order != 0)
 		return order;
-	if (a->prefix != b->prefix)
-		return a->prefix - b->prefix;
 	if (a->protocol != b->protocol)
 		return a->protocol - b->protocol;
 	if (a->port != b->port)
@@ -32,14 +37,14 @@ policy_add(struct policy *policy, const struct place *place,
     const struct rule *rule)
 {
 	struct plan *plan = policy->plan;
-	struct rule **twin = tfind(rule, &policy->seen, compare_rules), *added;
+	struct rule **twin = tfind(rule, &policy->seen, rule_compare), *added;
 
 	if (twin != NULL) {
 		(*twin)->origin = MIN((*twin)->origin, rule->origin);
 	} else if (plan->nrules < RULES_MAX) {
 		added = &plan->rules[plan->nrules++];
 		*added = *rule;
-		if (tsearch(added, &policy->seen, compare_rules) == NULL)
+		if (tsearch(added, &policy->seen, rule_compare) == NULL)
 			fatal("tsearch");
 	} else if (!policy->full) {
 		policy->full = true;
@@ -72,5 +77,5 @@ policy_finish(struct policy *policy)
 	tdestroy(policy->seen, keep);
 	policy->seen = NULL;
 	qsort(policy->plan->rules, policy->plan->nrules, sizeof(struct rule),
-	    compare_rules);
+	    rule_compare);
 }

@@ -33,7 +33,12 @@ bool policy_charge(struct policy *, const char *source, size_t size);
 /* Adds the entries of a list, and returns how many it holds, good or bad. */
 unsigned policy_add_list(struct policy *, const char *source, const char *text,
     size_t size, enum dialect);
-/* Sorts the rules: by kind, name or address, protocol, port and budget. */
+/* Sorts the rules. None can be added after that. */
 void policy_finish(struct policy *);
+
+/* By kind, then by name or by address and prefix. */
+int rule_compare_hosts(const struct rule *, const struct rule *);
+/* Then by protocol, port and budget. The origin makes no difference. */
+int rule_compare(const void *, const void *);
 
 #endif

@@ -1,0 +1,310 @@
+/* The format is docs/schemas/config.schema.json. */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <jansson.h>
+
+#include "cli/config.h"
+#include "cli/problem.h"
+#include "cli/spelling.h"
+
+#define FENCE_PROFILE	"github_hosted_workflow_bootstrap_v5"
+#define BAD_JSON	"invalid_json_configuration"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+struct config {
+	struct options *options;
+	const char *path;
+	long index; /* of the allowlist's entry being read, or -1 */
+	const char *words[4];
+	char port[8];
+};
+
+struct field {
+	const char *key;
+	bool required;
+	bool (*set)(struct config *, const json_t *);
+	const char *code;
+	const char *form; /* what to write */
+};
+
+static void read_entry(struct config *, json_t *);
+
+static bool
+is(const json_t *value, const char *text)
+{
+	return json_is_string(value) &&
+	    strcmp(json_string_value(value), text) == 0;
+}
+
+static bool
+set_version(struct config *c, const json_t *value)
+{
+	return json_integer_value(value) == 1;
+}
+
+static bool
+set_mode(struct config *c, const json_t *value)
+{
+	c->options->plan->mode = is(value, "audit") ? MODE_AUDIT : MODE_BLOCK;
+	return is(value, "audit") || is(value, "block");
+}
+
+static bool
+set_id(struct config *c, const json_t *value)
+{
+	return json_is_string(value) &&
+	    options_set_id(c->options, json_string_value(value));
+}
+
+static bool
+set_profile(struct config *c, const json_t *value)
+{
+	if (is(value, "none"))
+		c->options->profile = "none";
+	return is(value, "none") || is(value, FENCE_PROFILE);
+}
+
+static bool
+set_containers(struct config *c, const json_t *value)
+{
+	struct plan *plan = c->options->plan;
+
+	plan->preserve_containers = is(value, "unsafe_preserve");
+	return plan->mode == MODE_BLOCK &&
+	    (plan->preserve_containers || is(value, "disable"));
+}
+
+static bool
+set_narrow(struct config *c, const json_t *value)
+{
+	c->options->disable_broad_github_domains = json_is_true(value);
+	return json_is_boolean(value);
+}
+
+static bool
+set_artifacts(struct config *c, const json_t *value)
+{
+	c->options->allow_github_artifacts = json_is_true(value);
+	return json_is_false(value) ||
+	    (json_is_true(value) && c->options->plan->mode == MODE_BLOCK);
+}
+
+static bool
+set_allowlist(struct config *c, const json_t *value)
+{
+	for (c->index = 0; (size_t)c->index < json_array_size(value);
+	     c->index++)
+		read_entry(c, json_array_get(value, c->index));
+	c->index = -1;
+	return json_is_array(value);
+}
+
+static bool
+set_type(struct config *c, const json_t *value)
+{
+	c->words[0] = json_string_value(value);
+	return is(value, "hostname") || is(value, "ip") || is(value, "cidr");
+}
+
+static bool
+set_destination(struct config *c, const json_t *value)
+{
+	return (c->words[1] = json_string_value(value)) != NULL;
+}
+
+static bool
+set_protocol(struct config *c, const json_t *value)
+{
+	c->words[2] = json_string_value(value);
+	return is(value, "tcp") || is(value, "udp");
+}
+
+static bool
+set_port(struct config *c, const json_t *value)
+{
+	json_int_t port = json_integer_value(value);
+
+	snprintf(c->port, sizeof(c->port), "%u", (uint16_t)port);
+	c->words[3] = c->port;
+	return port >= 1 && port <= UINT16_MAX;
+}
+
+/* In the order in which they are read: some depend on the mode. */
+static const struct field config_fields[] = {
+	{ "schema_version", true, set_version, "invalid_schema_version", "1" },
+	{ "mode", true, set_mode, "invalid_mode", "block or audit" },
+	{ "invocation_id", true, set_id, "invalid_invocation_id", ID_FORM },
+	{ "platform_profile", false, set_profile, "invalid_platform_profile",
+	    FENCE_PROFILE " or none" },
+	{ "container_policy", false, set_containers, "invalid_container_policy",
+	    "disable or unsafe_preserve, and only in block mode" },
+	{ "disable_broad_github_domains", false, set_narrow, BAD_JSON,
+	    "true or false" },
+	{ "allow_github_artifacts", false, set_artifacts,
+	    "invalid_allow_github_artifacts", "false, or in block mode true" },
+	{ "allowlist", true, set_allowlist, BAD_JSON, "an array of objects" },
+	{ 0 },
+};
+
+static const struct field entry_fields[] = {
+	{ "destination_type", true, set_type, "invalid_destination_type",
+	    "hostname, ip or cidr" },
+	{ "destination", true, set_destination, "invalid_destination",
+	    "a name, an address or a network" },
+	{ "protocol", true, set_protocol, "invalid_protocol", "tcp or udp" },
+	{ "port", true, set_port, "invalid_port",
+	    "a number from 1 to 65535, without quotes" },
+	{ 0 },
+};
+
+static void
+refuse(const struct config *c, const char *code, const char *key,
+    const json_t *value, const char *cause, const char *advice)
+{
+	char *shown = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+	char field[64], entry[40] = "";
+
+	snprintf(field, sizeof(field), "%s%s", c->index < 0 ? "" : "allowlist.",
+	    key);
+	if (c->index >= 0)
+		snprintf(entry, sizeof(entry), "allowlist[%ld].", c->index);
+	problem_blame(field, c->index);
+	problem(code, "%.300s: %s%.64s%s%.120s: %s%s", c->path, entry, key,
+	    shown == NULL ? "" : " ", shown == NULL ? "" : shown, cause,
+	    advice);
+	free(shown);
+}
+
+static bool
+check_key(const struct config *c, const struct field *fields, const char *key)
+{
+	struct spelling spelling = { .typed = key };
+
+	for (const struct field *f = fields; f->key != NULL; f++) {
+		if (strcmp(key, f->key) == 0)
+			return true;
+	}
+	for (const struct field *f = fields; f->key != NULL; f++)
+		spelling_offer(&spelling, f->key);
+	refuse(c, BAD_JSON, key, NULL, "unknown key; ",
+	    spelling_hint(&spelling, "", "remove it"));
+	return false;
+}
+
+static bool
+read_object(struct config *c, const struct field *fields, json_t *object)
+{
+	const char *key;
+	json_t *value;
+	bool good = true;
+
+	json_object_foreach(object, key, value)
+		good &= check_key(c, fields, key);
+	for (const struct field *f = fields; f->key != NULL; f++) {
+		value = json_object_get(object, f->key);
+		if (value == NULL && f->required) {
+			refuse(c, BAD_JSON, f->key, NULL, "missing; write ",
+			    f->form);
+			good = false;
+		} else if (value != NULL && !f->set(c, value)) {
+			refuse(c, f->code, f->key, value, "write ", f->form);
+			good = false;
+		}
+	}
+	return good;
+}
+
+static void
+read_entry(struct config *c, json_t *entry)
+{
+	char cause[CAUSE_MAX];
+	struct rule rule;
+
+	if (!json_is_object(entry))
+		refuse(c, BAD_JSON, "destination", entry,
+		    "write an object with destination_type, destination, ",
+		    "protocol and port");
+	else if (!read_object(c, entry_fields, entry))
+		return;
+	else if (destination_parse_long(&rule, c->words, DIALECT_PICKET, cause))
+		policy_add(&c->options->policy,
+		    &(struct place){ c->path, 0, c->words[1] }, &rule);
+	else
+		refuse(c, "invalid_destination", "destination",
+		    json_object_get(entry, "destination"), cause, "");
+}
+
+/* Whoever could change the file would choose what the machine may reach. */
+static bool
+is_trusted(int fd)
+{
+	struct stat st;
+
+	return fstat(fd, &st) == 0 && S_ISREG(st.st_mode) && st.st_uid == 0 &&
+	    (st.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+static bool
+read_file(const struct options *o, const char *path, struct input *in)
+{
+	bool strict = o->takes & GUARDS_MACHINE;
+	int fd = account_open(NULL, path,
+	    O_RDONLY | (strict ? O_NOFOLLOW | O_NONBLOCK : 0), 0);
+
+	if (strict && (fd == -1 ? errno == ELOOP : !is_trusted(fd))) {
+		problem_blame("config", -1);
+		problem("untrusted_config",
+		    "%s must be a regular file, not a link, that root owns and "
+		    "nobody else can write",
+		    path);
+		if (fd != -1)
+			close(fd);
+		return false;
+	}
+	if (input_from_fd(in, fd, POLICY_TEXT_MAX))
+		return true;
+	problem_blame("config", -1);
+	problem("config_read_failed", "cannot read %s: %s", path,
+	    strerror(errno));
+	return false;
+}
+
+static void
+read_text(struct config *c, const struct input *in)
+{
+	size_t skip = strncmp(in->text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+	json_error_t error;
+	json_t *root = json_loadb(&in->text[skip], in->size - skip,
+	    JSON_REJECT_DUPLICATES, &error);
+
+	if (root == NULL)
+		problem(BAD_JSON, "%s:%d: not JSON in UTF-8: %s", c->path,
+		    error.line, error.text);
+	else if (!json_is_object(root))
+		problem(BAD_JSON, "%s: write one JSON object", c->path);
+	else
+		read_object(c, config_fields, root);
+	json_decref(root);
+}
+
+void
+load_config(struct options *o, const char *path)
+{
+	struct config c = { .options = o, .path = path, .index = -1 };
+	struct input in;
+
+	o->plan->scope = SCOPE_MACHINE;
+	o->profile = "github-hosted"; /* as in Fence */
+	if (!read_file(o, path, &in))
+		return;
+	if (policy_charge(&o->policy, path, in.size))
+		read_text(&c, &in);
+	free(in.text);
+}

@@ -1,0 +1,19 @@
+/* Named sets of hosts, written @name in a list. */
+#ifndef COMMON_POLICY_PRESET_H
+#define COMMON_POLICY_PRESET_H
+
+struct preset {
+	const char *name;
+	const char *about;
+	/*
+	 * Exact names and other presets, with spaces between them. If both are
+	 * NULL, the hosts come from the machine's settings.
+	 */
+	const char *entries;
+	const char *uploads; /* the hosts to which anyone can also send data */
+};
+
+/* Sorted by name. Ends in a row of zeros. */
+extern const struct preset presets[];
+
+#endif
