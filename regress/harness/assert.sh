@@ -60,3 +60,8 @@ await() {
 		[ "$pause" -ge 10 ] || pause=$((pause + 1))
 	done
 }
+
+# between LOW HIGH GOT
+between() {
+	[[ -n $3 && $3 -ge $1 && $3 -le $2 ]] || fail "'$3' is not in $1-$2"
+}

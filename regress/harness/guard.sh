@@ -66,6 +66,11 @@ role_pid() {
 	pgrep -f "^[^ ]*picket-$1( |\$)"
 }
 
+# proc_status PID FIELD
+proc_status() {
+	sed -n "s/^$2://p" "/proc/$1/status" | xargs
+}
+
 # A zombie counts as gone.
 alive() {
 	grep -sq '^State:.[^ZX]' "/proc/$1/status"
@@ -85,6 +90,21 @@ grants() {
 	    select(.name == "grants4" or .name == "grants6") | .elem[]?.elem |
 	    .val.concat + [.expires] | join(" ")'
 }
+
+# Prints the seconds that are left of an address's grant.
+grant_left() {
+	grants | awk -v address="$1" '$1 == address { print $4 }'
+}
+
+granted() {
+	[ -n "$(grant_left "$1")" ]
+}
+
+# Runs a command as root, but in the job's cgroup.
+in_cgroup() (
+	echo "$BASHPID" >"$(cgroups)/cgroup.procs"
+	"$@"
+)
 
 # Nothing of Picket's remains.
 clean() {

@@ -100,3 +100,10 @@ isolate() {
 as_user() {
 	setpriv --reuid $ACCOUNT_ID --regid $ACCOUNT_ID --init-groups "$@"
 }
+
+# Stands in for a daemon: anyone may connect, and is told "mock".
+mock_socket() {
+	mkdir -p "${1%/*}"
+	socat "UNIX-LISTEN:$1,fork,umask=0" SYSTEM:'echo mock' &
+	await socat -u "UNIX:$1" /dev/null 2>/dev/null
+}

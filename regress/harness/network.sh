@@ -131,3 +131,8 @@ nsd_start() {
 	await nsd_answers "$1"
 	echo "nameserver $NSD4" >/etc/resolv.conf
 }
+
+# listening tcp|udp PORT, on this side.
+listening() {
+	[ -n "$(ss -Hln "--$1" sport "$2")" ]
+}

@@ -1,0 +1,25 @@
+#!/bin/bash
+# Audit answers every type, past any budget, and lets other servers be asked.
+. regress/harness/system.sh
+
+far_start
+zone <<EOF
+other.test 60 TXT words
+other.test 60 HTTPS 0x000100
+other.test 60 CAA 0x000569737375653b
+20.100.51.198.in-addr.arpa 60 PTR other.test
+*.wild.test 60 A $ALLOWED4
+EOF
+guard_start --mode audit --allow '*.wild.test:7000' --wildcard-budget 1
+expect '"words"' "$(job lookup other.test TXT)"
+expect '1 .' "$(job lookup other.test HTTPS)"
+expect '0 issue ";"' "$(job lookup other.test CAA)"
+expect other.test. "$(job lookup -x $OTHER4)"
+expect NXDOMAIN "$(job rcode none.test)"
+reaches tcp a.wild.test 7000
+reaches tcp b.wild.test 7000
+expect $OTHER4 "$(job lookup @$THIRD4 other.test)"
+far_got "dns udp $THIRD4 other.test A"
+guard_stop
+report 'row("b.wild.test"; "would_block").reason == "wildcard_budget"'
+report "row(\"$THIRD4\"; \"would_block\").activities[0].port == 53"

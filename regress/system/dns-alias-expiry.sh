@@ -1,0 +1,18 @@
+#!/bin/bash
+# An alias is refused again once its chain has run out.
+# deadline: 90
+. regress/harness/system.sh
+
+far_start
+zone <<EOF
+www.wild.test 3 CNAME pop.cdn.test
+pop.cdn.test 3 A $OTHER4
+EOF
+guard_start --allow '*.wild.test:7000'
+matches $OTHER4 "$(job lookup www.wild.test)"
+expect NOERROR "$(job rcode pop.cdn.test)"
+refused() {
+	sleep 1
+	[ "$(job rcode pop.cdn.test)" = REFUSED ]
+}
+PATIENCE=60 await refused

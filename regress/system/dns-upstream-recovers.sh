@@ -1,0 +1,15 @@
+#!/bin/bash
+# An upstream that is down at the start neither fails it nor opens anything.
+. regress/harness/system.sh
+
+guard_start --allow allowed.test:7000
+expect SERVFAIL "$(job rcode allowed.test)"
+far_start
+blocked tcp $OTHER4 7000
+answered() {
+	[ "$(job lookup allowed.test)" = $ALLOWED4 ]
+}
+await answered
+reaches tcp allowed.test 7000
+guard_stop
+report '.mode == "block"'

@@ -1,0 +1,7 @@
+#!/bin/bash
+# Without root, Picket says so and runs nothing.
+. regress/harness/system.sh
+
+exits 125 as_user picket exec -- touch ran 2>log
+matches 'root|sudo' "$(cat log)"
+fails test -e ran

@@ -1,0 +1,10 @@
+#!/bin/bash
+# Without cgroup v2, Picket says so and runs nothing.
+. regress/harness/system.sh
+
+picket check-support
+umount $CGROUPS
+exits 125 picket exec -- touch ran 2>log
+matches cgroup "$(cat log)"
+fails test -e ran
+expect '' "$(tables)"

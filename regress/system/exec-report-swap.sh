@@ -1,0 +1,7 @@
+#!/bin/bash
+# The command cannot steer the report onto another file.
+. regress/harness/system.sh
+
+echo precious >/etc/precious
+guard -- ln -sf /etc/precious guard.json
+expect precious "$(cat /etc/precious)"

@@ -1,0 +1,8 @@
+#!/bin/bash
+# The command starts with no signal blocked or ignored on Picket's account.
+. regress/harness/system.sh
+
+expect "$(env --default-signal grep -E '^Sig(Blk|Ign)' /proc/self/status)" \
+    "$(env --default-signal picket exec -- \
+    grep -E '^Sig(Blk|Ign)' /proc/self/status)"
+exits 7 env --ignore-signal=CHLD picket exec -- sh -c 'exit 7'

@@ -1,0 +1,14 @@
+#!/bin/bash
+# Clearing what is stale spares a live guard, and what only looks like ours.
+. regress/harness/system.sh
+
+far_start
+nft add table inet picket_theirs
+mkdir $CGROUPS/picket-theirs
+guard_start --allow allowed.test:7000
+GUARD=second guard -- true
+reaches tcp allowed.test 7000
+blocked tcp $OTHER4 7000
+guard_stop
+expect picket_theirs "$(tables)"
+expect $CGROUPS/picket-theirs "$(cgroups)"

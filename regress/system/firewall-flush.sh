@@ -1,0 +1,11 @@
+#!/bin/bash
+# Reloading the machine's firewall leaves the fence standing.
+. regress/harness/system.sh
+
+printf '%s\n' 6.9 "$(uname -r)" | sort -CV ||
+    skip 'a table cannot be both owned and persistent before Linux 6.9'
+far_start
+guard_start --allow allowed.test:7000
+nft flush ruleset
+blocked tcp $OTHER4 7000
+reaches tcp allowed.test 7000

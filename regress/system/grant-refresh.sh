@@ -1,0 +1,12 @@
+#!/bin/bash
+# An exact name in use is fetched again unasked, and follows its address.
+. regress/harness/system.sh
+
+far_start
+zone <<<"moving.test 4 A $ALLOWED4"
+guard_start --allow moving.test:7000
+expect $ALLOWED4 "$(job lookup moving.test)"
+sed -i "/^moving/s/$ALLOWED4/$OTHER4/" $STATE/zone
+await granted $OTHER4
+reaches tcp $OTHER4 7000
+reaches tcp $ALLOWED4 7000

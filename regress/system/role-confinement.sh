@@ -1,0 +1,32 @@
+#!/bin/bash
+# Each role has its own program and uid, an empty root, and no privilege.
+. regress/harness/system.sh
+
+guard_start
+uid=65520
+for role in resolver fwd dnsd auditd; do
+	pid=$(role_pid $role)
+	capabilities=0000000000000000
+	[ $role != fwd ] || capabilities=0000000000001000 # CAP_NET_ADMIN
+
+	expect $STAGE/libexec/picket/picket-$role "$(readlink "/proc/$pid/exe")"
+	expect "$uid $uid $uid $uid" "$(proc_status "$pid" Uid)"
+	expect "$uid $uid $uid $uid" "$(proc_status "$pid" Gid)"
+	expect '' "$(proc_status "$pid" Groups)"
+	expect $capabilities "$(proc_status "$pid" CapEff)"
+	expect $capabilities "$(proc_status "$pid" CapPrm)"
+	matches "0{16}|$capabilities" "$(proc_status "$pid" CapBnd)"
+	expect 0000000000000000 "$(proc_status "$pid" CapAmb)"
+	expect 1 "$(proc_status "$pid" NoNewPrivs)"
+	expect 2 "$(proc_status "$pid" Seccomp)"
+	expect 1 "$(proc_status "$pid" Threads)"
+	expect '' "$(ls -A "/proc/$pid/root/")$(ls -A "/proc/$pid/cwd/")"
+	lacks 'SUDO|PATH' "$(tr '\0' '\n' <"/proc/$pid/environ")"
+	matches '^Max processes +0 +0' "$(cat "/proc/$pid/limits")"
+	matches '^Max core file size +0 +0' "$(cat "/proc/$pid/limits")"
+	lacks picket- "$(cat "/proc/$pid/cgroup")"
+	expect '' "$(find -L "/proc/$pid/fd" -mindepth 1 -maxdepth 1 -type d)"
+	uid=$((uid + 1))
+done
+matches libunbound "$(cat "/proc/$(role_pid resolver)/maps")"
+lacks unbound "$(cat "/proc/$(role_pid monitor)/maps" "/proc/$(guard_pid)/maps")"
