@@ -23,7 +23,7 @@ struct config {
 	const char *path;
 	long index; /* of the allowlist's entry being read, or -1 */
 	const char *words[4];
-	char port[8];
+	char port[32];
 };
 
 struct field {
@@ -46,7 +46,7 @@ is(const json_t *value, const char *text)
 static bool
 set_version(struct config *c, const json_t *value)
 {
-	return json_integer_value(value) == 1;
+	return json_number_value(value) == 1;
 }
 
 static bool
@@ -129,11 +129,12 @@ set_protocol(struct config *c, const json_t *value)
 static bool
 set_port(struct config *c, const json_t *value)
 {
-	json_int_t port = json_integer_value(value);
+	unsigned port;
 
-	snprintf(c->port, sizeof(c->port), "%u", (uint16_t)port);
+	/* To JSON, 443.0 is the same number as 443. */
+	snprintf(c->port, sizeof(c->port), "%.17g", json_number_value(value));
 	c->words[3] = c->port;
-	return port >= 1 && port <= UINT16_MAX;
+	return number_from_text(&port, c->port, UINT16_MAX) && port != 0;
 }
 
 /* In the order in which they are read: some depend on the mode. */

@@ -239,22 +239,30 @@ is_ipv6(const char *text, size_t len)
 	return address_from_text(&a, copy) && a.family == AF_INET6;
 }
 
-/* Only a network has a slash: digits follow it, and an address precedes it. */
+/* Could a slash after these `len` characters start a prefix length? */
 static bool
-check_no_path(const char *scheme, const char *text, char *cause)
+is_address_like(const char *text, size_t len)
 {
-	size_t len = strcspn(text, "/?");
-	bool after_address = len == strspn(text, "0123456789.") ||
-	    is_ipv6(text, len) ||
+	return len == strspn(text, "0123456789.") || is_ipv6(text, len) ||
 	    (text[0] == '[' && memmem(text, len, "]:", 2) == NULL);
+}
+
+/* Drops a path of "/", and refuses any other. A network keeps its slash. */
+static bool
+drop_path(const char *scheme, char *text, char *cause)
+{
+	bool web = scheme != NULL && strncmp(scheme, "http", 4) == 0;
+	size_t len = strcspn(text, "/?");
 
 	if (memchr(text, '@', len) != NULL)
 		return refuse(cause,
 		    "a URL cannot have a user or password; write only the host");
-	if (text[len] == '\0' ||
-	    (after_address && text[len] == '/' && !isalpha(text[len + 1]) &&
-		(scheme == NULL || strncmp(scheme, "http", 4) != 0)))
+	if (!web && text[len] == '/' && is_address_like(text, len))
 		return true;
+	if (text[len] == '\0' || strcmp(&text[len], "/") == 0) {
+		text[len] = '\0';
+		return true;
+	}
 	return refuse(cause,
 	    "a URL cannot have a path, since the whole host is allowed; "
 	    "write %s%s%.*s",
@@ -337,10 +345,7 @@ destination_parse(struct rule *rule, const char *entry, enum dialect dialect,
 	}
 	if (!parse_scheme(rule, scheme == NULL ? "tcp" : scheme, cause))
 		return false;
-	if ((mark = strrchr(text, '/')) != NULL && mark[1] == '\0' &&
-	    (scheme != NULL || !isdigit(text[0])))
-		*mark = '\0';
-	if (!check_no_path(scheme, text, cause) || !split(&parts, text, cause))
+	if (!drop_path(scheme, text, cause) || !split(&parts, text, cause))
 		return false;
 	if (parts.port != NULL && !parse_port(rule, parts.port, cause))
 		return false;
