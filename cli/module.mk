@@ -6,3 +6,16 @@ CLI_LIBS = -ljansson -l:libpsl.a -l:libidn2.a -l:libunistring.a
 $(call program,bin/picket,$(CLI_SOURCES),$(CLI_LIBS))
 
 MANUALS += $(wildcard cli/*.[58])
+
+install: install-completion
+
+install-completion:
+	@install -v -D -m 644 cli/completion/bash.sh \
+		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/picket
+	@install -v -D -m 644 cli/completion/zsh.zsh \
+		$(DESTDIR)$(PREFIX)/share/zsh/site-functions/_picket
+
+.PHONY: install-completion
+
+resolv_test_SOURCES = $(addprefix cli/,resolv.c input.c account.c problem.c envelope.c)
+resolv_test_LIBS = -ljansson -lidn2
