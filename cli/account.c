@@ -1,6 +1,4 @@
-#include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -66,46 +64,15 @@ account_check(const struct account *account)
 	return false;
 }
 
-gid_t *
-account_groups(const struct account *account, size_t *count)
-{
-	const struct passwd *pw = getpwuid(account->uid);
-	gid_t *groups = xcalloc(NGROUPS_MAX, sizeof(*groups));
-	int found = pw == NULL ? 1 : NGROUPS_MAX;
-
-	groups[0] = account->gid;
-	if (pw != NULL &&
-	    getgrouplist(pw->pw_name, account->gid, groups, &found) == -1)
-		fatalx("%s is in too many groups", pw->pw_name);
-	*count = found;
-	return groups;
-}
-
 int
 account_open(const struct account *account, const char *path, int flags,
     mode_t mode)
 {
-	gid_t own_gid = getegid(), *own_groups, *groups;
-	int fd, error, nown;
-	size_t count;
+	int fd;
 
-	flags |= O_CLOEXEC | O_NOCTTY;
-	if (account == NULL || geteuid() != 0)
-		return open(path, flags, mode);
-
-	own_groups = xcalloc(NGROUPS_MAX, sizeof(*own_groups));
-	groups = account_groups(account, &count);
-	if ((nown = getgroups(NGROUPS_MAX, own_groups)) == -1 ||
-	    setgroups(count, groups) == -1 || setegid(account->gid) == -1 ||
-	    seteuid(account->uid) == -1)
-		fatal("cannot take the rights of uid %u", account->uid);
-	fd = open(path, flags, mode);
-	error = errno;
-	if (seteuid(0) == -1 || setegid(own_gid) == -1 ||
-	    setgroups(nown, own_groups) == -1)
-		fatal("cannot return to root's rights");
-	free(groups);
-	free(own_groups);
-	errno = error;
+	if (account != NULL && geteuid() == 0)
+		rights_borrow(account);
+	fd = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
+	rights_return();
 	return fd;
 }

@@ -2,14 +2,7 @@
 #ifndef CLI_ACCOUNT_H
 #define CLI_ACCOUNT_H
 
-#include <sys/types.h>
-
-#include "common/util.h"
-
-struct account {
-	uid_t uid;
-	gid_t gid;
-};
+#include "common/rights.h"
 
 /*
  * `user` is a name or a number; for NULL it is sudo's caller, else our own.
@@ -18,8 +11,6 @@ struct account {
 bool account_find(struct account *, const char *user);
 /* Notes a problem if no job may run as this account. */
 bool account_check(const struct account *);
-/* Its groups, the primary one included. The caller frees them. */
-gid_t *account_groups(const struct account *, size_t *count);
 
 /* open(2) as that account, or for NULL as ourselves. Adds O_CLOEXEC. */
 int account_open(const struct account *, const char *path, int flags,
