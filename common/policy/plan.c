@@ -1,27 +1,16 @@
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "common/log.h"
 #include "common/policy/plan.h"
-
-#define SEALS (F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE)
+#include "common/sealed.h"
 
 int
 plan_seal(const struct plan *plan)
 {
-	ssize_t used = offsetof(struct plan, rules) +
-	    plan->nrules * sizeof(plan->rules[0]);
-	int fd = memfd_create("picket-plan", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-
-	if (fd == -1 || ftruncate(fd, sizeof(*plan)) == -1 ||
-	    write(fd, plan, used) != used ||
-	    fcntl(fd, F_ADD_SEALS, SEALS) == -1)
-		fatal("cannot store the plan");
-	return fd;
+	return sealed_store(plan,
+	    offsetof(struct plan, rules) +
+		plan->nrules * sizeof(plan->rules[0]),
+	    sizeof(*plan));
 }
 
 static bool
@@ -75,15 +64,10 @@ plan_valid(const struct plan *plan)
 const struct plan *
 plan_map(int fd)
 {
-	const struct plan *plan;
-	struct stat st;
+	const struct plan *plan = sealed_map(fd, sizeof(*plan));
 
-	if (fstat(fd, &st) == -1 || st.st_size != sizeof(*plan) ||
-	    (fcntl(fd, F_GET_SEALS) & SEALS) != SEALS)
+	if (plan == NULL)
 		fatalx("no plan was given: only picket(8) starts this program");
-	plan = mmap(NULL, sizeof(*plan), PROT_READ, MAP_PRIVATE, fd, 0);
-	if (plan == MAP_FAILED)
-		fatal("cannot map the plan");
 	if (!plan_valid(plan))
 		fatalx("the plan is malformed");
 	return plan;
