@@ -20,6 +20,10 @@ struct command {
 	const char *examples; /* lines, each with its newline */
 };
 
+#define CHECK_SYNOPSIS \
+	"FILE.fence [read|write|delete|host ARG | command NAME DIR]"
+
+int check_main(struct options *);
 int render_plan_main(struct options *);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/config.h"
+#include "cli/fence.h"
 #include "cli/preset/expand.h"
 #include "cli/problem.h"
 #include "cli/resolv.h"
@@ -91,6 +92,7 @@ options_compile(struct options *o)
 	for (size_t i = 0; i < o->nsources; i++)
 		o->sources[i].load(o, o->sources[i].value);
 	policy_finish(&o->policy);
+	fence_apply_limits(o);
 
 	if (guards && (lack = resolv_read(&plan->dns, plan->scope)) != NULL)
 		problem(PROBLEM_MACHINE, "%s", lack);

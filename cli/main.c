@@ -18,6 +18,16 @@ static const struct command commands[] = {
 	    .examples = "picket render-plan --allow @pypi --allow example.com\n"
 			"picket render-plan --allowlist ci.txt --json\n",
 	},
+	{
+	    .name = "check",
+	    .main = check_main,
+	    .takes = TAKES_OPERANDS,
+	    .synopsis = CHECK_SYNOPSIS,
+	    .summary = "check a .fence policy, or what it says to a request",
+	    .examples = "picket check ci.fence\n"
+			"picket check ci.fence read ./src/main.c\n"
+			"picket check ci.fence command cargo ./src\n",
+	},
 };
 
 static const struct command *

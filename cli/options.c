@@ -54,6 +54,15 @@ set_endpoints(struct options *o, const char *value)
 }
 
 static void
+set_policy(struct options *o, const char *value)
+{
+	if (o->fence_path != NULL)
+		problem(PROBLEM_USAGE, "--policy is given twice");
+	o->fence_path = value;
+	options_defer(o, load_fence, value);
+}
+
+static void
 set_profile(struct options *o, const char *value)
 {
 	o->profile = value;
@@ -161,6 +170,8 @@ const struct flag option_table[] = {
 	    "allow the entries in a file; repeats" },
 	{ "--endpoints", "FILE", TAKES_POLICY, set_endpoints,
 	    "the same, but a leading *. matches any depth" },
+	{ "--policy", "FILE", TAKES_POLICY, set_policy,
+	    "allow, ask or deny as a .fence file says" },
 	{ "--profile", "none", TAKES_POLICY, set_profile,
 	    "also allow what the CI platform itself needs" },
 	{ "--wildcard-budget", "N", TAKES_POLICY, set_wildcard_budget,

@@ -59,6 +59,9 @@ struct options {
 	bool disable_broad_github_domains;
 	bool allow_github_artifacts;
 
+	const char *fence_path; /* of --policy */
+	struct fence *fence;
+
 	unsigned takes;
 	const char *user;
 	const char *config;
@@ -78,7 +81,7 @@ void options_defer(struct options *, source_loader *load, const char *value);
 /* For a loader: reads a policy file with the right user's rights. */
 bool options_read(struct options *, const char *path, struct input *);
 
-source_loader load_allow, load_allowlist, load_endpoints;
+source_loader load_allow, load_allowlist, load_endpoints, load_fence;
 
 #define ID_FORM "up to 64 of a-z and 0-9, with single hyphens between them"
 bool options_set_id(struct options *, const char *);

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/envelope.h"
+#include "cli/fence.h"
 #include "cli/preset/expand.h"
 #include "cli/risk.h"
 #include "common/log.h"
@@ -153,6 +154,24 @@ print_rules_json(const struct view *v)
 }
 
 static void
+print_limits_json(const struct plan *plan)
+{
+	char text[NAME_TEXT_MAX];
+
+	fputs(",\"overrides\":[", stdout);
+	for (const struct limit *l = plan->limits;
+	     l < &plan->limits[plan->nlimits]; l++)
+		printf("%s{\"effect\":\"%s\",\"destination\":\"%s\","
+		       "\"protocol\":\"%s\",\"port\":%u,\"line\":%u}",
+		    l == plan->limits ? "" : ",", effect_names[l->effect],
+		    destination_host(&l->rule, text),
+		    l->rule.protocol == 0 ? "any" :
+					    destination_protocol(&l->rule),
+		    l->rule.port, l->line);
+	putchar(']');
+}
+
+static void
 print_json(const struct view *v)
 {
 	const struct options *o = v->options;
@@ -174,6 +193,7 @@ print_json(const struct view *v)
 		lockdown_text(plan, plan->preserve_containers), "upstreams",
 		upstreams, "warnings", v->warnings));
 	print_rules_json(v);
+	print_limits_json(plan);
 	envelope_close(stdout);
 }
 
@@ -198,6 +218,20 @@ print_settings(const struct options *o)
 }
 
 static void
+print_limits_text(const struct plan *plan)
+{
+	char text[NAME_TEXT_MAX];
+
+	for (const struct limit *l = plan->limits;
+	     l < &plan->limits[plan->nlimits]; l++)
+		printf("%s  %-9s %s\n",
+		    l == plan->limits ? "\nOverrides:\n" : "",
+		    effect_names[l->effect],
+		    l->rule.port == 0 ? destination_host(&l->rule, text) :
+					destination_entry(&l->rule, text));
+}
+
+static void
 print_text(const struct view *v)
 {
 	char text[NAME_TEXT_MAX];
@@ -212,6 +246,7 @@ print_text(const struct view *v)
 	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++)
 		printf("  %-9s %s\n", origins[r->rule->origin],
 		    destination_entry(r->rule, text));
+	print_limits_text(v->options->plan);
 	for (const struct expansion *e = v->options->expansions; e != NULL;
 	     e = e->next) {
 		printf("\n@%s: %s\n", e->preset->name, e->preset->about);

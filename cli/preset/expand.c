@@ -87,16 +87,6 @@ expansion_add_url(struct expansion *e, const char *file, const char *url,
 		add_rule(e, &rule, uploads);
 }
 
-static const struct preset *
-find_preset(const char *name)
-{
-	for (const struct preset *p = presets; p->name != NULL; p++) {
-		if (strcasecmp(name, p->name) == 0)
-			return p;
-	}
-	return NULL;
-}
-
 static void
 add_entries(struct expansion *e, const char *text, bool uploads)
 {
@@ -107,7 +97,7 @@ add_entries(struct expansion *e, const char *text, bool uploads)
 	for (size_t len; *text != '\0'; text += len + (text[len] == ' ')) {
 		len = strcspn(text, " ");
 		snprintf(entry, sizeof(entry), "%.*s", (int)len, text);
-		if (entry[0] == '@' && (inner = find_preset(&entry[1])) != NULL)
+		if (entry[0] == '@' && (inner = preset_find(&entry[1])) != NULL)
 			add_preset(e, inner);
 		else if (destination_parse(&rule, entry, DIALECT_PICKET, cause))
 			add_rule(e, &rule, uploads);
@@ -146,7 +136,7 @@ refuse_unknown(const struct place *place)
 void
 preset_expand(struct policy *policy, const struct place *place)
 {
-	const struct preset *preset = find_preset(&place->entry[1]);
+	const struct preset *preset = preset_find(&place->entry[1]);
 	struct options *o = policy->context;
 	struct expansion **last;
 

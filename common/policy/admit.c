@@ -158,7 +158,7 @@ admit_name(struct admit *a, const struct name *name, uint64_t now, bool charge,
 
 	if (listed && out == NULL)
 		return VERDICT_ALLOWED;
-	count = live_origins(a, name, now, origins);
+	count = match.barred ? 0 : live_origins(a, name, now, origins);
 	for (size_t i = 0; out != NULL && i < count; i++) {
 		matcher_find(a->matcher, &origins[i]->origin, rules);
 		out->expires = MIN(out->expires, origins[i]->expires);

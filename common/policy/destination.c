@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <bsd/string.h>
-
 #include "common/policy/destination.h"
 
 /* An entry, cut up. The parts are NULL where it has none. */
@@ -75,7 +73,7 @@ cut(char *text, int separator)
 static bool
 copy_lower(char copy[ENTRY_MAX], const char *text, char *cause)
 {
-	if (strlcpy(copy, text, ENTRY_MAX) >= ENTRY_MAX)
+	if (memccpy(copy, text, '\0', ENTRY_MAX) == NULL)
 		return refuse(cause,
 		    "too long; a name has up to 253 characters");
 	for (char *c = copy; *c != '\0'; c++) {
@@ -235,7 +233,7 @@ is_ipv6(const char *text, size_t len)
 	char copy[ENTRY_MAX];
 	struct address a;
 
-	strlcpy(copy, text, len + 1);
+	snprintf(copy, sizeof(copy), "%.*s", (int)len, text);
 	return address_from_text(&a, copy) && a.family == AF_INET6;
 }
 

@@ -4,16 +4,9 @@
 #include <string.h>
 
 #include "common/policy/policy.h"
+#include "common/policy/text.h"
 
 #define SEPARATORS " \t\v\f,"
-
-/* What editors and web pages put in text, and nobody sees. */
-static const char *const invisibles[] = {
-	"\xef\xbb\xbf", /* byte order mark */
-	"\xc2\xa0",	/* no-break space */
-	"\xe2\x80\xaf", /* narrow no-break space */
-	"\xe2\x80\x8b", /* zero-width space */
-};
 
 struct reader {
 	struct policy *policy;
@@ -27,11 +20,9 @@ struct reader {
 static size_t
 blank_len(const char *text)
 {
-	for (size_t i = 0; (text[0] & 0x80) && i < nitems(invisibles); i++) {
-		if (strncmp(text, invisibles[i], strlen(invisibles[i])) == 0)
-			return strlen(invisibles[i]);
-	}
-	return strspn(text, SEPARATORS);
+	size_t len = invisible_len(text);
+
+	return len > 0 ? len : strspn(text, SEPARATORS);
 }
 
 /*
@@ -169,23 +160,17 @@ policy_add_list(struct policy *policy, const char *source, const char *text,
     size_t size, enum dialect dialect)
 {
 	struct reader r = { policy, { .source = source }, dialect, false, 0 };
-	char *copy, *end;
+	char *copy, *line;
 
 	if (!policy_charge(policy, source, size))
 		return 1;
 	if (memchr(text, '\0', size) != NULL) {
-		policy->refuse(&r.place,
-		    "holds NUL bytes, so it is UTF-16 or no text at all; save "
-		    "it as UTF-8");
+		policy->refuse(&r.place, NOT_TEXT);
 		return 1;
 	}
 	copy = memcpy(xcalloc(size + 2, 1), text, size);
 	r.one_line = is_one_line(copy);
-	for (char *line = copy; line < &copy[size]; line = end + 1) {
-		end = &line[strcspn(line, "\r\n")];
-		if (end[0] == '\r' && end[1] == '\n')
-			*end++ = '\0';
-		*end = '\0';
+	for (char *rest = copy; (line = next_line(&rest)) != NULL;) {
 		r.place.line++;
 		read_line(&r, line);
 	}

@@ -11,7 +11,7 @@
 struct key {
 	const uint8_t *tail;
 	uint16_t len;
-	uint16_t rule;
+	uint16_t rule; /* past RULES_MAX, a limit */
 };
 
 struct matcher {
@@ -96,9 +96,8 @@ key_compare(const void *left, const void *right)
 }
 
 static struct key
-key_of(const struct plan *plan, size_t index)
+key_of(const struct name *name, size_t index)
 {
-	const struct name *name = &plan->rules[index].name;
 	size_t tail = 0;
 
 	for (size_t at = 0; name->wire[at] != 0; at += name->wire[at] + 1) {
@@ -112,12 +111,17 @@ struct matcher *
 matcher_new(const struct plan *plan)
 {
 	struct matcher *m = xcalloc(1,
-	    sizeof(*m) + plan->nrules * sizeof(m->keys[0]));
+	    sizeof(*m) + (plan->nrules + plan->nlimits) * sizeof(m->keys[0]));
 
 	m->plan = plan;
 	for (size_t i = 0; i < plan->nrules; i++) {
 		if (plan->rules[i].kind != RULE_ADDRESS)
-			m->keys[m->nkeys++] = key_of(plan, i);
+			m->keys[m->nkeys++] = key_of(&plan->rules[i].name, i);
+	}
+	for (size_t i = 0; i < plan->nlimits; i++) {
+		if (plan->limits[i].rule.kind != RULE_ADDRESS)
+			m->keys[m->nkeys++] = key_of(&plan->limits[i].rule.name,
+			    RULES_MAX + i);
 	}
 	qsort(m->keys, m->nkeys, sizeof(m->keys[0]), key_compare);
 	return m;
@@ -145,45 +149,90 @@ first_not_below(const struct matcher *m, const struct key *wanted)
 	return low;
 }
 
-/* True if the rule opens its port for the name. */
-static bool
-try_rule(const struct rule *rule, const struct name *name, bool whole,
-    struct match *match)
+bool
+limit_beats(const struct limit *limit, const struct rule *rule)
 {
-	switch (rule->kind) {
-	case RULE_NAME:
-		match->exact |= whole;
-		return whole;
-	case RULE_SERVICE:
-		match->service |= whole;
-		return false;
-	default:
-		if (!pattern_matches(&rule->name, name))
-			return false;
-		match->budgets |= 1 << rule->budget;
-		return true;
-	}
+	const struct rule *l = &limit->rule;
+
+	return rule->origin != ORIGIN_PLATFORM &&
+	    (l->protocol == 0 || l->protocol == rule->protocol) &&
+	    (l->port == 0 || l->port == rule->port);
 }
 
-struct match
-matcher_find(const struct matcher *m, const struct name *name,
-    struct ruleset *rules)
+bool
+limits_close(const struct plan *plan, const struct rule *rule,
+    const struct address *address)
 {
-	struct match match = { 0 };
+	struct address plain = address_unmapped(address);
 
+	for (const struct limit *l = plan->limits;
+	     l < &plan->limits[plan->nlimits]; l++) {
+		if (l->rule.kind == RULE_ADDRESS && limit_beats(l, rule) &&
+		    address_within(&plain, &l->rule.address, l->rule.prefix))
+			return true;
+	}
+	return false;
+}
+
+/* Finds the rules and the limits that have the name. */
+static void
+gather(const struct matcher *m, const struct name *name, struct ruleset *rules,
+    struct ruleset *limits)
+{
 	for (size_t at = 0; at < name->len; at += name->wire[at] + 1) {
 		struct key wanted = { &name->wire[at], name->len - at, 0 };
 
 		for (size_t i = first_not_below(m, &wanted);
 		     i < m->nkeys && key_compare(&m->keys[i], &wanted) == 0;
 		     i++) {
-			size_t index = m->keys[i].rule;
+			size_t index = m->keys[i].rule % RULES_MAX;
+			bool limit = m->keys[i].rule >= RULES_MAX;
+			const struct rule *rule = limit ?
+			    &m->plan->limits[index].rule :
+			    &m->plan->rules[index];
 
-			if (try_rule(&m->plan->rules[index], name, at == 0,
-				&match) &&
-			    rules != NULL)
-				ruleset_add(rules, index);
+			if (rule->kind == RULE_PATTERN ?
+				pattern_matches(&rule->name, name) :
+				at == 0)
+				ruleset_add(limit ? limits : rules, index);
 		}
+	}
+}
+
+static bool
+is_beaten(const struct plan *plan, const struct ruleset *limits,
+    const struct rule *rule)
+{
+	if (plan->nlimits == 0)
+		return false;
+	RULESET_FOREACH(i, limits) {
+		if (limit_beats(&plan->limits[i], rule))
+			return true;
+	}
+	return false;
+}
+
+struct match
+matcher_find(const struct matcher *m, const struct name *name,
+    struct ruleset *rules)
+{
+	static const struct rule any_port;
+	struct ruleset found = { 0 }, limits = { 0 };
+	struct match match = { 0 };
+
+	gather(m, name, &found, &limits);
+	match.barred = is_beaten(m->plan, &limits, &any_port);
+	RULESET_FOREACH(i, &found) {
+		const struct rule *rule = &m->plan->rules[i];
+
+		if (is_beaten(m->plan, &limits, rule))
+			continue;
+		match.exact |= rule->kind == RULE_NAME;
+		match.service |= rule->kind == RULE_SERVICE;
+		if (rule->kind == RULE_PATTERN)
+			match.budgets |= 1 << rule->budget;
+		if (rules != NULL && rule->kind != RULE_SERVICE)
+			ruleset_add(rules, i);
 	}
 	return match;
 }

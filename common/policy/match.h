@@ -21,15 +21,25 @@ struct match {
 	bool exact;	 /* a RULE_NAME */
 	bool service;	 /* a RULE_SERVICE */
 	uint8_t budgets; /* a bit for the budget of each RULE_PATTERN */
+	bool barred;	 /* a limit leaves it no port at all */
 };
 
 struct matcher;
 
 struct matcher *matcher_new(const struct plan *);
 void matcher_free(struct matcher *);
-/* Adds the name and pattern rules that match to `rules`, unless it is NULL. */
+/*
+ * Adds the name and pattern rules that match to `rules`, unless it is NULL.
+ * A rule that a limit overrides for this name does not match.
+ */
 struct match matcher_find(const struct matcher *, const struct name *,
     struct ruleset *rules);
+
+/* Does the limit reach that rule's protocol and port? */
+bool limit_beats(const struct limit *, const struct rule *);
+/* Does a limit on addresses keep this rule from opening that one? */
+bool limits_close(const struct plan *, const struct rule *,
+    const struct address *);
 
 /* A '*' stays inside its label; a first label "**" is one label or more. */
 bool pattern_matches(const struct name *pattern, const struct name *);

@@ -7,9 +7,11 @@
 int
 plan_seal(const struct plan *plan)
 {
-	return sealed_store(plan,
-	    offsetof(struct plan, rules) +
-		plan->nrules * sizeof(plan->rules[0]),
+	const void *end = &plan->rules[plan->nrules];
+
+	if (plan->nlimits > 0)
+		end = &plan->limits[plan->nlimits];
+	return sealed_store(plan, (const char *)end - (const char *)plan,
 	    sizeof(*plan));
 }
 
@@ -31,6 +33,18 @@ rule_valid(const struct rule *r)
 }
 
 static bool
+limit_valid(const struct limit *limit)
+{
+	struct rule rule = limit->rule;
+
+	rule.port = MAX(rule.port, 1);
+	if (rule.protocol == 0)
+		rule.protocol = IPPROTO_TCP;
+	return rule_valid(&rule) &&
+	    (limit->effect == EFFECT_ASK || limit->effect == EFFECT_DENY);
+}
+
+static bool
 dns_valid(const struct plan_dns *dns)
 {
 	bool valid = dns->nupstreams > 0 && dns->nupstreams <= UPSTREAMS_MAX &&
@@ -49,7 +63,8 @@ static bool
 plan_valid(const struct plan *plan)
 {
 	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&
-	    plan->scope <= SCOPE_MACHINE && plan->mode <= MODE_AUDIT &&
+	    plan->nlimits <= RULES_MAX && plan->scope <= SCOPE_MACHINE &&
+	    plan->mode <= MODE_AUDIT &&
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
 	    dns_valid(&plan->dns);
@@ -58,6 +73,8 @@ plan_valid(const struct plan *plan)
 		valid = plan->budgets[i] <= WILDCARD_BUDGET_MAX;
 	for (size_t i = 0; valid && i < plan->nrules; i++)
 		valid = rule_valid(&plan->rules[i]);
+	for (size_t i = 0; valid && i < plan->nlimits; i++)
+		valid = limit_valid(&plan->limits[i]);
 	return valid;
 }
 

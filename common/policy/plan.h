@@ -45,6 +45,25 @@ struct rule {
 	struct name name;	/* the other kinds */
 };
 
+/* Of several that apply, the last in this order wins. */
+enum effect {
+	EFFECT_ALLOW,
+	EFFECT_ASK,
+	EFFECT_DENY,
+	EFFECTS,
+};
+
+/*
+ * A .fence file's "ask host" or "deny host". It overrides every rule but the
+ * platform's. A protocol or a port of zero stands for any, and the pattern
+ * "**" for any host. The address rules have the limits cut out of them already.
+ */
+struct limit {
+	struct rule rule;
+	uint32_t line;
+	uint32_t effect;
+};
+
 enum scope {
 	SCOPE_COMMAND, /* picket exec */
 	SCOPE_MACHINE, /* picket run */
@@ -69,6 +88,7 @@ struct plan {
 	uint32_t uid; /* the job's account; never 0 */
 	uint32_t gid;
 	uint32_t nrules;
+	uint32_t nlimits;
 	uint16_t budgets[BUDGETS];
 	uint8_t scope;
 	uint8_t mode;
@@ -80,6 +100,7 @@ struct plan {
 	struct plan_dns dns;
 	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
 	struct rule rules[RULES_MAX];
+	struct limit limits[RULES_MAX];
 };
 
 /* Copies the plan into a sealed memfd. */

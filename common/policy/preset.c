@@ -1,5 +1,6 @@
-/* Only data. A preset for downloading leaves out the hosts for publishing. */
+/* A preset for downloading leaves out the hosts for publishing. */
 #include <stddef.h>
+#include <strings.h>
 
 #include "common/policy/preset.h"
 
@@ -72,3 +73,13 @@ const struct preset presets[] = {
 	{ 0 },
 };
 /* clang-format on */
+
+const struct preset *
+preset_find(const char *name)
+{
+	for (const struct preset *p = presets; p->name != NULL; p++) {
+		if (strcasecmp(name, p->name) == 0)
+			return p;
+	}
+	return NULL;
+}

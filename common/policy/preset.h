@@ -16,4 +16,7 @@ struct preset {
 /* Sorted by name. Ends in a row of zeros. */
 extern const struct preset presets[];
 
+/* Takes the name without its @. NULL if there is none such. */
+const struct preset *preset_find(const char *name);
+
 #endif

@@ -1,0 +1,203 @@
+/* picket check */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/fence.h"
+#include "cli/problem.h"
+#include "common/libpicket/bind.h"
+#include "common/libpicket/real.h"
+#include "common/log.h"
+
+#define EXIT_ASK 3
+
+static _Noreturn void
+usage(const char *what)
+{
+	problem(PROBLEM_USAGE, "%s; write picket check " CHECK_SYNOPSIS, what);
+	problems_exit(NULL, EXIT_USAGE);
+}
+
+static PRINTF_LIKE(1, 2) void say(const char *format, ...);
+
+static void
+say(const char *format, ...)
+{
+	char line[3 * PATH_MAX], escaped[4 * sizeof(line)];
+	va_list ap;
+
+	va_start(ap, format);
+	vsnprintf(line, sizeof(line), format, ap);
+	va_end(ap);
+	log_escape(escaped, sizeof(escaped), line);
+	puts(escaped);
+}
+
+static int
+verdict(struct decision d, enum fence_list list, const char *subject)
+{
+	static const int statuses[EFFECTS] = { EXIT_SUCCESS, EXIT_ASK,
+		EXIT_FAILURE };
+	const char *effect = effect_names[d.effect];
+
+	if (d.rule == NULL)
+		say("%s %s %s: no rule matches", effect, fence_list_names[list],
+		    subject);
+	else
+		say("%s %s %s: line %u: %s %s %s", effect,
+		    fence_list_names[list], subject, d.rule->line, effect,
+		    fence_list_names[list], d.rule->text);
+	return statuses[d.effect];
+}
+
+static struct decision
+judge_real(const struct fence *f, enum fence_list list, const char *path,
+    char real[PATH_MAX])
+{
+	struct walk walk = { .keep_last = list == LIST_DELETE };
+	char whole[PATH_MAX];
+
+	if (!fence_anchor(f, path, whole) ||
+	    ((errno = real_path(&walk, whole, real)) != 0 && real[0] == '\0'))
+		fatal("cannot judge \"%.200s\"", path);
+	return fence_judge_path(f, list, real);
+}
+
+static int
+check_command(const struct fence *f, const char *name, const char *folder)
+{
+	const char *folders = fence_search_path();
+	char found[PATH_MAX], real[PATH_MAX];
+	struct decision d = judge_real(f, LIST_SCOPE, folder, real), run;
+
+	if (d.effect != EFFECT_ALLOW)
+		return verdict(d, LIST_SCOPE, real);
+	if (strchr(name, '/') != NULL)
+		return verdict(judge_real(f, LIST_PROGRAM, name, real),
+		    LIST_PROGRAM, real);
+	d = fence_judge_name(f, name);
+	if (!real_program(&folders, name, found))
+		return verdict(d, LIST_COMMAND, name);
+	run = judge_real(f, LIST_PROGRAM, found, real);
+	if (d.rule == NULL || (run.rule != NULL && run.effect > d.effect))
+		d = run;
+	else if (run.effect > d.effect)
+		log_warnx("warning: PATH finds %s first, which a run would be "
+			  "denied; if it is the right one, name it by its path",
+		    found);
+	return verdict(d, LIST_COMMAND, name);
+}
+
+static int
+check_host(const struct fence *f, const char *entry)
+{
+	char cause[CAUSE_MAX] = "write one host, not a pattern or a network";
+	char text[NAME_TEXT_MAX];
+	struct rule host;
+
+	if (!fence_host_parse(&host, entry, cause) ||
+	    host.kind == RULE_PATTERN ||
+	    (host.kind == RULE_ADDRESS &&
+		host.prefix < 8 * address_len(host.address.family))) {
+		problem_at(&(struct place){ "host", 0, entry }, cause);
+		problems_exit(NULL, EXIT_USAGE);
+	}
+	fence_host_default(&host);
+	return verdict(fence_judge_host(f, &host), LIST_HOST,
+	    destination_entry(&host, text));
+}
+
+static bool
+names_bare_folder(const struct fence_rule *rule)
+{
+	struct stat st;
+
+	return rule->list <= LIST_DELETE &&
+	    rule->pattern[rule->fixed] == '\0' &&
+	    stat(rule->pattern, &st) == 0 && S_ISDIR(st.st_mode);
+}
+
+static int
+check_rules(const struct fence *f, const char *path)
+{
+	size_t count = 0, warnings = 0;
+	char text[CAUSE_MAX];
+
+	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
+	     r++) {
+		const char *idle, *effect = effect_names[r->effect];
+
+		if (r->flags & FENCE_DERIVED)
+			continue;
+		count++;
+		if ((idle = fence_idle(f, r, text)) != NULL)
+			log_warnx(
+			    "%s:%u: warning: %s %s %s can never apply: %s",
+			    path, r->line, effect, fence_list_names[r->list],
+			    r->text, idle);
+		else if (names_bare_folder(r))
+			log_warnx(
+			    "%s:%u: warning: %s is only the folder itself; "
+			    "add /** for what is in it",
+			    path, r->line, r->text);
+		else
+			continue;
+		warnings++;
+	}
+	say("%s: %zu rule%s, %zu warning%s", path, count, count == 1 ? "" : "s",
+	    warnings, warnings == 1 ? "" : "s");
+	return EXIT_SUCCESS;
+}
+
+static enum fence_list
+requested_list(const struct options *o)
+{
+	static const enum fence_list lists[] = { LIST_READ, LIST_WRITE,
+		LIST_DELETE, LIST_COMMAND, LIST_HOST };
+
+	if (o->nwords == 0)
+		usage("no policy to check");
+	if (o->nwords == 1)
+		return LISTS;
+	for (size_t i = 0; i < nitems(lists); i++) {
+		if (strcmp(o->words[1], fence_list_names[lists[i]]) != 0)
+			continue;
+		if (o->nwords != (lists[i] == LIST_COMMAND ? 4 : 3) ||
+		    o->words[2][0] == '\0')
+			usage("the request has too few words, or too many");
+		return lists[i];
+	}
+	usage("unknown request");
+}
+
+int
+check_main(struct options *o)
+{
+	enum fence_list list = requested_list(o);
+	struct input text;
+	struct fence *f = fence_read(o->words[0], NULL, getenv("HOME"), &text);
+	char real[PATH_MAX];
+	int status;
+
+	free(text.text);
+	if (f == NULL)
+		problems_exit(NULL, EXIT_FAILURE);
+	if ((errno = fence_bind(f)) != 0)
+		fatal("%s", o->words[0]);
+	if (list == LISTS)
+		status = check_rules(f, o->words[0]);
+	else if (list == LIST_COMMAND)
+		status = check_command(f, o->words[2], o->words[3]);
+	else if (list == LIST_HOST)
+		status = check_host(f, o->words[2]);
+	else
+		status = verdict(judge_real(f, list, o->words[2], real), list,
+		    real);
+	fence_free(f);
+	return status;
+}

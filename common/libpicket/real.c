@@ -1,0 +1,149 @@
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/libpicket/real.h"
+
+#define LINKS_MAX 40 /* as in the kernel */
+
+static ssize_t
+read_link(const struct walk *walk, const char *link, char target[PATH_MAX])
+{
+	if (walk->self != 0 &&
+	    (strcmp(link, "/proc/self") == 0 ||
+		strcmp(link, "/proc/thread-self") == 0))
+		return snprintf(target, PATH_MAX, "%d", walk->self);
+	return readlink(link, target, PATH_MAX);
+}
+
+static char *
+drop_last(char *real)
+{
+	char *end = strrchr(real, '/');
+
+	if (end == NULL)
+		end = real;
+	*end = '\0';
+	return end;
+}
+
+/* Fills `real` from `rest`, which takes the targets of links in front. */
+static int
+follow(const struct walk *walk, char rest[PATH_MAX], char real[PATH_MAX],
+    int *missing)
+{
+	char target[PATH_MAX] __attribute__((uninitialized));
+	char *at = rest, *end = real;
+	unsigned links = 0;
+
+	while (*(at += strspn(at, "/")) != '\0') {
+		size_t len = strcspn(at, "/");
+		bool last = at[len + strspn(&at[len], "/")] == '\0';
+		const char *name = at;
+		ssize_t got;
+
+		at += len;
+		if (len == 2 && name[0] == '.' && name[1] == '.')
+			end = drop_last(real);
+		if (len <= 2 && name[0] == '.' && name[len - 1] == '.')
+			continue;
+		if (end + 1 + len >= &real[PATH_MAX])
+			return ENAMETOOLONG;
+		*end++ = '/';
+		*(end = mempcpy(end, name, len)) = '\0';
+		if (*missing != 0 || (last && walk->keep_last))
+			continue;
+		if ((got = read_link(walk, real, target)) == -1) {
+			if (errno != EINVAL && (errno != ENOENT || !last))
+				*missing = errno;
+			continue;
+		}
+		if (++links > LINKS_MAX)
+			return ELOOP;
+		if (walk->may_follow && !walk->may_follow(walk->arg, real))
+			return EPERM;
+		if (got + strlen(at) >= PATH_MAX)
+			return ENAMETOOLONG;
+		memmove(&rest[got], at, strlen(at) + 1);
+		at = memcpy(rest, target, got);
+		if (target[0] == '/')
+			real[0] = '\0';
+		end = drop_last(real);
+	}
+	return 0;
+}
+
+int
+real_path(const struct walk *walk, const char *path, char real[PATH_MAX])
+{
+	char rest[PATH_MAX] __attribute__((uninitialized));
+	size_t len = strlen(path);
+	int error, missing = 0;
+
+	real[0] = '\0';
+	if (len >= PATH_MAX)
+		return ENAMETOOLONG;
+	memcpy(rest, path, len + 1);
+	if ((error = follow(walk, rest, real, &missing)) != 0) {
+		real[0] = '\0';
+		return error;
+	}
+	if (real[0] == '\0')
+		memcpy(real, "/", 2);
+	return missing;
+}
+
+int
+real_open(const char *real, int flags, mode_t mode)
+{
+	struct open_how how = { .flags = (unsigned)flags | O_CLOEXEC,
+		.mode = flags & O_CREAT ? mode & ALLPERMS : 0,
+		.resolve = RESOLVE_NO_SYMLINKS };
+
+	return syscall(SYS_openat2, AT_FDCWD, real, &how, sizeof(how));
+}
+
+int
+real_parent(const char *real, const char **name)
+{
+	char folder[PATH_MAX] __attribute__((uninitialized));
+
+	*name = strrchr(real, '/') + 1;
+	*(char *)mempcpy(folder, real, *name - real) = '\0';
+	return real_open(folder, O_PATH | O_DIRECTORY, 0);
+}
+
+bool
+real_within(const char *real, const char *folder)
+{
+	size_t len = strlen(folder);
+
+	return strncmp(real, folder, len) == 0 &&
+	    (len == 1 || real[len] == '/' || real[len] == '\0');
+}
+
+bool
+real_program(const char **folders, const char *name, char found[PATH_MAX])
+{
+	struct stat st;
+
+	while (**folders != '\0') {
+		const char *folder = *folders;
+		int len = strcspn(folder, ":");
+
+		*folders += len + (folder[len] == ':');
+		if (folder[0] == '/' &&
+		    snprintf(found, PATH_MAX, "%.*s/%s", len, folder, name) <
+			PATH_MAX &&
+		    stat(found, &st) == 0 && S_ISREG(st.st_mode) &&
+		    access(found, X_OK) == 0)
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,118 @@
+/*
+ * A .fence policy; see picket-fence(5). This code is part of libpicket, so it
+ * calls only libc, and never prints or exits. It does no I/O either: what the
+ * rules mean on a real file system is added by common/libpicket/bind.c.
+ */
+#ifndef COMMON_POLICY_FENCE_H
+#define COMMON_POLICY_FENCE_H
+
+#include "common/policy/fence_index.h"
+#include "common/policy/policy.h"
+
+#define FENCE_SUFFIX ".fence"
+
+enum fence_section {
+	SECTION_FILESYSTEM,
+	SECTION_PROCESS,
+	SECTION_NETWORK,
+	SECTIONS,
+};
+
+enum fence_list {
+	LIST_READ,
+	LIST_WRITE,
+	LIST_DELETE,
+	LIST_SCOPE,
+	LIST_COMMAND, /* by name */
+	LIST_PROGRAM, /* commands, by the real path of their file */
+	LIST_HOST,
+	LISTS,
+};
+
+enum {
+	FENCE_SYSTEM = 1 << 0,	/* a part of @system */
+	FENCE_DERIVED = 1 << 1, /* follows from a rule that was written */
+	FENCE_UNBOUND = 1 << 2, /* its path has a link that is not trusted */
+};
+
+struct fence_rule {
+	char *pattern;	   /* as the list's index takes it */
+	const char *text;  /* as it was written, without quotes */
+	struct rule *host; /* LIST_HOST, but for the machine's presets */
+	uint32_t line;
+	uint16_t fixed; /* of the pattern, the bytes before any wild segment */
+	uint8_t list;
+	uint8_t effect;
+	uint8_t flags;
+};
+
+struct fence {
+	struct fence_rule *rules;
+	size_t nrules;
+	size_t room;
+	struct index *indexes[LISTS];
+	unsigned sections[SECTIONS]; /* the line of each header, or zero */
+	char *folder;
+	char *home; /* NULL if there is none */
+	char *words;
+};
+
+struct fence_source {
+	const char *name;
+	const char *text;
+	size_t size;
+	const char *folder; /* the file's real one */
+	const char *home;
+	/* Hears of each mistake. Reading goes on, to find them all. */
+	void (*refuse)(void *arg, const struct place *, const char *cause);
+	void *arg;
+};
+
+struct decision {
+	enum effect effect;
+	const struct fence_rule *rule; /* NULL if none matches */
+};
+
+extern const char *const effect_names[EFFECTS];
+extern const char *const fence_list_names[LISTS];
+
+bool fence_name_valid(const char *file);
+/* NULL with EINVAL after a mistake, or with ENOMEM. */
+struct fence *fence_parse(const struct fence_source *);
+void fence_free(struct fence *);
+/* Copies a rule in. Returns 0, ENOMEM or E2BIG. */
+int fence_add(struct fence *, const struct fence_rule *);
+/* The line of the first section about files or commands, or zero. */
+unsigned fence_confines(const struct fence *);
+
+/* Puts the policy's folder before a relative path, and the home for "~". */
+bool fence_anchor(const struct fence *, const char *path, char out[PATH_MAX]);
+/*
+ * The same, without ".", ".." or doubled slashes, by the text alone. Returns
+ * `path` itself if it has that form, and NULL with errno set if it has none.
+ */
+const char *fence_clean(const struct fence *, const char *path,
+    char out[PATH_MAX]);
+
+struct decision fence_decision(const struct fence *, uint32_t rank);
+/* The path is absolute and clean. */
+struct decision fence_judge_path(const struct fence *, enum fence_list,
+    const char *path);
+struct decision fence_judge_name(const struct fence *, const char *command);
+/* Takes a name or one address, with its protocol and port. */
+struct decision fence_judge_host(const struct fence *, const struct rule *);
+
+/* As a rule has it: the protocol and the port are zero unless stated. */
+bool fence_host_parse(struct rule *, const char *, char cause[CAUSE_MAX]);
+/* Fills in TCP 443 where no port was stated. */
+void fence_host_default(struct rule *);
+
+#define HOST_KEY_MAX (NAME_TEXT_MAX + 32)
+/* The form in which the index holds a destination or a pattern of them. */
+void fence_host_key(const struct rule *, char key[HOST_KEY_MAX]);
+
+/* Why that rule can never apply, or NULL. May return `cause`. */
+const char *fence_idle(const struct fence *, const struct fence_rule *,
+    char cause[CAUSE_MAX]);
+
+#endif

@@ -1,0 +1,352 @@
+/*
+ * A trie of segments, with all its edges in one hash table. An edge with a
+ * wildcard is filed under the bytes before its first '*' and after its last.
+ * A node lists the lengths of those two, its "shapes", and a look-up probes
+ * once for each shape.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/policy/fence_index.h"
+
+#define LITERAL UINT16_MAX /* as the tail of a shape: there is no '*' */
+
+struct shape {
+	uint16_t head;
+	uint16_t tail;
+};
+
+struct node {
+	struct node *chain; /* in its bucket */
+	struct node *parent;
+	struct node *any; /* the child "**" */
+	struct shape *shapes;
+	uint32_t nshapes;
+	uint32_t hash;
+	uint32_t rank;	 /* of the patterns that end here */
+	uint32_t below;	 /* of those that go on */
+	uint16_t nested; /* a "**" behind another: its number, from 1 */
+	uint16_t len;
+	struct shape shape;
+	char text[];
+};
+
+struct index {
+	struct node *root;
+	struct node **buckets;
+	size_t nbuckets; /* a power of two */
+	size_t nnodes;
+	unsigned nnested;
+};
+
+struct search {
+	const struct index *index;
+	const char *end;
+	bool symbolic; /* the subject is a pattern */
+	struct ranks ranks;
+	uint8_t *entered; /* a bit for each nested "**" */
+};
+
+static void visit(struct search *, const struct node *, const char *);
+
+static inline uint64_t
+mix(uint64_t hash, const char *bytes, size_t len)
+{
+	const uint64_t odd = 0x9e3779b97f4a7c15;
+	uint64_t word = 0;
+
+	for (; len >= sizeof(word);
+	     bytes += sizeof(word), len -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		hash = (hash ^ word) * odd;
+		hash ^= hash >> 32;
+	}
+	for (word = 0; len > 0; len--)
+		word = word << 8 | (uint8_t)*bytes++;
+	hash = (hash ^ word) * odd;
+	return hash ^ hash >> 32;
+}
+
+static inline uint32_t
+edge_hash(const struct node *parent, struct shape shape, const char *text,
+    size_t len)
+{
+	uint64_t seed = (uintptr_t)parent * 0xff51afd7ed558ccd;
+
+	if (shape.tail == LITERAL)
+		return mix(seed, text, len);
+	return mix(mix(seed, text, shape.head), &text[len - shape.tail],
+	    shape.tail);
+}
+
+static inline bool
+same_shape(struct shape a, struct shape b)
+{
+	return a.head == b.head && a.tail == b.tail;
+}
+
+static inline bool
+is_any(const char *text, size_t len)
+{
+	return len == 2 && text[0] == '*' && text[1] == '*';
+}
+
+/* On a mismatch, only the latest '*' needs to take one byte more. */
+static bool
+segment_matches(const char *pattern, const char *text, size_t len)
+{
+	const char *star = NULL;
+	size_t at = 0, resume = 0;
+
+	while (at < len) {
+		if (*pattern == '*') {
+			star = ++pattern;
+			resume = at;
+		} else if (*pattern == text[at]) {
+			pattern++;
+			at++;
+		} else if (star != NULL) {
+			pattern = star;
+			at = ++resume;
+		} else {
+			return false;
+		}
+	}
+	while (*pattern == '*')
+		pattern++;
+	return *pattern == '\0';
+}
+
+static bool
+grow(struct index *index)
+{
+	size_t count = MAX(index->nbuckets * 2, 64);
+	struct node **buckets = calloc(count, sizeof(struct node *)), *n;
+
+	if (buckets == NULL)
+		return false;
+	for (size_t i = 0; i < index->nbuckets; i++) {
+		while ((n = index->buckets[i]) != NULL) {
+			index->buckets[i] = n->chain;
+			n->chain = buckets[n->hash & (count - 1)];
+			buckets[n->hash & (count - 1)] = n;
+		}
+	}
+	free(index->buckets);
+	index->buckets = buckets;
+	index->nbuckets = count;
+	return true;
+}
+
+static bool
+note_shape(struct node *n, struct shape shape)
+{
+	struct shape *shapes;
+
+	for (size_t i = 0; i < n->nshapes; i++) {
+		if (same_shape(n->shapes[i], shape))
+			return true;
+	}
+	shapes = reallocarray(n->shapes, n->nshapes + 1, sizeof(*shapes));
+	if (shapes == NULL)
+		return false;
+	n->shapes = shapes;
+	n->shapes[n->nshapes++] = shape;
+	return true;
+}
+
+/* Finds or makes a child. */
+static struct node *
+child(struct index *index, struct node *parent, const char *text, size_t len,
+    bool wild)
+{
+	const char *first = wild ? memchr(text, '*', len) : NULL;
+	struct shape shape = { 0, LITERAL };
+	struct node *n, **bucket;
+	uint32_t hash;
+
+	if (wild && is_any(text, len))
+		shape.head = LITERAL; /* no look-up probes for this */
+	else if (first != NULL)
+		shape = (struct shape){ first - text,
+			&text[len - 1] - (char *)memrchr(text, '*', len) };
+	if (index->nnodes * 2 >= index->nbuckets && !grow(index))
+		return NULL;
+	hash = edge_hash(parent, shape, text, len);
+	bucket = &index->buckets[hash & (index->nbuckets - 1)];
+	for (n = *bucket; n != NULL; n = n->chain) {
+		if (n->parent == parent && same_shape(n->shape, shape) &&
+		    n->len == len && memcmp(n->text, text, len) == 0)
+			return n;
+	}
+	if ((shape.head != LITERAL && parent != NULL &&
+		!note_shape(parent, shape)) ||
+	    (n = calloc(1, sizeof(*n) + len + 1)) == NULL)
+		return NULL;
+	n->chain = *bucket;
+	n->parent = parent;
+	n->hash = hash;
+	n->len = len;
+	n->shape = shape;
+	memcpy(n->text, text, len);
+	index->nnodes++;
+	return *bucket = n;
+}
+
+struct index *
+index_new(void)
+{
+	struct index *index = calloc(1, sizeof(*index));
+
+	if (index != NULL &&
+	    (index->root = child(index, NULL, "", 0, false)) == NULL) {
+		index_free(index);
+		return NULL;
+	}
+	return index;
+}
+
+void
+index_free(struct index *index)
+{
+	struct node *n;
+
+	if (index == NULL)
+		return;
+	for (size_t i = 0; i < index->nbuckets; i++) {
+		while ((n = index->buckets[i]) != NULL) {
+			index->buckets[i] = n->chain;
+			free(n->shapes);
+			free(n);
+		}
+	}
+	free(index->buckets);
+	free(index);
+}
+
+int
+index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
+{
+	struct node *n = index->root, *parent;
+	bool behind_any = false;
+
+	for (const char *at = pattern; at[0] == '/' && at[1] != '\0';) {
+		size_t len = strcspn(++at, "/");
+		bool wild = (size_t)(at - pattern) >= fixed;
+		bool any = wild && is_any(at, len);
+
+		parent = n;
+		if (!any || n->shape.head != LITERAL) {
+			parent->below = MAX(parent->below, rank);
+			if ((n = child(index, parent, at, len, wild)) == NULL)
+				return ENOMEM;
+		}
+		if (any && n != parent && parent->any == NULL) {
+			if (behind_any && index->nnested == INDEX_NESTED_MAX)
+				return E2BIG;
+			n->nested = behind_any ? ++index->nnested : 0;
+			parent->any = n;
+		}
+		behind_any |= any;
+		at += len;
+	}
+	n->rank = MAX(n->rank, rank);
+	return 0;
+}
+
+static inline void
+arrive(struct search *s, const struct node *n)
+{
+	s->ranks.self = MAX(s->ranks.self, n->rank);
+	s->ranks.below = MAX(s->ranks.below, n->below);
+}
+
+/* Follows each edge that matches the segment at `at`, and returns its end. */
+static inline const char *
+step(struct search *s, const struct node *parent, const char *at)
+{
+	const struct index *index = s->index;
+	const char *text = at + 1, *end = strchrnul(text, '/');
+	size_t len = end - text;
+
+	if (s->symbolic && is_any(text, len))
+		return end;
+	for (size_t i = 0; i < parent->nshapes; i++) {
+		struct shape shape = parent->shapes[i];
+		bool literal = shape.tail == LITERAL;
+		const struct node *n;
+		uint32_t hash;
+
+		if (!literal && (size_t)shape.head + shape.tail > len)
+			continue;
+		hash = edge_hash(parent, shape, text, len);
+		for (n = index->buckets[hash & (index->nbuckets - 1)];
+		     n != NULL; n = n->chain) {
+			if (n->hash != hash || n->parent != parent ||
+			    !same_shape(n->shape, shape))
+				continue;
+			if (literal ?
+				n->len == len && !memcmp(n->text, text, len) :
+				segment_matches(n->text, text, len))
+				visit(s, n, end);
+		}
+	}
+	return end;
+}
+
+/*
+ * A "**" takes any number of segments, so its first visit does the work of all
+ * later ones. Leaving those out keeps the search from going exponential.
+ */
+static void
+visit_any(struct search *s, const struct node *n, const char *at)
+{
+	if (n->nested != 0) {
+		if (isset(s->entered, n->nested))
+			return;
+		setbit(s->entered, n->nested);
+	}
+	arrive(s, n);
+	s->ranks.whole = MAX(s->ranks.whole, n->rank);
+	s->ranks.below = MAX(s->ranks.below, n->rank);
+	while (n->nshapes != 0 && at != s->end)
+		at = step(s, n, at);
+}
+
+static void
+visit(struct search *s, const struct node *n, const char *at)
+{
+	if (n->any != NULL)
+		visit_any(s, n->any, at);
+	if (at == s->end)
+		arrive(s, n);
+	else if (n->nshapes != 0)
+		step(s, n, at);
+}
+
+static struct ranks
+search(const struct index *index, const char *subject, bool symbolic)
+{
+	uint8_t entered[INDEX_NESTED_MAX / NBBY + 1]
+	    __attribute__((uninitialized));
+	struct search s = { index, strchr(subject, '\0'), symbolic, { 0 },
+		entered };
+
+	if (index->nnested != 0)
+		memset(entered, 0, index->nnested / NBBY + 1);
+	visit(&s, index->root, s.end - subject <= 1 ? s.end : subject);
+	return s.ranks;
+}
+
+struct ranks
+index_find(const struct index *index, const char *subject)
+{
+	return search(index, subject, false);
+}
+
+uint32_t
+index_cover(const struct index *index, const char *pattern)
+{
+	return search(index, pattern, true).self;
+}

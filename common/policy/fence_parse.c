@@ -1,0 +1,308 @@
+/* The lines, sections and quoting of a .fence file. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/policy/fence_reader.h"
+#include "common/policy/text.h"
+
+#define NO_SECTION  SECTIONS
+#define BAD_SECTION (SECTIONS + 1)
+
+static void read_rule(struct reader *, enum fence_section, char *);
+
+/* A section of another shape needs only a row with its own `read`. */
+static const struct section {
+	const char *name;
+	void (*read)(struct reader *, enum fence_section, char *line);
+	const char *subjects;
+} sections[SECTIONS] = {
+	{ "filesystem", read_rule, "read, write or delete" },
+	{ "process", read_rule, "command or scope" },
+	{ "network", read_rule, "host" },
+};
+
+static const struct subject {
+	enum fence_list list;
+	enum fence_section section;
+	void (*read)(struct reader *, const struct item *);
+} subjects[] = {
+	{ LIST_READ, SECTION_FILESYSTEM, fence_read_path },
+	{ LIST_WRITE, SECTION_FILESYSTEM, fence_read_path },
+	{ LIST_DELETE, SECTION_FILESYSTEM, fence_read_path },
+	{ LIST_SCOPE, SECTION_PROCESS, fence_read_path },
+	{ LIST_COMMAND, SECTION_PROCESS, fence_read_command },
+	{ LIST_HOST, SECTION_NETWORK, fence_read_host },
+};
+
+void
+reader_refuse(struct reader *r, const char *format, ...)
+{
+	char cause[CAUSE_MAX];
+	va_list ap;
+
+	va_start(ap, format);
+	vsnprintf(cause, sizeof(cause), format, ap);
+	va_end(ap);
+	r->source->refuse(r->source->arg, &r->place, cause);
+	if (r->error == 0)
+		r->error = EINVAL;
+}
+
+void
+reader_add(struct reader *r, const struct fence_rule *rule)
+{
+	int error;
+
+	if (!(rule->flags & FENCE_DERIVED) && r->count++ == RULES_MAX)
+		reader_refuse(r, "past the limit of %d rules; use patterns",
+		    RULES_MAX);
+	if (r->count > RULES_MAX || (error = fence_add(r->fence, rule)) == 0)
+		return;
+	if (error == E2BIG)
+		reader_refuse(r,
+		    "past the limit of %d times that ** may follow another **",
+		    INDEX_NESTED_MAX);
+	else
+		r->error = error;
+}
+
+static size_t
+blank_len(const char *text)
+{
+	return *text == ' ' || *text == '\t' ? 1 : invisible_len(text);
+}
+
+static char *
+skip_blanks(char *text)
+{
+	while (blank_len(text) > 0)
+		text += blank_len(text);
+	return text;
+}
+
+static char *
+next_word(char **line)
+{
+	char *word = skip_blanks(*line), *end = word;
+
+	while (*end != '\0' && blank_len(end) == 0)
+		end++;
+	*line = skip_blanks(end);
+	*end = '\0';
+	return word;
+}
+
+/* Cuts off the next item, in place. False if it has too many words. */
+static bool
+next_item(char **line, struct item *item)
+{
+	char *from = skip_blanks(*line), *to;
+	bool inside = false, more = *from != '\0' && *from != ',';
+
+	*item = (struct item){ 0 };
+	*line = from + (*from == ',');
+	while (more) {
+		if (item->nwords == nitems(item->words))
+			return false;
+		item->words[item->nwords++] = to = from;
+		for (; *from != '\0' &&
+		     (inside || (*from != ',' && blank_len(from) == 0));
+		     from++) {
+			if (*from != '"')
+				*to++ = *from;
+			else
+				inside = !inside;
+			item->quoted |= inside;
+		}
+		from = skip_blanks(from);
+		more = *from != '\0' && *from != ',';
+		*line = from + (*from == ',');
+		*to = '\0';
+	}
+	return true;
+}
+
+static void
+read_items(struct reader *r, const struct subject *subject, char *line)
+{
+	struct item item;
+	bool any = false;
+
+	while (*line != '\0') {
+		bool whole = next_item(&line, &item);
+
+		if (item.nwords == 0)
+			continue;
+		any = true;
+		r->place.entry = r->rule.text = item.words[0];
+		if (!whole ||
+		    (item.nwords > 1 &&
+			(subject->list != LIST_HOST || item.nwords != 4 ||
+			    !destination_starts_long(item.words[0])))) {
+			reader_refuse(r,
+			    "more words follow; separate values with commas, "
+			    "and put one that has spaces in double quotes");
+			return;
+		}
+		if (item.words[0][0] == '\0')
+			reader_refuse(r, "an empty value");
+		else
+			subject->read(r, &item);
+	}
+	if (!any)
+		reader_refuse(r,
+		    "no value follows; write what the rule is for");
+}
+
+static void
+read_rule(struct reader *r, enum fence_section section, char *line)
+{
+	const struct subject *s = subjects, *end = &subjects[nitems(subjects)];
+	enum effect effect = 0;
+
+	r->place.entry = next_word(&line);
+	while (effect < EFFECTS &&
+	    strcasecmp(r->place.entry, effect_names[effect]) != 0)
+		effect++;
+	if (effect == EFFECTS) {
+		reader_refuse(r, "a rule starts with allow, ask or deny");
+		return;
+	}
+	r->place.entry = next_word(&line);
+	while (s < end &&
+	    strcasecmp(r->place.entry, fence_list_names[s->list]) != 0)
+		s++;
+	if (s == end) {
+		reader_refuse(r, "in [%s], write %s after %s",
+		    sections[section].name, sections[section].subjects,
+		    effect_names[effect]);
+	} else if (s->section != section) {
+		reader_refuse(r, "belongs under [%s], not [%s]",
+		    sections[s->section].name, sections[section].name);
+	} else if (s->list == LIST_SCOPE && effect != EFFECT_ALLOW) {
+		reader_refuse(r, "a scope can only be allowed");
+	} else {
+		r->rule = (struct fence_rule){ .line = r->place.line,
+			.list = s->list,
+			.effect = effect };
+		read_items(r, s, line);
+	}
+}
+
+static unsigned
+read_header(struct reader *r, char *line)
+{
+	char *rest = strchr(line, ']'), *inner = &line[1], *name;
+
+	if (rest == NULL || *skip_blanks(&rest[1]) != '\0') {
+		r->place.entry = line;
+		reader_refuse(r, "a section's [name] stands alone on its line");
+		return BAD_SECTION;
+	}
+	*rest = '\0';
+	r->place.entry = name = next_word(&inner);
+	for (unsigned i = 0; i < SECTIONS && *inner == '\0'; i++) {
+		if (strcasecmp(name, sections[i].name) != 0)
+			continue;
+		if (r->fence->sections[i] == 0)
+			r->fence->sections[i] = r->place.line;
+		return i;
+	}
+	reader_refuse(r,
+	    "unknown section; write [filesystem], [process] or [network]");
+	return BAD_SECTION;
+}
+
+/* Ends the line at its comment, and checks what is left. */
+static bool
+trim(struct reader *r, char *line)
+{
+	bool inside = false;
+
+	for (; *line != '\0' && (inside || *line != '#'); line++) {
+		inside ^= *line == '"';
+		if (((unsigned char)*line < ' ' && *line != '\t') ||
+		    *line == 0x7f) {
+			reader_refuse(r,
+			    "a control character; retype the line");
+			return false;
+		}
+		if (!inside &&
+		    (strncmp(line, "\xe2\x80\x9c", 3) == 0 ||
+			strncmp(line, "\xe2\x80\x9d", 3) == 0)) {
+			reader_refuse(r, "a curly quote; write a plain \"");
+			return false;
+		}
+	}
+	*line = '\0';
+	if (inside)
+		reader_refuse(r, "a double quote is not closed");
+	return !inside;
+}
+
+static void
+read_lines(struct reader *r)
+{
+	unsigned section = NO_SECTION;
+	char *rest = r->fence->words, *line;
+
+	while (r->error != ENOMEM && (line = next_line(&rest)) != NULL) {
+		r->place.line++;
+		r->place.entry = NULL;
+		if (!trim(r, line) || *(line = skip_blanks(line)) == '\0')
+			continue;
+		if (*line == '[')
+			section = read_header(r, line);
+		else if (section == NO_SECTION)
+			reader_refuse(r,
+			    "a rule before any section; put [filesystem], "
+			    "[process] or [network] above it");
+		else if (section != BAD_SECTION)
+			sections[section].read(r, section, line);
+	}
+}
+
+static struct fence *
+fence_new(const struct fence_source *source)
+{
+	bool homed = source->home != NULL && source->home[0] == '/';
+	struct fence *f = calloc(1, sizeof(*f));
+	bool whole;
+
+	if (f == NULL)
+		return NULL;
+	f->words = strndup(source->text, source->size);
+	f->folder = strdup(source->folder);
+	f->home = homed ? strdup(source->home) : NULL;
+	whole = f->words != NULL && f->folder != NULL &&
+	    (f->home != NULL || !homed);
+	for (size_t i = 0; i < LISTS; i++)
+		whole &= (f->indexes[i] = index_new()) != NULL;
+	if (whole)
+		return f;
+	fence_free(f);
+	return NULL;
+}
+
+struct fence *
+fence_parse(const struct fence_source *source)
+{
+	struct reader r = { .source = source, .place.source = source->name };
+
+	if (source->size > POLICY_TEXT_MAX)
+		reader_refuse(&r, "past the limit of 1 MiB of policy text");
+	else if (memchr(source->text, '\0', source->size) != NULL)
+		reader_refuse(&r, NOT_TEXT);
+	else if ((r.fence = fence_new(source)) == NULL)
+		r.error = ENOMEM;
+	else
+		read_lines(&r);
+	if (r.error == 0)
+		return r.fence;
+	fence_free(r.fence);
+	errno = r.error;
+	return NULL;
+}
