@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # Assertions for any test script. Patterns are extended regular expressions.
 
-# Names the line of the test script that led here.
+# Names the line of the test script that led here, and ends the test, even from
+# inside a $(...) whose status nobody sees.
 fail() {
 	echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2
+	[ "$BASHPID" -eq $$ ] || kill $$
 	exit 1
 }
 

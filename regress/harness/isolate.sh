@@ -28,6 +28,7 @@ restart_isolated() {
 	cgroup=$(mktemp -d "$root${own%/}/regress.XXXXXX")
 	chmod 755 "$cgroup"
 	trap 'remove_cgroup "$cgroup"' EXIT
+	trap 'sleep 1; exit 1' TERM # time for the script to show its logs
 	(
 		echo "$BASHPID" >"$cgroup/cgroup.procs"
 		exec env -i --default-signal ISOLATED=1 LANG=C.UTF-8 \

@@ -66,6 +66,7 @@ show_logs() {
 
 trap '[ $BASHPID -ne 1 ] ||
     echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+trap 'exit 1' TERM
 trap 'case $? in 0 | 77) ;; *) show_logs ;; esac' EXIT
 
 network_up
