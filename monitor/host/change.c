@@ -1,0 +1,147 @@
+/* Every mount and file that the lockdown makes, kept in order to undo them. */
+#include <sys/mount.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "monitor/host/host.h"
+
+struct change {
+	char *path;
+	uint64_t mount_id; /* 0 for a file or a folder */
+};
+
+static struct change *changes;
+static size_t nchanges;
+
+static void
+record(const char *path, uint64_t mount_id)
+{
+	changes = xreallocarray(changes, nchanges + 1, sizeof(*changes));
+	changes[nchanges] = (struct change){ strdup(path), mount_id };
+	if (changes[nchanges].path == NULL)
+		fatal("strdup");
+	nchanges++;
+}
+
+/* Returns 0 on failure. */
+static uint64_t
+mount_id(int dir, const char *path)
+{
+	struct statx stx = { 0 };
+
+	statx(dir, path, AT_EMPTY_PATH, STATX_MNT_ID, &stx);
+	return stx.stx_mnt_id;
+}
+
+/* Makes the missing parents too. */
+void
+change_mkdir(const char *path)
+{
+	char parent[PATH_MAX];
+
+	if (*path == '\0' || access(path, F_OK) == 0)
+		return;
+	*strrchr(path_format(parent, "%s", path), '/') = '\0';
+	change_mkdir(parent);
+	if (mkdir(path, 0755) == -1)
+		fatal("cannot make %s", path);
+	record(path, 0);
+}
+
+void
+change_write(const char *path, mode_t mode, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+	if (fd == -1)
+		fatal("cannot make %s", path);
+	record(path, 0);
+	if (dprintf(fd, "%s", text) < 0 || close(fd) == -1)
+		fatal("cannot write %s", path);
+}
+
+void
+change_symlink(const char *target, const char *path)
+{
+	if (symlink(target, path) == -1)
+		fatal("cannot make %s", path);
+	record(path, 0);
+}
+
+/* The mount is read-only before anyone can see it. */
+void
+change_bind(const char *source, const char *path, bool writable,
+    enum drift drift)
+{
+	/* Were it shared, unmounting a copy below would take its original. */
+	struct mount_attr below = { .propagation = MS_PRIVATE,
+		.attr_set = writable ? 0 : MOUNT_ATTR_RDONLY };
+	struct mount_attr top = { .attr_clr = writable ? MOUNT_ATTR_RDONLY :
+							 0 };
+	int tree = open_tree(AT_FDCWD, source,
+	    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE |
+		AT_SYMLINK_NOFOLLOW);
+	uint64_t id;
+
+	if (tree == -1 || (id = mount_id(tree, "")) == 0 ||
+	    mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &below,
+		sizeof(below)) == -1 ||
+	    mount_setattr(tree, "", AT_EMPTY_PATH, &top, sizeof(top)) == -1 ||
+	    move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH) == -1)
+		fatal("cannot mount on %s", path);
+	record(path, id);
+	baseline_own_mount(drift, id);
+	close(tree);
+}
+
+void
+change_cover(const char *path, mode_t mode, const char *text, enum drift drift)
+{
+	char folder[PATH_MAX], file[PATH_MAX];
+
+	change_mkdir(path_format(folder, "/run/picket/%s", self.plan->id));
+	change_write(path_format(file, "%s/.cover%zu", folder, nchanges), mode,
+	    text);
+	change_bind(file, path, false, drift);
+}
+
+size_t
+change_count(void)
+{
+	return nchanges;
+}
+
+static bool
+take_back(const struct change *c)
+{
+	struct stat st;
+
+	if (c->mount_id == 0)
+		return remove(c->path) == 0 && lstat(c->path, &st) == -1;
+	errno = EBUSY;
+	return mount_id(AT_FDCWD, c->path) == c->mount_id &&
+	    umount2(c->path, MNT_DETACH | UMOUNT_NOFOLLOW) == 0 &&
+	    mount_id(AT_FDCWD, c->path) != c->mount_id;
+}
+
+bool
+change_undo(size_t count)
+{
+	bool undone = true;
+
+	while (nchanges > count) {
+		const struct change *c = &changes[--nchanges];
+
+		if (!take_back(c)) {
+			log_warn("cannot %s %s",
+			    c->mount_id == 0 ? "remove" : "unmount", c->path);
+			undone = false;
+		}
+	}
+	return undone;
+}

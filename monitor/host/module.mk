@@ -1,0 +1,6 @@
+$(call helper,host,$(wildcard monitor/host/*.c monitor/survey/*.c), \
+	-lmd -lmnl -lsystemd)
+
+MANUALS += $(wildcard monitor/host/*.8)
+
+sudoers_test_SOURCES = monitor/host/sudoers.c

@@ -1,0 +1,240 @@
+/* Root's processes: the job must not have one already. */
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "monitor/host/host.h"
+
+#define PROCESSES_MAX 65536
+#define DEPTH_MAX     1024 /* pids are reused, so a scan can show a loop */
+#define WORKER	      "Runner.Worker"
+
+/* In the order of their pids, which is that of /proc. */
+static struct process processes[PROCESSES_MAX];
+static size_t nprocesses;
+
+/* NULL if the process has gone. */
+static FILE *
+open_file(pid_t pid, const char *name)
+{
+	char path[PATH_MAX];
+	FILE *file = fopen(path_format(path, "/proc/%d/%s", pid, name), "re");
+
+	if (file == NULL && errno != ENOENT && errno != ESRCH &&
+	    errno != EACCES)
+		fatal("cannot read %s", path);
+	return file;
+}
+
+bool
+process_file_has(const struct process *p, const char *name, const char *pattern)
+{
+	int delimiter = strcmp(name, "cgroup") == 0 ? '\n' : '\0';
+	FILE *file = open_file(p->pid, name);
+	bool found = false;
+	char *entry = NULL;
+	size_t size = 0;
+
+	if (file == NULL)
+		return false;
+	while (!found && getdelim(&entry, &size, delimiter, file) != -1)
+		found = fnmatch(pattern, entry, 0) == 0;
+	free(entry);
+	fclose(file);
+	return found;
+}
+
+static void
+take_uids(struct process *p, char *text)
+{
+	for (int i = 0; i < 3; i++) {
+		uid_t uid = strtoul(text, &text, 10);
+
+		p->is_root |= uid == 0;
+		p->is_job_user |= uid == job.account.uid;
+	}
+}
+
+/* False if it has ended. The kernel escapes a newline in a name. */
+static bool
+read_status(struct process *p)
+{
+	FILE *file = open_file(p->pid, "status");
+	bool ended = false, whole = false;
+	char line[256];
+
+	if (file == NULL)
+		return false;
+	while (!whole && fgets(line, sizeof(line), file) != NULL) {
+		char *value = line, *key = strsep(&value, "\t");
+
+		if (value == NULL)
+			continue;
+		value[strcspn(value, "\n")] = '\0';
+		if (strcmp(key, "Name:") == 0)
+			snprintf(p->name, sizeof(p->name), "%s", value);
+		else if (strcmp(key, "State:") == 0)
+			ended = *value == 'Z';
+		else if (strcmp(key, "PPid:") == 0)
+			p->parent = strtol(value, NULL, 10);
+		else if (strcmp(key, "Uid:") == 0)
+			take_uids(p, value);
+		else if (strcmp(key, "Threads:") == 0) {
+			/* A zombie's other threads may live on. */
+			ended = ended && strcmp(value, "1") == 0;
+			whole = true;
+		}
+	}
+	fclose(file);
+	return whole && !ended;
+}
+
+const struct process *
+processes_scan(size_t *count)
+{
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+
+	if (proc == NULL)
+		fatal("cannot read /proc");
+	nprocesses = 0;
+	while ((entry = readdir(proc)) != NULL) {
+		struct process p = { .pid = strtol(entry->d_name, NULL, 10) };
+
+		if (p.pid <= 0 || !read_status(&p))
+			continue;
+		if (nprocesses == PROCESSES_MAX)
+			fatalx("there are more than %d processes",
+			    PROCESSES_MAX);
+		processes[nprocesses++] = p;
+	}
+	closedir(proc);
+	*count = nprocesses;
+	return processes;
+}
+
+static int
+compare_pid(const void *pid, const void *p)
+{
+	return *(const pid_t *)pid - ((const struct process *)p)->pid;
+}
+
+const struct process *
+process_parent(const struct process *p)
+{
+	return bsearch(&p->parent, processes, nprocesses, sizeof(*p),
+	    compare_pid);
+}
+
+static const struct process *
+find_ancestor(const struct process *p, bool (*is)(const struct process *))
+{
+	for (int i = 0; i < DEPTH_MAX && (p = process_parent(p)) != NULL; i++) {
+		if (is(p))
+			return p;
+	}
+	return NULL;
+}
+
+static bool
+is_worker(const struct process *p)
+{
+	return strcmp(p->name, WORKER) == 0;
+}
+
+/* The runner marks what a job starts, so that it can find the orphans. */
+static bool
+is_marked(const struct process *p)
+{
+	return process_file_has(p, "environ", "RUNNER_TRACKING_ID=?*");
+}
+
+static bool
+is_job_user(const struct process *p)
+{
+	return p->is_job_user && !p->is_root;
+}
+
+static bool
+is_monitor(const struct process *p)
+{
+	return p->pid == getppid();
+}
+
+/* Picket itself, and what waits for systemd to start it. */
+static bool
+is_picket(const struct process *p)
+{
+	if (is_monitor(p) || find_ancestor(p, is_monitor) != NULL ||
+	    strcmp(p->name, "picket") == 0)
+		return true;
+	return (strcmp(p->name, "systemd-run") == 0 ||
+		   strcmp(p->name, "systemctl") == 0) &&
+	    process_file_has(p, "cmdline", "*picket*");
+}
+
+static void
+mark_launch(const struct process *p)
+{
+	for (; p != NULL && !p->is_launch; p = process_parent(p))
+		processes[p - processes].is_launch = true;
+}
+
+static void
+judge(const struct process *p, bool listing)
+{
+	const struct process *above = find_ancestor(p, is_worker);
+	bool is_jobs = above != NULL || is_marked(p) ||
+	    find_ancestor(p, is_marked) != NULL;
+
+	if (is_jobs && !job.keeps_sudo)
+		fatalx(
+		    "the job already has a root process, %s (PID %d); let it "
+		    "end first, or use --sudo-policy unsafe_preserve",
+		    p->name, p->pid);
+	if (above == NULL)
+		above = find_ancestor(p, is_job_user);
+	if (above != NULL && listing)
+		fact(FACT_ROOT_PROCESS, "%s (PID %d) under %s", p->name, p->pid,
+		    above->name);
+}
+
+static void
+judge_all(bool listing)
+{
+	size_t count;
+	const struct process *all = processes_scan(&count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (all[i].is_root && is_picket(&all[i]))
+			mark_launch(&all[i]);
+	}
+	/* The youngest first: its name says more than that of its sudo. */
+	for (size_t i = count; i-- > 0;) {
+		if (all[i].is_root && !all[i].is_launch)
+			judge(&all[i], listing);
+	}
+}
+
+static void
+processes_check(void)
+{
+	judge_all(false);
+}
+
+/* The job had sudo for a moment after the check. */
+static void
+processes_verify(void)
+{
+	judge_all(true);
+}
+
+const struct step step_processes = {
+	.name = "processes",
+	.check = processes_check,
+	.verify = processes_verify,
+};
