@@ -45,6 +45,14 @@ address_from_bytes(int family, const void *bytes)
 	return a;
 }
 
+struct address
+address_loopback(int family)
+{
+	if (family == AF_INET)
+		return (struct address){ AF_INET, { 127, 0, 0, 1 } };
+	return address_from_bytes(AF_INET6, &in6addr_loopback);
+}
+
 bool
 address_from_text(struct address *a, const char *text)
 {

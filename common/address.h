@@ -21,6 +21,7 @@ union sockaddress {
 
 size_t address_len(int family);
 struct address address_from_bytes(int family, const void *);
+struct address address_loopback(int family);
 bool address_from_text(struct address *, const char *);
 /* Returns `text`. */
 const char *address_to_text(const struct address *,

@@ -92,7 +92,8 @@ confine_become(const struct identity *id)
 {
 	if (id->uid == 0)
 		fatalx("will not stay root");
-	drop_bounding_set(id->capabilities);
+	if (!id->keep_bounding_set)
+		drop_bounding_set(id->capabilities);
 	if (prctl(PR_SET_KEEPCAPS, id->capabilities != 0, 0, 0, 0) == -1 ||
 	    setgroups(id->ngroups, id->groups) == -1 ||
 	    setresgid(id->gid, id->gid, id->gid) == -1 ||

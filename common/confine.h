@@ -16,6 +16,8 @@ struct identity {
 	const gid_t *groups;
 	size_t ngroups;
 	uint64_t capabilities; /* to keep, as CAP_BIT()s */
+	/* Without it, a program with file capabilities would not even start. */
+	bool keep_bounding_set;
 };
 
 /* Takes this identity for good, sets no_new_privs, and reads it all back. */

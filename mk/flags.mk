@@ -20,4 +20,4 @@ PICKET_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack \
 	-Wl,--as-needed,--gc-sections $(LDFLAGS)
 
 # What common/ and proto/ call. A program keeps only those that it uses.
-BASE_LIBS = -levent_core -lseccomp -lcap -lbsd
+BASE_LIBS = -levent_core -lmnl -lseccomp -lcap -lbsd

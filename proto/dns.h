@@ -25,6 +25,7 @@ enum {
 	MSG_GRANT,	      /* msg_answer */
 	MSG_GRANTED,	      /* msg_answer, unchanged */
 	MSG_NOT_GRANTED,      /* msg_result */
+	MSG_GRANTS_LOST,      /* fwd to dnsd: the table is new, so forget all */
 	MSG_RECORDS,	      /* msg_records */
 	MSG_RESULT,	      /* msg_result */
 };

@@ -16,3 +16,23 @@ finding_send(struct chan *chan, bool critical, enum control control,
 	va_end(ap);
 	chan_send(chan, MSG_FINDING, &msg, sizeof(msg));
 }
+
+bool
+finding_valid(const struct msg_finding *msg)
+{
+	return msg->critical <= 1 && msg->control < CONTROLS &&
+	    MSG_TEXT_OK(msg->code) && MSG_TEXT_OK(msg->detail) &&
+	    msg->code[strspn(msg->code, "abcdefghijklmnopqrstuvwxyz_")] == '\0';
+}
+
+void
+fact_send(struct chan *chan, enum fact_list list, const char *format, ...)
+{
+	struct msg_fact msg = { .list = list };
+	va_list ap;
+
+	va_start(ap, format);
+	vsnprintf(msg.text, sizeof(msg.text), format, ap);
+	va_end(ap);
+	chan_send(chan, MSG_FACT, &msg, sizeof(msg));
+}

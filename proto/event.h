@@ -19,9 +19,10 @@ enum {
 	MSG_UNRESOLVED, /* struct name: listed, but without an address */
 	/* From fwd. */
 	MSG_COUNTERS, /* msg_counters */
-	/* From the monitor, fwd and the probe. */
+	/* From the monitor, which passes on those of its children. */
 	MSG_FINDING, /* msg_finding */
-	MSG_FACT,    /* msg_fact */
+	/* From the monitor and fwd. */
+	MSG_FACT, /* msg_fact */
 	/* To fwd. */
 	MSG_COUNTERS_WANTED,
 };
@@ -93,6 +94,7 @@ struct msg_finding {
 };
 MSG_SIZE(msg_finding, 256);
 
+bool finding_valid(const struct msg_finding *);
 void finding_send(struct chan *, bool critical, enum control, const char *code,
     const char *format, ...) PRINTF_LIKE(5, 6);
 
@@ -105,10 +107,15 @@ enum fact_list {
 	FACT_LISTS,
 };
 
+#define FACTS_MAX 512 /* in each list */
+
 struct msg_fact {
 	uint8_t list;
 	char text[191];
 };
 MSG_SIZE(msg_fact, 192);
+
+void fact_send(struct chan *, enum fact_list, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 
 #endif

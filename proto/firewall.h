@@ -44,6 +44,7 @@ struct msg_table {
 };
 MSG_SIZE(msg_table, 8);
 
+#define TOKEN_DIGITS 12
 #define TOKEN_FORMAT "%012" PRIx64
 
 /* A port of dnsd's, to which other DNS traffic of its kind is diverted. */
@@ -56,11 +57,11 @@ struct side_door {
 struct msg_firewall {
 	uint64_t token; /* these two are for a command's scope only */
 	uint64_t cgroup_id;
+	uint32_t port_id; /* of the socket that owns the table */
 	struct side_door sides[4];
 	uint16_t log_group;
 	uint8_t front_open;   /* dnsd has port 53 of the front */
 	struct address front; /* the address in the job's resolv.conf */
-	uint8_t pad[4];
 };
 MSG_SIZE(msg_firewall, 56);
 

@@ -1,4 +1,4 @@
-/* From the monitor to picket-launch, which becomes the command at MSG_START. */
+/* Starting and ending the command of picket exec. */
 #ifndef PROTO_LAUNCH_H
 #define PROTO_LAUNCH_H
 
@@ -6,7 +6,11 @@
 #include "proto/msg.h"
 
 enum {
+	/* To picket-launch, which becomes the command at MSG_START. */
 	MSG_FRONT = 0x380, /* msg_front */
+	/* From the monitor to picket. */
+	MSG_BEGUN, /* from here on, there is something to clear away */
+	MSG_ENDED, /* msg_ended: and now there is not */
 };
 
 /* The address for the job's resolv.conf. */
@@ -14,5 +18,11 @@ struct msg_front {
 	struct address address;
 };
 MSG_SIZE(msg_front, 17);
+
+struct msg_ended {
+	uint8_t status;
+	uint8_t reported; /* the monitor's ledger holds the report */
+};
+MSG_SIZE(msg_ended, 2);
 
 #endif

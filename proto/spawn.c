@@ -88,6 +88,29 @@ become(const struct spawn *s, char *path)
 	fatal("cannot run %s", path);
 }
 
+void
+spawn_block_signals(sigset_t *blocked)
+{
+	static const int signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT,
+		SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
+
+	sigemptyset(blocked);
+	for (size_t i = 0; i < nitems(signals); i++)
+		sigaddset(blocked, signals[i]);
+	sigprocmask(SIG_BLOCK, blocked, NULL);
+	/* If our caller ignored it, there would be no status to wait for. */
+	signal(SIGCHLD, SIG_DFL);
+}
+
+void
+spawn_here(const struct spawn *s)
+{
+	char path[PATH_MAX];
+
+	spawn_path(s->name, path);
+	become(s, path);
+}
+
 pid_t
 spawn(const struct spawn *s)
 {

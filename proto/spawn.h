@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <limits.h>
+#include <signal.h>
 
 #include "proto/msg.h"
 
@@ -24,6 +25,10 @@ struct spawn {
 
 /* Returns the pid. No other descriptor is inherited. Failure is fatal. */
 pid_t spawn(const struct spawn *);
+/* The same, but in place of this process. */
+_Noreturn void spawn_here(const struct spawn *);
+/* Blocks SIGCHLD and the signals that are passed on to a command. */
+void spawn_block_signals(sigset_t *blocked);
 /* Where the helper lies, judging by where this executable does. */
 void spawn_path(const char *name, char path[PATH_MAX]);
 

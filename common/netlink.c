@@ -1,0 +1,183 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/netlink.h"
+
+#define MESSAGE_MAX (65536 + 4096)
+/* Others' changes may interrupt a dump. Past this, the last try stands. */
+#define DUMP_TRIES 20
+
+static void
+reserve(struct messages *list, size_t more)
+{
+	if (list->size - list->used < more) {
+		list->size = 2 * list->used + more;
+		list->data = xreallocarray(list->data, list->size, 1);
+	}
+}
+
+char *
+messages_room(struct messages *list)
+{
+	reserve(list, MESSAGE_MAX);
+	return &list->data[list->used];
+}
+
+void
+messages_keep(struct messages *list)
+{
+	const struct nlmsghdr *nlh = (void *)&list->data[list->used];
+
+	list->used += MNL_ALIGN(nlh->nlmsg_len);
+}
+
+void
+messages_append(struct messages *list, const struct messages *more)
+{
+	if (more->used == 0)
+		return;
+	reserve(list, more->used);
+	memcpy(&list->data[list->used], more->data, more->used);
+	list->used += more->used;
+}
+
+void
+messages_free(struct messages *list)
+{
+	free(list->data);
+	*list = (struct messages){ 0 };
+}
+
+const struct nlmsghdr *
+messages_next(const struct messages *list, const struct nlmsghdr *nlh)
+{
+	size_t at = 0;
+
+	if (nlh != NULL)
+		at = (const char *)nlh - list->data + MNL_ALIGN(nlh->nlmsg_len);
+	if (at >= list->used)
+		return NULL;
+	nlh = (const void *)&list->data[at];
+	return mnl_nlmsg_ok(nlh, list->used - at) ? nlh : NULL;
+}
+
+int
+netlink_collect(int fd, struct messages *replies)
+{
+	int error = 0;
+
+	for (replies->used = 0;;) {
+		ssize_t n = recv(fd, messages_room(replies), MESSAGE_MAX,
+		    MSG_DONTWAIT | MSG_TRUNC);
+
+		if (n > 0 && n <= MESSAGE_MAX)
+			replies->used += MNL_ALIGN(n);
+		else if (n != -1 || errno == ENOBUFS)
+			error = ENOBUFS;
+		else
+			return errno == EAGAIN ? error : errno;
+	}
+}
+
+int
+netlink_error(const struct nlmsghdr *nlh)
+{
+	const int *status = mnl_nlmsg_get_payload(nlh);
+
+	if (nlh->nlmsg_type != NLMSG_ERROR && nlh->nlmsg_type != NLMSG_DONE)
+		return 0;
+	if (mnl_nlmsg_get_payload_len(nlh) < sizeof(*status))
+		return EBADMSG;
+	return *status < 0 ? -*status : 0;
+}
+
+static bool
+was_interrupted(const struct messages *replies)
+{
+	MESSAGES_FOREACH(nlh, replies) {
+		if (nlh->nlmsg_flags & NLM_F_DUMP_INTR)
+			return true;
+	}
+	return false;
+}
+
+int
+netlink_ask(int fd, const struct messages *request, struct messages *replies)
+{
+	int error, tries = 0;
+
+	do {
+		replies->used = 0;
+		if (send(fd, request->data, request->used, 0) == -1)
+			return errno;
+		error = netlink_collect(fd, replies);
+	} while (was_interrupted(replies) && ++tries < DUMP_TRIES);
+
+	MESSAGES_FOREACH(nlh, replies) {
+		if (error == 0)
+			error = netlink_error(nlh);
+	}
+	return error;
+}
+
+int
+netlink_dump(int fd, uint16_t type, const void *header, size_t size,
+    struct messages *replies)
+{
+	struct messages request = { 0 };
+	struct nlmsghdr *nlh = mnl_nlmsg_put_header(messages_room(&request));
+	int error;
+
+	nlh->nlmsg_type = type;
+	nlh->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
+	memcpy(mnl_nlmsg_put_extra_header(nlh, size), header, size);
+	messages_keep(&request);
+	error = netlink_ask(fd, &request, replies);
+	messages_free(&request);
+	return error;
+}
+
+const struct nlattr *
+netlink_find(const struct nlmsghdr *nlh, size_t header, uint16_t type)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, nlh, header) {
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	}
+	return NULL;
+}
+
+const struct nlattr *
+netlink_find_in(const struct nlattr *nest, uint16_t type)
+{
+	const struct nlattr *attr;
+
+	if (nest == NULL)
+		return NULL;
+	mnl_attr_for_each_nested(attr, nest) {
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	}
+	return NULL;
+}
+
+bool
+netlink_get(const struct nlattr *attr, void *out, size_t size)
+{
+	if (attr == NULL || mnl_attr_get_payload_len(attr) != size)
+		return false;
+	memcpy(out, mnl_attr_get_payload(attr), size);
+	return true;
+}
+
+bool
+netlink_is_text(const struct nlattr *attr, const char *text)
+{
+	size_t size = strlen(text) + 1;
+
+	return attr != NULL && mnl_attr_get_payload_len(attr) == size &&
+	    memcmp(mnl_attr_get_payload(attr), text, size) == 0;
+}

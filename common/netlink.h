@@ -1,0 +1,53 @@
+/*
+ * Asking the kernel over netlink. It works through a request while we send it,
+ * and through a dump while we read it, so nothing here ever waits.
+ */
+#ifndef COMMON_NETLINK_H
+#define COMMON_NETLINK_H
+
+#include <libmnl/libmnl.h>
+
+#include "common/util.h"
+
+/* Netlink messages, back to back. Zeroed, it is empty. */
+struct messages {
+	char *data;
+	size_t used;
+	size_t size;
+};
+
+/* Room for one more message, of the greatest size that its attributes allow. */
+char *messages_room(struct messages *);
+/* Keeps the message that was built in that room. */
+void messages_keep(struct messages *);
+void messages_append(struct messages *, const struct messages *);
+void messages_free(struct messages *);
+/* The message after this one, or for NULL the first; NULL at the end. */
+const struct nlmsghdr *messages_next(const struct messages *,
+    const struct nlmsghdr *);
+
+#define MESSAGES_FOREACH(nlh, list)                                  \
+	for (const struct nlmsghdr *nlh = messages_next(list, NULL); \
+	     (nlh) != NULL; (nlh) = messages_next(list, nlh))
+
+/* Replaces `replies` with all that waits on the socket. Returns an errno. */
+int netlink_collect(int fd, struct messages *replies);
+/* Sends and collects. Returns the first error, from the call or in a reply. */
+int netlink_ask(int fd, const struct messages *request,
+    struct messages *replies);
+/* The same for a dump; `header` is the one that the message type has. */
+int netlink_dump(int fd, uint16_t type, const void *header, size_t,
+    struct messages *replies);
+
+/* The errno in an error reply, else 0. */
+int netlink_error(const struct nlmsghdr *);
+/* The first attribute of a type, behind a header of this size; or NULL. */
+const struct nlattr *netlink_find(const struct nlmsghdr *, size_t header,
+    uint16_t type);
+/* The same, inside another attribute, which may be NULL. */
+const struct nlattr *netlink_find_in(const struct nlattr *, uint16_t type);
+/* False unless the attribute is there, and has exactly this size. */
+bool netlink_get(const struct nlattr *, void *, size_t);
+bool netlink_is_text(const struct nlattr *, const char *);
+
+#endif
