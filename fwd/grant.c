@@ -1,0 +1,196 @@
+/*
+ * Grants are members of the kernel's sets, and the kernel is their only
+ * record: what a name needs is read from there before anything is written.
+ */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "fwd/grant.h"
+#include "fwd/table.h"
+
+/* A grant that falls short by less than this is as good as a new one. */
+#define SLACK_MS 1000
+/* Look-ups sent together; their replies must fit the socket's buffer. */
+#define LOOKUP_BATCH 128
+
+struct grant {
+	struct key key; /* first, for key_compare() */
+	uint64_t until;
+	uint64_t left_ms; /* by the kernel; 0 if it has no such member */
+};
+
+static struct messages request;
+
+bool
+grant_valid(const struct plan *plan, const struct msg_answer *answer)
+{
+	if (!answer_valid(answer))
+		return false;
+	RULESET_FOREACH(i, &answer->rules) {
+		if (i >= plan->nrules ||
+		    (plan->rules[i].kind != RULE_NAME &&
+			plan->rules[i].kind != RULE_PATTERN))
+			return false;
+	}
+	return true;
+}
+
+static bool
+has_port(const struct rule **rules, size_t count, const struct rule *rule)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (rules[i]->port == rule->port &&
+		    rules[i]->protocol == rule->protocol)
+			return true;
+	}
+	return false;
+}
+
+/* Every address with every port. NULL if any of that may not be granted. */
+static struct grant *
+list_grants(const struct plan *plan, const struct msg_answer *answer,
+    size_t *count)
+{
+	static const struct rule *ports[RULES_MAX];
+	struct grant *grants;
+	size_t nports = 0;
+
+	RULESET_FOREACH(i, &answer->rules) {
+		if (!has_port(ports, nports, &plan->rules[i]))
+			ports[nports++] = &plan->rules[i];
+	}
+	if (nports * answer->naddresses > TIMED_SET_MAX)
+		return NULL;
+	grants = xcalloc(nports * answer->naddresses, sizeof(*grants));
+	*count = 0;
+	for (size_t a = 0; nports > 0 && a < answer->naddresses; a++) {
+		struct address address = address_from_bytes(answer->family,
+		    answer->addresses[a]);
+
+		if (!address_is_grantable(&address)) {
+			free(grants);
+			return NULL;
+		}
+		for (size_t p = 0; !address_is_loopback(&address) && p < nports;
+		     p++)
+			grants[(*count)++] = (struct grant){
+				.key = key_of(&address, ports[p]->protocol,
+				    ports[p]->port),
+				.until = answer->expires + GRACE_MS
+			};
+	}
+	return grants;
+}
+
+/* One request a member, since the kernel stops at the first that is absent. */
+static bool
+look_up_batch(const char *set, struct grant *grants, size_t count)
+{
+	size_t i = 0;
+
+	request.used = 0;
+	for (size_t n = 0; n < count; n++)
+		nft_members(&request, NFT_MSG_GETSETELEM, set, &grants[n].key,
+		    1, 0);
+	netlink_ask(nft.fd, &request, &nft.replies);
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		const struct nlattr *member;
+		struct key key;
+
+		if (i == count)
+			return false;
+		if (netlink_error(nlh) == ENOENT) {
+			grants[i++].left_ms = 0;
+			continue;
+		}
+		if (!nft_is_ours(nlh, NFT_MSG_NEWSETELEM))
+			return false;
+		member =
+		    netlink_find_in(nft_find(nlh, NFTA_SET_ELEM_LIST_ELEMENTS),
+			NFTA_LIST_ELEM);
+		key = nft_member_key(member);
+		if (key_compare(&key, &grants[i].key) != 0)
+			return false;
+		grants[i++].left_ms = MAX(1,
+		    nft_u64(netlink_find_in(member, NFTA_SET_ELEM_EXPIRATION)));
+	}
+	return i == count;
+}
+
+static bool
+look_up(const char *set, struct grant *grants, size_t count)
+{
+	for (size_t i = 0; i < count; i += LOOKUP_BATCH) {
+		if (!look_up_batch(set, &grants[i],
+			MIN(count - i, LOOKUP_BATCH)))
+			return false;
+	}
+	return true;
+}
+
+static bool
+is_open(const struct grant *grant, uint64_t now)
+{
+	return grant->left_ms > 0 &&
+	    now + grant->left_ms + SLACK_MS >= grant->until;
+}
+
+/*
+ * Before Linux 6.12, adding a member again does not renew it, and since then
+ * it may shorten it. Deleting one that has just expired would fail the
+ * transaction; adding it first makes sure that it is there.
+ */
+static void
+add_changes(const char *set, const struct grant *grant, uint64_t now)
+{
+	uint64_t timeout = grant->until - now;
+
+	if (grant->left_ms > 0) {
+		nft_members(&request, NFT_MSG_NEWSETELEM, set, &grant->key, 1,
+		    timeout);
+		nft_members(&request, NFT_MSG_DELSETELEM, set, &grant->key, 1,
+		    0);
+	}
+	nft_members(&request, NFT_MSG_NEWSETELEM, set, &grant->key, 1, timeout);
+}
+
+static bool
+open_all(const char *set, struct grant *grants, size_t count)
+{
+	uint64_t now;
+
+	if (!look_up(set, grants, count))
+		return false;
+	now = now_ms();
+	request.used = 0;
+	for (size_t i = 0; i < count; i++) {
+		/* The answer has waited so long that it is of no use. */
+		if (grants[i].until < now + TTL_MIN_MS + SLACK_MS)
+			return false;
+		if (!is_open(&grants[i], now))
+			add_changes(set, &grants[i], now);
+	}
+	if (request.used == 0)
+		return true;
+	if (nft_commit(&request) != 0 || !look_up(set, grants, count))
+		return false;
+	now = now_ms();
+	for (size_t i = 0; i < count; i++) {
+		if (!is_open(&grants[i], now))
+			return false;
+	}
+	return true;
+}
+
+bool
+grant_apply(const struct plan *plan, const struct msg_answer *answer)
+{
+	size_t count;
+	struct grant *grants = list_grants(plan, answer, &count);
+	bool granted = grants != NULL &&
+	    open_all(answer->family == AF_INET ? "grants4" : "grants6", grants,
+		count);
+
+	free(grants);
+	return granted;
+}

@@ -1,0 +1,402 @@
+/*
+ * The rules. Both scopes share the chains that apply the policy; they differ
+ * in the hooks that lead there, and in what they take for a known connection.
+ */
+#include <netinet/in.h>
+#include <netinet/icmp6.h>
+#include <netinet/tcp.h>
+
+#include <arpa/nameser.h>
+
+#include "fwd/layout.h"
+#include "fwd/rule.h"
+
+#define LOOPBACK_INDEX 1
+#define SYSTEM_UIDS    1000
+#define MLD2_REPORT    143
+/* As long as conntrack keeps a UDP stream. */
+#define UDP_FLOW_MS 120000
+
+/* Before conntrack; before anyone's DNAT; before Docker's FORWARD DROP. */
+enum {
+	PRIORITY_RAW = -300,
+	PRIORITY_NAT_COMMAND = -111,
+	PRIORITY_NAT_MACHINE = -110,
+	PRIORITY_FILTER = -10,
+};
+
+/* Refused packets that auditd sees: for one destination, and for all. */
+enum {
+	SAMPLES_EACH_RATE = 20,
+	SAMPLES_EACH_BURST = 256,
+	SAMPLES_RATE = 1000,
+	SAMPLES_BURST = 4096,
+	/* An IP header and the eight bytes that hold the ports. */
+	SAMPLE_BYTES4 = 28,
+	SAMPLE_BYTES6 = 48,
+};
+
+static const struct address loopback4 = { AF_INET, { 127 } };
+static const struct address loopback6 = { AF_INET6, { [15] = 1 } };
+
+static const struct plan *plan;
+static const struct msg_firewall *setup;
+static const struct survey *survey;
+
+static void
+make_sets(void)
+{
+	table_timed_sets("grants", 1, false);
+	table_timed_sets("meter", 1, true);
+	if (plan->scope == SCOPE_COMMAND)
+		table_timed_sets("flows", 2, true);
+
+	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
+	     r++) {
+		if (r->kind == RULE_ADDRESS)
+			table_member("allow", r->address.family, r->prefix,
+			    key_of(&r->address, r->protocol, r->port));
+	}
+	for (size_t i = 0; i < survey->nsockets; i++) {
+		const struct old_socket *old = &survey->sockets[i];
+		struct address any = { .family = old->address.family };
+		unsigned whole = 8 * address_len(any.family);
+		struct key key;
+
+		if (old->remote_port == 0) {
+			key = key_of(&old->address, old->protocol,
+			    old->local_port);
+			table_member("listen", any.family,
+			    address_compare(&old->address, &any) ? whole : 0,
+			    key);
+			continue;
+		}
+		key = key_of(&old->address, old->protocol, old->remote_port);
+		key_add_port(&key, old->local_port);
+		table_member("old", any.family, whole, key);
+	}
+}
+
+static void
+on_dns(const char *chain)
+{
+	RULE(protocol_is(IPPROTO_UDP), dport_is(NS_DEFAULTPORT), go_to(chain));
+	RULE(protocol_is(IPPROTO_TCP), dport_is(NS_DEFAULTPORT), go_to(chain));
+}
+
+static void
+on_upstream(const char *chain)
+{
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		RULE(address_is(DESTINATION, &plan->dns.upstreams[i]),
+		    go_to(chain));
+}
+
+static void
+on_loopback_address(const char *chain)
+{
+	RULE(address_in(DESTINATION, &loopback4, 8), go_to(chain));
+	RULE(address_is(DESTINATION, &loopback6), go_to(chain));
+}
+
+static void
+pass_front(void)
+{
+	if (setup->front_open)
+		RULE(address_is(DESTINATION, &setup->front),
+		    dport_is(NS_DEFAULTPORT), pass());
+}
+
+static void
+verdict_chains(void)
+{
+	table_chain("passed");
+	RULE(pass());
+
+	table_chain("rejected");
+	RULE(protocol_is(IPPROTO_TCP), reject_with_reset());
+	RULE(reject_with_icmp());
+
+	table_chain("stopped");
+	RULE(go_to(plan->mode == MODE_AUDIT ? "passed" : "rejected"));
+
+	table_chain(CHAIN_INBOUND);
+	RULE(count(), go_to("stopped"));
+
+	/* A flood to one place must not hide an attempt at another. */
+	table_chain(CHAIN_REFUSED);
+	RULE(count());
+	RULES_FOR("meter",
+	    over_rate_in(set, SAMPLES_EACH_RATE, SAMPLES_EACH_BURST),
+	    go_to("stopped"));
+	RULE(family_is(AF_INET), within_rate(SAMPLES_RATE, SAMPLES_BURST),
+	    log_to(setup->log_group, SAMPLE_BYTES4));
+	RULE(family_is(AF_INET6), within_rate(SAMPLES_RATE, SAMPLES_BURST),
+	    log_to(setup->log_group, SAMPLE_BYTES6));
+	RULE(go_to("stopped"));
+}
+
+static void
+policy_chains(void)
+{
+	/*
+	 * Conntrack cannot tell a command's UDP flow from one that another
+	 * process left behind on the same ports, so we keep our own list.
+	 */
+	table_chain("granted");
+	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
+	    remember_in(set, UDP_FLOW_MS));
+	RULE(pass());
+
+	table_chain("listed");
+	RULES_FOR("grants", listed_in(set, DESTINATION), go_to("granted"));
+	RULES_FOR("allow", listed_in(set, DESTINATION), go_to("granted"));
+
+	/* Stray segments and replies are no attempt of the job's. */
+	table_chain("judge");
+	RULE(jump("listed"));
+	RULE(tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN), go_to("stopped"));
+	RULE(direction_is(IP_CT_DIR_REPLY), go_to("stopped"));
+	RULE(go_to(CHAIN_REFUSED));
+
+	/* What was not diverted: a listed server, or a flow older than us. */
+	table_chain("dns");
+	on_upstream("stopped");
+	on_loopback_address("stopped");
+	RULE(go_to("judge"));
+
+	table_chain("upstream");
+	on_upstream("passed");
+	RULE(go_to("rejected"));
+
+	table_chain("resolver");
+	on_dns("upstream");
+	RULE(go_to("rejected"));
+}
+
+static void
+divert_chains(void)
+{
+	table_chain("diverted");
+	for (size_t i = 0; i < nitems(setup->sides); i++) {
+		const struct side_door *side = &setup->sides[i];
+
+		if (side->port != 0)
+			RULE(family_is(side->family),
+			    protocol_is(side->protocol),
+			    redirect_to(side->port));
+	}
+
+	table_chain("divert");
+	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
+	on_upstream("diverted");
+	on_loopback_address("diverted");
+	if (plan->mode == MODE_BLOCK) {
+		RULE(jump("listed"));
+		RULE(go_to("diverted"));
+	}
+
+	/* Conntrack would cost a repeated answer more than dnsd does. */
+	if (setup->front_open) {
+		table_hook("untracked", "filter", NF_INET_LOCAL_OUT,
+		    PRIORITY_RAW);
+		RULE(address_is(DESTINATION, &setup->front),
+		    dport_is(NS_DEFAULTPORT), do_not_track());
+		RULE(address_is(SOURCE, &setup->front),
+		    sport_is(NS_DEFAULTPORT), do_not_track());
+	}
+}
+
+/* A SYN is judged whatever conntrack remembers of its ports. */
+static void
+is_open_tcp(void)
+{
+	tcp_flags_are(TH_SYN, 0);
+	state_in(STATE_ESTABLISHED);
+	dport_is_not(NS_DEFAULTPORT);
+}
+
+static void
+command_chains(void)
+{
+	table_chain("job");
+	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
+	pass_front();
+	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
+	on_dns("dns");
+	RULE(address_is(DESTINATION, &setup->front), protocol_is(IPPROTO_UDP),
+	    dport_is(CANARY_PORT), drop());
+	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), pass());
+	on_loopback_address("passed");
+	RULES_FOR("flows", listed_in(set, DESTINATION), go_to("granted"));
+	RULE(go_to("judge"));
+
+	/* dnsd answers by this command's policy, so nobody else may ask it. */
+	table_chain("others");
+	if (setup->front_open)
+		RULE(address_is(DESTINATION, &setup->front),
+		    dport_is(NS_DEFAULTPORT), go_to("rejected"));
+	for (size_t i = 0; i < nitems(setup->sides); i++) {
+		const struct side_door *side = &setup->sides[i];
+		struct address door = address_loopback(side->family);
+
+		if (side->port != 0)
+			RULE(address_is(DESTINATION, &door),
+			    protocol_is(side->protocol), dport_is(side->port),
+			    go_to("rejected"));
+	}
+
+	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
+	RULE(cgroup_is(setup->cgroup_id), go_to("job"));
+	/* The kernel's last ACK of a connection has no socket. */
+	RULE(tcp_flags_are(TH_SYN, 0), pass());
+	on_loopback_address("others");
+
+	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);
+	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
+	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX), pass());
+	RULE(cgroup_is(setup->cgroup_id), go_to(CHAIN_INBOUND));
+
+	table_chain("job_nat");
+	on_dns("divert");
+	table_hook("output_nat", "nat", NF_INET_LOCAL_OUT,
+	    PRIORITY_NAT_COMMAND);
+	RULE(cgroup_is(setup->cgroup_id), go_to("job_nat"));
+}
+
+/* Sends on what comes from, or goes to, a bridge with only containers on it. */
+static void
+container_chain(const char *name, bool incoming, const char *then)
+{
+	table_chain(name);
+	for (size_t i = 0; i < survey->nuplinks; i++)
+		RULE(interface_is(incoming ? NFT_META_IIF : NFT_META_OIF,
+			 survey->uplinks[i]),
+		    go_back());
+	RULE(interface_is_bridge(
+		 incoming ? NFT_META_IIFKIND : NFT_META_OIFKIND),
+	    go_to(then));
+}
+
+static void
+pass_dhcp_client(uint16_t client, uint16_t server)
+{
+	RULE(protocol_is(IPPROTO_UDP), sport_is(client), dport_is(server),
+	    uid_below(SYSTEM_UIDS), uid_is_not(plan->uid), pass());
+}
+
+static void
+machine_output(void)
+{
+	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
+	RULE(is_open_tcp(), pass());
+	pass_front();
+	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
+	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), pass());
+	on_loopback_address("passed");
+	RULE(jump("to_container"));
+	on_dns("dns");
+	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
+	RULES_FOR("old", tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
+	    listed_in(set, DESTINATION), pass());
+	RULES_FOR("old", protocol_is(IPPROTO_UDP), listed_in(set, DESTINATION),
+	    pass());
+	pass_dhcp_client(68, 67);
+	pass_dhcp_client(546, 547);
+	/* Only the kernel and raw sockets can send these. */
+	RULE(protocol_is(IPPROTO_ICMPV6),
+	    icmp_type_between(MLD_LISTENER_QUERY, ND_NEIGHBOR_ADVERT), pass());
+	RULE(protocol_is(IPPROTO_ICMPV6),
+	    icmp_type_between(MLD2_REPORT, MLD2_REPORT), pass());
+	RULE(protocol_is(IPPROTO_IGMP), go_to("stopped"));
+	RULE(go_to("judge"));
+
+	table_hook("output_nat", "nat", NF_INET_LOCAL_OUT,
+	    PRIORITY_NAT_MACHINE);
+	RULE(jump("to_container"));
+	on_dns("divert");
+}
+
+static void
+machine_input(void)
+{
+	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);
+	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
+	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX), pass());
+	RULE(jump("from_container"));
+	/* Not even audit mode makes dnsd a resolver for other machines. */
+	for (size_t i = 0; i < nitems(setup->sides); i++) {
+		const struct side_door *side = &setup->sides[i];
+
+		if (side->port != 0)
+			RULE(family_is(side->family),
+			    protocol_is(side->protocol), dport_is(side->port),
+			    go_to("rejected"));
+	}
+	RULE(protocol_is(IPPROTO_ICMP), pass());
+	RULE(protocol_is(IPPROTO_ICMPV6), pass());
+	RULE(protocol_is(IPPROTO_UDP), sport_is(67), dport_is(68), pass());
+	RULE(protocol_is(IPPROTO_UDP), sport_is(547), dport_is(546), pass());
+	RULES_FOR("old", tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
+	    listed_in(set, SOURCE), pass());
+	RULES_FOR("old", protocol_is(IPPROTO_UDP), listed_in(set, SOURCE),
+	    pass());
+	RULES_FOR("listen", listed_in(set, DESTINATION), pass());
+	RULE(go_to(CHAIN_INBOUND));
+}
+
+static void
+machine_forward(void)
+{
+	table_chain("published");
+	RULE(jump("from_container"));
+	RULES_FOR("listen", was_translated(),
+	    listed_in(set, ORIGINAL_DESTINATION), pass());
+	RULE(go_to(CHAIN_INBOUND));
+	container_chain("towards_container", false, "published");
+
+	table_hook("forward", "filter", NF_INET_FORWARD, PRIORITY_FILTER);
+	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED),
+	    direction_is(IP_CT_DIR_REPLY), pass());
+	RULE(is_open_tcp(), pass());
+	RULE(state_in(STATE_ESTABLISHED), dport_is_not(NS_DEFAULTPORT),
+	    protocol_is(IPPROTO_UDP), pass());
+	RULE(state_in(STATE_RELATED), pass());
+	RULE(jump("towards_container"));
+	on_dns("dns");
+	RULE(go_to("judge"));
+
+	/* A container engine's own resolver knows the containers' names. */
+	table_chain("container_nat");
+	RULE(destination_is_local(), pass());
+	RULE(destination_is_on_same_link(), pass());
+	on_dns("divert");
+	container_chain("container_dns", true, "container_nat");
+	table_hook("prerouting_nat", "nat", NF_INET_PRE_ROUTING,
+	    PRIORITY_NAT_MACHINE);
+	on_dns("container_dns");
+}
+
+void
+layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
+    const struct survey *the_survey)
+{
+	plan = the_plan;
+	setup = the_setup;
+	survey = the_survey;
+
+	make_sets();
+	verdict_chains();
+	policy_chains();
+	divert_chains();
+	if (plan->scope == SCOPE_COMMAND) {
+		command_chains();
+	} else {
+		container_chain("from_container", true, "passed");
+		container_chain("to_container", false, "passed");
+		machine_output();
+		machine_input();
+		machine_forward();
+	}
+	table_finish();
+}

@@ -1,0 +1,15 @@
+#ifndef FWD_LAYOUT_H
+#define FWD_LAYOUT_H
+
+#include "fwd/survey.h"
+#include "proto/firewall.h"
+
+/* The first rule of each of these counts the packets that it stops. */
+#define CHAIN_REFUSED "refused"
+#define CHAIN_INBOUND "inbound"
+
+/* Fills in `table`. The survey is empty for a command's scope. */
+void layout_build(const struct plan *, const struct msg_firewall *,
+    const struct survey *);
+
+#endif

@@ -1,0 +1,332 @@
+/*
+ * picket-fwd owns the nftables table. It alone holds CAP_NET_ADMIN, and it
+ * reads nothing but fixed-size messages and the kernel's replies.
+ */
+#include <arpa/nameser.h>
+#include <errno.h>
+#include <linux/capability.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "fwd/grant.h"
+#include "fwd/layout.h"
+#include "fwd/table.h"
+#include "proto/event.h"
+#include "proto/role.h"
+
+#define MACHINE_TABLE "picket"
+#define COMMAND_TABLE "picket_"
+
+static const struct permit permits[] = {
+	/* Netlink, on the sockets that the monitor opened. */
+	PERMIT(sendto),
+	PERMIT(recvfrom),
+};
+
+static struct ledger {
+	bool installed;
+	bool survey_reported;
+	/* With the counts of tables that had to be replaced. */
+	struct msg_counters counters;
+	struct survey survey;
+} * ledger;
+
+static struct peer peers[ROLES];
+static struct msg_firewall setup;
+static int sockets[NETLINK_USES] = { -1, -1, -1, -1 };
+
+static void
+name_command_table(uint64_t token, char name[TABLE_NAME_MAX])
+{
+	snprintf(name, TABLE_NAME_MAX, COMMAND_TABLE TOKEN_FORMAT, token);
+}
+
+static struct msg_counters
+read_counters(void)
+{
+	struct msg_counters counters = ledger->counters;
+
+	if (ledger->installed) {
+		counters.refused += table_count(CHAIN_REFUSED);
+		counters.inbound += table_count(CHAIN_INBOUND);
+	}
+	return counters;
+}
+
+/* Has someone else changed the table? `busy` says that we just did. */
+static bool
+was_changed(bool busy)
+{
+	static struct messages notices;
+	int error;
+
+	if (sockets[NETLINK_USE_WATCH] == -1)
+		return false;
+	error = netlink_collect(sockets[NETLINK_USE_WATCH], &notices);
+	MESSAGES_FOREACH(nlh, &notices) {
+		if (nft_is_ours(nlh, -1) &&
+		    !(busy && nlh->nlmsg_pid == setup.port_id))
+			return true;
+	}
+	/* Notices were lost, so look for ourselves. */
+	return error != 0 && ledger->installed && table_verify() != NULL;
+}
+
+static void
+install(bool replace)
+{
+	const char *difference;
+
+	if ((errno = table_install(replace)) != 0) {
+		int error = errno;
+		uint32_t flags;
+
+		if (!replace && table_exists(&flags))
+			fatalx("the nftables table \"inet %s\" exists already: "
+			       "this machine is guarded until it reboots, or "
+			       "the table is someone else's",
+			    nft.table);
+		errno = error;
+		fatal("cannot install the firewall; see picket check-support");
+	}
+	ledger->installed = true;
+	was_changed(true);
+	if ((difference = table_verify()) != NULL)
+		fatalx("the firewall did not read back as written: %s differs",
+		    difference);
+}
+
+static void
+repair(void)
+{
+	uint32_t flags;
+
+	if (!ledger->installed)
+		return;
+	finding_send(self.monitor, true, CONTROL_NETWORK, "network_drift",
+	    "the table inet %s was changed from outside; Picket put it back",
+	    nft.table);
+	ledger->counters = read_counters();
+	install(table_exists(&flags));
+	chan_send(peers[ROLE_DNSD].chan, MSG_GRANTS_LOST, NULL, 0);
+}
+
+static void
+on_notice(int fd, short what, void *arg)
+{
+	if (was_changed(false))
+		repair();
+}
+
+static bool
+on_grant(const struct message *m)
+{
+	const struct msg_answer *answer = m->body;
+	struct msg_result failure = { .id = answer->id,
+		.rcode = ns_r_servfail };
+	struct chan *dnsd = peers[ROLE_DNSD].chan;
+
+	if (!grant_valid(self.plan, answer))
+		return false;
+	if (ledger->installed && grant_apply(self.plan, answer)) {
+		chan_send(dnsd, MSG_GRANTED, answer, sizeof(*answer));
+	} else {
+		ledger->counters.failed_grants++;
+		chan_send(dnsd, MSG_NOT_GRANTED, &failure, sizeof(failure));
+	}
+	if (was_changed(true))
+		repair();
+	return true;
+}
+
+static bool
+on_counters_wanted(const struct message *m)
+{
+	struct msg_counters counters = read_counters();
+
+	chan_send(peers[ROLE_AUDITD].chan, MSG_COUNTERS, &counters,
+	    sizeof(counters));
+	return true;
+}
+
+/* Only the monitor can tell whether these tables' commands still live. */
+static void
+report_command_tables(void)
+{
+	if (nft_dump(NFT_MSG_GETTABLE, 0, NULL) != 0)
+		return;
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		const struct nlattr *attr = nft_find(nlh, NFTA_TABLE_NAME);
+		char name[TABLE_NAME_MAX] = "", canonical[TABLE_NAME_MAX];
+		struct msg_table found;
+
+		if (!netlink_get(attr, name,
+			sizeof(COMMAND_TABLE) + TOKEN_DIGITS))
+			continue;
+		found.token = strtoull(&name[strlen(COMMAND_TABLE)], NULL, 16);
+		name_command_table(found.token, canonical);
+		if (strcmp(name, canonical) == 0 && found.token != setup.token)
+			chan_send(self.monitor, MSG_TABLE_FOUND, &found,
+			    sizeof(found));
+	}
+}
+
+static void
+report_old_connections(void)
+{
+	struct chan *auditd = peers[ROLE_AUDITD].chan;
+	size_t count = 0;
+
+	if (ledger->survey_reported)
+		return;
+	ledger->survey_reported = true;
+	for (size_t i = 0; i < ledger->survey.nsockets; i++) {
+		const struct old_socket *old = &ledger->survey.sockets[i];
+		char text[INET6_ADDRSTRLEN];
+		bool six = old->address.family == AF_INET6;
+
+		if (old->remote_port != 0 && count++ < FACTS_MAX)
+			fact_send(auditd, FACT_CONNECTION,
+			    "%s %s%s%s:%u from port %u",
+			    old->protocol == IPPROTO_TCP ? "tcp" : "udp",
+			    six ? "[" : "",
+			    address_to_text(&old->address, text),
+			    six ? "]" : "", old->remote_port, old->local_port);
+	}
+	if (count > FACTS_MAX)
+		finding_send(self.monitor, false, CONTROL_NONE,
+		    "connections_unlisted",
+		    "%zu more connections predate the guard than are listed",
+		    count - FACTS_MAX);
+}
+
+static bool
+on_netlink(const struct message *m)
+{
+	const struct msg_netlink *msg = m->body;
+
+	if (msg->use >= NETLINK_USES || sockets[msg->use] != -1)
+		return false;
+	sockets[msg->use] = m->fd;
+	return true;
+}
+
+static bool
+on_firewall(const struct message *m)
+{
+	setup = *(const struct msg_firewall *)m->body;
+	if (self.plan->scope == SCOPE_MACHINE)
+		snprintf(nft.table, sizeof(nft.table), MACHINE_TABLE);
+	else
+		name_command_table(setup.token, nft.table);
+	/* An earlier life may have left replies unread. */
+	nft.fd = sockets[NETLINK_USE_TABLE];
+	netlink_collect(nft.fd, &nft.replies);
+	return setup.front.family == AF_INET;
+}
+
+static bool
+on_start(const struct message *m)
+{
+	bool restarted = ledger->installed;
+
+	if (self.plan->scope == SCOPE_MACHINE) {
+		if (!restarted)
+			survey_take(&ledger->survey, self.plan,
+			    sockets[NETLINK_USE_DIAG],
+			    sockets[NETLINK_USE_ROUTE]);
+		close(sockets[NETLINK_USE_DIAG]);
+		close(sockets[NETLINK_USE_ROUTE]);
+		role_watch(sockets[NETLINK_USE_WATCH], on_notice, NULL);
+	}
+	layout_build(self.plan, &setup, &ledger->survey);
+	if (!restarted) {
+		install(false);
+		report_command_tables();
+	} else if (was_changed(true) || table_verify() != NULL) {
+		repair();
+	}
+	role_ready();
+	return true;
+}
+
+static bool
+on_table_delete(const struct message *m)
+{
+	const struct msg_table *msg = m->body;
+	char name[TABLE_NAME_MAX];
+
+	/* It may be gone: another start is clearing up too. */
+	name_command_table(msg->token, name);
+	if ((errno = table_delete(name)) != 0 && errno != ENOENT)
+		log_warn("cannot delete the stale table inet %s", name);
+	return true;
+}
+
+static bool
+on_table_undo(const struct message *m)
+{
+	uint32_t flags;
+
+	if (!ledger->installed)
+		return true;
+	ledger->counters = read_counters();
+	errno = table_delete(nft.table);
+	if (errno != 0 && table_exists(&flags))
+		fatalx("cannot delete the table inet %s", nft.table);
+	ledger->installed = false;
+	return true;
+}
+
+static bool
+on_stop(const struct message *m)
+{
+	on_counters_wanted(m);
+	role_exit();
+}
+
+static const struct chan_row from_monitor[] = {
+	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
+	    role_take_peer },
+	{ MSG_NETLINK, sizeof(struct msg_netlink), PHASE_SETUP, CHAN_FD,
+	    on_netlink },
+	{ MSG_FIREWALL, sizeof(struct msg_firewall), PHASE_SETUP, CHAN_ONCE,
+	    on_firewall },
+	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
+	{ MSG_TABLE_DELETE, sizeof(struct msg_table), PHASE_RUN, 0,
+	    on_table_delete },
+	{ MSG_TABLE_UNDO, 0, PHASE_ANY, CHAN_ONCE, on_table_undo },
+	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, on_stop },
+	{ 0 },
+};
+
+static const struct chan_row from_resolver[] = {
+	{ MSG_GRANT, sizeof(struct msg_answer), PHASE_RUN, 0, on_grant },
+	{ 0 },
+};
+
+static const struct chan_row from_auditd[] = {
+	{ MSG_COUNTERS_WANTED, 0, PHASE_RUN, 0, on_counters_wanted },
+	{ 0 },
+};
+
+int
+main(void)
+{
+	peers[ROLE_RESOLVER].table = from_resolver;
+	peers[ROLE_DNSD].table = role_takes_nothing;
+	peers[ROLE_AUDITD].table = from_auditd;
+	peers[ROLE_AUDITD].up = report_old_connections;
+	role_init(from_monitor, peers);
+	ledger = role_ledger(sizeof(*ledger));
+	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),
+	    .jail = FD_JAIL,
+	    .capabilities = CAP_BIT(CAP_NET_ADMIN),
+	    .max_files = 32,
+	    .max_memory = 256 << 20,
+	    .permits = permits,
+	    .npermits = nitems(permits) });
+	role_loop();
+}

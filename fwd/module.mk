@@ -1,0 +1,3 @@
+$(call helper,fwd,$(wildcard fwd/*.c),-lnftnl)
+
+MANUALS += fwd/picket-fwd.8

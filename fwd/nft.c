@@ -1,0 +1,167 @@
+#include <endian.h>
+#include <libnftnl/common.h>
+#include <libnftnl/set.h>
+#include <string.h>
+
+#include "common/log.h"
+#include "fwd/nft.h"
+
+/* So many fit into the 64 KiB of one attribute. */
+#define MEMBERS_PER_MESSAGE 512
+/* Every kind of object names its table in the attribute of this type. */
+#define ATTR_TABLE NFTA_TABLE_NAME
+
+struct nft nft = { .fd = -1 };
+
+static void
+key_add(struct key *key, const void *field, size_t size)
+{
+	memcpy(&key->bytes[key->len], field, size);
+	key->len += roundup(size, NFT_REG32_SIZE);
+}
+
+void
+key_add_port(struct key *key, uint16_t port)
+{
+	port = htons(port);
+	key_add(key, &port, sizeof(port));
+}
+
+struct key
+key_of(const struct address *address, uint8_t protocol, uint16_t port)
+{
+	struct key key = { 0 };
+
+	key_add(&key, address->bytes, address_len(address->family));
+	key_add(&key, &protocol, sizeof(protocol));
+	key_add_port(&key, port);
+	return key;
+}
+
+int
+key_compare(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct key));
+}
+
+struct nlmsghdr *
+nft_message(struct messages *list, uint16_t type, uint16_t flags)
+{
+	return nftnl_nlmsg_build_hdr(messages_room(list), type, NFPROTO_INET,
+	    flags, 0);
+}
+
+void
+nft_members(struct messages *list, uint16_t type, const char *name,
+    const struct key *keys, size_t count, uint64_t timeout_ms)
+{
+	for (size_t i = 0; i < count;) {
+		struct nftnl_set *set = nftnl_set_alloc();
+
+		if (set == NULL ||
+		    nftnl_set_set_str(set, NFTNL_SET_TABLE, nft.table) != 0 ||
+		    nftnl_set_set_str(set, NFTNL_SET_NAME, name) != 0)
+			fatal("nftnl_set");
+		do {
+			struct nftnl_set_elem *e = nftnl_set_elem_alloc();
+
+			if (e == NULL)
+				fatal("nftnl_set_elem");
+			nftnl_set_elem_set(e, NFTNL_SET_ELEM_KEY, keys[i].bytes,
+			    keys[i].len);
+			if (timeout_ms != 0)
+				nftnl_set_elem_set_u64(e,
+				    NFTNL_SET_ELEM_TIMEOUT, timeout_ms);
+			nftnl_set_elem_add(set, e);
+		} while (++i < count && i % MEMBERS_PER_MESSAGE != 0);
+		nftnl_set_elems_nlmsg_build_payload(
+		    nft_message(list, type,
+			type == NFT_MSG_NEWSETELEM ? NLM_F_CREATE : 0),
+		    set);
+		messages_keep(list);
+		nftnl_set_free(set);
+	}
+}
+
+void
+nft_table(struct messages *list, uint16_t type, const char *name,
+    uint32_t flags)
+{
+	struct nlmsghdr *nlh = nft_message(list, type,
+	    type == NFT_MSG_NEWTABLE ? NLM_F_CREATE | NLM_F_EXCL : 0);
+
+	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, name);
+	if (type == NFT_MSG_NEWTABLE)
+		mnl_attr_put_u32(nlh, NFTA_TABLE_FLAGS, htonl(flags));
+	messages_keep(list);
+}
+
+int
+nft_commit(const struct messages *changes)
+{
+	static struct messages batch;
+
+	batch.used = 0;
+	nftnl_batch_begin(messages_room(&batch), 0);
+	messages_keep(&batch);
+	messages_append(&batch, changes);
+	nftnl_batch_end(messages_room(&batch), 0);
+	messages_keep(&batch);
+	return netlink_ask(nft.fd, &batch, &nft.replies);
+}
+
+int
+nft_dump(uint16_t type, uint16_t within_type, const char *within)
+{
+	static struct messages request;
+	struct nlmsghdr *nlh;
+
+	request.used = 0;
+	nlh = nft_message(&request, type, NLM_F_DUMP);
+	mnl_attr_put_strz(nlh, ATTR_TABLE, nft.table);
+	if (within != NULL)
+		mnl_attr_put_strz(nlh, within_type, within);
+	messages_keep(&request);
+	return netlink_ask(nft.fd, &request, &nft.replies);
+}
+
+const struct nlattr *
+nft_find(const struct nlmsghdr *nlh, uint16_t type)
+{
+	return netlink_find(nlh, sizeof(struct nfgenmsg), type);
+}
+
+bool
+nft_is_ours(const struct nlmsghdr *nlh, int type)
+{
+	const struct nfgenmsg *header = mnl_nlmsg_get_payload(nlh);
+
+	return NFNL_SUBSYS_ID(nlh->nlmsg_type) == NFNL_SUBSYS_NFTABLES &&
+	    (type == -1 || NFNL_MSG_TYPE(nlh->nlmsg_type) == type) &&
+	    netlink_is_text(nft_find(nlh, ATTR_TABLE), nft.table) &&
+	    header->nfgen_family == NFPROTO_INET;
+}
+
+struct key
+nft_member_key(const struct nlattr *member)
+{
+	const struct nlattr *value =
+	    netlink_find_in(netlink_find_in(member, NFTA_SET_ELEM_KEY),
+		NFTA_DATA_VALUE);
+	struct key key = { 0 };
+
+	if (value != NULL &&
+	    mnl_attr_get_payload_len(value) <= sizeof(key.bytes))
+		key.len = mnl_attr_get_payload_len(value);
+	netlink_get(value, key.bytes, key.len);
+	return key;
+}
+
+uint64_t
+nft_u64(const struct nlattr *attr)
+{
+	uint64_t value = 0;
+
+	netlink_get(attr, &value, sizeof(value));
+	return be64toh(value);
+}

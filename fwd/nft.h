@@ -1,0 +1,58 @@
+/* The socket to nf_tables, and the requests that all of fwd makes on it. */
+#ifndef FWD_NFT_H
+#define FWD_NFT_H
+
+#include <sys/socket.h>
+
+#include <netinet/in.h>
+
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
+#include <linux/netfilter/nfnetlink.h>
+
+#include "common/address.h"
+#include "common/netlink.h"
+
+#define TABLE_NAME_MAX 32
+#define SET_NAME_MAX   16
+
+/* A member of a set. Each field is padded to 32 bits, as in the registers. */
+struct key {
+	uint8_t len;
+	uint8_t bytes[31];
+};
+
+/* address . protocol . port */
+struct key key_of(const struct address *, uint8_t protocol, uint16_t port);
+void key_add_port(struct key *, uint16_t);
+int key_compare(const void *, const void *);
+
+extern struct nft {
+	int fd;
+	char table[TABLE_NAME_MAX];
+	struct messages replies; /* to the latest request */
+} nft;
+
+/* Begins a message in `list`, for messages_keep() to end. */
+struct nlmsghdr *nft_message(struct messages *list, uint16_t type,
+    uint16_t flags);
+/* Adds messages about members of a set. A timeout of 0 is none. */
+void nft_members(struct messages *, uint16_t type, const char *set,
+    const struct key *, size_t count, uint64_t timeout_ms);
+void nft_table(struct messages *, uint16_t type, const char *name,
+    uint32_t flags);
+
+/* These return an errno. A transaction is applied whole or not at all. */
+int nft_commit(const struct messages *);
+/* `within` names a chain or a set, as attribute `within_type`; or is NULL. */
+int nft_dump(uint16_t type, uint16_t within_type, const char *within);
+
+/* Is this a message of that type, or for -1 of any, about our table? */
+bool nft_is_ours(const struct nlmsghdr *, int type);
+const struct nlattr *nft_find(const struct nlmsghdr *, uint16_t type);
+/* The key of an NFTA_LIST_ELEM in a message about members. */
+struct key nft_member_key(const struct nlattr *);
+/* A big-endian attribute of 64 bits; 0 if it is missing. */
+uint64_t nft_u64(const struct nlattr *);
+
+#endif

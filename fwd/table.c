@@ -1,0 +1,214 @@
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fwd/table.h"
+
+/* Since Linux 6.9. Owner alone would take the table down with a crash. */
+#define TABLE_F_PERSIST 0x4
+#define OWNED		(NFT_TABLE_F_OWNER | TABLE_F_PERSIST)
+
+/* nft(8)'s numbers for the types in a key, so that it can list our sets. */
+enum {
+	TYPE_IPV4 = 7,
+	TYPE_IPV6 = 8,
+	TYPE_PROTOCOL = 12,
+	TYPE_PORT = 13,
+	TYPE_BITS = 6,
+};
+
+struct table table;
+
+static struct nlmsghdr *
+chain_begin(const char *name)
+{
+	struct nlmsghdr *nlh = nft_message(&table.chains, NFT_MSG_NEWCHAIN,
+	    NLM_F_CREATE);
+
+	mnl_attr_put_strz(nlh, NFTA_CHAIN_TABLE, nft.table);
+	mnl_attr_put_strz(nlh, NFTA_CHAIN_NAME, name);
+	table.chain = name;
+	return nlh;
+}
+
+void
+table_chain(const char *name)
+{
+	chain_begin(name);
+	messages_keep(&table.chains);
+}
+
+void
+table_hook(const char *name, const char *type, int hook, int priority)
+{
+	struct nlmsghdr *nlh = chain_begin(name);
+	struct nlattr *nest = mnl_attr_nest_start(nlh, NFTA_CHAIN_HOOK);
+
+	mnl_attr_put_u32(nlh, NFTA_HOOK_HOOKNUM, htonl(hook));
+	mnl_attr_put_u32(nlh, NFTA_HOOK_PRIORITY, htonl(priority));
+	mnl_attr_nest_end(nlh, nest);
+	mnl_attr_put_u32(nlh, NFTA_CHAIN_POLICY, htonl(NF_ACCEPT));
+	mnl_attr_put_strz(nlh, NFTA_CHAIN_TYPE, type);
+	messages_keep(&table.chains);
+}
+
+static struct set *
+set_for(const char *group, int family, unsigned prefix)
+{
+	struct set **link = &table.first_set, *set;
+	int len;
+
+	for (; (set = *link) != NULL; link = &set->next) {
+		if (set->family == family && set->prefix == prefix &&
+		    strcmp(set->group, group) == 0)
+			return set;
+	}
+	*link = set = xcalloc(1, sizeof(*set));
+	set->group = group;
+	set->family = family;
+	set->prefix = prefix;
+	len = snprintf(set->name, sizeof(set->name), "%s%d", group,
+	    family == AF_INET ? 4 : 6);
+	if (prefix < 8 * address_len(family))
+		snprintf(&set->name[len], sizeof(set->name) - len, "_%u",
+		    prefix);
+	return set;
+}
+
+void
+table_timed_sets(const char *group, unsigned nports, bool from_packets)
+{
+	struct set *sets[] = { set_for(group, AF_INET, 32),
+		set_for(group, AF_INET6, 128) };
+
+	for (size_t i = 0; i < nitems(sets); i++) {
+		sets[i]->nports = nports;
+		sets[i]->flags = NFT_SET_TIMEOUT |
+		    (from_packets ? NFT_SET_EVAL : 0);
+	}
+}
+
+void
+table_member(const char *group, int family, unsigned prefix, struct key key)
+{
+	struct set *set = set_for(group, family, prefix);
+
+	if (powerof2(set->nmembers))
+		set->members = xreallocarray(set->members,
+		    2 * set->nmembers + 1, sizeof(key));
+	set->members[set->nmembers++] = key;
+	set->nports = (key.len - address_len(family)) / NFT_REG32_SIZE - 1;
+}
+
+static void
+sort_members(struct set *set)
+{
+	size_t kept = 1;
+
+	if (set->nmembers == 0)
+		return;
+	qsort(set->members, set->nmembers, sizeof(struct key), key_compare);
+	for (size_t i = 1; i < set->nmembers; i++) {
+		if (key_compare(&set->members[kept - 1], &set->members[i]) != 0)
+			set->members[kept++] = set->members[i];
+	}
+	set->nmembers = kept;
+}
+
+static void
+describe_set(const struct set *set, uint32_t id)
+{
+	struct nlmsghdr *nlh = nft_message(&table.sets, NFT_MSG_NEWSET,
+	    NLM_F_CREATE);
+	uint32_t type = set->family == AF_INET ? TYPE_IPV4 : TYPE_IPV6;
+	struct nlattr *nest;
+
+	type = type << TYPE_BITS | TYPE_PROTOCOL;
+	for (size_t i = 0; i < set->nports; i++)
+		type = type << TYPE_BITS | TYPE_PORT;
+	mnl_attr_put_strz(nlh, NFTA_SET_TABLE, nft.table);
+	mnl_attr_put_strz(nlh, NFTA_SET_NAME, set->name);
+	mnl_attr_put_u32(nlh, NFTA_SET_ID, htonl(id));
+	mnl_attr_put_u32(nlh, NFTA_SET_KEY_TYPE, htonl(type));
+	mnl_attr_put_u32(nlh, NFTA_SET_KEY_LEN,
+	    htonl(
+		address_len(set->family) + (1 + set->nports) * NFT_REG32_SIZE));
+	if (set->flags != 0)
+		mnl_attr_put_u32(nlh, NFTA_SET_FLAGS, htonl(set->flags));
+	nest = mnl_attr_nest_start(nlh, NFTA_SET_DESC);
+	mnl_attr_put_u32(nlh, NFTA_SET_DESC_SIZE,
+	    htonl(set->flags != 0 ? TIMED_SET_MAX : set->nmembers));
+	mnl_attr_nest_end(nlh, nest);
+	messages_keep(&table.sets);
+}
+
+void
+table_finish(void)
+{
+	uint32_t id = 0;
+
+	for (struct set *set = table.first_set; set != NULL; set = set->next) {
+		sort_members(set);
+		describe_set(set, ++id);
+	}
+}
+
+static int
+install_with(uint32_t flags, bool replace)
+{
+	struct messages changes = { 0 };
+	int error;
+
+	if (replace)
+		nft_table(&changes, NFT_MSG_DELTABLE, nft.table, 0);
+	nft_table(&changes, NFT_MSG_NEWTABLE, nft.table, flags);
+	messages_append(&changes, &table.chains);
+	messages_append(&changes, &table.sets);
+	for (struct set *set = table.first_set; set != NULL; set = set->next)
+		nft_members(&changes, NFT_MSG_NEWSETELEM, set->name,
+		    set->members, set->nmembers, 0);
+	messages_append(&changes, &table.rules);
+	error = nft_commit(&changes);
+	messages_free(&changes);
+	return error;
+}
+
+int
+table_install(bool replace)
+{
+	int error = install_with(OWNED, replace);
+
+	return error == EOPNOTSUPP ? install_with(0, replace) : error;
+}
+
+int
+table_delete(const char *name)
+{
+	struct messages changes = { 0 };
+	int error;
+
+	nft_table(&changes, NFT_MSG_DELTABLE, name, 0);
+	error = nft_commit(&changes);
+	messages_free(&changes);
+	return error;
+}
+
+uint64_t
+table_count(const char *chain)
+{
+	if (nft_dump(NFT_MSG_GETRULE, NFTA_RULE_CHAIN, chain) != 0)
+		return 0;
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		const struct nlattr *first;
+
+		if (!nft_is_ours(nlh, NFT_MSG_NEWRULE))
+			continue;
+		first = netlink_find_in(nft_find(nlh, NFTA_RULE_EXPRESSIONS),
+		    NFTA_LIST_ELEM);
+		return nft_u64(
+		    netlink_find_in(netlink_find_in(first, NFTA_EXPR_DATA),
+			NFTA_COUNTER_PACKETS));
+	}
+	return 0;
+}

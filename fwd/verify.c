@@ -1,0 +1,174 @@
+/*
+ * Reading the table back. The kernel adds handles, counts and defaults to what
+ * it was given, and they differ between releases. So the test is that the same
+ * objects come back in the same order, with every attribute that we sent.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fwd/table.h"
+
+struct span {
+	const void *start;
+	size_t size;
+};
+
+static struct span
+inside(const struct nlattr *attr)
+{
+	return (struct span){ mnl_attr_get_payload(attr),
+		mnl_attr_get_payload_len(attr) };
+}
+
+static struct span
+attributes_of(const struct nlmsghdr *nlh)
+{
+	size_t header = sizeof(struct nfgenmsg);
+
+	return (struct span){ mnl_nlmsg_get_payload_offset(nlh, header),
+		mnl_nlmsg_get_payload_len(nlh) - header };
+}
+
+/* The next attribute of a type, which is then cut off; NULL if none is left. */
+static const struct nlattr *
+take(struct span *rest, uint16_t type)
+{
+	while (mnl_attr_ok(rest->start, rest->size)) {
+		const struct nlattr *attr = rest->start;
+
+		rest->size -= MIN(MNL_ALIGN(attr->nla_len), rest->size);
+		rest->start = mnl_attr_next(attr);
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	}
+	return NULL;
+}
+
+static bool contains(struct span read, struct span sent, int except);
+
+static bool
+same_value(const struct nlattr *read, const struct nlattr *sent)
+{
+	struct span r = inside(read), s = inside(sent);
+
+	if (sent->nla_type & NLA_F_NESTED)
+		return contains(r, s, -1);
+	return r.size == s.size && memcmp(r.start, s.start, s.size) == 0;
+}
+
+/* Attributes of one type may form a list, which must match pair by pair. */
+static bool
+same_values(struct span read, struct span sent, uint16_t type)
+{
+	for (;;) {
+		const struct nlattr *r = take(&read, type);
+		const struct nlattr *s = take(&sent, type);
+
+		if (r == NULL || s == NULL)
+			return r == s;
+		if (!same_value(r, s))
+			return false;
+	}
+}
+
+static bool
+contains(struct span read, struct span sent, int except)
+{
+	const struct nlattr *attr;
+	int done = except;
+
+	mnl_attr_for_each_payload(sent.start, sent.size) {
+		int type = mnl_attr_get_type(attr);
+
+		if (type != except && type != done &&
+		    !same_values(read, sent, type))
+			return false;
+		done = type;
+	}
+	return true;
+}
+
+static bool
+same_objects(const struct messages *sent, uint16_t get, uint16_t type,
+    int except)
+{
+	const struct nlmsghdr *expected = messages_next(sent, NULL);
+
+	if (nft_dump(get, 0, NULL) != 0)
+		return false;
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		if (!nft_is_ours(nlh, type))
+			continue;
+		if (expected == NULL ||
+		    !contains(attributes_of(nlh), attributes_of(expected),
+			except))
+			return false;
+		expected = messages_next(sent, expected);
+	}
+	return expected == NULL;
+}
+
+static bool
+same_members(const struct set *set)
+{
+	size_t count = 0;
+
+	if (nft_dump(NFT_MSG_GETSETELEM, NFTA_SET_ELEM_LIST_SET, set->name) !=
+	    0)
+		return false;
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		const struct nlattr *list, *member;
+
+		if (!nft_is_ours(nlh, NFT_MSG_NEWSETELEM) ||
+		    (list = nft_find(nlh, NFTA_SET_ELEM_LIST_ELEMENTS)) == NULL)
+			continue;
+		mnl_attr_for_each_nested(member, list) {
+			struct key key = nft_member_key(member);
+
+			if (bsearch(&key, set->members, set->nmembers,
+				sizeof(key), key_compare) == NULL)
+				return false;
+			count++;
+		}
+	}
+	return count == set->nmembers;
+}
+
+bool
+table_exists(uint32_t *flags)
+{
+	if (nft_dump(NFT_MSG_GETTABLE, 0, NULL) != 0)
+		return false;
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		if (nft_is_ours(nlh, NFT_MSG_NEWTABLE) &&
+		    netlink_get(nft_find(nlh, NFTA_TABLE_FLAGS), flags,
+			sizeof(*flags))) {
+			*flags = ntohl(*flags);
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *
+table_verify(void)
+{
+	uint32_t flags;
+
+	if (!table_exists(&flags) || (flags & NFT_TABLE_F_DORMANT))
+		return "the table itself";
+	if (!same_objects(&table.chains, NFT_MSG_GETCHAIN, NFT_MSG_NEWCHAIN,
+		-1))
+		return "a chain";
+	/* A set's id means something only within its transaction. */
+	if (!same_objects(&table.sets, NFT_MSG_GETSET, NFT_MSG_NEWSET,
+		NFTA_SET_ID))
+		return "a set";
+	if (!same_objects(&table.rules, NFT_MSG_GETRULE, NFT_MSG_NEWRULE, -1))
+		return "a rule";
+	for (struct set *set = table.first_set; set != NULL; set = set->next) {
+		if (set->nmembers > 0 && !same_members(set))
+			return "a set's member";
+	}
+	return NULL;
+}
