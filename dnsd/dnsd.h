@@ -1,0 +1,58 @@
+#ifndef DNSD_DNSD_H
+#define DNSD_DNSD_H
+
+#include "dnsd/wire.h"
+#include "proto/role.h"
+
+struct connection;
+
+/* A query, and the way back to whoever sent it. */
+struct request {
+	struct query query;
+	union sockaddress client;
+	struct connection *connection; /* NULL for UDP, which has the rest */
+	int fd;
+	socklen_t client_len;
+	/* The address that a wildcard socket was reached at. */
+	size_t control_len;
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(
+	    sizeof(struct in6_pktinfo))];
+};
+
+extern struct admit *admit;
+
+/* udp.c */
+void udp_listen(int fd);
+void udp_reply(const struct request *, const struct reply *);
+
+/* tcp.c */
+#define CONNECTIONS_MAX 960
+
+void tcp_listen(int fd);
+void tcp_reply(struct connection *, const struct query *, const struct reply *);
+/* A connection is kept, if only in name, while a request waits on it. */
+void tcp_hold(struct connection *);
+void tcp_release(struct connection *);
+
+/* serve.c */
+void serve(struct request *, const void *packet, size_t);
+void request_reply(const struct request *, const struct reply *);
+void request_refuse(const struct request *, int rcode);
+
+/* lookup.c */
+void lookup_answer(const struct request *, uint64_t now);
+void lookup_prefetch(void);
+void lookup_fail_pending(void);
+void lookup_forget_all(void);
+bool lookup_on_granted(const struct message *);
+bool lookup_on_records(const struct message *);
+bool lookup_on_result(const struct message *);
+
+/* tally.c */
+void tally_init(void);
+void tally_query(const struct question *, enum verdict);
+void tally_answer(const struct name *, const struct msg_answer *);
+void tally_unresolved(const struct name *);
+void tally_finish(void);
+
+#endif

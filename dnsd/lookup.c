@@ -1,0 +1,382 @@
+/*
+ * One entry a question: the cached answer, and the requests that wait for a
+ * new one. Addresses get in only from fwd, after it has granted them, and are
+ * served only for their TTL, which the grant outlasts.
+ */
+#include <arpa/nameser.h>
+#include <bsd/sys/queue.h>
+#include <event2/event.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/tree.h"
+#include "dnsd/dnsd.h"
+
+#define CACHE_BYTES_MAX (6 << 20) /* past it, the least used entry goes */
+#define WAITERS_MAX	4096
+#define PREFETCH_WINDOW 32
+/* Only a resolver that has hung takes this long. */
+#define DEADLINE_MS 15000
+
+struct waiter {
+	TAILQ_ENTRY(waiter) entry;
+	struct request request;
+};
+
+struct lookup {
+	struct question question;
+	RB_ENTRY(lookup) by_question;
+	RB_ENTRY(lookup) by_id;	  /* while it is asked */
+	TAILQ_ENTRY(lookup) idle; /* while it is not */
+	TAILQ_HEAD(, waiter) waiters;
+	struct event *timer; /* the deadline if asked, else the refresh */
+	uint64_t id;	     /* 0 unless asked */
+	uint64_t expires;
+	struct records records;
+	uint8_t rcode;
+	bool listed;	  /* an exact name, so kept fresh */
+	bool used;	  /* since it was last asked */
+	bool prefetching; /* takes a place in the window */
+};
+
+static int
+question_order(const struct lookup *a, const struct lookup *b)
+{
+	return question_compare(&a->question, &b->question);
+}
+
+static int
+id_order(const struct lookup *a, const struct lookup *b)
+{
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static RB_HEAD(questions, lookup) cache;
+static RB_HEAD(ids, lookup) asked;
+RB_GENERATE_STATIC(questions, lookup, by_question, question_order)
+RB_GENERATE_STATIC(ids, lookup, by_id, id_order)
+
+static TAILQ_HEAD(, lookup) least_used = TAILQ_HEAD_INITIALIZER(least_used);
+static size_t cache_bytes, nasked, nwaiters, nprefetching;
+
+/* The pieces of one answer arrive together, and then its result. */
+static struct {
+	uint64_t id;
+	struct builder builder;
+	uint8_t bytes[TCP_REPLY_MAX];
+} pieces;
+
+static void on_timer(int, short, void *);
+
+static struct lookup *
+find(const struct question *q)
+{
+	struct lookup key = { .question = *q };
+
+	return RB_FIND(questions, &cache, &key);
+}
+
+static struct lookup *
+find_asked(uint64_t id)
+{
+	struct lookup key = { .id = id };
+
+	return RB_FIND(ids, &asked, &key);
+}
+
+static void
+set_records(struct lookup *l, struct records records)
+{
+	cache_bytes = cache_bytes - l->records.size + records.size;
+	free(l->records.bytes);
+	l->records = records;
+}
+
+static void
+discard(struct lookup *l)
+{
+	set_records(l, (struct records){ 0 });
+	cache_bytes -= sizeof(*l);
+	RB_REMOVE(questions, &cache, l);
+	TAILQ_REMOVE(&least_used, l, idle);
+	event_free(l->timer);
+	free(l);
+}
+
+static struct lookup *
+create(const struct question *q)
+{
+	struct lookup *l = xcalloc(1, sizeof(*l));
+
+	while (cache_bytes > CACHE_BYTES_MAX && !TAILQ_EMPTY(&least_used))
+		discard(TAILQ_FIRST(&least_used));
+	cache_bytes += sizeof(*l);
+	l->question = *q;
+	l->timer = role_timer(on_timer, l);
+	TAILQ_INIT(&l->waiters);
+	RB_INSERT(questions, &cache, l);
+	TAILQ_INSERT_TAIL(&least_used, l, idle);
+	return l;
+}
+
+static bool
+ask(struct lookup *l)
+{
+	static uint64_t last_id;
+	struct chan *resolver = self.peers[ROLE_RESOLVER].chan;
+	struct msg_ask msg = { .question = l->question };
+
+	if (l->id != 0)
+		return true;
+	if (resolver == NULL || nasked == LOOKUPS_MAX)
+		return false;
+	/* An answer meant for our earlier life must not find a taker. */
+	if (last_id == 0)
+		last_id = now_ms() << 20;
+	msg.id = l->id = ++last_id;
+	chan_send(resolver, MSG_ASK, &msg, sizeof(msg));
+
+	l->used = false;
+	TAILQ_REMOVE(&least_used, l, idle);
+	RB_INSERT(ids, &asked, l);
+	nasked++;
+	role_timer_set(l->timer, DEADLINE_MS);
+	return true;
+}
+
+static struct reply
+reply_from(const struct lookup *l, uint64_t now)
+{
+	uint64_t left_ms = l->expires - MIN(now, l->expires);
+
+	return (struct reply){ l->rcode, MAX(1, (left_ms + 999) / 1000),
+		&l->records };
+}
+
+static void
+finish(struct lookup *l, const struct reply *reply)
+{
+	struct waiter *w, *next;
+
+	TAILQ_FOREACH_SAFE(w, &l->waiters, entry, next) {
+		request_reply(&w->request, reply);
+		if (w->request.connection != NULL)
+			tcp_release(w->request.connection);
+		free(w);
+		nwaiters--;
+		l->used = true;
+	}
+	TAILQ_INIT(&l->waiters);
+	RB_REMOVE(ids, &asked, l);
+	TAILQ_INSERT_TAIL(&least_used, l, idle);
+	nasked--;
+	l->id = 0;
+	event_del(l->timer);
+
+	if (l->prefetching) {
+		l->prefetching = false;
+		nprefetching--;
+		if (reply->rcode != ns_r_noerror && l->question.type == ns_t_a)
+			tally_unresolved(&l->question.name);
+	}
+}
+
+/* An answer that is still good outlives a refresh that failed. */
+static void
+fail(struct lookup *l, int rcode)
+{
+	finish(l, &(struct reply){ .rcode = rcode });
+	lookup_prefetch();
+}
+
+static void
+succeed(struct lookup *l, int rcode, struct records records, uint64_t expires)
+{
+	uint64_t now = now_ms();
+	struct reply reply;
+
+	set_records(l, records);
+	l->rcode = rcode;
+	l->expires = expires;
+	reply = reply_from(l, now);
+	finish(l, &reply);
+	if (l->listed && expires > now)
+		role_timer_set(l->timer, (expires - now) * 9 / 10);
+	else if (!l->listed && expires <= now)
+		discard(l);
+	lookup_prefetch();
+}
+
+static void
+on_timer(int fd, short what, void *arg)
+{
+	struct lookup *l = arg;
+
+	if (l->id != 0)
+		fail(l, ns_r_servfail);
+	else if (l->used)
+		ask(l);
+}
+
+void
+lookup_answer(const struct request *r, uint64_t now)
+{
+	struct lookup *l = find(&r->query.question);
+	struct waiter *w;
+
+	if (l != NULL && l->expires > now) {
+		struct reply reply = reply_from(l, now);
+
+		request_reply(r, &reply);
+		l->used = true;
+		if (l->id == 0) {
+			TAILQ_REMOVE(&least_used, l, idle);
+			TAILQ_INSERT_TAIL(&least_used, l, idle);
+		}
+		return;
+	}
+	if (l == NULL)
+		l = create(&r->query.question);
+	if (nwaiters == WAITERS_MAX || !ask(l)) {
+		request_refuse(r, ns_r_servfail);
+		return;
+	}
+	w = xcalloc(1, sizeof(*w));
+	w->request = *r;
+	if (r->connection != NULL)
+		tcp_hold(r->connection);
+	TAILQ_INSERT_TAIL(&l->waiters, w, entry);
+	nwaiters++;
+}
+
+/* Goes on through the exact names, A and then AAAA for each. */
+void
+lookup_prefetch(void)
+{
+	static size_t next;
+
+	while (next < 2 * (size_t)self.plan->nrules &&
+	    nprefetching < PREFETCH_WINDOW) {
+		const struct rule *rule = &self.plan->rules[next / 2];
+		struct question q = { rule->name,
+			next % 2 == 0 ? ns_t_a : ns_t_aaaa };
+		struct lookup *l;
+
+		if (rule->kind != RULE_NAME ||
+		    admit_peek(admit, &q, 0) != VERDICT_ALLOWED) {
+			next++;
+			continue;
+		}
+		if ((l = find(&q)) == NULL)
+			l = create(&q);
+		if (!l->listed && l->expires == 0) {
+			if (!ask(l))
+				return;
+			l->prefetching = true;
+			nprefetching++;
+		}
+		l->listed = true;
+		next++;
+	}
+}
+
+void
+lookup_fail_pending(void)
+{
+	while (!RB_EMPTY(&asked))
+		finish(RB_ROOT(&asked),
+		    &(struct reply){ .rcode = ns_r_servfail });
+}
+
+void
+lookup_forget_all(void)
+{
+	struct lookup *l;
+
+	RB_FOREACH(l, questions, &cache)
+		l->expires = 0;
+}
+
+/* An alias with new ports needs a new grant, so not the cached answer. */
+static void
+learn_aliases(const struct name *name, const struct msg_answer *answer)
+{
+	static const uint16_t types[] = { ns_t_a, ns_t_aaaa };
+
+	for (size_t i = 0; i < answer->naliases; i++) {
+		if (!admit_alias(admit, name, &answer->aliases[i], now_ms(),
+			answer->chain_expires))
+			continue;
+		for (size_t t = 0; t < nitems(types); t++) {
+			struct lookup *l = find(
+			    &(struct question){ answer->aliases[i], types[t] });
+
+			if (l != NULL)
+				l->expires = 0;
+		}
+	}
+}
+
+bool
+lookup_on_granted(const struct message *m)
+{
+	const struct msg_answer *answer = m->body;
+	struct lookup *l = find_asked(answer->id);
+	struct question q;
+
+	if (!answer_valid(answer))
+		return false;
+	if (l == NULL)
+		return true;
+	q = l->question;
+	if (q.type != (answer->family == AF_INET ? ns_t_a : ns_t_aaaa))
+		return false;
+	succeed(l, ns_r_noerror, records_from_answer(&q, answer),
+	    answer->expires);
+	learn_aliases(&q.name, answer);
+	tally_answer(&q.name, answer);
+	return true;
+}
+
+bool
+lookup_on_records(const struct message *m)
+{
+	const struct msg_records *msg = m->body;
+
+	if (msg->size > sizeof(msg->bytes))
+		return false;
+	if (pieces.id != msg->id) {
+		pieces.id = msg->id;
+		pieces.builder = builder_over(pieces.bytes,
+		    sizeof(pieces.bytes));
+	}
+	builder_copy(&pieces.builder, msg->bytes, msg->size);
+	return !pieces.builder.full;
+}
+
+bool
+lookup_on_result(const struct message *m)
+{
+	const struct msg_result *msg = m->body;
+	struct lookup *l = find_asked(msg->id);
+	struct records records = { .count = msg->nrecords };
+
+	if (msg->rcode > ns_r_refused ||
+	    (msg->nrecords > 0 &&
+		(pieces.id != msg->id || msg->cache_seconds != 0)))
+		return false;
+	if (l == NULL)
+		return true;
+	if (msg->rcode != ns_r_noerror && msg->rcode != ns_r_nxdomain) {
+		fail(l, msg->rcode);
+		return true;
+	}
+	if (msg->nrecords > 0) {
+		records.size = pieces.builder.used;
+		records.bytes = memcpy(xcalloc(1, records.size), pieces.bytes,
+		    records.size);
+	}
+	succeed(l, msg->rcode, records,
+	    now_ms() + UINT64_C(1000) * msg->cache_seconds);
+	return true;
+}

@@ -1,0 +1,131 @@
+/*
+ * picket-dnsd reads the job's DNS queries. It holds no privilege, has no way
+ * to the network, and cannot ask fwd for anything.
+ */
+#include "common/confine.h"
+#include "dnsd/dnsd.h"
+
+#define LISTENERS_MAX 6
+
+static const struct permit permits[] = {
+	/* On the listeners that the monitor opened. */
+	PERMIT(recvmmsg),
+	PERMIT(sendmmsg),
+	PERMIT(accept4),
+	PERMIT(recvfrom),
+	PERMIT(sendto),
+};
+
+struct admit *admit;
+
+static struct peer peers[ROLES];
+static struct {
+	int fd;
+	bool tcp;
+} listeners[LISTENERS_MAX];
+static size_t nlisteners;
+
+static bool
+on_listener(const struct message *m)
+{
+	const struct msg_listener *msg = m->body;
+
+	if (nlisteners == LISTENERS_MAX)
+		return false;
+	listeners[nlisteners].fd = m->fd;
+	listeners[nlisteners++].tcp = msg->protocol == IPPROTO_TCP;
+	return true;
+}
+
+static bool
+on_start(const struct message *m)
+{
+	role_ready();
+	return true;
+}
+
+/* Until there is a resolver, queries are better left in their sockets. */
+static void
+resolver_up(void)
+{
+	for (size_t i = 0; i < nlisteners; i++) {
+		if (listeners[i].tcp)
+			tcp_listen(listeners[i].fd);
+		else
+			udp_listen(listeners[i].fd);
+	}
+	nlisteners = 0;
+	lookup_prefetch();
+}
+
+/* The table may have been made anew while fwd was away. */
+static void
+fwd_down(void)
+{
+	lookup_fail_pending();
+	lookup_forget_all();
+}
+
+static bool
+on_grants_lost(const struct message *m)
+{
+	lookup_forget_all();
+	return true;
+}
+
+static bool
+on_stop(const struct message *m)
+{
+	tally_finish();
+	role_exit();
+}
+
+static const struct chan_row from_monitor[] = {
+	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
+	    role_take_peer },
+	{ MSG_LISTENER, sizeof(struct msg_listener), PHASE_SETUP, CHAN_FD,
+	    on_listener },
+	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
+	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, on_stop },
+	{ 0 },
+};
+
+static const struct chan_row from_resolver[] = {
+	{ MSG_RECORDS, sizeof(struct msg_records), PHASE_RUN, 0,
+	    lookup_on_records },
+	{ MSG_RESULT, sizeof(struct msg_result), PHASE_RUN, 0,
+	    lookup_on_result },
+	{ 0 },
+};
+
+static const struct chan_row from_fwd[] = {
+	{ MSG_GRANTED, sizeof(struct msg_answer), PHASE_RUN, 0,
+	    lookup_on_granted },
+	{ MSG_NOT_GRANTED, sizeof(struct msg_result), PHASE_RUN, 0,
+	    lookup_on_result },
+	{ MSG_GRANTS_LOST, 0, PHASE_RUN, 0, on_grants_lost },
+	{ 0 },
+};
+
+int
+main(void)
+{
+	struct admit_ledger *ledger;
+
+	peers[ROLE_RESOLVER] = (struct peer){ .table = from_resolver,
+		.up = resolver_up,
+		.down = lookup_fail_pending };
+	peers[ROLE_FWD] = (struct peer){ .table = from_fwd, .down = fwd_down };
+	peers[ROLE_AUDITD].table = role_takes_nothing;
+	role_init(from_monitor, peers);
+	ledger = role_ledger(sizeof(*ledger));
+	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_DNSD),
+	    .jail = FD_JAIL,
+	    .max_files = CONNECTIONS_MAX + 64,
+	    .max_memory = 128 << 20,
+	    .permits = permits,
+	    .npermits = nitems(permits) });
+	admit = admit_new(self.plan, ledger);
+	tally_init();
+	role_loop();
+}

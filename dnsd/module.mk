@@ -1,0 +1,3 @@
+$(call helper,dnsd,$(wildcard dnsd/*.c))
+
+MANUALS += dnsd/picket-dnsd.8
