@@ -1,0 +1,111 @@
+#include <arpa/nameser.h>
+
+#include "auditd/describe.h"
+#include "proto/role.h"
+
+static const char *const reasons[VERDICTS] = {
+	[VERDICT_POLICY] = "policy",
+	[VERDICT_BUDGET] = "wildcard_budget",
+	[VERDICT_TYPE] = "query_type",
+};
+
+static const char *const protocols[UINT8_MAX + 1] = {
+	[IPPROTO_ICMP] = "icmp",
+	[IPPROTO_TCP] = "tcp",
+	[IPPROTO_UDP] = "udp",
+	[IPPROTO_ICMPV6] = "icmpv6",
+	[IPPROTO_SCTP] = "sctp",
+};
+
+void
+put(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_set_new_nocheck(object, key, value) != 0)
+		fatalx("cannot build the report's %s", key);
+}
+
+void
+put_count(json_t *object, const char *key, uint64_t count)
+{
+	put(object, key, json_integer(MIN(count, INT64_MAX)));
+}
+
+void
+put_text(json_t *object, const char *key, const char *text)
+{
+	put(object, key, json_string(text));
+}
+
+json_t *
+escaped(const char *text)
+{
+	char safe[LOG_LINE_MAX];
+
+	log_escape(safe, sizeof(safe), text);
+	return json_string(safe);
+}
+
+const char *
+destination_text(const struct attempt *a, char text[NAME_TEXT_MAX])
+{
+	return a->name.len != 0 ? name_to_text(&a->name, text) :
+				  address_to_text(&a->address, text);
+}
+
+const char *
+decision_text(enum verdict verdict)
+{
+	if (verdict == VERDICT_ALLOWED)
+		return "allowed";
+	return self.plan->mode == MODE_AUDIT ? "would_block" : "blocked";
+}
+
+json_t *
+describe_destination(const struct attempt *a)
+{
+	json_t *object = json_object();
+	char text[NAME_TEXT_MAX];
+
+	put_text(object, "destination_kind",
+	    a->name.len != 0 ? "hostname" : "ip");
+	put_text(object, "destination", destination_text(a, text));
+	put_text(object, "decision", decision_text(a->verdict));
+	if (a->verdict != VERDICT_ALLOWED)
+		put_text(object, "reason", reasons[a->verdict]);
+	return object;
+}
+
+json_t *
+describe_activity(const struct attempt *a)
+{
+	json_t *object = json_object();
+
+	if (a->activity == ACTIVITY_CONNECTION) {
+		put_text(object, "kind", "connection_attempt");
+		put(object, "protocol",
+		    protocols[a->protocol] != NULL ?
+			json_string(protocols[a->protocol]) :
+			json_sprintf("protocol_%u", a->protocol));
+		put(object, "port",
+		    a->number != 0 ? json_integer(a->number) : json_null());
+		return object;
+	}
+	put_text(object, "kind", "dns_query");
+	if (a->number == ns_t_a || a->number == ns_t_aaaa)
+		put_text(object, "query_type",
+		    a->number == ns_t_a ? "a" : "aaaa");
+	else
+		put(object, "query_type", json_sprintf("type_%u", a->number));
+	return object;
+}
+
+json_t *
+describe_finding(const struct finding *f)
+{
+	json_t *object = json_object();
+
+	put_text(object, "severity", f->what.critical ? "critical" : "warning");
+	put_text(object, "code", f->what.code);
+	put(object, "detail", escaped(f->what.detail));
+	return object;
+}

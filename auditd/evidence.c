@@ -1,0 +1,147 @@
+#include <search.h>
+#include <string.h>
+
+#include "auditd/evidence.h"
+#include "auditd/flowlog.h"
+#include "proto/role.h"
+
+struct evidence *evidence;
+
+/* A tsearch(3) tree over the sightings, which begin with their attempts. */
+static void *by_attempt;
+static size_t nkept[3];
+
+int
+attempt_compare_row(const struct attempt *a, const struct attempt *b)
+{
+	int order = (a->verdict == VERDICT_ALLOWED) -
+	    (b->verdict == VERDICT_ALLOWED);
+
+	if (order == 0)
+		order = name_compare(&a->name, &b->name);
+	return order != 0 ? order : address_compare(&a->address, &b->address);
+}
+
+int
+attempt_compare(const struct attempt *a, const struct attempt *b)
+{
+	int order = attempt_compare_row(a, b);
+
+	if (order == 0)
+		order = a->activity - b->activity;
+	if (order == 0)
+		order = a->protocol - b->protocol;
+	if (order == 0)
+		order = a->number - b->number;
+	return order != 0 ? order : a->verdict - b->verdict;
+}
+
+static int
+tree_order(const void *a, const void *b)
+{
+	return attempt_compare(a, b);
+}
+
+static size_t *
+kept_like(const struct attempt *attempt)
+{
+	if (attempt->activity == ACTIVITY_CONNECTION)
+		return &nkept[2];
+	return &nkept[attempt->verdict != VERDICT_ALLOWED];
+}
+
+static void
+add_to_index(struct sighting *s)
+{
+	if (tsearch(s, &by_attempt, tree_order) == NULL)
+		fatal("tsearch");
+	++*kept_like(&s->attempt);
+}
+
+void
+evidence_open(void)
+{
+	evidence = role_ledger(sizeof(*evidence));
+	if (evidence->started == 0)
+		evidence->started = wall_ms();
+	for (size_t i = 0; i < evidence->nsightings; i++)
+		add_to_index(&evidence->sightings[i]);
+}
+
+struct sighting *
+evidence_find(const struct attempt *attempt)
+{
+	struct sighting **node = tfind(attempt, &by_attempt, tree_order);
+
+	return node != NULL ? *node : NULL;
+}
+
+struct sighting *
+evidence_count(const struct attempt *attempt, uint64_t count)
+{
+	struct sighting *s = evidence_find(attempt);
+	uint64_t now = wall_ms();
+
+	if (s == NULL) {
+		if (*kept_like(attempt) >= SIGHTINGS_EACH)
+			return NULL;
+		s = &evidence->sightings[evidence->nsightings];
+		*s = (struct sighting){ *attempt, 0, now, now };
+		evidence->nsightings++;
+		add_to_index(s);
+		flowlog_sighting(s);
+	}
+	s->count += count;
+	s->last_seen = now;
+	return s;
+}
+
+void
+evidence_add_finding(const struct msg_finding *what)
+{
+	struct finding *f = evidence->findings;
+	/* Warnings leave room for what matters more. */
+	size_t room = what->critical ? FINDINGS_MAX : FINDINGS_MAX / 2;
+
+	if (what->critical) {
+		evidence->critical = true;
+		evidence->drifted[what->control] = true;
+	}
+	for (; f < &evidence->findings[evidence->nfindings]; f++) {
+		if (memcmp(&f->what, what, sizeof(*what)) == 0) {
+			f->count++;
+			return;
+		}
+	}
+	if (evidence->nfindings >= room) {
+		evidence->lost_findings++;
+		return;
+	}
+	*f = (struct finding){ *what, 1, wall_ms() };
+	evidence->nfindings++;
+	flowlog_finding(f);
+}
+
+void
+evidence_add_fact(const struct msg_fact *fact)
+{
+	size_t *count = &evidence->nfacts[fact->list];
+
+	if (*count == FACTS_MAX)
+		evidence->lost_facts++;
+	else
+		evidence->facts[fact->list][(*count)++] = *fact;
+}
+
+void
+evidence_add_unresolved(const struct name *name)
+{
+	for (size_t i = 0; i < evidence->nunresolved; i++) {
+		if (name_compare(&evidence->unresolved[i], name) == 0)
+			return;
+	}
+	if (evidence->nunresolved == UNRESOLVED_MAX)
+		evidence->lost_facts++;
+	else
+		evidence->unresolved[evidence->nunresolved++] = *name;
+}

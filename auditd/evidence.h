@@ -1,0 +1,84 @@
+/*
+ * All that auditd knows. It lies in the ledger, without pointers, so that a
+ * restart loses none of it.
+ */
+#ifndef AUDITD_EVIDENCE_H
+#define AUDITD_EVIDENCE_H
+
+#include "proto/event.h"
+
+/* For each of: allowed questions, other questions, refused connections. */
+#define SIGHTINGS_EACH 8192
+#define FINDINGS_MAX   64
+#define UNRESOLVED_MAX 256
+
+enum activity {
+	ACTIVITY_QUERY,
+	ACTIVITY_CONNECTION,
+};
+
+/* What was tried, and what became of it. */
+struct attempt {
+	struct name name;	/* len is 0 if we know only the address */
+	struct address address; /* zero if we know the name */
+	uint8_t verdict;
+	uint8_t activity;
+	uint8_t protocol;
+	uint16_t number; /* the type of a question, or the port */
+};
+
+struct sighting {
+	struct attempt attempt;
+	uint64_t count;
+	uint64_t first_seen;
+	uint64_t last_seen;
+};
+
+struct finding {
+	struct msg_finding what;
+	uint64_t count;
+	uint64_t first_seen;
+};
+
+extern struct evidence {
+	uint64_t started;
+	bool ready;
+	struct msg_controls controls;
+	bool critical;
+	bool dnsd_died; /* and what it had not yet told us is lost */
+	bool drifted[CONTROLS];
+	struct msg_counters counters;
+	uint64_t queries[VERDICTS];
+	uint64_t unretained[VERDICTS]; /* queries that no sighting holds */
+	uint64_t samples;
+	uint64_t unretained_samples;
+	uint64_t unparsed_samples;
+	uint64_t lost_findings;
+	uint64_t lost_facts;
+	uint64_t flow_log_bytes;
+	uint64_t flow_log_lost;
+
+	size_t nfindings;
+	size_t nunresolved;
+	size_t nfacts[FACT_LISTS];
+	size_t nsightings;
+	struct finding findings[FINDINGS_MAX];
+	struct name unresolved[UNRESOLVED_MAX];
+	struct msg_fact facts[FACT_LISTS][FACTS_MAX];
+	struct sighting sightings[3 * SIGHTINGS_EACH];
+} * evidence;
+
+/* Refusals first, then by destination, so that one row's attempts adjoin. */
+int attempt_compare(const struct attempt *, const struct attempt *);
+/* The same, up to the destination: 0 for attempts that share a row. */
+int attempt_compare_row(const struct attempt *, const struct attempt *);
+
+void evidence_open(void);
+struct sighting *evidence_find(const struct attempt *);
+/* NULL if there is no room for a new sighting. */
+struct sighting *evidence_count(const struct attempt *, uint64_t count);
+void evidence_add_finding(const struct msg_finding *);
+void evidence_add_fact(const struct msg_fact *);
+void evidence_add_unresolved(const struct name *);
+
+#endif

@@ -1,0 +1,64 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "auditd/describe.h"
+#include "auditd/flowlog.h"
+#include "proto/role.h"
+
+#define FLOW_LOG_MAX (4 << 20)
+
+static int log_fd = -1;
+
+void
+flowlog_open(int fd)
+{
+	log_fd = fd;
+}
+
+static void
+append(const char *event, uint64_t time, json_t *details)
+{
+	json_t *object = json_object();
+	char line[4096];
+	size_t len;
+
+	put_count(object, "time", time);
+	put_text(object, "event", event);
+	json_object_update_new(object, details);
+	len = json_dumpb(object, line, sizeof(line), JSON_COMPACT);
+	json_decref(object);
+	if (len >= sizeof(line) ||
+	    evidence->flow_log_bytes + len >= FLOW_LOG_MAX) {
+		evidence->flow_log_lost++;
+		return;
+	}
+	line[len++] = '\n';
+	evidence->flow_log_bytes += len;
+	errno = ENOSPC;
+	if (write(log_fd, line, len) != (ssize_t)len) {
+		/* After half a line, no later one would parse. */
+		evidence->flow_log_bytes = FLOW_LOG_MAX;
+		finding_send(self.monitor, true, CONTROL_NONE,
+		    "evidence_write_failed", "events.jsonl: %s",
+		    strerror(errno));
+	}
+}
+
+void
+flowlog_sighting(const struct sighting *s)
+{
+	json_t *details;
+
+	if (log_fd == -1)
+		return;
+	details = describe_destination(&s->attempt);
+	json_object_update_new(details, describe_activity(&s->attempt));
+	append("network", s->first_seen, details);
+}
+
+void
+flowlog_finding(const struct finding *f)
+{
+	if (log_fd != -1)
+		append("finding", f->first_seen, describe_finding(f));
+}

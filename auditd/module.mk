@@ -1,0 +1,3 @@
+$(call helper,auditd,$(wildcard auditd/*.c),-ljansson)
+
+MANUALS += $(wildcard auditd/*.[58])

@@ -1,0 +1,26 @@
+/* Reading the kernel's samples of refused packets. No I/O. */
+#ifndef AUDITD_NFLOG_H
+#define AUDITD_NFLOG_H
+
+#include "common/address.h"
+#include "common/cursor.h"
+
+struct sample {
+	struct address source;
+	struct address destination;
+	uint8_t protocol;
+	/* 0 for a protocol without ports, or where options hide them. */
+	uint16_t source_port;
+	uint16_t port;
+};
+
+enum nflog_status {
+	NFLOG_SAMPLE,
+	NFLOG_OTHER, /* a message, but not a sample */
+	NFLOG_MALFORMED,
+};
+
+/* Takes one netlink message off the datagram. */
+enum nflog_status nflog_read(struct cursor *datagram, struct sample *);
+
+#endif

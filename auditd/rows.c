@@ -1,0 +1,198 @@
+#include <arpa/nameser.h>
+#include <event2/buffer.h>
+#include <stdlib.h>
+
+#include "auditd/describe.h"
+#include "auditd/rows.h"
+#include "proto/role.h"
+
+/* A sighting, or the count of another that is folded into it. */
+struct line {
+	const struct sighting *sighting;
+	uint64_t count;
+};
+
+static int
+dump_piece(const char *text, size_t size, void *buffer)
+{
+	return evbuffer_add(buffer, text, size);
+}
+
+void
+dump_json(struct evbuffer *buffer, const json_t *value, size_t flags)
+{
+	if (json_dump_callback(value, dump_piece, buffer,
+		JSON_COMPACT | flags) != 0)
+		fatalx("cannot build the report");
+}
+
+/* A refused name comes again with each search domain behind it. */
+static const struct sighting *
+as_typed(const struct sighting *s)
+{
+	const struct plan_dns *dns = &self.plan->dns;
+
+	if (s->attempt.activity != ACTIVITY_QUERY ||
+	    s->attempt.verdict == VERDICT_ALLOWED)
+		return s;
+	for (size_t i = 0; i < dns->nsearch; i++) {
+		struct attempt shorter = s->attempt;
+		const struct sighting *typed;
+
+		if (name_head(&s->attempt.name, &dns->search[i],
+			&shorter.name) &&
+		    (typed = evidence_find(&shorter)) != NULL)
+			return typed;
+	}
+	return s;
+}
+
+static int
+line_order(const void *left, const void *right)
+{
+	const struct line *a = left, *b = right;
+
+	return attempt_compare(&a->sighting->attempt, &b->sighting->attempt);
+}
+
+static size_t
+sorted_lines(struct line *lines)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < evidence->nsightings; i++)
+		lines[i] = (struct line){ as_typed(&evidence->sightings[i]),
+			evidence->sightings[i].count };
+	qsort(lines, evidence->nsightings, sizeof(*lines), line_order);
+	for (size_t i = 0; i < evidence->nsightings; i++) {
+		if (count > 0 && lines[count - 1].sighting == lines[i].sighting)
+			lines[count - 1].count += lines[i].count;
+		else
+			lines[count++] = lines[i];
+	}
+	return count;
+}
+
+static json_t *
+describe_row(const struct line *lines, size_t count)
+{
+	json_t *row = describe_destination(&lines[0].sighting->attempt);
+	json_t *activities = json_array();
+	uint64_t total = 0, first = UINT64_MAX, last = 0;
+
+	for (const struct line *l = lines; l < &lines[count]; l++) {
+		json_t *activity = describe_activity(&l->sighting->attempt);
+
+		put_count(activity, "count", l->count);
+		json_array_append_new(activities, activity);
+		total += l->count;
+		first = MIN(first, l->sighting->first_seen);
+		last = MAX(last, l->sighting->last_seen);
+	}
+	put_count(row, "count", total);
+	put_count(row, "first_seen", first);
+	put_count(row, "last_seen", last);
+	put(row, "activities", activities);
+	put(row, "actors", json_array());
+	return row;
+}
+
+/* The allowlist line that would let a connection through, if one can. */
+static bool
+allowing_line(const struct attempt *a, char *line, size_t size)
+{
+	const char *protocol = a->protocol == IPPROTO_TCP ? "tcp" : "udp";
+	char text[NAME_TEXT_MAX];
+
+	if (a->activity != ACTIVITY_CONNECTION || a->number == 0 ||
+	    !name_is_plain(&a->name))
+		return false;
+	destination_text(a, text);
+	if (a->name.len == 0)
+		snprintf(line, size, "ip %s %s %u", text, protocol, a->number);
+	else if (a->protocol == IPPROTO_UDP)
+		snprintf(line, size, "udp://%s:%u", text, a->number);
+	else if (a->number != 443)
+		snprintf(line, size, "%s:%u", text, a->number);
+	else
+		snprintf(line, size, "%s", text);
+	return true;
+}
+
+static void
+suggest(struct rows *rows, const struct line *lines, size_t count)
+{
+	char line[NAME_TEXT_MAX + 32];
+
+	for (size_t i = 0; self.plan->mode == MODE_AUDIT && i < count; i++) {
+		if (!allowing_line(&lines[i].sighting->attempt, line,
+			sizeof(line)))
+			continue;
+		put(rows->suggestions, line, json_null());
+		rows->room -= MIN(rows->room, strlen(line) + sizeof("\"\","));
+	}
+}
+
+/* Takes the row over. */
+static bool
+add_row(struct rows *rows, json_t *row)
+{
+	struct evbuffer *text = evbuffer_new();
+	bool fits;
+
+	if (evbuffer_get_length(rows->text) > 0)
+		evbuffer_add(text, ",\n", 2);
+	dump_json(text, row, 0);
+	json_decref(row);
+	/* Half the room again, since the row's suggestions are shorter. */
+	fits = 2 * evbuffer_get_length(text) <= rows->room;
+	if (fits) {
+		rows->room -= evbuffer_get_length(text);
+		evbuffer_add(rows->text, evbuffer_pullup(text, -1),
+		    evbuffer_get_length(text));
+	} else {
+		rows->omitted++;
+	}
+	evbuffer_free(text);
+	return fits;
+}
+
+static void
+add_unretained(struct rows *rows, enum verdict verdict, uint64_t count)
+{
+	if (count == 0)
+		return;
+	rows->violations += verdict != VERDICT_ALLOWED;
+	add_row(rows,
+	    json_pack("{ss sn ss sI s[] s[]}", "destination_kind", "unretained",
+		"destination", "decision", decision_text(verdict), "count",
+		(json_int_t)count, "activities", "actors"));
+}
+
+void
+rows_build(struct rows *rows)
+{
+	struct line *lines = xcalloc(evidence->nsightings, sizeof(*lines));
+	size_t count = sorted_lines(lines), end;
+	uint64_t refused = evidence->unretained_samples;
+
+	for (size_t v = VERDICT_ALLOWED + 1; v < VERDICTS; v++)
+		refused += evidence->unretained[v];
+	add_unretained(rows, VERDICT_POLICY, refused);
+	add_unretained(rows, VERDICT_ALLOWED,
+	    evidence->unretained[VERDICT_ALLOWED]);
+
+	for (size_t i = 0; i < count; i = end) {
+		const struct attempt *first = &lines[i].sighting->attempt;
+
+		for (end = i + 1; end < count &&
+		     attempt_compare_row(first,
+			 &lines[end].sighting->attempt) == 0;
+		     end++)
+			continue;
+		rows->violations += first->verdict != VERDICT_ALLOWED;
+		if (add_row(rows, describe_row(&lines[i], end - i)))
+			suggest(rows, &lines[i], end - i);
+	}
+	free(lines);
+}
