@@ -3,12 +3,9 @@
 #define CLI_COMMAND_H
 
 #include "cli/options.h"
+#include "proto/msg.h"
 
 #define EXIT_USAGE 2
-/* Picket's own statuses, where the others belong to the guarded command. */
-#define EXIT_VIOLATION 123
-#define EXIT_TIMEOUT   124
-#define EXIT_PICKET    125
 
 struct command {
 	const char *name;
@@ -24,6 +21,8 @@ struct command {
 	"FILE.fence [read|write|delete|host ARG | command NAME DIR]"
 
 int check_main(struct options *);
+int exec_main(struct options *);
 int render_plan_main(struct options *);
+int run_main(struct options *);
 
 #endif

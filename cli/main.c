@@ -10,6 +10,26 @@
 
 static const struct command commands[] = {
 	{
+	    .name = "exec",
+	    .main = exec_main,
+	    .takes = TAKES_POLICY | TAKES_REPORT | TAKES_COMMAND |
+		GUARDS_COMMAND,
+	    .synopsis = "[POLICY] [--report FILE] -- COMMAND...",
+	    .summary = "guard one command; the machine is left as found",
+	    .examples =
+		"sudo picket exec --allow example.com -- curl https://example.com\n"
+		"sudo picket exec --mode audit --report r.json -- npm ci\n",
+	},
+	{
+	    .name = "run",
+	    .main = run_main,
+	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG |
+		GUARDS_MACHINE,
+	    .synopsis = "[POLICY] [MACHINE] | --config FILE",
+	    .summary = "guard this machine until it reboots",
+	    .examples = "sudo picket run --user runner --allowlist ci.txt\n",
+	},
+	{
 	    .name = "render-plan",
 	    .main = render_plan_main,
 	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG | TAKES_JSON,

@@ -1,0 +1,21 @@
+/* picket run. We become the monitor, so that it is systemd's main process. */
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "proto/spawn.h"
+
+int
+run_main(struct options *o)
+{
+	char *const no_command[] = { NULL };
+
+	if (geteuid() != 0)
+		fatalx("run needs root to guard the machine: run it with sudo");
+	spawn_here(&(struct spawn){ .name = "monitor",
+	    .parent = -1,
+	    .plan = plan_seal(o->plan),
+	    .jail = -1,
+	    .ledger = -1,
+	    .cgroup = -1,
+	    .args = no_command });
+}

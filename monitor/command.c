@@ -1,0 +1,187 @@
+/*
+ * Guarding one command. Without a command, all this runs only to clear away
+ * what a dead monitor left.
+ */
+#include <sys/wait.h>
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "monitor/monitor.h"
+#include "proto/launch.h"
+#include "proto/spawn.h"
+
+static struct {
+	const char *name;
+	struct chan *chan;
+	pid_t pid;
+	bool ready;
+} launch = { .name = "exec" };
+
+static struct chan *parent;
+static int cgroup, status = EXIT_PICKET;
+static bool roles_are_ready, started, ending, failed, reported;
+
+static void
+end(void)
+{
+	if (ending)
+		return;
+	ending = true;
+	if (!cgroup_empty(cgroup)) {
+		log_warnx("some of the command's processes will not die; they "
+			  "stay fenced until the next start");
+		failed = true;
+		roles_stop(false);
+	} else {
+		roles_stop(true);
+	}
+}
+
+static void
+go_if_ready(void)
+{
+	if (!roles_are_ready || ending)
+		return;
+	if (launch.pid == 0) {
+		end();
+	} else if (launch.ready) {
+		/* No new privileges and no sockets: launch has seen to both. */
+		roles_announce(
+		    &(struct msg_controls){ ACCESS_DISABLED, ACCESS_DISABLED });
+		chan_send(launch.chan, MSG_START, NULL, 0);
+		started = true;
+	}
+}
+
+static bool
+on_launch_ready(const struct message *m)
+{
+	launch.ready = true;
+	go_if_ready();
+	return true;
+}
+
+static const struct chan_row from_launch[] = {
+	{ MSG_READY, 0, PHASE_ANY, CHAN_ONCE, on_launch_ready },
+	{ MSG_LOG, sizeof(struct msg_log), PHASE_ANY, 0, child_on_log },
+	{ MSG_FINDING, sizeof(struct msg_finding), PHASE_ANY, CHAN_ONCE,
+	    child_on_finding },
+	{ 0 },
+};
+
+/* Its channel closes when it becomes the command. */
+static void
+on_launch_down(void *arg, const char *fault)
+{
+	chan_close(launch.chan);
+	launch.chan = NULL;
+}
+
+static void
+start_launch(char **command)
+{
+	int pair[2];
+
+	chan_pair(pair);
+	launch.pid = spawn(&(struct spawn){ .name = "launch",
+	    .parent = pair[1],
+	    .plan = FD_PLAN,
+	    .jail = -1,
+	    .ledger = -1,
+	    .cgroup = cgroup,
+	    .args = command });
+	close(pair[1]);
+	launch.chan = chan_open(self.base, pair[0], from_launch, on_launch_down,
+	    &launch);
+	chan_send(launch.chan, MSG_FRONT, &firewall.front,
+	    sizeof(struct msg_front));
+}
+
+static void
+on_parent_down(void *arg, const char *fault)
+{
+	failed = true;
+	end();
+}
+
+static void
+start(char **command)
+{
+	parent = chan_open(self.base, FD_PARENT, role_takes_nothing,
+	    on_parent_down, NULL);
+	sockets_open();
+	cgroups_sweep();
+	cgroup = cgroup_create();
+	chan_send(parent, MSG_BEGUN, NULL, 0);
+	roles_start(cgroup);
+	if (command[0] != NULL)
+		start_launch(command);
+	/* The command stays in the terminal's process group; we leave it. */
+	setpgid(0, 0);
+}
+
+static void
+roles_ready(void)
+{
+	roles_are_ready = true;
+	go_if_ready();
+}
+
+static bool
+role_died(enum role role)
+{
+	failed = true;
+	end();
+	return false;
+}
+
+static void
+signalled(int signo)
+{
+	if (launch.pid != 0)
+		kill(launch.pid, signo);
+}
+
+static void
+reaped(pid_t pid, int how)
+{
+	if (pid != launch.pid)
+		return;
+	chan_drain(launch.chan);
+	launch.pid = 0;
+	failed |= !started;
+	status = WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how);
+	end();
+}
+
+/* picket(8) reads the report from the ledger that it gave us. */
+static void
+equip_auditd(void)
+{
+	role_give(ROLE_AUDITD, MSG_BLANK, NULL, 0, FD_LEDGER);
+}
+
+static void
+report_written(void)
+{
+	reported = true;
+}
+
+static void
+roles_stopped(bool clean)
+{
+	if (launch.pid != 0)
+		waitpid(launch.pid, NULL, WNOHANG);
+	if (!cgroup_remove())
+		log_warn("cannot remove the command's cgroup");
+	chan_send(parent, MSG_ENDED,
+	    &(struct msg_ended){ failed || !clean ? EXIT_PICKET : status,
+		reported },
+	    sizeof(struct msg_ended));
+	exit(0);
+}
+
+const struct guard command_guard = { start, roles_ready, role_died, signalled,
+	reaped, equip_auditd, report_written, roles_stopped };

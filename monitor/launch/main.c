@@ -1,0 +1,142 @@
+/*
+ * picket-launch is born in the command's cgroup. It is root only until it has
+ * made the mount namespace, and becomes the command when the monitor says so.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "monitor/launch/launch.h"
+#include "proto/event.h"
+#include "proto/firewall.h"
+#include "proto/launch.h"
+#include "proto/role.h"
+
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+/* Each opens a daemon that is as good as root, wherever its socket is. */
+static const char *const engine_groups[] = { "docker", "lxd", "incus-admin",
+	"libvirt" };
+
+static char **command;
+static struct address front;
+
+static bool
+is_engine_group(gid_t gid)
+{
+	const struct group *group = getgrgid(gid);
+
+	for (size_t i = 0; group != NULL && i < nitems(engine_groups); i++) {
+		if (strcmp(group->gr_name, engine_groups[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* sudo has set these for root. */
+static void
+set_environment(const struct passwd *pw)
+{
+	if (setenv("HOME", pw->pw_dir, 1) == -1 ||
+	    setenv("USER", pw->pw_name, 1) == -1 ||
+	    setenv("LOGNAME", pw->pw_name, 1) == -1)
+		fatal("setenv");
+}
+
+/* Before our /run hides the daemons that may serve these look-ups. */
+static struct identity
+find_identity(void)
+{
+	static gid_t groups[NGROUPS_MAX];
+	struct identity id = { .uid = self.plan->uid,
+		.gid = self.plan->gid,
+		.groups = groups,
+		.keep_bounding_set = true };
+	const struct passwd *pw = getpwuid(id.uid);
+	int count = nitems(groups);
+
+	if (pw == NULL)
+		return id;
+	set_environment(pw);
+	if (getgrouplist(pw->pw_name, id.gid, groups, &count) == -1)
+		fatalx("%s is in too many groups", pw->pw_name);
+	for (int i = 0; i < count; i++) {
+		if (groups[i] == id.gid || !is_engine_group(groups[i]))
+			groups[id.ngroups++] = groups[i];
+	}
+	return id;
+}
+
+static bool
+on_front(const struct message *m)
+{
+	struct identity id = find_identity();
+
+	front = ((const struct msg_front *)m->body)->address;
+	view_make(self.plan, &front, restrict_closes_abstract_sockets());
+	confine_become(&id);
+	restrict_self();
+	role_ready();
+	return true;
+}
+
+/* The table reads back right; this shows that it also knows our sockets. */
+static bool
+firewall_holds(void)
+{
+	union sockaddress canary;
+	socklen_t len = address_to_socket(&front, CANARY_PORT, &canary);
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	return sendto(fd, "", 0, 0, &canary.sa, len) == -1 && errno == EPERM;
+}
+
+static bool
+on_start(const struct message *m)
+{
+	sigset_t none;
+	int error;
+
+	if (!firewall_holds()) {
+		finding_send(self.monitor, true, CONTROL_NETWORK,
+		    "network_unverified",
+		    "the firewall does not hold the command's cgroup; Picket "
+		    "needs the root of its own cgroup namespace at "
+		    "/sys/fs/cgroup, and the loopback interface up");
+		exit(EXIT_PICKET);
+	}
+	if (fcntl(FD_PARENT, F_SETFD, FD_CLOEXEC) == -1)
+		fatal("fcntl");
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execvp(command[0], command);
+	error = errno;
+	log_warn("%s", command[0]);
+	exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static const struct chan_row from_monitor[] = {
+	{ MSG_FRONT, sizeof(struct msg_front), PHASE_SETUP, CHAN_ONCE,
+	    on_front },
+	{ MSG_START, 0, PHASE_RUN, CHAN_ONCE, on_start },
+	{ 0 },
+};
+
+int
+main(int argc, char **argv)
+{
+	command = &argv[1];
+	close(FD_JAIL);
+	close(FD_LEDGER);
+	role_init(from_monitor, NULL);
+	role_loop();
+}

@@ -1,0 +1,1 @@
+$(call helper,launch,$(wildcard monitor/launch/*.c))

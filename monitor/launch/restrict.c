@@ -1,0 +1,116 @@
+/* Closing the ways by which work could be done outside the cgroup. */
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/log.h"
+#include "monitor/launch/launch.h"
+
+/* Newer than some of the headers that we build with. */
+enum {
+	ABI_REFER = 2,
+	ABI_SCOPES = 6,
+	ACCESS_REFER = 1 << 13,
+	SCOPE_ABSTRACT_SOCKETS = 1 << 0,
+};
+
+struct ruleset_attr {
+	uint64_t handled_access_fs;
+	uint64_t handled_access_net;
+	uint64_t scoped;
+};
+
+/* clang-format off */
+#define REFUSE_IF(name, errnum, ...) { SCMP_SYS(name), errnum, 1, { __VA_ARGS__ } }
+/* The kernel ignores the upper half of an int. */
+#define INT_IS(arg, value) { arg, SCMP_CMP_MASKED_EQ, UINT32_MAX, value }
+#define REFUSE_FAMILY(family) REFUSE_IF(socket, EAFNOSUPPORT, INT_IS(0, family))
+/* clang-format on */
+
+static const struct permit refusals[] = {
+	/* The kernel carries these on sockets of its own, or past netfilter. */
+	REFUSE_FAMILY(AF_RDS),
+	REFUSE_FAMILY(AF_RXRPC),
+	REFUSE_FAMILY(AF_SMC),
+	REFUSE_FAMILY(AF_TIPC),
+	REFUSE_FAMILY(AF_VSOCK),
+	/* It could open those unseen. Libraries fall back on ENOSYS. */
+	PERMIT_FAIL(io_uring_setup, ENOSYS),
+	/* A callout runs a helper as root, which for one looks up any name. */
+	REFUSE_IF(request_key, EPERM, { 2, SCMP_CMP_NE, 0, 0 }),
+	/* Typing into the caller's shell. */
+	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCSTI)),
+	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCLINUX)),
+};
+
+static int
+landlock_abi(void)
+{
+	return syscall(SYS_landlock_create_ruleset, NULL, 0,
+	    LANDLOCK_CREATE_RULESET_VERSION);
+}
+
+bool
+restrict_closes_abstract_sockets(void)
+{
+	return landlock_abi() >= ABI_SCOPES;
+}
+
+/* A domain that handles files forbids moves between folders, unless told. */
+static bool
+allow_moves(int ruleset)
+{
+	struct landlock_path_beneath_attr rule = { ACCESS_REFER,
+		open("/", O_PATH | O_CLOEXEC) };
+
+	return syscall(SYS_landlock_add_rule, ruleset,
+		   LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
+}
+
+/*
+ * Any Landlock domain keeps us from tracing the user's processes outside it,
+ * and from their /proc/PID/root. An older kernel's must handle some right.
+ */
+static void
+enter_domain(void)
+{
+	struct ruleset_attr attr = { 0 };
+	int abi = landlock_abi(), ruleset;
+
+	if (abi < ABI_REFER)
+		fatalx("Picket needs Landlock, from Linux 5.19 or later; see "
+		       "picket check-support");
+	if (abi >= ABI_SCOPES)
+		attr.scoped = SCOPE_ABSTRACT_SOCKETS;
+	else
+		attr.handled_access_fs = ACCESS_REFER;
+	ruleset = syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
+	if (ruleset == -1 || (abi < ABI_SCOPES && !allow_moves(ruleset)) ||
+	    syscall(SYS_landlock_restrict_self, ruleset, 0) == -1)
+		fatal("cannot enter a Landlock domain");
+	close(ruleset);
+}
+
+void
+restrict_self(void)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	/* 32-bit programs run, under the same filter. */
+	if (filter == NULL ||
+	    seccomp_arch_add(filter,
+		seccomp_arch_native() == SCMP_ARCH_X86_64 ? SCMP_ARCH_X86 :
+							    SCMP_ARCH_ARM) != 0)
+		fatalx("this kernel has no seccomp filters");
+	/* Older kernels would otherwise slow the command down, for Spectre. */
+	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
+	confine_add_permits(filter, refusals, nitems(refusals));
+	confine_load(filter);
+	enter_domain();
+}

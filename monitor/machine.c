@@ -1,0 +1,195 @@
+/*
+ * Guarding the machine. Until it is ready, a failure undoes what was done.
+ * After that nothing is undone, whatever happens to us.
+ */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "monitor/monitor.h"
+
+#define STATE_DIR   "/run/picket"
+#define READY	    "ready.json"
+#define REPORT	    "report.json"
+#define FLOW_LOG    "events.jsonl"
+#define NEXT_READY  ".ready.json"
+#define NEXT_REPORT ".report.json"
+
+static int state_dir, dir, flow_log;
+static bool ready, failed;
+
+static void
+fail(void)
+{
+	failed = true;
+	roles_stop(!ready);
+}
+
+/* An empty file that all may read, whatever our umask. */
+static int
+create(const char *name, int flags)
+{
+	int fd;
+
+	unlinkat(dir, name, 0);
+	fd = openat(dir, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC | flags,
+	    0644);
+	if (fd == -1)
+		report_critical("evidence_write_failed", "cannot create %s: %s",
+		    name, strerror(errno));
+	return fd;
+}
+
+static void
+open_state(void)
+{
+	const char *id = self.plan->id;
+	struct stat st;
+
+	umask(022);
+	if ((mkdir(STATE_DIR, 0755) == -1 && errno != EEXIST) ||
+	    (state_dir = open(STATE_DIR,
+		 O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)) == -1 ||
+	    fstat(state_dir, &st) == -1)
+		fatal("%s", STATE_DIR);
+	if (st.st_uid != 0 || (st.st_mode & (S_IWGRP | S_IWOTH)))
+		fatalx("%s must be writable by root alone", STATE_DIR);
+	if (mkdirat(state_dir, id, 0755) == -1 && errno == EEXIST)
+		fatalx("%s/%s exists already: this machine is guarded until it "
+		       "reboots",
+		    STATE_DIR, id);
+	if ((dir = openat(state_dir, id, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) ==
+	    -1)
+		fatal("cannot create %s/%s", STATE_DIR, id);
+}
+
+static void
+remove_state(void)
+{
+	static const char *const files[] = { READY, REPORT, FLOW_LOG,
+		NEXT_READY, NEXT_REPORT };
+
+	for (size_t i = 0; i < nitems(files); i++)
+		unlinkat(dir, files[i], 0);
+	if (unlinkat(state_dir, self.plan->id, AT_REMOVEDIR) == -1)
+		log_warn("cannot remove %s/%s", STATE_DIR, self.plan->id);
+	rmdir(STATE_DIR);
+}
+
+static void
+start(char **command)
+{
+	sockets_open();
+	cgroups_sweep();
+	open_state();
+	if ((flow_log = create(FLOW_LOG, O_APPEND)) == -1)
+		fail();
+	roles_start(-1);
+}
+
+static void
+roles_ready(void)
+{
+	enum access_state kept = self.plan->mode == MODE_AUDIT ?
+	    ACCESS_PRESERVED :
+	    ACCESS_PRESERVED_UNSAFE;
+
+	roles_announce(&(struct msg_controls){ kept, kept });
+}
+
+static bool
+role_died(enum role role)
+{
+	if (!ready)
+		fail();
+	return ready;
+}
+
+static void
+signalled(int signo)
+{
+	if (signo != SIGTERM && signo != SIGINT && signo != SIGQUIT)
+		return;
+	if (ready)
+		report_critical("guard_stopped",
+		    "Picket was stopped; the firewall stays closed");
+	else
+		failed = true;
+	roles_stop(!ready);
+}
+
+static void
+reaped(pid_t pid, int status)
+{
+}
+
+static void
+give_blank(void)
+{
+	int fd = create(NEXT_REPORT, 0);
+
+	if (fd != -1)
+		chan_send_fd(role_chan(ROLE_AUDITD), MSG_BLANK, NULL, 0, fd);
+	else
+		fail();
+}
+
+static void
+equip_auditd(void)
+{
+	role_give(ROLE_AUDITD, MSG_FLOW_LOG, NULL, 0, flow_log);
+	give_blank();
+}
+
+static bool
+write_ready(void)
+{
+	int fd = create(NEXT_READY, 0);
+	bool written = fd != -1 &&
+	    dprintf(fd,
+		"{\"schema_version\":1,\"picket_version\":\"%s\",\"id\":\"%s\","
+		"\"mode\":\"%s\",\"pid\":%d,\"ready\":%" PRIu64 "}\n",
+		PICKET_VERSION, self.plan->id,
+		self.plan->mode == MODE_AUDIT ? "audit" : "block", getpid(),
+		wall_ms()) > 0;
+
+	close(fd);
+	return written && renameat(dir, NEXT_READY, dir, READY) == 0;
+}
+
+static void
+report_written(void)
+{
+	if (renameat(dir, NEXT_REPORT, dir, REPORT) == -1)
+		report_critical("evidence_write_failed",
+		    "cannot publish %s: %s", REPORT, strerror(errno));
+	give_blank();
+	if (ready || failed)
+		return;
+	if (!write_ready()) {
+		log_warn("cannot write %s", READY);
+		fail();
+		return;
+	}
+	ready = true;
+	log_warnx("guarding this machine; see %s/%s", STATE_DIR, self.plan->id);
+	notify_ready();
+}
+
+static void
+roles_stopped(bool clean)
+{
+	if (ready)
+		unlinkat(dir, NEXT_REPORT, 0);
+	else
+		remove_state();
+	exit(failed || !clean);
+}
+
+const struct guard machine_guard = { start, roles_ready, role_died, signalled,
+	reaped, equip_auditd, report_written, roles_stopped };

@@ -1,0 +1,74 @@
+/*
+ * picket-monitor is the only process that stays root. It opens descriptors,
+ * and starts and watches the roles. All it reads is fixed-size messages.
+ */
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include <event2/event.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "monitor/monitor.h"
+#include "proto/spawn.h"
+
+const struct guard *guard;
+
+static void
+reap(void)
+{
+	pid_t pid;
+	int status;
+
+	while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0) {
+		if (!roles_reaped(pid, status) && !WIFSTOPPED(status))
+			guard->reaped(pid, status);
+	}
+}
+
+static void
+on_signal(int fd, short what, void *arg)
+{
+	struct signalfd_siginfo info;
+
+	if (read(fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo == SIGCHLD)
+		reap();
+	else if (info.ssi_code != SI_KERNEL || guard == &machine_guard)
+		guard->signalled(info.ssi_signo);
+}
+
+static void
+watch_signals(void)
+{
+	sigset_t set;
+	int fd;
+
+	spawn_block_signals(&set);
+	if ((fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC)) == -1)
+		fatal("signalfd");
+	role_watch(fd, on_signal, NULL);
+
+	/* We may write to a closed pipe, or from the background. */
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGTTOU);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+int
+main(int argc, char **argv)
+{
+	self.plan = plan_map(FD_PLAN);
+	if (self.plan->scope == SCOPE_MACHINE) {
+		guard = &machine_guard;
+	} else {
+		guard = &command_guard;
+		log_init(NULL, EXIT_PICKET);
+	}
+	if ((self.base = event_base_new()) == NULL)
+		fatalx("cannot make an event loop");
+	watch_signals();
+	guard->start(&argv[1]);
+	role_loop();
+}

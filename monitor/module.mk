@@ -1,0 +1,3 @@
+$(call helper,monitor,$(wildcard monitor/*.c))
+
+MANUALS += monitor/picket-monitor.8

@@ -1,0 +1,70 @@
+#ifndef MONITOR_MONITOR_H
+#define MONITOR_MONITOR_H
+
+#include <sys/types.h>
+
+#include "proto/event.h"
+#include "proto/firewall.h"
+#include "proto/role.h"
+
+/* What guarding a command and guarding a machine do differently. */
+struct guard {
+	/* Calls roles_start(), now or later. */
+	void (*start)(char **command);
+	void (*roles_ready)(void);
+	/* True if the role is to be started again. */
+	bool (*role_died)(enum role);
+	void (*signalled)(int signo);
+	/* A child other than a role. */
+	void (*reaped)(pid_t, int status);
+	/* Gives auditd its files, at each of its starts. */
+	void (*equip_auditd)(void);
+	void (*report_written)(void);
+	/* After roles_stop(). `clean` if they all did as told. Exits. */
+	void (*roles_stopped)(bool clean);
+};
+
+extern const struct guard *guard, command_guard, machine_guard;
+
+/* roles.c */
+/* The resolver is born in `cgroup`, unless that is -1. */
+void roles_start(int cgroup);
+/* With `undo`, fwd deletes the table first. */
+void roles_stop(bool undo);
+bool roles_reaped(pid_t, int status);
+void roles_announce(const struct msg_controls *);
+/* NULL while the role is down. */
+struct chan *role_chan(enum role);
+/* Sends the role a copy of a descriptor that we keep. */
+void role_give(enum role, uint32_t type, const void *, size_t, int fd);
+/* Logs a finding, and has it put in the report. */
+void report_finding(const struct msg_finding *);
+void report_critical(const char *code, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+/* Handlers for any child's table; the channel's argument starts with a name. */
+bool child_on_log(const struct message *);
+bool child_on_finding(const struct message *);
+
+/* sockets.c */
+extern struct msg_firewall firewall;
+
+void sockets_open(void);
+void sockets_give(enum role);
+/* Has the kernel hand over the samples that it was saving up. */
+void sockets_flush_log(void);
+
+/* notify.c */
+/* Tells systemd, if it asked, and from then on feeds its watchdog. */
+void notify_ready(void);
+
+/* cgroup.c */
+/* Kills and removes the cgroups of commands whose Picket is gone. */
+void cgroups_sweep(void);
+bool cgroup_is_gone(uint64_t token);
+/* Makes and locks the command's cgroup, and notes it in `firewall`. */
+int cgroup_create(void);
+/* Kills all that is in it. False if something has not died in time. */
+bool cgroup_empty(int fd);
+bool cgroup_remove(void);
+
+#endif

@@ -1,0 +1,389 @@
+/* Starting the roles, wiring them together, and seeing them off. */
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "monitor/monitor.h"
+#include "proto/spawn.h"
+
+#define RESTARTS_MAX 3
+/* For the roles to get ready, or to finish, before they are killed. */
+#define PATIENCE_MS 10000
+
+struct child {
+	const char *name;
+	const struct chan_row *table; /* NULL if the role is not in use */
+	struct chan *chan;
+	pid_t pid;
+	int ledger;
+	unsigned restarts;
+	bool ready;
+	bool told_to_stop;
+};
+
+/* Each gets its peers in this order: no work reaches it before its outlet. */
+static const enum role wires[][2] = {
+	{ ROLE_FWD, ROLE_AUDITD },
+	{ ROLE_DNSD, ROLE_AUDITD },
+	{ ROLE_FWD, ROLE_DNSD },
+	{ ROLE_RESOLVER, ROLE_FWD },
+	{ ROLE_DNSD, ROLE_RESOLVER },
+};
+
+static struct child children[ROLES];
+static struct event *deadline;
+static struct msg_controls controls;
+static int jail, resolver_cgroup;
+static bool all_ready, announced, stopping, undoing, clean = true;
+
+struct chan *
+role_chan(enum role role)
+{
+	return children[role].chan;
+}
+
+void
+role_give(enum role role, uint32_t type, const void *body, size_t size, int fd)
+{
+	if ((fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)) == -1)
+		fatal("cannot copy a descriptor");
+	chan_send_fd(children[role].chan, type, body, size, fd);
+}
+
+void
+report_finding(const struct msg_finding *finding)
+{
+	static struct rate rate;
+
+	if (rate_allows(&rate, 1, 20))
+		log_warnx("%s: %s", finding->critical ? "critical" : "warning",
+		    finding->detail);
+	chan_send(role_chan(ROLE_AUDITD), MSG_FINDING, finding,
+	    sizeof(*finding));
+}
+
+void
+report_critical(const char *code, const char *format, ...)
+{
+	struct msg_finding finding = { .critical = true };
+	va_list ap;
+
+	snprintf(finding.code, sizeof(finding.code), "%s", code);
+	va_start(ap, format);
+	vsnprintf(finding.detail, sizeof(finding.detail), format, ap);
+	va_end(ap);
+	report_finding(&finding);
+}
+
+bool
+child_on_log(const struct message *m)
+{
+	const struct msg_log *msg = m->body;
+
+	if (!MSG_TEXT_OK(msg->line))
+		return false;
+	log_warnx("%s: %s", *(const char **)m->arg, msg->line);
+	return true;
+}
+
+bool
+child_on_finding(const struct message *m)
+{
+	if (!finding_valid(m->body))
+		return false;
+	report_finding(m->body);
+	return true;
+}
+
+static bool
+on_ready(const struct message *m)
+{
+	struct child *child = m->arg;
+
+	child->ready = true;
+	chan_set_phase(child->chan, PHASE_RUN);
+	for (child = children; child < &children[ROLES]; child++) {
+		if (child->table != NULL && !child->ready)
+			return true;
+	}
+	if (!all_ready && !stopping) {
+		all_ready = true;
+		guard->roles_ready();
+	}
+	return true;
+}
+
+static bool
+on_table_found(const struct message *m)
+{
+	const struct msg_table *msg = m->body;
+
+	if (!children[ROLE_FWD].told_to_stop && cgroup_is_gone(msg->token))
+		chan_send(role_chan(ROLE_FWD), MSG_TABLE_DELETE, msg,
+		    sizeof(*msg));
+	return true;
+}
+
+static bool
+on_written(const struct message *m)
+{
+	guard->report_written();
+	return announced;
+}
+
+/* clang-format off */
+#define ANY_ROLE \
+	{ MSG_READY, 0, PHASE_SETUP, CHAN_ONCE, on_ready }, \
+	{ MSG_LOG, sizeof(struct msg_log), PHASE_ANY, 0, child_on_log }
+#define FINDINGS \
+	{ MSG_FINDING, sizeof(struct msg_finding), PHASE_ANY, 0, child_on_finding }
+/* clang-format on */
+
+static const struct chan_row from_plain_role[] = { ANY_ROLE, { 0 } };
+
+static const struct chan_row from_fwd[] = {
+	ANY_ROLE,
+	FINDINGS,
+	{ MSG_TABLE_FOUND, sizeof(struct msg_table), PHASE_SETUP, 0,
+	    on_table_found },
+	{ 0 },
+};
+
+static const struct chan_row from_auditd[] = {
+	ANY_ROLE,
+	FINDINGS,
+	{ MSG_WRITTEN, 0, PHASE_RUN, 0, on_written },
+	{ 0 },
+};
+
+static void
+on_channel_down(void *arg, const char *fault)
+{
+	struct child *child = arg;
+
+	if (fault != NULL)
+		log_warnx("%s %s", child->name, fault);
+	/* If it is exiting anyway, this leaves its status alone. */
+	if (child->pid != 0)
+		kill(child->pid, SIGKILL);
+	chan_close(child->chan);
+	child->chan = NULL;
+}
+
+static void
+start(enum role role)
+{
+	struct child *child = &children[role];
+	int pair[2];
+
+	chan_pair(pair);
+	child->pid = spawn(&(struct spawn){ .name = child->name,
+	    .parent = pair[1],
+	    .plan = FD_PLAN,
+	    .jail = jail,
+	    .ledger = child->ledger,
+	    .cgroup = role == ROLE_RESOLVER ? resolver_cgroup : -1 });
+	close(pair[1]);
+	child->chan = chan_open(self.base, pair[0], child->table,
+	    on_channel_down, child);
+	child->ready = child->told_to_stop = false;
+}
+
+static void
+equip(enum role role)
+{
+	sockets_give(role);
+	if (role == ROLE_AUDITD)
+		guard->equip_auditd();
+	/* A fwd that comes only to delete the table must not install it. */
+	if (role != ROLE_FWD || !stopping)
+		chan_send(role_chan(role), MSG_START, NULL, 0);
+}
+
+/* Connects a role to its peers, or for ROLES all of them. */
+static void
+wire(enum role role)
+{
+	for (size_t i = 0; i < nitems(wires); i++) {
+		const enum role *ends = wires[i];
+		int pair[2];
+
+		if (role != ROLES && ends[0] != role && ends[1] != role)
+			continue;
+		chan_pair(pair);
+		for (size_t end = 0; end < 2; end++)
+			chan_send_fd(role_chan(ends[end]), MSG_PEER,
+			    &(struct msg_peer){ ends[!end] },
+			    sizeof(struct msg_peer), pair[end]);
+	}
+}
+
+void
+roles_announce(const struct msg_controls *what)
+{
+	controls = *what;
+	announced = true;
+	chan_send(role_chan(ROLE_AUDITD), MSG_CONTROLS, what, sizeof(*what));
+}
+
+static void
+on_deadline(int fd, short what, void *arg)
+{
+	for (struct child *c = children; c < &children[ROLES]; c++) {
+		if (c->pid != 0 && (c->told_to_stop || !c->ready)) {
+			log_warnx("%s does not respond", c->name);
+			kill(c->pid, SIGKILL);
+		}
+	}
+}
+
+/* Nothing can ever be created in a directory that has been removed. */
+static int
+make_jail(void)
+{
+	char path[] = "/run/picket-empty.XXXXXX";
+	int fd;
+
+	if (mkdtemp(path) == NULL ||
+	    (fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) == -1 ||
+	    rmdir(path) == -1)
+		fatal("cannot make an empty directory in /run");
+	return fd;
+}
+
+void
+roles_start(int cgroup)
+{
+	children[ROLE_RESOLVER].table = from_plain_role;
+	children[ROLE_FWD].table = from_fwd;
+	children[ROLE_DNSD].table = from_plain_role;
+	children[ROLE_AUDITD].table = from_auditd;
+	resolver_cgroup = cgroup;
+	jail = make_jail();
+
+	for (enum role role = 0; role < ROLES; role++) {
+		struct child *child = &children[role];
+
+		if (child->table == NULL)
+			continue;
+		child->name = role_names[role];
+		if ((child->ledger = memfd_create("ledger", MFD_CLOEXEC)) == -1)
+			fatal("memfd_create");
+		start(role);
+		equip(role);
+	}
+	wire(ROLES);
+	deadline = role_timer(on_deadline, NULL);
+	role_timer_set(deadline, PATIENCE_MS);
+}
+
+/* False if the role is gone. */
+static bool
+tell_to_stop(enum role role)
+{
+	struct child *child = &children[role];
+
+	if (child->pid == 0 || child->told_to_stop)
+		return child->pid != 0;
+	child->told_to_stop = true;
+	if (role == ROLE_FWD && undoing)
+		chan_send(child->chan, MSG_TABLE_UNDO, NULL, 0);
+	chan_send(child->chan, MSG_STOP, NULL, 0);
+	role_timer_set(deadline, PATIENCE_MS);
+	return true;
+}
+
+/* auditd goes last, when the others have told it all. */
+static void
+go_on_stopping(void)
+{
+	bool others = false;
+
+	for (enum role role = 0; role < ROLES; role++) {
+		if (role != ROLE_AUDITD)
+			others |= tell_to_stop(role);
+	}
+	if (!others && !tell_to_stop(ROLE_AUDITD))
+		guard->roles_stopped(clean);
+}
+
+void
+roles_stop(bool undo)
+{
+	if (stopping)
+		return;
+	stopping = true;
+	undoing = undo;
+	sockets_flush_log();
+	go_on_stopping();
+}
+
+static void
+restart(enum role role)
+{
+	start(role);
+	equip(role);
+	wire(role);
+	if (role == ROLE_AUDITD && announced)
+		roles_announce(&controls);
+	role_timer_set(deadline, PATIENCE_MS);
+}
+
+static void
+mourn(enum role role, int status)
+{
+	struct child *child = &children[role];
+	char code[32];
+	/* Even at the end, the table must go and the report be written. */
+	bool needed = role == ROLE_FWD || role == ROLE_AUDITD;
+	bool again = stopping ? needed : guard->role_died(role) || needed;
+
+	if (again && child->restarts++ < RESTARTS_MAX)
+		restart(role);
+	else if (needed)
+		clean = false;
+	snprintf(code, sizeof(code), "%s_died", child->name);
+	if (WIFSIGNALED(status))
+		report_critical(code, "%s died: %s", child->name,
+		    strsignal(WTERMSIG(status)));
+	else if (announced)
+		report_critical(code, "%s exited with status %d", child->name,
+		    WEXITSTATUS(status));
+}
+
+bool
+roles_reaped(pid_t pid, int status)
+{
+	enum role role = 0;
+	struct child *child;
+
+	while (role < ROLES && children[role].pid != pid)
+		role++;
+	if (role == ROLES)
+		return false;
+	child = &children[role];
+	if (WIFSTOPPED(status)) {
+		kill(pid, SIGKILL);
+		return true;
+	}
+	/* Its last words say why. */
+	if (chan_drain(child->chan))
+		chan_close(child->chan);
+	child->chan = NULL;
+	child->pid = 0;
+	/* A command's resolver dies with the cgroup that they share. */
+	if (role == ROLE_RESOLVER && resolver_cgroup != -1 && stopping &&
+	    status == SIGKILL)
+		status = 0;
+	if (!child->told_to_stop || status != 0)
+		mourn(role, status);
+	if (stopping)
+		go_on_stopping();
+	return true;
+}

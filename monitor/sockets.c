@@ -1,0 +1,222 @@
+/*
+ * The sockets that only root can open. We keep them, so that a role that is
+ * started again finds its queries waiting, and the table its owner.
+ */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <arpa/nameser.h>
+#include <bsd/stdlib.h>
+#include <errno.h>
+#include <linux/netfilter/nfnetlink.h>
+#include <linux/netfilter/nfnetlink_log.h>
+#include <unistd.h>
+
+#include "common/netlink.h"
+#include "monitor/monitor.h"
+#include "proto/dns.h"
+
+#define FRONT_TRIES	4
+#define LOG_GROUP_TRIES 64
+/* The kernel saves samples up for this many hundredths of a second. */
+#define LOG_DELAY 2
+
+struct msg_firewall firewall = {
+	.sides = { { AF_INET, IPPROTO_UDP, 0 }, { AF_INET, IPPROTO_TCP, 0 },
+	    { AF_INET6, IPPROTO_UDP, 0 }, { AF_INET6, IPPROTO_TCP, 0 } },
+};
+
+static struct {
+	int fd;
+	struct msg_listener msg;
+} listeners[2 + nitems(firewall.sides)];
+static size_t nlisteners;
+static int netlinks[NETLINK_USES] = { -1, -1, -1, -1 };
+static int packet_log = -1;
+
+static void
+set_option(int fd, int level, int name, int value)
+{
+	if (setsockopt(fd, level, name, &value, sizeof(value)) == -1)
+		fatal("cannot set socket option %d of level %d", name, level);
+}
+
+/* Returns the port, or 0 with errno set. */
+static uint16_t
+listen_on(const struct address *address, uint16_t port, uint8_t protocol)
+{
+	bool tcp = protocol == IPPROTO_TCP, six = address->family == AF_INET6;
+	union sockaddress name;
+	socklen_t len = address_to_socket(address, port, &name);
+	int fd = socket(address->family,
+	    (tcp ? SOCK_STREAM : SOCK_DGRAM) | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+	if (fd == -1)
+		return 0;
+	if (six)
+		set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1);
+	if (tcp) {
+		set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+		set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, 128 << 10);
+	} else {
+		set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 2 << 20);
+	}
+	if (!tcp && !address_is_loopback(address))
+		set_option(fd, six ? IPPROTO_IPV6 : IPPROTO_IP,
+		    six ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
+	if (bind(fd, &name.sa, len) == -1 ||
+	    (tcp && listen(fd, SOMAXCONN) == -1) ||
+	    getsockname(fd, &name.sa, &len) == -1) {
+		close(fd);
+		return 0;
+	}
+	listeners[nlisteners].fd = fd;
+	listeners[nlisteners++].msg.protocol = protocol;
+	address_from_socket(&name, &port);
+	return port;
+}
+
+/* A server on 0.0.0.0:53 leaves no front; the side doors then take it all. */
+static void
+open_front(void)
+{
+	for (int i = 0; i < FRONT_TRIES && !firewall.front_open; i++) {
+		firewall.front = (struct address){ AF_INET,
+			{ 127, 80, arc4random_uniform(256),
+			    1 + arc4random_uniform(254) } };
+		firewall.front_open = listen_on(&firewall.front, NS_DEFAULTPORT,
+					  IPPROTO_UDP) &&
+		    listen_on(&firewall.front, NS_DEFAULTPORT, IPPROTO_TCP);
+		if (!firewall.front_open && nlisteners > 0)
+			close(listeners[--nlisteners].fd);
+	}
+}
+
+/* A container's DNS is diverted to its bridge's address, whichever that is. */
+static void
+open_sides(void)
+{
+	for (size_t i = 0; i < nitems(firewall.sides); i++) {
+		struct side_door *side = &firewall.sides[i];
+		struct address address = { .family = side->family };
+
+		if (self.plan->scope == SCOPE_COMMAND)
+			address = address_loopback(side->family);
+		side->port = listen_on(&address, 0, side->protocol);
+		if (side->port == 0 && side->family == AF_INET)
+			fatal(
+			    "cannot listen for DNS; is the loopback interface "
+			    "up?");
+	}
+}
+
+static int
+open_netlink(int protocol, uint32_t groups, uint32_t *port_id)
+{
+	struct sockaddr_nl name = { .nl_family = AF_NETLINK,
+		.nl_groups = groups };
+	socklen_t len = sizeof(name);
+	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol);
+
+	if (fd == -1 || bind(fd, (struct sockaddr *)&name, len) == -1 ||
+	    getsockname(fd, (struct sockaddr *)&name, &len) == -1)
+		fatal("cannot open netlink family %d; see picket check-support",
+		    protocol);
+	/* A transaction goes in one piece, and may hold every grant. */
+	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, 32 << 20);
+	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 4 << 20);
+	set_option(fd, SOL_NETLINK, NETLINK_CAP_ACK, 1);
+	if (port_id != NULL)
+		*port_id = name.nl_pid;
+	return fd;
+}
+
+/* The kernel answers only a failure, and reading more would take a sample. */
+static void
+configure_log(uint8_t command)
+{
+	char buffer[128];
+	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
+	struct nfgenmsg *header = mnl_nlmsg_put_extra_header(nlh,
+	    sizeof(*header));
+
+	nlh->nlmsg_type = NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_CONFIG;
+	nlh->nlmsg_flags = NLM_F_REQUEST;
+	header->res_id = htons(firewall.log_group);
+	mnl_attr_put_u8(nlh, NFULA_CFG_CMD, command);
+	if (command == NFULNL_CFG_CMD_BIND)
+		mnl_attr_put_u32(nlh, NFULA_CFG_TIMEOUT, htonl(LOG_DELAY));
+	if (send(packet_log, nlh, nlh->nlmsg_len, 0) == -1)
+		log_warn("cannot configure NFLOG");
+}
+
+static void
+open_packet_log(void)
+{
+	char failure;
+
+	packet_log = open_netlink(NETLINK_NETFILTER, 0, NULL);
+	for (int i = 0; i < LOG_GROUP_TRIES; i++) {
+		/* The low numbers are the ones that people choose. */
+		firewall.log_group = 0x8000 | arc4random();
+		configure_log(NFULNL_CFG_CMD_BIND);
+		if (recv(packet_log, &failure, 1, MSG_DONTWAIT) == -1)
+			return;
+	}
+	fatalx("cannot bind an NFLOG group; is nfnetlink_log in this kernel?");
+}
+
+void
+sockets_open(void)
+{
+	netlinks[NETLINK_USE_TABLE] = open_netlink(NETLINK_NETFILTER, 0,
+	    &firewall.port_id);
+	if (self.plan->scope == SCOPE_MACHINE) {
+		netlinks[NETLINK_USE_WATCH] = open_netlink(NETLINK_NETFILTER,
+		    1 << (NFNLGRP_NFTABLES - 1), NULL);
+		netlinks[NETLINK_USE_DIAG] = open_netlink(NETLINK_SOCK_DIAG, 0,
+		    NULL);
+		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, 0,
+		    NULL);
+	}
+	open_packet_log();
+	open_front();
+	open_sides();
+}
+
+static void
+give_netlinks(void)
+{
+	for (uint32_t use = 0; use < NETLINK_USES; use++) {
+		if (netlinks[use] == -1)
+			continue;
+		role_give(ROLE_FWD, MSG_NETLINK, &(struct msg_netlink){ use },
+		    sizeof(struct msg_netlink), netlinks[use]);
+		/* These serve only the survey, which is taken once. */
+		if (use == NETLINK_USE_DIAG || use == NETLINK_USE_ROUTE) {
+			close(netlinks[use]);
+			netlinks[use] = -1;
+		}
+	}
+	chan_send(role_chan(ROLE_FWD), MSG_FIREWALL, &firewall,
+	    sizeof(firewall));
+}
+
+void
+sockets_give(enum role role)
+{
+	if (role == ROLE_FWD)
+		give_netlinks();
+	if (role == ROLE_AUDITD)
+		role_give(role, MSG_PACKET_LOG, NULL, 0, packet_log);
+	for (size_t i = 0; role == ROLE_DNSD && i < nlisteners; i++)
+		role_give(role, MSG_LISTENER, &listeners[i].msg,
+		    sizeof(listeners[i].msg), listeners[i].fd);
+}
+
+void
+sockets_flush_log(void)
+{
+	if (packet_log != -1)
+		configure_log(NFULNL_CFG_CMD_UNBIND);
+}
