@@ -1,3 +1,3 @@
 $(call helper,dnsd,$(wildcard dnsd/*.c))
 
-MANUALS += dnsd/picket-dnsd.8
+MANUALS += $(wildcard dnsd/*.8)

@@ -1,3 +1,3 @@
 $(call helper,fwd,$(wildcard fwd/*.c),-lnftnl)
 
-MANUALS += fwd/picket-fwd.8
+MANUALS += $(wildcard fwd/*.8)

@@ -1,3 +1,3 @@
 $(call helper,monitor,$(wildcard monitor/*.c))
 
-MANUALS += monitor/picket-monitor.8
+MANUALS += $(wildcard monitor/*.8)

@@ -1,4 +1,4 @@
 # libunbound brings the whole of libevent, which must be the only copy.
 $(call helper,resolver,$(wildcard dnsd/resolver/*.c),-lunbound -levent)
 
-MANUALS += dnsd/resolver/picket-resolver.8
+MANUALS += $(wildcard dnsd/resolver/*.8)
