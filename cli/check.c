@@ -59,11 +59,8 @@ static struct decision
 judge_real(const struct fence *f, enum fence_list list, const char *path,
     char real[PATH_MAX])
 {
-	struct walk walk = { .keep_last = list == LIST_DELETE };
-	char whole[PATH_MAX];
-
-	if (!fence_anchor(f, path, whole) ||
-	    ((errno = real_path(&walk, whole, real)) != 0 && real[0] == '\0'))
+	errno = fence_resolve(f, path, list == LIST_DELETE, real);
+	if (real[0] == '\0')
 		fatal("cannot judge \"%.200s\"", path);
 	return fence_judge_path(f, list, real);
 }

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,27 @@ fence_root(const struct fence_rule *rule, char root[PATH_MAX])
 
 	snprintf(root, PATH_MAX, "%.*s", MAX(rule->fixed - wild, 1),
 	    rule->pattern);
+}
+
+int
+fence_resolve(const struct fence *f, const char *path, bool keep_last,
+    char real[PATH_MAX])
+{
+	char whole[PATH_MAX];
+
+	real[0] = '\0';
+	if (!fence_anchor(f, path, whole))
+		return errno;
+	return real_path(&(struct walk){ .keep_last = keep_last }, whole, real);
+}
+
+unsigned
+fence_open_lists(int flags)
+{
+	bool reads = (flags & O_ACCMODE) != O_WRONLY;
+	bool writes = flags & (O_ACCMODE | O_CREAT | O_TRUNC);
+
+	return reads << LIST_READ | writes << LIST_WRITE;
 }
 
 const char *

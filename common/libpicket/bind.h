@@ -14,6 +14,11 @@
 int fence_bind(struct fence *);
 /* The part of a path rule before its wildcards. */
 void fence_root(const struct fence_rule *, char root[PATH_MAX]);
+/* real_path() for a path as a request gives it. */
+int fence_resolve(const struct fence *, const char *path, bool keep_last,
+    char real[PATH_MAX]);
+/* A bit for each list that an open(2) with these flags must pass. */
+unsigned fence_open_lists(int flags);
 /* Where commands are looked for. */
 const char *fence_search_path(void);
 /* The real folder of a file. */

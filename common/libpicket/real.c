@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -146,4 +147,55 @@ real_program(const char **folders, const char *name, char found[PATH_MAX])
 			return true;
 	}
 	return false;
+}
+
+bool
+open_keeps_last(int flags)
+{
+	return (flags & O_NOFOLLOW) || ((flags & O_CREAT) && (flags & O_EXCL));
+}
+
+void
+close_quietly(int fd)
+{
+	int saved = errno;
+
+	if (fd != -1)
+		close(fd);
+	errno = saved;
+}
+
+bool
+read_all(int fd, size_t max, char **data, size_t *size)
+{
+	size_t used = 0, room;
+	char *text = NULL, *larger;
+	ssize_t got = -1;
+	struct stat st;
+
+	if (fd == -1)
+		return false;
+	/* One byte to find the end with, and one for the NUL. */
+	room = (fstat(fd, &st) == 0 && st.st_size > 0 ?
+		       MIN((size_t)st.st_size, max) :
+		       BUFSIZ) +
+	    2;
+	for (; (larger = realloc(text, room)) != NULL; room *= 2) {
+		text = larger;
+		while (used < room - 1 &&
+		    (got = TEMP_FAILURE_RETRY(
+			 read(fd, &text[used], room - 1 - used))) > 0)
+			used += got;
+		if (got <= 0 || used > max)
+			break;
+	}
+	close_quietly(fd);
+	if (larger == NULL || got == -1) {
+		free(text);
+		return false;
+	}
+	text[used] = '\0';
+	*data = text;
+	*size = used;
+	return true;
 }

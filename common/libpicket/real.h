@@ -6,7 +6,7 @@
 #ifndef COMMON_LIBPICKET_REAL_H
 #define COMMON_LIBPICKET_REAL_H
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "common/util.h"
 
@@ -35,5 +35,30 @@ bool real_within(const char *real, const char *folder);
  * that name. A relative folder, which could be anywhere, never counts.
  */
 bool real_program(const char **folders, const char *name, char found[PATH_MAX]);
+
+/* An object, or its absence, held on to while someone is asked about it. */
+struct pin {
+	char real[PATH_MAX]; /* the caller fills this in */
+	const char *name;
+	int parent;
+	int object; /* -1 if there is none */
+	struct stat st;
+};
+
+bool pin_take(struct pin *);
+void pin_drop(struct pin *);
+/* Both fail with ESTALE if another object has taken the name. */
+bool pin_holds(const struct pin *);
+int pin_open(const struct pin *, int flags, mode_t mode);
+
+/* Does open(2) with these flags stop at a link in the last place? */
+bool open_keeps_last(int flags);
+/* Takes -1, and leaves errno alone. */
+void close_quietly(int fd);
+/*
+ * Reads to the end or past `max`, adds a NUL, and closes the descriptor, which
+ * may be the -1 of a failed open.
+ */
+bool read_all(int fd, size_t max, char **data, size_t *size);
 
 #endif

@@ -1,7 +1,8 @@
 $(call binary,regress/bench-load,$(wildcard regress/bench/load/*.c))
+$(call binary,regress/bench-fence,regress/bench/fence/bench.c)
 
 # B names the benchmarks to run; without it, all do.
-run-bench: all $(BUILD)/regress/bench-load
+run-bench: all $(BUILD)/regress/bench-load $(BUILD)/regress/bench-fence
 	@BUILD=$(BUILD) bash regress/bench/lib/run.sh $(B)
 
 .PHONY: run-bench
