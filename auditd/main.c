@@ -245,7 +245,11 @@ on_controls(const struct message *m)
 static bool
 on_packet_log(const struct message *m)
 {
-	role_watch(packet_log = m->fd, on_samples, NULL);
+	/* A fwd that has restarted sends the same socket again. */
+	if (packet_log == -1)
+		role_watch(packet_log = m->fd, on_samples, NULL);
+	else
+		close(m->fd);
 	return true;
 }
 
@@ -290,7 +294,6 @@ on_stop(const struct message *m)
 static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
 	    role_take_peer },
-	{ MSG_PACKET_LOG, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, on_packet_log },
 	{ MSG_FLOW_LOG, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, on_flow_log },
 	{ MSG_BLANK, 0, PHASE_ANY, CHAN_FD, on_blank },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
@@ -311,6 +314,7 @@ static const struct chan_row from_dnsd[] = {
 };
 
 static const struct chan_row from_fwd[] = {
+	{ MSG_PACKET_LOG, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_packet_log },
 	{ MSG_COUNTERS, sizeof(struct msg_counters), PHASE_RUN, 0,
 	    on_counters },
 	{ MSG_FACT, sizeof(struct msg_fact), PHASE_RUN, 0, on_fact },

@@ -41,6 +41,7 @@ static const struct address loopback6 = { AF_INET6, { [15] = 1 } };
 
 static const struct plan *plan;
 static const struct msg_firewall *setup;
+static const struct taps *taps;
 static const struct survey *survey;
 
 static void
@@ -130,9 +131,9 @@ verdict_chains(void)
 	    over_rate_in(set, SAMPLES_EACH_RATE, SAMPLES_EACH_BURST),
 	    go_to("stopped"));
 	RULE(family_is(AF_INET), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(setup->log_group, SAMPLE_BYTES4));
+	    log_to(taps->log_group, SAMPLE_BYTES4));
 	RULE(family_is(AF_INET6), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(setup->log_group, SAMPLE_BYTES6));
+	    log_to(taps->log_group, SAMPLE_BYTES6));
 	RULE(go_to("stopped"));
 }
 
@@ -379,10 +380,11 @@ machine_forward(void)
 
 void
 layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
-    const struct survey *the_survey)
+    const struct taps *the_taps, const struct survey *the_survey)
 {
 	plan = the_plan;
 	setup = the_setup;
+	taps = the_taps;
 	survey = the_survey;
 
 	make_sets();

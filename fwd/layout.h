@@ -8,8 +8,13 @@
 #define CHAIN_REFUSED "refused"
 #define CHAIN_INBOUND "inbound"
 
+/* The numbers under which the kernel shows packets to the other roles. */
+struct taps {
+	uint16_t log_group;
+};
+
 /* Fills in `table`. The survey is empty for a command's scope. */
 void layout_build(const struct plan *, const struct msg_firewall *,
-    const struct survey *);
+    const struct taps *, const struct survey *);
 
 #endif

@@ -13,6 +13,7 @@
 #include "fwd/grant.h"
 #include "fwd/layout.h"
 #include "fwd/table.h"
+#include "fwd/tap.h"
 #include "proto/event.h"
 #include "proto/role.h"
 
@@ -23,6 +24,8 @@ static const struct permit permits[] = {
 	/* Netlink, on the sockets that the monitor opened. */
 	PERMIT(sendto),
 	PERMIT(recvfrom),
+	/* Copying one of those for the role that reads it. */
+	PERMIT(dup),
 };
 
 static struct ledger {
@@ -30,12 +33,13 @@ static struct ledger {
 	bool survey_reported;
 	/* With the counts of tables that had to be replaced. */
 	struct msg_counters counters;
+	struct taps taps;
 	struct survey survey;
 } * ledger;
 
 static struct peer peers[ROLES];
 static struct msg_firewall setup;
-static int sockets[NETLINK_USES] = { -1, -1, -1, -1 };
+static int sockets[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
 static void
 name_command_table(uint64_t token, char name[TABLE_NAME_MAX])
@@ -202,6 +206,14 @@ report_old_connections(void)
 		    count - FACTS_MAX);
 }
 
+static void
+auditd_up(void)
+{
+	chan_send_copy(peers[ROLE_AUDITD].chan, MSG_PACKET_LOG, NULL, 0,
+	    sockets[NETLINK_USE_LOG]);
+	report_old_connections();
+}
+
 static bool
 on_netlink(const struct message *m)
 {
@@ -241,7 +253,9 @@ on_start(const struct message *m)
 		close(sockets[NETLINK_USE_ROUTE]);
 		role_watch(sockets[NETLINK_USE_WATCH], on_notice, NULL);
 	}
-	layout_build(self.plan, &setup, &ledger->survey);
+	if (!restarted)
+		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG]);
+	layout_build(self.plan, &setup, &ledger->taps, &ledger->survey);
 	if (!restarted) {
 		install(false);
 		report_command_tables();
@@ -283,6 +297,7 @@ on_table_undo(const struct message *m)
 static bool
 on_stop(const struct message *m)
 {
+	tap_unbind_log(sockets[NETLINK_USE_LOG], ledger->taps.log_group);
 	on_counters_wanted(m);
 	role_exit();
 }
@@ -318,7 +333,7 @@ main(void)
 	peers[ROLE_RESOLVER].table = from_resolver;
 	peers[ROLE_DNSD].table = role_takes_nothing;
 	peers[ROLE_AUDITD].table = from_auditd;
-	peers[ROLE_AUDITD].up = report_old_connections;
+	peers[ROLE_AUDITD].up = auditd_up;
 	role_init(from_monitor, peers);
 	ledger = role_ledger(sizeof(*ledger));
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),

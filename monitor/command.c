@@ -160,7 +160,7 @@ reaped(pid_t pid, int how)
 static void
 equip_auditd(void)
 {
-	role_give(ROLE_AUDITD, MSG_BLANK, NULL, 0, FD_LEDGER);
+	chan_send_copy(role_chan(ROLE_AUDITD), MSG_BLANK, NULL, 0, FD_LEDGER);
 }
 
 static void

@@ -142,7 +142,7 @@ give_blank(void)
 static void
 equip_auditd(void)
 {
-	role_give(ROLE_AUDITD, MSG_FLOW_LOG, NULL, 0, flow_log);
+	chan_send_copy(role_chan(ROLE_AUDITD), MSG_FLOW_LOG, NULL, 0, flow_log);
 	give_blank();
 }
 

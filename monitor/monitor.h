@@ -35,8 +35,6 @@ bool roles_reaped(pid_t, int status);
 void roles_announce(const struct msg_controls *);
 /* NULL while the role is down. */
 struct chan *role_chan(enum role);
-/* Sends the role a copy of a descriptor that we keep. */
-void role_give(enum role, uint32_t type, const void *, size_t, int fd);
 /* Logs a finding, and has it put in the report. */
 void report_finding(const struct msg_finding *);
 void report_critical(const char *code, const char *format, ...)
@@ -50,8 +48,6 @@ extern struct msg_firewall firewall;
 
 void sockets_open(void);
 void sockets_give(enum role);
-/* Has the kernel hand over the samples that it was saving up. */
-void sockets_flush_log(void);
 
 /* notify.c */
 /* Tells systemd, if it asked, and from then on feeds its watchdog. */

@@ -49,14 +49,6 @@ role_chan(enum role role)
 }
 
 void
-role_give(enum role role, uint32_t type, const void *body, size_t size, int fd)
-{
-	if ((fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)) == -1)
-		fatal("cannot copy a descriptor");
-	chan_send_fd(children[role].chan, type, body, size, fd);
-}
-
-void
 report_finding(const struct msg_finding *finding)
 {
 	static struct rate rate;
@@ -320,7 +312,6 @@ roles_stop(bool undo)
 		return;
 	stopping = true;
 	undoing = undo;
-	sockets_flush_log();
 	go_on_stopping();
 }
 

@@ -7,19 +7,14 @@
 
 #include <arpa/nameser.h>
 #include <bsd/stdlib.h>
-#include <errno.h>
 #include <linux/netfilter/nfnetlink.h>
-#include <linux/netfilter/nfnetlink_log.h>
+#include <linux/netlink.h>
 #include <unistd.h>
 
-#include "common/netlink.h"
 #include "monitor/monitor.h"
 #include "proto/dns.h"
 
-#define FRONT_TRIES	4
-#define LOG_GROUP_TRIES 64
-/* The kernel saves samples up for this many hundredths of a second. */
-#define LOG_DELAY 2
+#define FRONT_TRIES 4
 
 struct msg_firewall firewall = {
 	.sides = { { AF_INET, IPPROTO_UDP, 0 }, { AF_INET, IPPROTO_TCP, 0 },
@@ -31,8 +26,7 @@ static struct {
 	struct msg_listener msg;
 } listeners[2 + nitems(firewall.sides)];
 static size_t nlisteners;
-static int netlinks[NETLINK_USES] = { -1, -1, -1, -1 };
-static int packet_log = -1;
+static int netlinks[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
 static void
 set_option(int fd, int level, int name, int value)
@@ -131,46 +125,12 @@ open_netlink(int protocol, uint32_t groups, uint32_t *port_id)
 	return fd;
 }
 
-/* The kernel answers only a failure, and reading more would take a sample. */
-static void
-configure_log(uint8_t command)
-{
-	char buffer[128];
-	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
-	struct nfgenmsg *header = mnl_nlmsg_put_extra_header(nlh,
-	    sizeof(*header));
-
-	nlh->nlmsg_type = NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_CONFIG;
-	nlh->nlmsg_flags = NLM_F_REQUEST;
-	header->res_id = htons(firewall.log_group);
-	mnl_attr_put_u8(nlh, NFULA_CFG_CMD, command);
-	if (command == NFULNL_CFG_CMD_BIND)
-		mnl_attr_put_u32(nlh, NFULA_CFG_TIMEOUT, htonl(LOG_DELAY));
-	if (send(packet_log, nlh, nlh->nlmsg_len, 0) == -1)
-		log_warn("cannot configure NFLOG");
-}
-
-static void
-open_packet_log(void)
-{
-	char failure;
-
-	packet_log = open_netlink(NETLINK_NETFILTER, 0, NULL);
-	for (int i = 0; i < LOG_GROUP_TRIES; i++) {
-		/* The low numbers are the ones that people choose. */
-		firewall.log_group = 0x8000 | arc4random();
-		configure_log(NFULNL_CFG_CMD_BIND);
-		if (recv(packet_log, &failure, 1, MSG_DONTWAIT) == -1)
-			return;
-	}
-	fatalx("cannot bind an NFLOG group; is nfnetlink_log in this kernel?");
-}
-
 void
 sockets_open(void)
 {
 	netlinks[NETLINK_USE_TABLE] = open_netlink(NETLINK_NETFILTER, 0,
 	    &firewall.port_id);
+	netlinks[NETLINK_USE_LOG] = open_netlink(NETLINK_NETFILTER, 0, NULL);
 	if (self.plan->scope == SCOPE_MACHINE) {
 		netlinks[NETLINK_USE_WATCH] = open_netlink(NETLINK_NETFILTER,
 		    1 << (NFNLGRP_NFTABLES - 1), NULL);
@@ -179,7 +139,6 @@ sockets_open(void)
 		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, 0,
 		    NULL);
 	}
-	open_packet_log();
 	open_front();
 	open_sides();
 }
@@ -190,8 +149,9 @@ give_netlinks(void)
 	for (uint32_t use = 0; use < NETLINK_USES; use++) {
 		if (netlinks[use] == -1)
 			continue;
-		role_give(ROLE_FWD, MSG_NETLINK, &(struct msg_netlink){ use },
-		    sizeof(struct msg_netlink), netlinks[use]);
+		chan_send_copy(role_chan(ROLE_FWD), MSG_NETLINK,
+		    &(struct msg_netlink){ use }, sizeof(struct msg_netlink),
+		    netlinks[use]);
 		/* These serve only the survey, which is taken once. */
 		if (use == NETLINK_USE_DIAG || use == NETLINK_USE_ROUTE) {
 			close(netlinks[use]);
@@ -207,16 +167,7 @@ sockets_give(enum role role)
 {
 	if (role == ROLE_FWD)
 		give_netlinks();
-	if (role == ROLE_AUDITD)
-		role_give(role, MSG_PACKET_LOG, NULL, 0, packet_log);
 	for (size_t i = 0; role == ROLE_DNSD && i < nlisteners; i++)
-		role_give(role, MSG_LISTENER, &listeners[i].msg,
+		chan_send_copy(role_chan(role), MSG_LISTENER, &listeners[i].msg,
 		    sizeof(listeners[i].msg), listeners[i].fd);
-}
-
-void
-sockets_flush_log(void)
-{
-	if (packet_log != -1)
-		configure_log(NFULNL_CFG_CMD_UNBIND);
 }

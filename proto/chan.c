@@ -134,6 +134,15 @@ chan_send_fd(struct chan *chan, uint32_t type, const void *body, size_t size,
 }
 
 void
+chan_send_copy(struct chan *chan, uint32_t type, const void *body, size_t size,
+    int fd)
+{
+	if ((fd = dup(fd)) == -1)
+		fatal("cannot copy a descriptor");
+	chan_send_fd(chan, type, body, size, fd);
+}
+
+void
 chan_send(struct chan *chan, uint32_t type, const void *body, size_t size)
 {
 	chan_send_fd(chan, type, body, size, -1);

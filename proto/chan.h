@@ -63,6 +63,9 @@ void chan_send(struct chan *, uint32_t type, const void *body, size_t);
 /* Takes the descriptor over. */
 void chan_send_fd(struct chan *, uint32_t type, const void *body, size_t,
     int fd);
+/* The same, but the descriptor stays ours. */
+void chan_send_copy(struct chan *, uint32_t type, const void *body, size_t,
+    int fd);
 /* Sends only if the socket takes the message now. */
 bool chan_offer(struct chan *, uint32_t type, const void *body, size_t);
 

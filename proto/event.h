@@ -7,10 +7,9 @@
 
 enum {
 	/* From the monitor. */
-	MSG_PACKET_LOG = 0x400, /* the NFLOG socket */
-	MSG_FLOW_LOG,		/* events.jsonl, open for appending */
-	MSG_BLANK,		/* an empty file for the next report */
-	MSG_CONTROLS,		/* msg_controls: the guard is ready */
+	MSG_FLOW_LOG = 0x400, /* events.jsonl, open for appending */
+	MSG_BLANK,	      /* an empty file for the next report */
+	MSG_CONTROLS,	      /* msg_controls: the guard is ready */
 	/* To the monitor. */
 	MSG_WRITTEN, /* the blank holds a whole report */
 	/* From dnsd. */
@@ -18,7 +17,8 @@ enum {
 	MSG_RESOLVED,	/* msg_resolved */
 	MSG_UNRESOLVED, /* struct name: listed, but without an address */
 	/* From fwd. */
-	MSG_COUNTERS, /* msg_counters */
+	MSG_PACKET_LOG, /* the NFLOG socket */
+	MSG_COUNTERS,	/* msg_counters */
 	/* From the monitor, which passes on those of its children. */
 	MSG_FINDING, /* msg_finding */
 	/* From the monitor and fwd. */

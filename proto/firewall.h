@@ -22,7 +22,8 @@ enum {
 };
 
 enum netlink_use {
-	NETLINK_USE_TABLE, /* owns the table; the monitor keeps a copy */
+	NETLINK_USE_TABLE, /* owns the table */
+	NETLINK_USE_LOG,   /* fwd binds it, and auditd reads it */
 	NETLINK_USE_WATCH, /* the rest are for the machine's scope only */
 	NETLINK_USE_DIAG,
 	NETLINK_USE_ROUTE,
@@ -59,9 +60,9 @@ struct msg_firewall {
 	uint64_t cgroup_id;
 	uint32_t port_id; /* of the socket that owns the table */
 	struct side_door sides[4];
-	uint16_t log_group;
 	uint8_t front_open;   /* dnsd has port 53 of the front */
 	struct address front; /* the address in the job's resolv.conf */
+	uint8_t pad[2];
 };
 MSG_SIZE(msg_firewall, 56);
 

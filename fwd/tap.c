@@ -1,0 +1,66 @@
+#include <bsd/stdlib.h>
+#include <errno.h>
+
+#include "common/log.h"
+#include "fwd/nft.h"
+#include "fwd/tap.h"
+
+#include <linux/netfilter/nfnetlink_log.h>
+
+#define BIND_TRIES 64
+/* The low numbers are the ones that people choose. */
+#define FIRST_NUMBER 0x8000
+/* The kernel saves samples up for this many hundredths of a second. */
+#define LOG_DELAY 2
+
+static struct messages request;
+
+static struct nlmsghdr *
+begin_config(uint16_t type, uint16_t number)
+{
+	struct nlmsghdr *nlh;
+	struct nfgenmsg *header;
+
+	request.used = 0;
+	nlh = mnl_nlmsg_put_header(messages_room(&request));
+	nlh->nlmsg_type = type;
+	nlh->nlmsg_flags = NLM_F_REQUEST;
+	header = mnl_nlmsg_put_extra_header(nlh, sizeof(*header));
+	header->res_id = htons(number);
+	return nlh;
+}
+
+static struct nlmsghdr *
+begin_log_command(uint16_t group, uint8_t command)
+{
+	struct nlmsghdr *nlh =
+	    begin_config(NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_CONFIG, group);
+
+	mnl_attr_put_u8(nlh, NFULA_CFG_CMD, command);
+	return nlh;
+}
+
+uint16_t
+tap_bind_log(int fd)
+{
+	for (int i = 0; i < BIND_TRIES; i++) {
+		uint16_t group = FIRST_NUMBER | arc4random();
+
+		mnl_attr_put_u32(begin_log_command(group, NFULNL_CFG_CMD_BIND),
+		    NFULA_CFG_TIMEOUT, htonl(LOG_DELAY));
+		messages_keep(&request);
+		if ((errno = netlink_ask(fd, &request, &nft.replies)) == 0)
+			return group;
+	}
+	fatal("cannot bind an NFLOG group; see picket check-support");
+}
+
+void
+tap_unbind_log(int fd, uint16_t group)
+{
+	/* What is on the socket by now is not ours to read. */
+	begin_log_command(group, NFULNL_CFG_CMD_UNBIND);
+	messages_keep(&request);
+	if (send(fd, request.data, request.used, 0) == -1)
+		log_warn("cannot unbind the NFLOG group");
+}
