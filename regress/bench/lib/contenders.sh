@@ -98,6 +98,9 @@ contender_proc() {
 
 # expect_grants COUNT asserts that the kernel holds that many.
 expect_grants() {
-	[ "$CONTENDER" = direct ] ||
-	    expect "$1" "$(nft list ruleset | grep -o expires | wc -l)"
+	local table
+
+	[ "$CONTENDER" != direct ] || return 0
+	table=$(nft list tables | sed -n 's/^table inet //p')
+	expect "$1" "$(nft list set inet "$table" grants4 | grep -o expires | wc -l)"
 }
