@@ -9,13 +9,12 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/landlock.h"
 #include "common/log.h"
 #include "monitor/launch/launch.h"
 
 /* Newer than some of the headers that we build with. */
 enum {
-	ABI_REFER = 2,
-	ABI_SCOPES = 6,
 	ACCESS_REFER = 1 << 13,
 	SCOPE_ABSTRACT_SOCKETS = 1 << 0,
 };
@@ -48,13 +47,6 @@ static const struct permit refusals[] = {
 	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCSTI)),
 	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCLINUX)),
 };
-
-static int
-landlock_abi(void)
-{
-	return syscall(SYS_landlock_create_ruleset, NULL, 0,
-	    LANDLOCK_CREATE_RULESET_VERSION);
-}
 
 bool
 restrict_closes_abstract_sockets(void)
