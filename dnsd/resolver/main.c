@@ -27,8 +27,6 @@ static const struct permit permits[] = {
 	PERMIT(sendto),
 	PERMIT(recvfrom),
 	PERMIT(writev),
-	/* Its random numbers watch for a fork. */
-	PERMIT(getpid),
 };
 
 struct job {
