@@ -21,6 +21,7 @@ struct command {
 	"FILE.fence [read|write|delete|host ARG | command NAME DIR]"
 
 int check_main(struct options *);
+int check_support_main(struct options *);
 int exec_main(struct options *);
 int render_plan_main(struct options *);
 int run_main(struct options *);

@@ -39,6 +39,14 @@ static const struct command commands[] = {
 			"picket render-plan --allowlist ci.txt --json\n",
 	},
 	{
+	    .name = "check-support",
+	    .main = check_support_main,
+	    .takes = TAKES_JSON,
+	    .synopsis = "[--json]",
+	    .summary = "say whether this machine can be guarded",
+	    .examples = "sudo picket check-support\n",
+	},
+	{
 	    .name = "check",
 	    .main = check_main,
 	    .takes = TAKES_OPERANDS,

@@ -5,6 +5,12 @@ CLI_LIBS = -ljansson -l:libpsl.a -l:libidn2.a -l:libunistring.a
 
 $(call program,bin/picket,$(CLI_SOURCES),$(CLI_LIBS))
 
+# check-support looks for every helper that any module.mk builds.
+HELPERS = $(patsubst picket-%,%,$(filter picket-%,$(notdir $(PROGRAMS))))
+$(BUILD)/obj/cli/support.o $(BUILD)/tidy/cli/support: \
+	PICKET_CPPFLAGS += -DPICKET_HELPERS='"$(sort $(HELPERS))"'
+$(BUILD)/obj/cli/support.o: $(wildcard */module.mk */*/module.mk)
+
 MANUALS += $(wildcard cli/*.[58])
 
 install: install-completion

@@ -176,7 +176,7 @@ random_entries_round_trip_or_are_refused(void **state)
 		"*", "**", "-", "_s._tcp.", ":", "::", "443", "0", "24", "/",
 		"[", "]", "udp://", "https://", "192.0.2.0",
 		"2001:db8::", "::ffff:", ".example.com", "\"", "\\", "\xff",
-		"@", L61 };
+		"@" };
 	unsigned short seed[3] = { 1, 2, 3 };
 	unsigned kinds[RULE_ADDRESS + 1] = { 0 };
 

@@ -1,0 +1,236 @@
+/* picket check-support. Each probe only looks. */
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <linux/netfilter/nf_tables.h>
+#include <linux/netfilter/nfnetlink.h>
+#include <linux/netlink.h>
+#include <linux/seccomp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/envelope.h"
+#include "cli/resolv.h"
+#include "common/cgroup.h"
+#include "common/landlock.h"
+#include "proto/spawn.h"
+
+enum verdict {
+	VERDICT_OK,
+	VERDICT_LIMITED,
+	VERDICT_UNKNOWN,
+	VERDICT_MISSING,
+};
+
+static const char *const verdicts[] = { "ok", "limited", "unknown", "missing" };
+
+/* What was found and, if something is lacking, what follows from that. */
+static char detail[LOG_LINE_MAX];
+
+static PRINTF_LIKE(2, 3) enum verdict say(enum verdict, const char *, ...);
+
+static enum verdict
+say(enum verdict verdict, const char *format, ...)
+{
+	char text[LOG_LINE_MAX];
+	va_list ap;
+
+	va_start(ap, format);
+	vsnprintf(text, sizeof(text), format, ap);
+	va_end(ap);
+	log_escape(detail, sizeof(detail), text);
+	return verdict;
+}
+
+/* The root cgroup has no cgroup.kill, so only another one can show it. */
+static bool
+has_cgroup_kill(DIR *root)
+{
+	char path[NAME_MAX + sizeof("/cgroup.kill")];
+	const struct dirent *entry;
+	struct utsname kernel;
+
+	while ((entry = readdir(root)) != NULL) {
+		snprintf(path, sizeof(path), "%s/cgroup.kill", entry->d_name);
+		if (faccessat(dirfd(root), path, F_OK, 0) == 0)
+			return true;
+	}
+	return uname(&kernel) == 0 && strverscmp(kernel.release, "5.14") >= 0;
+}
+
+static enum verdict
+probe_cgroups(void)
+{
+	DIR *root = fdopendir(cgroup_root_open());
+	bool can_kill;
+
+	if (root == NULL)
+		return say(VERDICT_MISSING,
+		    "cgroup v2 is not mounted at /sys/fs/cgroup, so exec cannot "
+		    "tell a command's traffic from the rest; mount it");
+	can_kill = has_cgroup_kill(root);
+	closedir(root);
+	if (!can_kill)
+		return say(VERDICT_MISSING,
+		    "no cgroup.kill, so exec cannot stop all of a command's "
+		    "processes; use Linux 5.14 or later");
+	return say(VERDICT_OK, "cgroup v2, with cgroup.kill");
+}
+
+/* Returns an errno. libmnl would be one more library at every start. */
+static int
+ask_generation(int fd)
+{
+	struct {
+		struct nlmsghdr header;
+		struct nfgenmsg body;
+	} request = { .header = { .nlmsg_len = sizeof(request),
+			  .nlmsg_type = NFNL_SUBSYS_NFTABLES << 8 |
+			      NFT_MSG_GETGEN,
+			  .nlmsg_flags = NLM_F_REQUEST } };
+	struct {
+		struct nlmsghdr header;
+		int error;
+	} reply;
+
+	if (send(fd, &request, sizeof(request), 0) == -1 ||
+	    recv(fd, &reply, sizeof(reply), MSG_DONTWAIT) == -1)
+		return errno;
+	return reply.header.nlmsg_type == NLMSG_ERROR ? -reply.error : 0;
+}
+
+static enum verdict
+probe_nftables(void)
+{
+	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_NETFILTER);
+	int error = fd == -1 ? errno : ask_generation(fd);
+
+	if (fd != -1)
+		close(fd);
+	if (error == 0)
+		return say(VERDICT_OK, "the kernel's firewall answers");
+	if (error == EPERM && geteuid() != 0)
+		return say(VERDICT_UNKNOWN, "only root can ask; use sudo");
+	if (error == EPERM)
+		return say(VERDICT_MISSING,
+		    "root lacks CAP_NET_ADMIN, as in most containers, so "
+		    "nothing can be blocked; use a virtual machine");
+	return say(VERDICT_MISSING,
+	    "%s, so nothing can be blocked; use a kernel with nf_tables",
+	    strerror(error));
+}
+
+static enum verdict
+probe_seccomp(void)
+{
+	uint32_t action = SECCOMP_RET_KILL_PROCESS;
+
+	if (syscall(SYS_seccomp, SECCOMP_GET_ACTION_AVAIL, 0, &action) == -1)
+		return say(VERDICT_MISSING,
+		    "%s, so Picket cannot confine its own processes; use a "
+		    "kernel with seccomp filters",
+		    strerror(errno));
+	return say(VERDICT_OK, "filters can kill a process");
+}
+
+static enum verdict
+probe_landlock(void)
+{
+	int abi = landlock_abi();
+
+	if (abi < ABI_REFER)
+		return say(VERDICT_MISSING,
+		    "exec cannot keep a command from the user's other "
+		    "processes; use Linux 5.19 or later, with landlock in its "
+		    "lsm= list");
+	if (abi < ABI_SCOPES)
+		return say(VERDICT_LIMITED,
+		    "version %d leaves abstract Unix sockets open to a command "
+		    "under exec, which refuses to start if a privileged "
+		    "service listens on one; Linux 6.12 closes them",
+		    abi);
+	return say(VERDICT_OK, "version %d", abi);
+}
+
+static enum verdict
+probe_helpers(void)
+{
+	char names[] = PICKET_HELPERS, *rest = names, *name, path[PATH_MAX];
+
+	while ((name = strsep(&rest, " ")) != NULL) {
+		spawn_path(name, path);
+		if (access(path, X_OK) == -1)
+			return say(VERDICT_MISSING,
+			    "%s: %s, so the guard cannot start; install "
+			    "Picket again",
+			    path, strerror(errno));
+	}
+	return say(VERDICT_OK, "%s", PICKET_HELPERS);
+}
+
+static enum verdict
+probe_upstream(void)
+{
+	struct plan_dns command = { 0 }, machine = { 0 };
+	char text[INET6_ADDRSTRLEN];
+	const char *lack;
+
+	if ((lack = resolv_read(&command, SCOPE_COMMAND)) != NULL)
+		return say(VERDICT_LIMITED, "%s", lack);
+	if ((lack = resolv_read(&machine, SCOPE_MACHINE)) != NULL)
+		return say(VERDICT_LIMITED, "for run, %s", lack);
+	return say(VERDICT_OK, "%s",
+	    address_to_text(&machine.upstreams[0], text));
+}
+
+static const struct probe {
+	const char *name;
+	enum verdict (*run)(void);
+} probes[] = {
+	{ "cgroup2", probe_cgroups },
+	{ "nf_tables", probe_nftables },
+	{ "seccomp", probe_seccomp },
+	{ "landlock", probe_landlock },
+	{ "helpers", probe_helpers },
+	{ "upstream", probe_upstream },
+};
+
+int
+check_support_main(struct options *o)
+{
+	static const char *const conclusions[] = {
+		"This machine can be guarded.",
+		"This machine can be guarded, within the limits above.",
+		"Nothing is missing, as far as can be told without root.",
+		"This machine cannot be guarded.",
+	};
+	enum verdict worst = VERDICT_OK;
+	json_t *checks = json_array();
+
+	for (const struct probe *p = probes; p < &probes[nitems(probes)]; p++) {
+		enum verdict verdict = p->run();
+
+		worst = MAX(worst, verdict);
+		json_array_append_new(checks,
+		    json_pack("{ss ss ss}", "name", p->name, "status",
+			verdicts[verdict], "detail", detail));
+		if (!o->json)
+			printf("%-10s %-8s %s\n", p->name, verdicts[verdict],
+			    detail);
+	}
+	if (o->json)
+		envelope_success("check-support",
+		    json_pack("{sb sO}", "supported", worst != VERDICT_MISSING,
+			"checks", checks));
+	else
+		printf("\n%s\n", conclusions[worst]);
+	json_decref(checks);
+	return worst == VERDICT_MISSING ? EXIT_FAILURE : EXIT_SUCCESS;
+}
