@@ -2,6 +2,7 @@
 # Whose rights open the files that exec and run are given.
 . regress/harness/plan.sh
 
+ip link set lo up
 echo nameserver 192.0.2.1 >/etc/resolv.conf
 echo "readers:x:4343:$ACCOUNT" >>/etc/group
 echo secret-word >list
