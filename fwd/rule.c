@@ -6,6 +6,7 @@
 
 #include <libnftnl/expr.h>
 #include <libnftnl/rule.h>
+#include <linux/netfilter/xt_NFQUEUE.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
 
@@ -527,4 +528,20 @@ redirect_to(uint16_t port)
 	nftnl_expr_set(e, NFTNL_EXPR_IMM_DATA, &port, sizeof(port));
 	nftnl_expr_set_u32(add("redir"), NFTNL_EXPR_REDIR_REG_PROTO_MIN,
 	    NFT_REG_1);
+}
+
+/* More kernels have the xtables target than the native expression. */
+void
+queue_to(uint16_t queue)
+{
+	/* The kernel gives it back padded; libnftnl frees it. */
+	size_t size = roundup(sizeof(struct xt_NFQ_info_v3), sizeof(uint64_t));
+	struct xt_NFQ_info_v3 *info = xcalloc(1, size);
+	struct nftnl_expr *e = add("target");
+
+	info->queuenum = queue;
+	info->queues_total = 1;
+	nftnl_expr_set_str(e, NFTNL_EXPR_TG_NAME, "NFQUEUE");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_TG_REV, 3);
+	nftnl_expr_set(e, NFTNL_EXPR_TG_INFO, info, size);
 }

@@ -6,6 +6,7 @@
 #include "fwd/tap.h"
 
 #include <linux/netfilter/nfnetlink_log.h>
+#include <linux/netfilter/nfnetlink_queue.h>
 
 #define BIND_TRIES 64
 /* The low numbers are the ones that people choose. */
@@ -28,6 +29,15 @@ begin_config(uint16_t type, uint16_t number)
 	header = mnl_nlmsg_put_extra_header(nlh, sizeof(*header));
 	header->res_id = htons(number);
 	return nlh;
+}
+
+/* What is on the socket by now is not ours to read. */
+static void
+send_request(int fd, const char *what)
+{
+	messages_keep(&request);
+	if (send(fd, request.data, request.used, 0) == -1)
+		log_warn("cannot %s", what);
 }
 
 static struct nlmsghdr *
@@ -58,9 +68,51 @@ tap_bind_log(int fd)
 void
 tap_unbind_log(int fd, uint16_t group)
 {
-	/* What is on the socket by now is not ours to read. */
 	begin_log_command(group, NFULNL_CFG_CMD_UNBIND);
-	messages_keep(&request);
-	if (send(fd, request.data, request.used, 0) == -1)
-		log_warn("cannot unbind the NFLOG group");
+	send_request(fd, "unbind the NFLOG group");
+}
+
+uint16_t
+tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting)
+{
+	struct nfqnl_msg_config_cmd bind = { .command = NFQNL_CFG_CMD_BIND };
+	struct nfqnl_msg_config_params copy = { htonl(bytes),
+		NFQNL_COPY_PACKET };
+
+	for (int i = 0; i < BIND_TRIES; i++) {
+		uint16_t queue = FIRST_NUMBER | arc4random();
+		struct nlmsghdr *nlh = begin_config(NFNL_SUBSYS_QUEUE << 8 |
+			NFQNL_MSG_CONFIG,
+		    queue);
+
+		mnl_attr_put(nlh, NFQA_CFG_CMD, sizeof(bind), &bind);
+		mnl_attr_put(nlh, NFQA_CFG_PARAMS, sizeof(copy), &copy);
+		mnl_attr_put_u32(nlh, NFQA_CFG_QUEUE_MAXLEN,
+		    htonl(max_waiting));
+		/* One packet stays one, however it will be cut on the wire. */
+		mnl_attr_put_u32(nlh, NFQA_CFG_FLAGS, htonl(NFQA_CFG_F_GSO));
+		mnl_attr_put_u32(nlh, NFQA_CFG_MASK, htonl(NFQA_CFG_F_GSO));
+		messages_keep(&request);
+		if ((errno = netlink_ask(fd, &request, &nft.replies)) == 0)
+			return queue;
+	}
+	fatal("cannot bind an NFQUEUE number; see picket check-support");
+}
+
+static struct nlmsghdr *
+begin_verdict(uint16_t queue, uint32_t packet, uint32_t verdict)
+{
+	struct nfqnl_msg_verdict_hdr header = { htonl(verdict), htonl(packet) };
+	struct nlmsghdr *nlh =
+	    begin_config(NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_VERDICT, queue);
+
+	mnl_attr_put(nlh, NFQA_VERDICT_HDR, sizeof(header), &header);
+	return nlh;
+}
+
+void
+tap_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict)
+{
+	begin_verdict(queue, packet, verdict);
+	send_request(fd, "give a verdict");
 }

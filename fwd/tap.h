@@ -12,4 +12,16 @@ uint16_t tap_bind_log(int fd);
 /* The kernel hands over the samples that it was saving up. */
 void tap_unbind_log(int fd, uint16_t group);
 
+/*
+ * Binds a free NFQUEUE number, and returns it. The reader sees so many bytes
+ * of each packet. Past `max_waiting` packets, or when the socket is full or
+ * closed, the kernel drops them. Failure is fatal.
+ */
+uint16_t tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting);
+/*
+ * NF_ACCEPT, NF_DROP or NF_REPEAT, for the packet with this id (in host
+ * order). If the packet is gone, the socket's reader gets an NLMSG_ERROR.
+ */
+void tap_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict);
+
 #endif
