@@ -34,8 +34,9 @@ static const struct permit event_loop_permits[] = {
 	PERMIT(gettimeofday),
 	/* The seeds of hash tables and of query ids. */
 	PERMIT(getrandom),
-	PERMIT(getpid), /* arc4random(3) watches for a fork */
-	PERMIT(futex),	/* and takes a lock */
+	PERMIT(rt_sigprocmask), /* glibc 2.41 blocks signals around it */
+	PERMIT(getpid),		/* arc4random(3) watches for a fork */
+	PERMIT(futex),		/* and takes a lock */
 	/* qsort(3) asks for the size of memory, and does without. */
 	PERMIT_FAIL(sysinfo, ENOSYS),
 	/* Going on after a stop, and leaving. */

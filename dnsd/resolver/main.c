@@ -3,6 +3,7 @@
  * each name again, and turns a sound answer into a request to fwd.
  */
 #include <arpa/nameser.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ static const struct permit permits[] = {
 	PERMIT(sendto),
 	PERMIT(recvfrom),
 	PERMIT(writev),
+	/* A libunbound that is built on OpenSSL looks for openssl.cnf. */
+	PERMIT_FAIL(openat, ENOENT),
 };
 
 struct job {
