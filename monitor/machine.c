@@ -3,6 +3,7 @@
  * After that nothing is undone, whatever happens to us.
  */
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,17 +90,7 @@ start(char **command)
 	open_state();
 	if ((flow_log = create(FLOW_LOG, O_APPEND)) == -1)
 		fail();
-	roles_start(-1);
-}
-
-static void
-roles_ready(void)
-{
-	enum access_state kept = self.plan->mode == MODE_AUDIT ?
-	    ACCESS_PRESERVED :
-	    ACCESS_PRESERVED_UNSAFE;
-
-	roles_announce(&(struct msg_controls){ kept, kept });
+	lockdown_check(fail);
 }
 
 static bool
@@ -126,6 +117,9 @@ signalled(int signo)
 static void
 reaped(pid_t pid, int status)
 {
+	if (WIFSIGNALED(status) && !ready)
+		log_warnx("host died: %s; a reboot undoes what it had done",
+		    strsignal(WTERMSIG(status)));
 }
 
 static void
@@ -177,6 +171,7 @@ report_written(void)
 		return;
 	}
 	ready = true;
+	lockdown_commit();
 	log_warnx("guarding this machine; see %s/%s", STATE_DIR, self.plan->id);
 	notify_ready();
 }
@@ -184,12 +179,14 @@ report_written(void)
 static void
 roles_stopped(bool clean)
 {
-	if (ready)
+	if (ready) {
 		unlinkat(dir, NEXT_REPORT, 0);
-	else
+	} else {
+		lockdown_undo();
 		remove_state();
+	}
 	exit(failed || !clean);
 }
 
-const struct guard machine_guard = { start, roles_ready, role_died, signalled,
+const struct guard machine_guard = { start, lockdown_lock, role_died, signalled,
 	reaped, equip_auditd, report_written, roles_stopped };

@@ -49,6 +49,16 @@ extern struct msg_firewall firewall;
 void sockets_open(void);
 void sockets_give(enum role);
 
+/* lockdown.c */
+/* Starts picket-host, and the roles once it has found the machine fit. */
+void lockdown_check(void (*on_failure)(void));
+/* Ends in roles_announce(). */
+void lockdown_lock(void);
+void lockdown_commit(void);
+/* Returns when all is undone. */
+void lockdown_undo(void);
+void lockdown_equip_probe(void);
+
 /* notify.c */
 /* Tells systemd, if it asked, and from then on feeds its watchdog. */
 void notify_ready(void);

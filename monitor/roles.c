@@ -139,6 +139,8 @@ on_written(const struct message *m)
 
 static const struct chan_row from_plain_role[] = { ANY_ROLE, { 0 } };
 
+static const struct chan_row from_probe[] = { ANY_ROLE, FINDINGS, { 0 } };
+
 static const struct chan_row from_fwd[] = {
 	ANY_ROLE,
 	FINDINGS,
@@ -193,6 +195,8 @@ equip(enum role role)
 	sockets_give(role);
 	if (role == ROLE_AUDITD)
 		guard->equip_auditd();
+	if (role == ROLE_PROBE)
+		lockdown_equip_probe();
 	/* A fwd that comes only to delete the table must not install it. */
 	if (role != ROLE_FWD || !stopping)
 		chan_send(role_chan(role), MSG_START, NULL, 0);
@@ -256,6 +260,8 @@ roles_start(int cgroup)
 	children[ROLE_FWD].table = from_fwd;
 	children[ROLE_DNSD].table = from_plain_role;
 	children[ROLE_AUDITD].table = from_auditd;
+	if (guard == &machine_guard)
+		children[ROLE_PROBE].table = from_probe;
 	resolver_cgroup = cgroup;
 	jail = make_jail();
 

@@ -61,7 +61,8 @@ add_listener(const struct listener *listener, uint64_t cgroup, void *arg)
 	if (baseline.nlisteners == LISTENERS_MAX)
 		fatalx("root has more than %d listeners", LISTENERS_MAX);
 	baseline.listeners[baseline.nlisteners++] = *listener;
-	fact(FACT_ROOT_LISTENER, "%s", listener_to_text(listener, text));
+	fact_send(self.monitor, FACT_ROOT_LISTENER, "%s",
+	    listener_to_text(listener, text));
 }
 
 int

@@ -46,7 +46,6 @@ extern bool has_systemd;
 
 /* Tried as the job, so that groups, ACLs and read-only mounts all count. */
 bool job_can_write(const char *path);
-void fact(enum fact_list, const char *, ...) PRINTF_LIKE(2, 3);
 /* snprintf(3) into PATH_MAX bytes. Returns `path`. */
 char *path_format(char *path, const char *, ...) PRINTF_LIKE(2, 3);
 

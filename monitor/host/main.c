@@ -36,19 +36,6 @@ job_can_write(const char *path)
 	return can;
 }
 
-void
-fact(enum fact_list list, const char *format, ...)
-{
-	struct msg_fact msg = { .list = list };
-	va_list ap;
-
-	va_start(ap, format);
-	vsnprintf(msg.text, sizeof(msg.text), format, ap);
-	va_end(ap);
-	chan_send(self.monitor, MSG_FACT, &msg, sizeof(msg));
-	chan_flush(self.monitor);
-}
-
 char *
 path_format(char *path, const char *format, ...)
 {

@@ -1,5 +1,5 @@
 $(call helper,host,$(wildcard monitor/host/*.c monitor/survey/*.c), \
-	-lmd -lmnl -lsystemd)
+	-lmd -lsystemd)
 
 MANUALS += $(wildcard monitor/host/*.8)
 

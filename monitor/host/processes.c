@@ -199,8 +199,8 @@ judge(const struct process *p, bool listing)
 	if (above == NULL)
 		above = find_ancestor(p, is_job_user);
 	if (above != NULL && listing)
-		fact(FACT_ROOT_PROCESS, "%s (PID %d) under %s", p->name, p->pid,
-		    above->name);
+		fact_send(self.monitor, FACT_ROOT_PROCESS,
+		    "%s (PID %d) under %s", p->name, p->pid, above->name);
 }
 
 static void

@@ -70,6 +70,8 @@ program_open(struct program *p, const char *name)
 			fatal("cannot open %s", p->path);
 		if (!S_ISREG(p->identity.st_mode) || p->identity.st_uid != 0)
 			fatalx("%s is not a regular file of root's", p->path);
+		if (!job.keeps_sudo)
+			trust_path(p->path);
 		p->name = name;
 		baseline_pin(DRIFT_EXECUTABLE, PIN_TARGET, p->path);
 		return;
@@ -151,7 +153,6 @@ program_run(const struct program *p, bool as_job, const char *const args[],
 	const char *fault;
 	pid_t pid;
 
-	trust_path(p->path);
 	recheck(p);
 	if (pipe2(out, O_CLOEXEC) == -1 || (pid = fork()) == -1)
 		fatal("cannot start %s", p->path);

@@ -3,66 +3,50 @@
 
 #include <netinet/tcp.h>
 
-#include <fcntl.h>
-#include <libmnl/libmnl.h>
+#include <errno.h>
+#include <linux/sock_diag.h>
 #include <linux/unix_diag.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "common/netlink.h"
 #include "monitor/host/host.h"
 
 #define SOCKETS_MAX 256
+#define NAME_SIZE   sizeof(struct sockaddr_un)
 
-struct scan {
-	uint64_t deadline;
-	size_t count;
-};
-
-struct found {
-	uid_t uid;
-	char name[sizeof(struct sockaddr_un)]; /* abstract ones with "@" */
-};
-
-static int
-take_attribute(const struct nlattr *attr, void *arg)
+/* An abstract name gets "@" for each NUL. False if there is no name. */
+static bool
+take_name(const struct nlattr *attr, char name[NAME_SIZE])
 {
-	size_t len = mnl_attr_get_payload_len(attr);
-	const char *name = mnl_attr_get_payload(attr);
-	struct found *found = arg;
+	size_t len = attr != NULL ? mnl_attr_get_payload_len(attr) : 0;
+	bool abstract;
 
-	if (mnl_attr_get_type(attr) == UNIX_DIAG_UID)
-		found->uid = mnl_attr_get_u32(attr);
-	if (mnl_attr_get_type(attr) != UNIX_DIAG_NAME ||
-	    len >= sizeof(found->name))
-		return MNL_CB_OK;
-	for (size_t i = 0; i < len; i++)
-		found->name[i] = name[i] == '\0' && *name == '\0' ? '@' :
-								    name[i];
-	return MNL_CB_OK;
+	memset(name, 0, NAME_SIZE);
+	if (len == 0 || len >= NAME_SIZE || !netlink_get(attr, name, len))
+		return false;
+	abstract = name[0] == '\0';
+	for (size_t i = 0; abstract && i < len; i++) {
+		if (name[i] == '\0')
+			name[i] = '@';
+	}
+	return true;
 }
 
 /* This does not connect, which could start a service. */
-static int
-take_socket(const struct nlmsghdr *nlh, void *arg)
+static bool
+is_reachable(const struct nlmsghdr *nlh, char name[NAME_SIZE])
 {
 	const struct unix_diag_msg *msg = mnl_nlmsg_get_payload(nlh);
-	struct found found = { 0 };
-	struct scan *scan = arg;
+	uint32_t uid = 0;
 
-	if (now_ms() > scan->deadline)
-		fatalx("listing the machine's Unix sockets took too long");
-	mnl_attr_parse(nlh, sizeof(*msg), take_attribute, &found);
-	if (found.uid != 0 ||
+	if (nlh->nlmsg_type != SOCK_DIAG_BY_FAMILY ||
 	    (msg->udiag_state != TCP_LISTEN && msg->udiag_type != SOCK_DGRAM))
-		return MNL_CB_OK;
-	if (found.name[0] != '@' &&
-	    faccessat(AT_FDCWD, found.name, W_OK, AT_EACCESS) == -1)
-		return MNL_CB_OK;
-	if (scan->count++ == SOCKETS_MAX)
-		fatalx("%s can reach more than %d of root's Unix sockets",
-		    job.name, SOCKETS_MAX);
-	fact(FACT_ROOT_SOCKET, "%s", found.name);
-	return MNL_CB_OK;
+		return false;
+	netlink_get(netlink_find(nlh, sizeof(*msg), UNIX_DIAG_UID), &uid,
+	    sizeof(uid));
+	return uid == 0 &&
+	    take_name(netlink_find(nlh, sizeof(*msg), UNIX_DIAG_NAME), name) &&
+	    (name[0] == '@' || job_can_write(name));
 }
 
 static void
@@ -71,13 +55,28 @@ sockets_record(void)
 	struct unix_diag_req request = { .sdiag_family = AF_UNIX,
 		.udiag_states = ~0U,
 		.udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_UID };
-	struct scan scan = { .deadline = now_ms() + HOST_PATIENCE_MS };
+	uint64_t deadline = now_ms() + HOST_PATIENCE_MS;
+	struct messages replies = { 0 };
 	int diag = survey_open();
+	char name[NAME_SIZE];
+	size_t count = 0;
 
-	rights_borrow(&job.account);
-	if (!survey_dump(diag, &request, sizeof(request), take_socket, &scan))
+	errno = netlink_dump(diag, SOCK_DIAG_BY_FAMILY, &request,
+	    sizeof(request), &replies);
+	if (errno != 0)
 		fatal("cannot list the machine's Unix sockets");
-	rights_return();
+	MESSAGES_FOREACH(nlh, &replies) {
+		if (now_ms() > deadline)
+			fatalx("trying root's Unix sockets took too long");
+		if (!is_reachable(nlh, name))
+			continue;
+		if (count++ == SOCKETS_MAX)
+			fatalx(
+			    "%s can reach more than %d of root's Unix sockets",
+			    job.name, SOCKETS_MAX);
+		fact_send(self.monitor, FACT_ROOT_SOCKET, "%s", name);
+	}
+	messages_free(&replies);
 	close(diag);
 }
 

@@ -1,18 +1,13 @@
 /* Root's listening TCP sockets, from sock_diag(7). */
 #include <netinet/tcp.h>
 
-#include <libmnl/libmnl.h>
+#include <errno.h>
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 #include <stdio.h>
-#include <string.h>
 
+#include "common/netlink.h"
 #include "monitor/survey/survey.h"
-
-struct visit {
-	listener_fn *fn;
-	void *arg;
-};
 
 int
 survey_open(void)
@@ -25,68 +20,40 @@ survey_open(void)
 	return diag;
 }
 
-bool
-survey_dump(int diag, const void *request, size_t size, mnl_cb_t each,
-    void *arg)
-{
-	_Alignas(struct nlmsghdr) char buffer[8192];
-	struct nlmsghdr *nlh = mnl_nlmsg_put_header(buffer);
-	int status = MNL_CB_OK;
-	ssize_t n;
-
-	nlh->nlmsg_type = SOCK_DIAG_BY_FAMILY;
-	nlh->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	memcpy(mnl_nlmsg_put_extra_header(nlh, size), request, size);
-	if (send(diag, nlh, nlh->nlmsg_len, 0) == -1)
-		return false;
-	while (status == MNL_CB_OK) {
-		if ((n = recv(diag, buffer, sizeof(buffer), 0)) == -1)
-			return false;
-		status = mnl_cb_run(buffer, n, 0, 0, each, arg);
-	}
-	return status == MNL_CB_STOP;
-}
-
-static int
-take_cgroup(const struct nlattr *attr, void *cgroup)
-{
-	if (mnl_attr_get_type(attr) == INET_DIAG_CGROUP_ID)
-		*(uint64_t *)cgroup = mnl_attr_get_u64(attr);
-	return MNL_CB_OK;
-}
-
-static int
-take_socket(const struct nlmsghdr *nlh, void *arg)
+static void
+take_socket(const struct nlmsghdr *nlh, listener_fn *fn, void *arg)
 {
 	const struct inet_diag_msg *msg = mnl_nlmsg_get_payload(nlh);
-	const struct visit *visit = arg;
-	struct listener listener = {
-		.address = address_from_bytes(msg->idiag_family,
-		    msg->id.idiag_src),
-		.port = ntohs(msg->id.idiag_sport),
-	};
+	struct listener listener = { 0 };
 	uint64_t cgroup = 0;
 
-	mnl_attr_parse(nlh, sizeof(*msg), take_cgroup, &cgroup);
-	if (msg->idiag_uid == 0)
-		visit->fn(&listener, cgroup, visit->arg);
-	return MNL_CB_OK;
+	if (nlh->nlmsg_type != SOCK_DIAG_BY_FAMILY || msg->idiag_uid != 0)
+		return;
+	listener.address = address_from_bytes(msg->idiag_family,
+	    msg->id.idiag_src);
+	listener.port = ntohs(msg->id.idiag_sport);
+	netlink_get(netlink_find(nlh, sizeof(*msg), INET_DIAG_CGROUP_ID),
+	    &cgroup, sizeof(cgroup));
+	fn(&listener, cgroup, arg);
 }
 
 bool
 survey_listeners(int diag, listener_fn *fn, void *arg)
 {
 	static const uint8_t families[] = { AF_INET, AF_INET6 };
-	struct visit visit = { fn, arg };
+	static struct messages replies;
 
 	for (size_t i = 0; i < nitems(families); i++) {
 		struct inet_diag_req_v2 request = { .sdiag_family = families[i],
 			.sdiag_protocol = IPPROTO_TCP,
 			.idiag_states = 1 << TCP_LISTEN };
 
-		if (!survey_dump(diag, &request, sizeof(request), take_socket,
-			&visit))
+		errno = netlink_dump(diag, SOCK_DIAG_BY_FAMILY, &request,
+		    sizeof(request), &replies);
+		if (errno != 0)
 			return false;
+		MESSAGES_FOREACH(nlh, &replies)
+			take_socket(nlh, fn, arg);
 	}
 	return true;
 }

@@ -27,9 +27,4 @@ bool survey_listeners(int diag, listener_fn *, void *arg);
 const char *listener_to_text(const struct listener *,
     char text[LISTENER_TEXT_MAX]);
 
-/* Sends a sock_diag request for a dump, and hands each answer to libmnl. */
-struct nlmsghdr;
-bool survey_dump(int diag, const void *request, size_t,
-    int (*each)(const struct nlmsghdr *, void *), void *arg);
-
 #endif

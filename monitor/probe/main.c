@@ -1,0 +1,63 @@
+/* picket-probe looks at the machine, and can change nothing on it. */
+#include <sys/capability.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "monitor/probe/drift.h"
+#include "proto/role.h"
+
+static const struct permit permits[] = {
+	/* Files and folders, for reading only. */
+	PERMIT_IF(openat,
+	    { 2, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY }),
+	PERMIT(read),
+	PERMIT(getdents64),
+	PERMIT(fstat),
+	PERMIT(newfstatat),
+	/* fdopendir(3) and sealed_map(). */
+	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GETFL, 0 }),
+	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_SETFD, 0 }),
+	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GET_SEALS, 0 }),
+	/* sock_diag, on a socket that is open already. */
+	PERMIT(sendto),
+	PERMIT(recvfrom),
+};
+
+static bool
+on_start(const struct message *m)
+{
+	role_ready();
+	return true;
+}
+
+static bool
+on_stop(const struct message *m)
+{
+	role_exit();
+}
+
+static const struct chan_row from_monitor[] = {
+	{ MSG_BASELINE, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE,
+	    drift_take_baseline },
+	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
+	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, on_stop },
+	{ 0 },
+};
+
+int
+main(void)
+{
+	role_init(from_monitor, NULL);
+	close(FD_JAIL);
+	drift_init();
+	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_PROBE),
+	    .jail = -1,
+	    .capabilities = CAP_BIT(CAP_DAC_READ_SEARCH),
+	    .max_files = 32,
+	    .max_memory = 64 << 20,
+	    .permits = permits,
+	    .npermits = nitems(permits) });
+	role_loop();
+}
