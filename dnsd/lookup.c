@@ -176,8 +176,6 @@ finish(struct lookup *l, const struct reply *reply)
 	if (l->prefetching) {
 		l->prefetching = false;
 		nprefetching--;
-		if (reply->rcode != ns_r_noerror && l->question.type == ns_t_a)
-			tally_unresolved(&l->question.name);
 	}
 }
 
@@ -367,6 +365,9 @@ lookup_on_result(const struct message *m)
 		return false;
 	if (l == NULL)
 		return true;
+	if (l->prefetching && l->question.type == ns_t_a &&
+	    msg->rcode != ns_r_noerror)
+		tally_unresolved(&l->question.name);
 	if (msg->rcode != ns_r_noerror && msg->rcode != ns_r_nxdomain) {
 		fail(l, msg->rcode);
 		return true;

@@ -4,16 +4,6 @@
 
 #include "dnsd/wire.h"
 
-enum {
-	FLAG_QR = 0x8000,
-	FLAG_OPCODE = 0x7800,
-	FLAG_TC = 0x0200,
-	FLAG_RD = 0x0100,
-	FLAG_RA = 0x0080,
-	FLAG_CD = 0x0010,
-	FLAG_RCODE = 0x000f,
-};
-
 #define POINTER	    0xc000
 #define OPT_SIZE    (1 + NS_RRFIXEDSZ)
 #define RECORD_HEAD (NS_INT16SZ + NS_RRFIXEDSZ)

@@ -19,6 +19,17 @@
 /* Questions that may be on their way at once. */
 #define LOOKUPS_MAX 1024
 
+/* In the header of a DNS packet. */
+enum {
+	FLAG_QR = 0x8000,
+	FLAG_OPCODE = 0x7800,
+	FLAG_TC = 0x0200,
+	FLAG_RD = 0x0100,
+	FLAG_RA = 0x0080,
+	FLAG_CD = 0x0010,
+	FLAG_RCODE = 0x000f,
+};
+
 enum {
 	MSG_LISTENER = 0x200, /* monitor to dnsd: msg_listener and a socket */
 	MSG_ASK,	      /* msg_ask */

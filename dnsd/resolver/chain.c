@@ -3,8 +3,6 @@
 
 #include "dnsd/resolver/chain.h"
 
-#define RCODE_MASK 0x000f
-
 struct record {
 	struct name owner;
 	uint16_t type;
@@ -144,26 +142,26 @@ negative_ttl(struct cursor *c, uint16_t count)
 }
 
 static bool
-read_header(struct cursor *c, const struct question *asked, struct chain *chain,
-    uint16_t *nauthority)
+read_header(struct cursor *c, struct chain *chain, uint16_t *nauthority)
 {
-	struct question q;
 	uint16_t flags, nquestions;
 
 	if (!cursor_skip(c, NS_INT16SZ) || !cursor_u16(c, &flags) ||
 	    !cursor_u16(c, &nquestions) || !cursor_u16(c, &chain->nrecords) ||
 	    !cursor_u16(c, nauthority) || !cursor_skip(c, NS_INT16SZ) ||
-	    !name_read(c, &q.name) || !cursor_u16(c, &q.type) ||
+	    !name_read(c, &chain->question.name) ||
+	    !cursor_u16(c, &chain->question.type) ||
 	    !cursor_skip(c, NS_INT16SZ))
 		return false;
-	chain->rcode = flags & RCODE_MASK;
-	return nquestions == 1 && question_compare(&q, asked) == 0;
+	chain->rcode = flags & FLAG_RCODE;
+	return nquestions == 1 && !(flags & FLAG_TC);
 }
 
 bool
-chain_read(struct chain *chain, struct msg_answer *answer,
-    const struct question *q, const void *packet, size_t size)
+chain_read(struct chain *chain, struct msg_answer *answer, const void *packet,
+    size_t size)
 {
+	const struct question *q = &chain->question;
 	struct cursor c = cursor_over(packet, size), start;
 	struct claims claims = { 0 };
 	struct record r;
@@ -172,10 +170,10 @@ chain_read(struct chain *chain, struct msg_answer *answer,
 
 	*chain = (struct chain){ .ttl = UINT32_MAX, .alias_ttl = UINT32_MAX };
 	answer->naliases = answer->naddresses = answer->family = 0;
+	if (!read_header(&c, chain, &nauthority))
+		return false;
 	if (q->type == ns_t_a || q->type == ns_t_aaaa)
 		answer->family = q->type == ns_t_a ? AF_INET : AF_INET6;
-	if (!read_header(&c, q, chain, &nauthority))
-		return false;
 
 	start = c;
 	for (size_t i = 0; i < chain->nrecords; i++) {

@@ -5,6 +5,7 @@
 #include "proto/dns.h"
 
 struct chain {
+	struct question question;
 	uint8_t rcode;
 	/* The answer section as it came; its pointers suit any such reply. */
 	struct cursor section;
@@ -21,10 +22,10 @@ struct chain {
 };
 
 /*
- * False if this is no well-formed reply to the question. Fills in the
- * aliases of `answer` and, for A and AAAA, its family and addresses.
+ * False if this is no whole and well-formed reply. Fills in the aliases of
+ * `answer` and, for A and AAAA, its family and addresses.
  */
-bool chain_read(struct chain *, struct msg_answer *answer,
-    const struct question *, const void *packet, size_t);
+bool chain_read(struct chain *, struct msg_answer *answer, const void *packet,
+    size_t);
 
 #endif

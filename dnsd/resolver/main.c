@@ -128,7 +128,8 @@ on_reply(void *arg, const void *packet, size_t size)
 	struct msg_answer answer = { 0 };
 	struct chain chain;
 	bool readable = packet != NULL &&
-	    chain_read(&chain, &answer, &job->question, packet, size) &&
+	    chain_read(&chain, &answer, packet, size) &&
+	    question_compare(&chain.question, &job->question) == 0 &&
 	    (chain.rcode == ns_r_noerror || chain.rcode == ns_r_nxdomain);
 	bool sound = readable && chain.sound && all_grantable(&answer);
 

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include <arpa/nameser.h>
+#include <bsd/sys/queue.h>
 #include <event2/event.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@
 #include <unbound.h>
 #include <unistd.h>
 
+#include "dnsd/resolver/chain.h"
+#include "dnsd/resolver/loop.h"
 #include "dnsd/resolver/upstream.h"
 #include "proto/role.h"
 
@@ -53,6 +56,7 @@ static const char options[] =
     "	forward-no-cache: yes\n";
 
 struct exchange {
+	LIST_ENTRY(exchange) entry;
 	struct question question;
 	upstream_fn *done; /* NULL once called */
 	void *arg;
@@ -67,16 +71,18 @@ struct exchange {
 	} tries[UPSTREAMS_MAX];
 };
 
+static LIST_HEAD(, exchange) exchanges;
 static struct ub_ctx *contexts[UPSTREAMS_MAX];
 static size_t ncontexts, nexchanges, detour;
 static uint64_t detour_until;
 
 static void try_next(struct exchange *);
+static void preview(int);
 
 static struct ub_ctx *
 context_for(const struct address *upstream)
 {
-	struct ub_ctx *ctx = ub_ctx_create_event(self.base);
+	struct ub_ctx *ctx = ub_ctx_create_ub_event(loop_for_unbound(preview));
 	char text[INET6_ADDRSTRLEN], path[32];
 	int fd, error;
 
@@ -128,6 +134,7 @@ release(struct exchange *x)
 {
 	if (--x->holds > 0)
 		return;
+	LIST_REMOVE(x, entry);
 	event_free(x->timer);
 	free(x);
 	nexchanges--;
@@ -141,6 +148,37 @@ conclude(struct exchange *x, const void *packet, size_t size)
 	x->done = NULL;
 	done(x->arg, packet, size);
 	event_del(x->timer);
+}
+
+/*
+ * Fails the question whose reply does not hang together, before libunbound
+ * trims that into one that does. Nothing is believed here, since the reply's
+ * id is yet to be checked.
+ */
+static void
+preview(int fd)
+{
+	static uint8_t packet[UINT16_MAX];
+	static struct msg_answer unused;
+	struct sockaddr_storage sender;
+	socklen_t len = sizeof(sender);
+	struct exchange *x;
+	struct chain chain;
+	ssize_t size;
+
+	if (self.plan->mode == MODE_AUDIT)
+		return;
+	size = recvfrom(fd, packet, sizeof(packet), MSG_PEEK | MSG_DONTWAIT,
+	    (struct sockaddr *)&sender, &len);
+	/* Only a datagram has a sender. */
+	if (size <= 0 || len == 0 ||
+	    !chain_read(&chain, &unused, packet, size) || chain.sound)
+		return;
+	LIST_FOREACH(x, &exchanges, entry) {
+		if (x->done != NULL &&
+		    question_compare(&x->question, &chain.question) == 0)
+			conclude(x, NULL, 0);
+	}
 }
 
 static void
@@ -204,6 +242,7 @@ upstream_ask(const struct question *q, upstream_fn *done, void *arg)
 	}
 	nexchanges++;
 	x = xcalloc(1, sizeof(*x));
+	LIST_INSERT_HEAD(&exchanges, x, entry);
 	x->question = *q;
 	x->done = done;
 	x->arg = arg;

@@ -1,5 +1,5 @@
 #!/bin/bash
-# An address off the chain or of the other family is not given or granted.
+# A record off the chain, or of the other family, fails the whole answer.
 . regress/harness/system.sh
 
 far_start
@@ -18,9 +18,12 @@ detached.wild.test stray elsewhere.test 60 CNAME other.test
 EOF
 guard_start --allow '*.wild.test:7000'
 for name in owner only family beside fork detached; do
-	lacks "$OTHER4|$OTHER6" "$(job ask $name.wild.test)"
+	reply=$(job ask $name.wild.test)
+	matches 'status: SERVFAIL' "$reply"
+	matches 'ANSWER: 0, AUTHORITY: 0, ADDITIONAL: 0' "$reply"
 	far_got "dns udp $UPSTREAM4 $name.wild.test A"
 done
+blocked tcp $ALLOWED4 7000
 blocked tcp $OTHER4 7000
 blocked tcp $OTHER6 7000
 expect REFUSED "$(job rcode other.test)"
