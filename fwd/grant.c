@@ -73,11 +73,12 @@ list_grants(const struct plan *plan, const struct msg_answer *answer,
 		}
 		for (size_t p = 0; !address_is_loopback(&address) && p < nports;
 		     p++)
-			grants[(*count)++] = (struct grant){
-				.key = key_of(&address, ports[p]->protocol,
-				    ports[p]->port),
-				.until = answer->expires + GRACE_MS
-			};
+			if (!limits_close(plan, ports[p], &address))
+				grants[(*count)++] = (struct grant){
+					.key = key_of(&address,
+					    ports[p]->protocol, ports[p]->port),
+					.until = answer->expires + GRACE_MS
+				};
 	}
 	return grants;
 }

@@ -121,3 +121,8 @@ report() {
 	    "$WORK/$GUARD.json" >/dev/null ||
 	    fail "not true: $1: $(jq -c . "$WORK/$GUARD.json")"
 }
+
+# Keeps "ask" from prompting whoever runs the tests.
+no_terminal() {
+	mount -n --bind /dev/null /dev/tty
+}
