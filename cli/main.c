@@ -1,6 +1,9 @@
+#include <fcntl.h>
+#include <paths.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/help.h"
@@ -96,11 +99,23 @@ run_command(const struct command *command, char **args)
 	return command->main(&options);
 }
 
+/* Else a file that we open would be taken for one, by us and by a command. */
+static void
+open_missing_streams(void)
+{
+	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) == -1 &&
+		    open(_PATH_DEVNULL, O_RDWR) != fd)
+			fatal("%s", _PATH_DEVNULL);
+	}
+}
+
 int
 main(int argc, char **argv)
 {
 	int status = EXIT_SUCCESS;
 
+	open_missing_streams();
 	if (argc < 2) {
 		help_overview(stderr, commands, nitems(commands));
 		return EXIT_USAGE;
