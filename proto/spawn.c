@@ -118,8 +118,9 @@ spawn(const struct spawn *s)
 	pid_t pid;
 
 	spawn_path(s->name, path);
+	/* The child fails then, and its parent cleans up as for any death. */
 	if (access(path, X_OK) == -1)
-		fatal("Picket's installation is incomplete: %s", path);
+		log_warn("Picket's installation is incomplete: %s", path);
 	if ((pid = fork_into(s->cgroup)) == -1)
 		fatal("cannot start picket-%s", s->name);
 	if (pid == 0) {
