@@ -118,6 +118,10 @@ cgroup_create(void)
 
 	if (root == -1)
 		fatalx("cgroup v2 is not mounted; see picket check-support");
+	if (fstatat(root, "cgroup.procs", &st, 0) == -1 ||
+	    st.st_uid == self.plan->uid || (st.st_mode & (S_IWGRP | S_IWOTH)))
+		fatalx("the command could leave its cgroup: make cgroup.procs "
+		       "at the top of cgroup v2 writable by root alone");
 	/* Until we hold the lock, another start may sweep it away. */
 	do {
 		firewall.token = realm << 32 | arc4random();
