@@ -4,7 +4,7 @@
 # Names the line of the test script that led here, and ends the test, even from
 # inside a $(...) whose status nobody sees.
 fail() {
-	echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2
+	echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&"${MESSAGES:-2}"
 	[ "$BASHPID" -eq $$ ] || kill $$
 	exit 1
 }

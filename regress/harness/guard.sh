@@ -71,6 +71,22 @@ proc_status() {
 	sed -n "s/^$2://p" "/proc/$1/status" | xargs
 }
 
+# Holds processes still until thaw. The monitor would notice a SIGSTOP.
+freeze() {
+	local pid
+
+	mkdir "$CGROUPS/frozen"
+	for pid; do
+		echo "$pid" >"$CGROUPS/frozen/cgroup.procs"
+	done
+	echo 1 >"$CGROUPS/frozen/cgroup.freeze"
+	await grep -q 'frozen 1' "$CGROUPS/frozen/cgroup.events"
+}
+
+thaw() {
+	echo 0 >"$CGROUPS/frozen/cgroup.freeze"
+}
+
 # A zombie counts as gone.
 alive() {
 	grep -sq '^State:.[^ZX]' "/proc/$1/status"

@@ -9,6 +9,7 @@ set -eEu -o pipefail
 . regress/harness/guard.sh
 
 isolate "$@"
+exec {MESSAGES}>&2 # for fail, where a test has redirected its errors
 
 far_mark() {
 	echo "$1" >"/dev/udp/$FAR4/9"

@@ -8,6 +8,12 @@ chown -R $ACCOUNT $CGROUPS/delegated $CGROUPS/cgroup.procs
 move="echo \$\$ >$CGROUPS/delegated/cgroup.procs"
 as_user sh -c "$move"
 
+# Where it could, it does not run.
+exits 125 guard -- touch ran 2>log
+matches cgroup.procs "$(cat log)"
+fails test -e ran
+chown root $CGROUPS/cgroup.procs
+
 guard_start
 matches '^0::/picket-[0-9a-f]{12}$' "$(cat "/proc/$(job_pid)/cgroup")"
 fails job sh -c "$move"

@@ -6,9 +6,8 @@ far_start
 guard_start --allow $ALLOWED4:7000
 stale=$(tables)
 # shellcheck disable=SC2046
-kill -STOP "$(guard_pid)" $(role_pid '[a-z]+')
-# shellcheck disable=SC2046
-kill -KILL "$(guard_pid)" $(role_pid '[a-z]+')
+freeze "$(guard_pid)" $(role_pid '[a-z]+')
+echo 1 >$CGROUPS/frozen/cgroup.kill
 exits 137 guard_wait
 await not role_pid '[a-z]+'
 expect "$stale" "$(tables)"

@@ -2,7 +2,7 @@
 # Without cgroup v2, Picket says so and runs nothing.
 . regress/harness/system.sh
 
-picket check-support
+guard -- true
 umount $CGROUPS
 exits 125 picket exec -- touch ran 2>log
 matches cgroup "$(cat log)"

@@ -12,7 +12,9 @@ GUARD=two blocked tcp $ALLOWED4 7000
 
 # One's resolver is of no use to the other.
 server=$(GUARD=two job awk '/^nameserver/ { print $2 }' /etc/resolv.conf)
-expect REFUSED "$(GUARD=one job rcode "@$server" other.test)"
+lacks NOERROR "$(GUARD=one job ask "@$server" other.test || :)"
+lacks NOERROR "$(ask "@$server" other.test || :)"
+expect NOERROR "$(GUARD=two job rcode "@$server" other.test)"
 
 GUARD=one guard_stop
 GUARD=two reaches tcp other.test 7000

@@ -5,12 +5,12 @@
 far_start
 zone <<<"a.wild.test 60 A $ALLOWED4"
 guard_start --allow '*.wild.test:7000'
-kill -STOP "$(role_pid fwd)"
+freeze "$(role_pid fwd)"
 job lookup a.wild.test >answer &
 far_got "dns udp $UPSTREAM4 a.wild.test A"
 sleep 3 # the time in the queue
 expect '' "$(cat answer)"
-kill -CONT "$(role_pid fwd)"
+thaw
 wait $!
 expect $ALLOWED4 "$(cat answer)"
 between 1 87 "$(grant_left $ALLOWED4)"

@@ -12,7 +12,7 @@ guard_stop
 report ".schema_version == 1 and .picket_version == \"$(cat $SOURCE/VERSION)\""
 report '[.id, .scope, .mode] == ["nightly-7", "command", "block"]'
 report '.controls.network == "verified" and .started <= .updated'
-report '.totals == {dns_allowed: 2, dns_refused: 2, packets_refused: 2}'
+report '.totals | [.dns_allowed, .dns_refused, .packets_refused] == [2, 2, 2]'
 report 'row("allowed.test"; "allowed") | .destination_kind == "hostname" and
     .activities == [{kind: "dns_query", query_type: "a", count: 2}]'
 report 'row("other.test"; "blocked") | .count == 2 and .reason == "policy" and

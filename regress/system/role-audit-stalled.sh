@@ -4,7 +4,7 @@
 
 far_start
 guard_start --allow allowed.test:7000
-kill -STOP "$(role_pid auditd)"
+freeze "$(role_pid auditd)"
 job py '
 import stub, wire
 sock = stub.udp()
@@ -13,6 +13,6 @@ for n in range(20000):
     assert stub.summary(sock.recv(512))[1] == "REFUSED"'
 blocked tcp $OTHER4 7000
 reaches tcp allowed.test 7000
-kill -CONT "$(role_pid auditd)"
+thaw
 guard_stop
 report '.totals.dns_refused == 20000 and any(.omissions[]; . != 0 and . != false)'

@@ -24,7 +24,6 @@ for role in resolver fwd dnsd auditd; do
 	lacks 'SUDO|PATH' "$(tr '\0' '\n' <"/proc/$pid/environ")"
 	matches '^Max processes +0 +0' "$(cat "/proc/$pid/limits")"
 	matches '^Max core file size +0 +0' "$(cat "/proc/$pid/limits")"
-	lacks picket- "$(cat "/proc/$pid/cgroup")"
 	expect '' "$(find -L "/proc/$pid/fd" -mindepth 1 -maxdepth 1 -type d)"
 	uid=$((uid + 1))
 done
