@@ -7,7 +7,7 @@ The file is read again for each query. NAME may be a glob. Its lines are:
     NAME rcode RCODE                  that code, and no records
     NAME slow SECONDS                 a late answer
     NAME hold                         no answer until this line is gone
-    NAME silent                       no answer
+    NAME silent [udp|tcp]             no answer
     NAME truncate                     over UDP, only the TC bit
     NAME garbage                      an answer that ends inside a record
     NAME wrong-id                     an answer to another query
@@ -79,12 +79,14 @@ def build(query, transport, script):
 
 def answer(query, reply, transport, address):
     name, kind, _ = wire.question(query)
+    script = script_for(name)
     server.log("dns", transport, address, name or ".", kind, query.hex())
-    while "hold" in (script := script_for(name)):
+    while "hold" in script:
         time.sleep(0.02)
+        script = script_for(name)
     if "slow" in script:
         time.sleep(float(script["slow"][0]))
-    if "silent" not in script:
+    if script.get("silent") not in ([], [transport]):
         reply(build(query, transport, script))
 
 

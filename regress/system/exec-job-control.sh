@@ -11,6 +11,9 @@ term.type("picket exec -- sed -u s/in/out/\nin1\n")
 term.expect("out1")
 term.type("\x1a")
 term.expect("Stopped")
+# The shell saw Picket stop; sed could still take what we type next.
+while os.system("pgrep -x -r T sed >/dev/null"):
+    pass
 term.type("fg\nin2\n")
 term.expect("out2")
 os.close(term.fd)

@@ -1,0 +1,13 @@
+#!/bin/bash
+# Whenever in its start or end a signal comes, Picket leaves nothing behind.
+. regress/harness/system.sh
+
+for delay in {0..40}; do
+	picket exec -- true 2>>$STATE/guard.log &
+	sleep "$((delay * 5))e-4"
+	kill -TERM $! 2>/dev/null || :
+	status=0
+	wait $! || status=$?
+	matches '^(0|143)$' $status
+	clean
+done
