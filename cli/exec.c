@@ -8,6 +8,7 @@
 
 #include <event2/event.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -197,6 +198,8 @@ exec_main(struct options *o)
 		fatalx("exec needs root to set up the guard: run it with sudo");
 	plan = plan_seal(o->plan);
 	monitor = run_monitor(plan, o->words);
+	/* The command's status stands, even if nobody reads our summary. */
+	signal(SIGPIPE, SIG_IGN);
 	if (monitor.begun && !monitor.ended) {
 		log_warnx("the monitor died; stopping the command");
 		run_monitor(plan, no_command);
