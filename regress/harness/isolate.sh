@@ -46,14 +46,15 @@ private_tmp() {
 	local new=/run/new part
 
 	mount -n -t tmpfs -o mode=755 tmpfs /run
-	mount -n -m -t tmpfs tmpfs $new
-	mkdir -p $new/{stage/bin,state/{etc,overlay},work}
+	mkdir $new
+	mount -n -t tmpfs tmpfs $new
+	mkdir -p $new/{src,stage/bin,state/{etc,overlay},work}
 	cp -r regress/harness $new/stage
 	for part in bin libexec regress; do
 		[ ! -d "$BUILD/$part" ] || cp -r "$BUILD/$part" $new/stage
 	done
 	chmod -R a+rX $new/stage
-	mount -n -m --bind . $new/src
+	mount -n --bind . $new/src
 	mount -n --move $new /tmp
 	rmdir $new
 }

@@ -5,7 +5,8 @@
 far_start
 umount $CGROUPS
 mount -t tmpfs tmpfs $CGROUPS
-mount -m -t cgroup2 cgroup2 $CGROUPS/unified
+mkdir $CGROUPS/unified
+mount -t cgroup2 cgroup2 $CGROUPS/unified
 guard_start --allow allowed.test:7000
 reaches tcp allowed.test 7000
 blocked tcp $OTHER4 7000
