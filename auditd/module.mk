@@ -1,3 +1,5 @@
 $(call helper,auditd,$(wildcard auditd/*.c),-ljansson)
 
 MANUALS += $(wildcard auditd/*.[58])
+
+nflog_test_SOURCES = auditd/nflog.c

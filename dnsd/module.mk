@@ -1,3 +1,6 @@
 $(call helper,dnsd,$(wildcard dnsd/*.c))
 
 MANUALS += $(wildcard dnsd/*.8)
+
+chain_test_SOURCES = dnsd/resolver/chain.c
+wire_test_SOURCES = dnsd/wire.c dnsd/resolver/chain.c
