@@ -14,6 +14,7 @@
 
 #define CACHE_BYTES_MAX (6 << 20) /* past it, the least used entry goes */
 #define WAITERS_MAX	4096
+#define WAITERS_EACH	1024 /* so that one late name cannot take them all */
 #define PREFETCH_WINDOW 32
 /* Only a resolver that has hung takes this long. */
 #define DEADLINE_MS 15000
@@ -29,6 +30,7 @@ struct lookup {
 	RB_ENTRY(lookup) by_id;	  /* while it is asked */
 	TAILQ_ENTRY(lookup) idle; /* while it is not */
 	TAILQ_HEAD(, waiter) waiters;
+	size_t nwaiters;
 	struct event *timer; /* the deadline if asked, else the refresh */
 	uint64_t id;	     /* 0 unless asked */
 	uint64_t expires;
@@ -167,6 +169,7 @@ finish(struct lookup *l, const struct reply *reply)
 		l->used = true;
 	}
 	TAILQ_INIT(&l->waiters);
+	l->nwaiters = 0;
 	RB_REMOVE(ids, &asked, l);
 	TAILQ_INSERT_TAIL(&least_used, l, idle);
 	nasked--;
@@ -235,7 +238,7 @@ lookup_answer(const struct request *r, uint64_t now)
 	}
 	if (l == NULL)
 		l = create(&r->query.question);
-	if (nwaiters == WAITERS_MAX || !ask(l)) {
+	if (nwaiters == WAITERS_MAX || l->nwaiters == WAITERS_EACH || !ask(l)) {
 		request_refuse(r, ns_r_servfail);
 		return;
 	}
@@ -244,6 +247,7 @@ lookup_answer(const struct request *r, uint64_t now)
 	if (r->connection != NULL)
 		tcp_hold(r->connection);
 	TAILQ_INSERT_TAIL(&l->waiters, w, entry);
+	l->nwaiters++;
 	nwaiters++;
 }
 
