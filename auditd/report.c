@@ -8,7 +8,6 @@
 #include "auditd/rows.h"
 #include "proto/role.h"
 
-#define REPORT_MAX (4 << 20)
 /* For the members that are built after the rows. */
 #define TAIL_ROOM	   (8 << 10)
 #define CRITICAL_CODES_MAX 5
@@ -263,7 +262,7 @@ describe_head(void)
 	const struct plan *plan = self.plan;
 	json_t *head = json_object();
 
-	put_count(head, "schema_version", 1);
+	put_count(head, "schema_version", REPORT_VERSION);
 	put_text(head, "picket_version", PICKET_VERSION);
 	put(head, "id", escaped(plan->id));
 	put_text(head, "scope",

@@ -24,6 +24,7 @@ int check_main(struct options *);
 int check_support_main(struct options *);
 int exec_main(struct options *);
 int render_plan_main(struct options *);
+int report_main(struct options *);
 int run_main(struct options *);
 
 #endif

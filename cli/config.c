@@ -14,9 +14,8 @@
 #include "cli/problem.h"
 #include "cli/spelling.h"
 
-#define FENCE_PROFILE	"github_hosted_workflow_bootstrap_v5"
-#define BAD_JSON	"invalid_json_configuration"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define FENCE_PROFILE "github_hosted_workflow_bootstrap_v5"
+#define BAD_JSON      "invalid_json_configuration"
 
 struct config {
 	struct options *options;

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/summary.h"
+#include "cli/report/render.h"
 #include "common/confine.h"
 #include "proto/launch.h"
 #include "proto/spawn.h"
@@ -165,8 +165,10 @@ conclude(const struct options *o, const struct monitor *monitor)
 	    0;
 	const char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE,
 	    monitor->ledger, 0);
-	json_t *report = text != MAP_FAILED ? json_loadb(text, size, 0, NULL) :
+	char cause[LOG_LINE_MAX];
+	json_t *report = text != MAP_FAILED ? report_parse(text, size, cause) :
 					      NULL;
+	struct report model;
 	int status = monitor->end.status;
 
 	if (o->report != NULL &&
@@ -175,14 +177,15 @@ conclude(const struct options *o, const struct monitor *monitor)
 		status = EXIT_PICKET;
 	if (report == NULL)
 		return EXIT_PICKET;
-	summary_log(report);
-	if (json_integer_value(
-		json_object_get(json_object_get(report, "warnings"),
-		    "critical_findings")) > 0)
+	model = report_model(report, NULL);
+	setlinebuf(stderr);
+	render_summary(stderr, &model);
+	if (member_count(model.warnings, "critical_findings") > 0)
 		status = EXIT_PICKET;
 	if (status != EXIT_PICKET && o->plan->fail_on_violation &&
-	    json_integer_value(json_object_get(report, "violations")) > 0)
+	    member_count(report, "violations") > 0)
 		status = EXIT_VIOLATION;
+	free(model.rows);
 	json_decref(report);
 	return status;
 }

@@ -4,6 +4,8 @@
 
 #include "cli/account.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct input {
 	char *text; /* ends in a NUL; the caller frees it */
 	size_t size;

@@ -33,6 +33,16 @@ static const struct command commands[] = {
 	    .examples = "sudo picket run --user runner --allowlist ci.txt\n",
 	},
 	{
+	    .name = "report",
+	    .main = report_main,
+	    .takes = TAKES_FORMAT | TAKES_OPERANDS,
+	    .synopsis = "[--format FORMAT] [FILE...]",
+	    .summary = "show what a job tried, and the list that it needs",
+	    .examples = "picket report\n"
+			"picket report --format html r.json >r.html\n"
+			"picket report --format allowlist *.json >ci.txt\n",
+	},
+	{
 	    .name = "render-plan",
 	    .main = render_plan_main,
 	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG | TAKES_JSON,

@@ -11,6 +11,8 @@ $(BUILD)/obj/cli/support.o $(BUILD)/tidy/cli/support: \
 	PICKET_CPPFLAGS += -DPICKET_HELPERS='"$(sort $(HELPERS))"'
 $(BUILD)/obj/cli/support.o: $(wildcard */module.mk */*/module.mk)
 
+$(BUILD)/obj/cli/report/html.o: cli/report/page.css cli/report/page.js
+
 MANUALS += $(wildcard cli/*.[58])
 
 install: install-completion

@@ -161,6 +161,12 @@ set_json(struct options *o, const char *value)
 	o->json = true;
 }
 
+static void
+set_format(struct options *o, const char *value)
+{
+	o->format = value;
+}
+
 const struct flag option_table[] = {
 	{ "--mode", "block|audit", TAKES_POLICY, set_mode,
 	    "audit records what block (the default) would stop" },
@@ -195,6 +201,8 @@ const struct flag option_table[] = {
 	    "take the whole policy from a JSON file" },
 	{ "--report", "FILE", TAKES_REPORT, set_report,
 	    "write the report there, as JSON" },
+	{ "--format", "text|markdown|json|html|allowlist|record|annotations",
+	    TAKES_FORMAT, set_format, "how to show it (default text)" },
 	{ "--json", NULL, TAKES_JSON, set_json,
 	    "print JSON on a terminal too" },
 	{ 0 },

@@ -18,6 +18,7 @@ enum {
 	 */
 	GUARDS_COMMAND = 1 << 7,
 	GUARDS_MACHINE = 1 << 8,
+	TAKES_FORMAT = 1 << 9,
 };
 
 struct command;
@@ -54,6 +55,7 @@ struct options {
 	int report_fd; /* open to write, and not yet emptied; or -1 */
 	bool json;     /* --json, or stdout is no terminal */
 	bool help;
+	const char *format;
 
 	const char *profile; /* "none" unless one is chosen */
 	bool disable_broad_github_domains;

@@ -114,6 +114,19 @@ risk_of_rule(const struct rule *rule)
 	return NULL;
 }
 
+const struct risk *
+risk_find(const char *code)
+{
+	static const struct risk *const all[] = { &open_wildcard, &shared_host,
+		&broad_network };
+
+	for (size_t i = 0; i < nitems(all); i++) {
+		if (strcmp(code, all[i]->code) == 0)
+			return all[i];
+	}
+	return NULL;
+}
+
 void
 risks_append(json_t *risks, const struct rule *rule, const struct risk *risk)
 {

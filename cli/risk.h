@@ -14,6 +14,8 @@ struct risk {
 
 /* NULL for most rules, and for all of the platform's. */
 const struct risk *risk_of_rule(const struct rule *);
+/* NULL for a code that is none of those. */
+const struct risk *risk_find(const char *code);
 /* A new array of {code, destination, message}, one for each destination. */
 json_t *risks_of_plan(const struct plan *);
 /* Adds to such an array. */

@@ -5,6 +5,9 @@
 #include "common/policy/admit.h"
 #include "proto/msg.h"
 
+#define REPORT_VERSION 1
+#define REPORT_MAX     (4 << 20)
+
 enum {
 	/* From the monitor. */
 	MSG_FLOW_LOG = 0x400, /* events.jsonl, open for appending */

@@ -1,0 +1,178 @@
+/*
+ * One page that needs nothing else. It is whole without its script, which
+ * only sorts and filters, and never reads text as markup.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/html.h"
+
+#define EMBED(name, path)                                          \
+	extern const char name[];                                  \
+	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path \
+		"\"\n.byte 0\n.popsection")
+
+EMBED(page_style, "cli/report/page.css");
+EMBED(page_script, "cli/report/page.js");
+
+const char *const tone_classes[] = {
+	[TONE_GOOD] = "good",
+	[TONE_WARNING] = "warn",
+	[TONE_BAD] = "bad",
+};
+
+void
+html_put(FILE *out, const char *markup, const char *text)
+{
+	fputs(markup, out);
+	while (*text != '\0') {
+		size_t plain = strcspn(text, "&<>\"'");
+
+		fwrite(text, 1, plain, out);
+		text += plain;
+		if (*text != '\0')
+			fprintf(out, "&#%d;", *text++);
+	}
+}
+
+static void
+put_head(FILE *out, const struct report *r)
+{
+	struct control_state controls[CONTROLS_SHOWN];
+	struct phrase p;
+
+	html_put(out,
+	    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+	    "<meta http-equiv=\"Content-Security-Policy\" content=\""
+	    "default-src 'none'; style-src 'unsafe-inline'; "
+	    "script-src 'unsafe-inline'\">\n"
+	    "<meta name=\"viewport\" content=\"width=device-width\">\n"
+	    "<title>Picket: ",
+	    say_verdict(&p, r));
+	fprintf(out, "</title>\n<style>\n%s</style>\n<header class=\"%s\">",
+	    page_style, tone_classes[verdict_tone(r)]);
+	html_put(out, "<p class=\"brand\">Picket report</p><h1>", p.text);
+	html_put(out, "</h1><p>", say_run(&p, r));
+	fputs("</p></header>\n<dl id=\"controls\">", out);
+	report_controls(r, controls);
+	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
+		fprintf(out, "<div class=\"%s\"><dt>%s</dt>",
+		    tone_classes[controls[i].tone], controls[i].name);
+		html_put(out, "<dd>", controls[i].state);
+		fputs("</dd></div>", out);
+	}
+	fputs("</dl>\n", out);
+}
+
+static void
+put_notes(FILE *out, const struct report *r)
+{
+	struct notes notes = report_notes(r);
+
+	if (notes.count == 0)
+		return;
+	fputs("<ul id=\"notes\">\n", out);
+	for (const struct note *n = notes.list; n < &notes.list[notes.count];
+	     n++) {
+		html_put(out, "<li class=\"", tone_classes[n->tone]);
+		html_put(out, "\">", n->text);
+		html_put(out, n->subject[0] != '\0' ? ": <code>" : "<code>",
+		    n->subject);
+		fputs("</code></li>\n", out);
+	}
+	fputs("</ul>\n", out);
+	free(notes.list);
+}
+
+static void
+put_row(FILE *out, const struct row *row, uint64_t started)
+{
+	uint64_t since = MAX(row->first_seen, started) - started;
+	const json_t *item;
+	struct phrase p;
+	size_t i;
+
+	html_put(out, "<tr><td class=\"",
+	    tone_classes[decision_tone(row->decision)]);
+	html_put(out, "\">", say_decision(row->decision));
+	html_put(out, "<td>", say_destination(row));
+	html_put(out, "<td>", say_tried(&p, row));
+	fprintf(out, "<td>%" PRIu64 "<td>%" PRIu64 ".%" PRIu64 " s<td>",
+	    row->count, since / 1000, since % 1000 / 100);
+	json_array_foreach(row->actors, i, item) {
+		if (member_text(item, "step")[0] != '\0')
+			html_put(out, "<p><b>", member_text(item, "step"));
+		else
+			fputs("<p><b>", out);
+		html_put(out, "</b> ", say_process(&p, item));
+	}
+	fputs("<td>", out);
+	json_array_foreach(row->allow, i, item) {
+		if (row->decision == DECISION_ALLOWED)
+			break;
+		html_put(out, "<code>", safe_text(item));
+		fputs("</code> ", out);
+	}
+	if (say_cause(row)[0] != '\0')
+		html_put(out, "<p>", say_cause(row));
+	fputs("</tr>\n", out);
+}
+
+static void
+put_table(FILE *out, const struct report *r)
+{
+	static const char *const columns[] = { "Decision", "Destination",
+		"Tried", "Count", "First", "Step and process", "To allow" };
+	uint64_t started = member_count(r->json, "started");
+
+	fputs("<h2>Destinations</h2>\n<p id=\"filters\" hidden>"
+	      "<input id=\"filter\" type=\"search\" aria-label=\"Filter\" "
+	      "placeholder=\"Filter by host, port, step or process\">"
+	      "<select id=\"decision\" aria-label=\"Decision\">"
+	      "<option value=\"\">every decision</option>",
+	    out);
+	for (size_t d = 0; d < DECISIONS; d++) {
+		if (r->ndecided[d] > 0)
+			fprintf(out, "<option>%s</option>", say_decision(d));
+	}
+	fputs("</select><output id=\"shown\"></output></p>\n"
+	      "<div class=\"scroll\"><table id=\"rows\"><thead><tr>",
+	    out);
+	for (size_t i = 0; i < nitems(columns); i++)
+		fprintf(out, "<th><button>%s</button></th>", columns[i]);
+	fputs("</tr></thead><tbody>\n", out);
+	for (size_t i = 0; i < r->nrows; i++)
+		put_row(out, &r->rows[i], started);
+	fputs("</tbody></table></div>\n", out);
+}
+
+static void
+put_lines(FILE *out, const char *title, const struct lines *lines)
+{
+	if (lines->count == 0)
+		return;
+	fprintf(out, "<h2>%s</h2>\n<pre>", title);
+	for (size_t i = 0; i < lines->count; i++)
+		html_put(out, "\n", lines->list[i]);
+	fputs("</pre>\n", out);
+}
+
+void
+render_html(FILE *out, const struct report *r)
+{
+	struct suggestion s = report_suggest(r);
+
+	put_head(out, r);
+	put_notes(out, r);
+	if (r->nrows > 0) {
+		html_timeline(out, r);
+		put_table(out, r);
+	}
+	if (s.adds)
+		put_lines(out, "Suggested allowlist", &s.needed);
+	if (s.adds && s.caveat != NULL)
+		fprintf(out, "<p>Mind that %s.</p>\n", s.caveat);
+	put_lines(out, "Never used", &s.unused);
+	fprintf(out, "<script>\n%s</script>\n</html>\n", page_script);
+}

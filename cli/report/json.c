@@ -1,0 +1,53 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/render.h"
+
+/* In JSON these three can only stand inside a string. */
+#define COMMAND_MARK "##["
+
+char *
+json_text(const json_t *json)
+{
+	char *raw = json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII), *text;
+	size_t size;
+	FILE *out;
+
+	if (raw == NULL || (out = open_memstream(&text, &size)) == NULL)
+		fatalx("cannot write JSON");
+	for (const char *c = raw; *c != '\0'; c++) {
+		if (*c == '\177' ||
+		    (c - raw >= 2 && strncmp(c - 2, COMMAND_MARK, 3) == 0))
+			fprintf(out, "\\u%04x", *c);
+		else
+			fputc_unlocked(*c, out);
+	}
+	if (fclose(out) == EOF)
+		fatal("cannot write JSON");
+	free(raw);
+	return text;
+}
+
+static bool
+is_harmless(const char *text)
+{
+	for (const char *c = text; *c != '\0'; c++) {
+		if ((*c < ' ' && *c != '\n') || *c > '~')
+			return false;
+	}
+	return strstr(text, COMMAND_MARK) == NULL;
+}
+
+void
+render_json(FILE *out, const struct report *r)
+{
+	char *text;
+
+	if (r->source != NULL && is_harmless(r->source)) {
+		fputs(r->source, out);
+		return;
+	}
+	text = json_text(r->json);
+	fprintf(out, "%s\n", text);
+	free(text);
+}

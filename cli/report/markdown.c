@@ -1,0 +1,195 @@
+/*
+ * The job summary. Text from the report stands only in code spans, where
+ * GitHub makes no link, image or mention of it.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/render.h"
+
+/*
+ * GitHub drops a summary past 1 MiB. No list begins an entry beyond its own
+ * limit here, and an entry is a few phrases long.
+ */
+#define ENTRIES_MAX  500
+#define SECTION_ROOM (128 << 10)
+
+static const char *const marks[] = {
+	[TONE_GOOD] = "\U0001f7e2",
+	[TONE_WARNING] = "\U0001f7e1",
+	[TONE_BAD] = "\U0001f534",
+};
+
+/* Whatever could end the span or the cell, or pass for markup, is escaped. */
+static void
+put_code(FILE *out, const char *text)
+{
+	if (text[0] == '\0')
+		return;
+	fputc('`', out);
+	for (; *text != '\0'; text++) {
+		if (strchr("`|<>", *text) != NULL ||
+		    (text[0] == ']' && text[1] == '('))
+			fprintf(out, "\\x%02x", *text);
+		else
+			fputc(*text, out);
+	}
+	fputc('`', out);
+}
+
+static bool
+has_room(FILE *out, long start, size_t shown)
+{
+	return shown < ENTRIES_MAX && ftell(out) - start < SECTION_ROOM;
+}
+
+static void
+put_omitted(FILE *out, size_t count)
+{
+	if (count > 0)
+		fprintf(out, "\n%zu more omitted; the JSON report has all.\n",
+		    count);
+}
+
+static void
+put_head(FILE *out, const struct report *r)
+{
+	struct control_state controls[CONTROLS_SHOWN];
+	struct phrase p;
+
+	fprintf(out, "### %s Picket: %s\n\n", marks[verdict_tone(r)],
+	    say_verdict(&p, r));
+	report_controls(r, controls);
+	for (size_t i = 0; i < CONTROLS_SHOWN; i++)
+		fprintf(out, "| %s ", controls[i].name);
+	fputs("|\n|---|---|---|---|\n", out);
+	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
+		fprintf(out, "| %s ", marks[controls[i].tone]);
+		put_code(out, controls[i].state);
+		fputc(' ', out);
+	}
+	fputs("|\n\nRun: ", out);
+	put_code(out, say_run(&p, r));
+	fputc('\n', out);
+}
+
+static void
+put_notes(FILE *out, const struct report *r)
+{
+	struct notes notes = report_notes(r);
+	long start = ftell(out);
+	size_t i;
+
+	if (notes.count > 0)
+		fputc('\n', out);
+	for (i = 0; i < notes.count && has_room(out, start, i); i++) {
+		const struct note *note = &notes.list[i];
+
+		fprintf(out, "- %s %s%s", marks[note->tone], note->text,
+		    note->subject[0] != '\0' ? ": " : "");
+		put_code(out, note->subject);
+		fputc('\n', out);
+	}
+	put_omitted(out, notes.count - i);
+	free(notes.list);
+}
+
+static void
+put_cell(FILE *out, const char *text)
+{
+	fputs("| ", out);
+	put_code(out, text);
+	fputc(' ', out);
+}
+
+static void
+put_row(FILE *out, const struct row *row)
+{
+	const char *cause = say_cause(row);
+	struct phrase p;
+
+	put_cell(out, say_destination(row));
+	put_cell(out, say_tried(&p, row));
+	put_cell(out, say_actors(&p, row));
+	if (row->decision != DECISION_ALLOWED) {
+		put_cell(out, say_lines(&p, row));
+		/* A reason that we do not know is the report's text. */
+		if (cause == row->reason)
+			put_code(out, cause);
+		else
+			fputs(cause, out);
+	}
+	fputs("|\n", out);
+}
+
+static void
+put_rows(FILE *out, const struct row *rows, size_t count)
+{
+	bool allowed = rows[0].decision == DECISION_ALLOWED;
+	long start = ftell(out);
+	size_t i;
+
+	if (allowed)
+		fprintf(out,
+		    "\n<details><summary>Allowed (%zu)</summary>\n\n"
+		    "| Destination | Tried | By |\n|---|---|---|\n",
+		    count);
+	else
+		fprintf(out,
+		    "\n#### %s (%zu)\n\n"
+		    "| Destination | Tried | By | To allow |\n"
+		    "|---|---|---|---|\n",
+		    rows[0].decision == DECISION_BLOCKED ? "Blocked" :
+							   "Would block",
+		    count);
+	for (i = 0; i < count && has_room(out, start, i); i++)
+		put_row(out, &rows[i]);
+	put_omitted(out, count - i);
+	if (allowed)
+		fputs("\n</details>\n", out);
+}
+
+/* The lines are entries, so none can end the block. */
+static void
+put_lines(FILE *out, const char *title, const struct lines *lines)
+{
+	long start = ftell(out);
+	size_t i;
+
+	if (lines->count == 0)
+		return;
+	fprintf(out, "\n#### %s\n\n```\n", title);
+	for (i = 0; i < lines->count && has_room(out, start, 0); i++)
+		fprintf(out, "%s\n", lines->list[i]);
+	fputs("```\n", out);
+	put_omitted(out, lines->count - i);
+}
+
+void
+render_markdown(FILE *out, const struct report *r)
+{
+	struct suggestion s = report_suggest(r);
+	const struct row *rows = r->rows;
+	size_t size;
+	char *text;
+	/* Unlike a pipe, this can tell how much it holds. */
+	FILE *page = open_memstream(&text, &size);
+
+	if (page == NULL)
+		fatal("open_memstream");
+	put_head(page, r);
+	put_notes(page, r);
+	for (size_t d = 0; d < DECISIONS; rows += r->ndecided[d++]) {
+		if (r->ndecided[d] > 0)
+			put_rows(page, rows, r->ndecided[d]);
+	}
+	if (s.adds)
+		put_lines(page, "Suggested allowlist", &s.needed);
+	if (s.adds && s.caveat != NULL)
+		fprintf(page, "\nMind that %s.\n", s.caveat);
+	put_lines(page, "Never used", &s.unused);
+	if (fclose(page) == EOF)
+		fatal("open_memstream");
+	fwrite(text, 1, size, out);
+	free(text);
+}

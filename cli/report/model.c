@@ -1,0 +1,196 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/report/model.h"
+#include "proto/event.h"
+
+const char *const decision_names[DECISIONS] = {
+	[DECISION_BLOCKED] = "blocked",
+	[DECISION_WOULD_BLOCK] = "would_block",
+	[DECISION_ALLOWED] = "allowed",
+};
+
+static bool
+is_harmless(const char *text)
+{
+	for (size_t i = 0; text[i] != '\0'; i++) {
+		if (text[i] < ' ' || text[i] > '~' || text[i] == '[' ||
+		    i + 1 == LOG_LINE_MAX)
+			return false;
+	}
+	return true;
+}
+
+const char *
+safe_text(const json_t *string)
+{
+	const char *text = json_string_value(string);
+	size_t size = MIN(4 * json_string_length(string) + 1, LOG_LINE_MAX);
+	char *safe;
+
+	if (text == NULL)
+		return "";
+	if (is_harmless(text))
+		return text;
+	safe = xcalloc(size, 1);
+	log_escape(safe, size, text);
+	return safe;
+}
+
+const char *
+member_text(const json_t *object, const char *key)
+{
+	return safe_text(json_object_get(object, key));
+}
+
+bool
+member_is(const json_t *object, const char *key, const char *text)
+{
+	const char *value = json_string_value(json_object_get(object, key));
+
+	return value != NULL && strcmp(value, text) == 0;
+}
+
+uint64_t
+member_count(const json_t *object, const char *key)
+{
+	json_int_t count = json_integer_value(json_object_get(object, key));
+
+	return MAX(count, 0);
+}
+
+bool
+member_flag(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+static enum decision
+decision_of(const json_t *row)
+{
+	const char *text = member_text(row, "decision");
+	enum decision d = 0;
+
+	while (d < DECISIONS && strcmp(text, decision_names[d]) != 0)
+		d++;
+	return d;
+}
+
+/* A verdict must not rest on a member that is missing. */
+static const char *
+first_fault(const json_t *json)
+{
+	static const struct member {
+		const char *key;
+		json_type type;
+	} required[] = {
+		{ "id", JSON_STRING },
+		{ "mode", JSON_STRING },
+		{ "result", JSON_STRING },
+		{ "started", JSON_INTEGER },
+		{ "updated", JSON_INTEGER },
+		{ "violations", JSON_INTEGER },
+		{ "controls", JSON_OBJECT },
+		{ "warnings", JSON_OBJECT },
+		{ "omissions", JSON_OBJECT },
+		{ "network", JSON_ARRAY },
+	};
+	const json_t *row;
+	size_t i;
+
+	for (i = 0; i < nitems(required); i++) {
+		const json_t *value = json_object_get(json, required[i].key);
+
+		if (value == NULL || json_typeof(value) != required[i].type)
+			return required[i].key;
+	}
+	if (!member_is(json, "mode", "block") &&
+	    !member_is(json, "mode", "audit"))
+		return "mode";
+	json_array_foreach(json_object_get(json, "network"), i, row) {
+		if (decision_of(row) == DECISIONS ||
+		    !json_is_array(json_object_get(row, "activities")))
+			return "network";
+	}
+	return NULL;
+}
+
+json_t *
+report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX])
+{
+	json_error_t error;
+	const char *fault;
+	json_t *json = NULL;
+
+	if (size == 0)
+		snprintf(cause, LOG_LINE_MAX,
+		    "empty; the guard ended without a report");
+	else if (size > REPORT_MAX)
+		snprintf(cause, LOG_LINE_MAX,
+		    "past the limit of 4 MiB for a report");
+	else if ((json = json_loadb(text, size, 0, &error)) == NULL)
+		snprintf(cause, LOG_LINE_MAX,
+		    "damaged, or no report in JSON: line %d: %s", error.line,
+		    error.text);
+	else if (!json_is_string(json_object_get(json, "picket_version")))
+		snprintf(cause, LOG_LINE_MAX,
+		    "not a report of Picket's; give a file that --report "
+		    "wrote, or a report.json");
+	else if (member_count(json, "schema_version") != REPORT_VERSION)
+		snprintf(cause, LOG_LINE_MAX,
+		    "its schema_version is not %d; read it with Picket %.32s, "
+		    "which wrote it",
+		    REPORT_VERSION, member_text(json, "picket_version"));
+	else if ((fault = first_fault(json)) != NULL)
+		snprintf(cause, LOG_LINE_MAX,
+		    "damaged: \"%s\" is missing or malformed", fault);
+	else
+		return json;
+	json_decref(json);
+	return NULL;
+}
+
+static struct row
+row_model(const json_t *row)
+{
+	return (struct row){
+		.destination = member_text(row, "destination"),
+		.reason = member_text(row, "reason"),
+		.decision = decision_of(row),
+		.is_address = member_is(row, "destination_kind", "ip"),
+		.count = member_count(row, "count"),
+		.first_seen = member_count(row, "first_seen"),
+		.last_seen = member_count(row, "last_seen"),
+		.activities = json_object_get(row, "activities"),
+		.actors = json_object_get(row, "actors"),
+		.allow = json_object_get(row, "allow"),
+	};
+}
+
+struct report
+report_model(const json_t *json, const char *source)
+{
+	const json_t *network = json_object_get(json, "network"), *row;
+	struct report r = {
+		.json = json,
+		.source = source,
+		.controls = json_object_get(json, "controls"),
+		.warnings = json_object_get(json, "warnings"),
+		.omissions = json_object_get(json, "omissions"),
+		.policy = json_object_get(json, "policy"),
+		.rows = xcalloc(json_array_size(network), sizeof(*r.rows)),
+		.nrows = json_array_size(network),
+	};
+	size_t i, next[DECISIONS] = { 0 };
+
+	json_array_foreach(network, i, row)
+		r.ndecided[decision_of(row)]++;
+	for (i = 1; i < DECISIONS; i++)
+		next[i] = next[i - 1] + r.ndecided[i - 1];
+	json_array_foreach(network, i, row) {
+		struct row model = row_model(row);
+
+		r.rows[next[model.decision]++] = model;
+	}
+	return r;
+}

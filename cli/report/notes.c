@@ -1,0 +1,122 @@
+/* A report's findings, warnings and omissions, as sentences. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/report/wording.h"
+#include "cli/risk.h"
+
+/* A member that is worth a note unless it is zero or false. */
+static const struct counter {
+	const char *object;
+	const char *key;
+	const char *text;
+} counters[] = {
+	{ "warnings", "wildcard_rejections",
+	    "queries past the wildcard budget; raise --wildcard-budget (the "
+	    "input wildcard_budget), or list the names" },
+	{ "warnings", "materialization_rejections",
+	    "DNS answers withheld, since the firewall did not take them" },
+	{ "warnings", "results_storage_rejections",
+	    "refused queries for GitHub's storage; artifacts and caches need "
+	    "the input allow_github_artifacts" },
+	{ "warnings", "results_storage_attribution_failures",
+	    "queries for GitHub's storage whose sender could not be told" },
+	{ "warnings", "results_storage_authorizations_truncated",
+	    "the budget of GitHub's storage accounts is spent" },
+	{ "warnings", "github_artifact_uploads_enabled",
+	    "allow_github_artifacts is on: any step can send data to GitHub's "
+	    "storage" },
+	{ "totals", "inbound_refused",
+	    "packets from other machines, outside the policy" },
+	{ "omissions", "network_rows", "rows omitted for lack of room" },
+	{ "omissions", "activity_entries", "activities omitted" },
+	{ "omissions", "actor_entries", "processes omitted" },
+	{ "omissions", "lost_samples",
+	    "packets that were counted, but whose samples were lost" },
+	{ "omissions", "unparsed_findings", "samples that could not be read" },
+	{ "omissions", "findings", "findings omitted" },
+	{ "omissions", "list_entries", "list entries omitted" },
+	{ "omissions", "events", "lines omitted from events.jsonl" },
+	{ "omissions", "dns_evidence_missing",
+	    "picket-dnsd was restarted, so some queries may be missing" },
+};
+
+static void
+add_note(struct notes *notes, enum tone tone, const char *text,
+    const char *subject)
+{
+	notes->list = xreallocarray(notes->list, notes->count + 1,
+	    sizeof(*notes->list));
+	notes->list[notes->count++] = (struct note){ tone, text, subject };
+}
+
+static const char *
+keep(const struct phrase *p)
+{
+	return memcpy(xcalloc(p->len + 1, 1), p->text, p->len);
+}
+
+static void
+note_findings(struct notes *notes, const struct report *r, bool critical)
+{
+	const json_t *f;
+	size_t i;
+
+	json_array_foreach(json_object_get(r->json, "findings"), i, f) {
+		struct phrase subject = { 0 };
+
+		if (member_is(f, "severity", "critical") != critical)
+			continue;
+		phrase_addf(&subject, "%s: %s", member_text(f, "code"),
+		    member_text(f, "detail"));
+		if (member_count(f, "count") > 1)
+			phrase_addf(&subject, " x%" PRIu64,
+			    member_count(f, "count"));
+		add_note(notes, critical ? TONE_BAD : TONE_WARNING,
+		    critical ? "critical finding" : "finding", keep(&subject));
+	}
+}
+
+static void
+note_counters(struct notes *notes, const struct report *r)
+{
+	for (size_t i = 0; i < nitems(counters); i++) {
+		const struct counter *c = &counters[i];
+		const json_t *object = json_object_get(r->json, c->object);
+		struct phrase count = { 0 };
+
+		if (member_count(object, c->key) > 0)
+			phrase_addf(&count, "%" PRIu64,
+			    member_count(object, c->key));
+		if (count.len > 0 || member_flag(object, c->key))
+			add_note(notes, TONE_WARNING, c->text, keep(&count));
+	}
+}
+
+struct notes
+report_notes(const struct report *r)
+{
+	struct notes notes = { 0 };
+	const struct risk *risk;
+	const json_t *item;
+	size_t i;
+
+	note_findings(&notes, r, true);
+	note_findings(&notes, r, false);
+	if (member_is(r->controls, "readiness", "ready_degraded"))
+		add_note(&notes, TONE_WARNING,
+		    "sudo or containers were preserved, so the job could "
+		    "have undone the guard",
+		    "");
+	note_counters(&notes, r);
+	json_array_foreach(json_object_get(r->json, "unresolved"), i, item)
+		add_note(&notes, TONE_WARNING, "listed, but did not resolve",
+		    safe_text(item));
+	json_array_foreach(json_object_get(r->policy, "rules"), i, item) {
+		if ((risk = risk_find(member_text(item, "risk"))) != NULL)
+			add_note(&notes, TONE_WARNING, risk->message,
+			    member_text(item, "entry"));
+	}
+	return notes;
+}

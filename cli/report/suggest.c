@@ -1,0 +1,223 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/report/suggest.h"
+#include "common/policy/destination.h"
+#include "common/policy/preset.h"
+
+/* How a preset compares with the lines that are needed. */
+struct fit {
+	struct lines hosts;
+	size_t needed;
+	bool unfit; /* it has hosts of a machine's, or needless upload hosts */
+};
+
+static void
+lines_add(struct lines *lines, const char *line)
+{
+	/* The room doubles whenever the count reaches a power of two. */
+	if (powerof2(lines->count))
+		lines->list = xreallocarray(lines->list, 2 * lines->count,
+		    sizeof(*lines->list));
+	lines->list[lines->count++] = line;
+}
+
+static int
+line_order(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool
+lines_have(const struct lines *lines, const char *line)
+{
+	return lines->count > 0 &&
+	    bsearch(&line, lines->list, lines->count, sizeof(line),
+		line_order) != NULL;
+}
+
+/* Sorts them, and drops repeats and those that `others` has. */
+static void
+lines_settle(struct lines *lines, const struct lines *others)
+{
+	size_t kept = 0;
+
+	if (lines->count > 0)
+		qsort(lines->list, lines->count, sizeof(*lines->list),
+		    line_order);
+	for (size_t i = 0; i < lines->count; i++) {
+		const char *line = lines->list[i];
+
+		if ((kept == 0 || strcmp(lines->list[kept - 1], line) != 0) &&
+		    (others == NULL || !lines_have(others, line)))
+			lines->list[kept++] = line;
+	}
+	lines->count = kept;
+}
+
+/* The file may have been edited, and only an entry may reach a list. */
+static void
+add_entry(struct lines *lines, const char *entry)
+{
+	char cause[CAUSE_MAX];
+	struct rule rule;
+
+	if (entry[0] == '@' ?
+		preset_find(&entry[1]) != NULL :
+		destination_parse(&rule, entry, DIALECT_PICKET, cause))
+		lines_add(lines, entry);
+}
+
+static void
+gather_rows(struct suggestion *s, const struct report *r)
+{
+	for (const struct row *row = r->rows; row < &r->rows[r->nrows]; row++) {
+		bool blocked = row->decision == DECISION_BLOCKED;
+		const json_t *line;
+		size_t i;
+
+		json_array_foreach(row->allow, i, line)
+			add_entry(blocked ? &s->blocked : &s->needed,
+			    safe_text(line));
+		if (row->decision != DECISION_WOULD_BLOCK)
+			continue;
+		if (json_array_size(row->allow) > 0)
+			s->adds = true;
+		else if (row->destination[0] != '\0')
+			lines_add(&s->unlistable, row->destination);
+	}
+}
+
+/* A preset stays whole if any of its hosts was used. */
+static void
+gather_rules(struct suggestion *s, const struct report *r)
+{
+	const json_t *rule;
+	size_t i;
+
+	json_array_foreach(json_object_get(r->policy, "rules"), i, rule) {
+		bool unused = json_is_false(json_object_get(rule, "used"));
+
+		if (!member_is(rule, "origin", "platform"))
+			add_entry(unused ? &s->unused : &s->needed,
+			    member_text(rule,
+				member_is(rule, "origin", "preset") ? "preset" :
+								      "entry"));
+	}
+}
+
+static void measure(struct fit *, const struct preset *, const struct lines *);
+
+static void
+measure_words(struct fit *fit, const char *text, bool uploads,
+    const struct lines *needed)
+{
+	char *rest = strdup(text), *word;
+
+	if (rest == NULL)
+		fatal("strdup");
+	while ((word = strsep(&rest, " ")) != NULL && word[0] != '\0') {
+		if (word[0] == '@') {
+			measure(fit, preset_find(&word[1]), needed);
+			continue;
+		}
+		lines_add(&fit->hosts, word);
+		if (lines_have(needed, word))
+			fit->needed++;
+		else
+			fit->unfit |= uploads;
+	}
+}
+
+static void
+measure(struct fit *fit, const struct preset *preset,
+    const struct lines *needed)
+{
+	if (preset->entries == NULL) {
+		fit->unfit = true;
+		return;
+	}
+	measure_words(fit, preset->entries, false, needed);
+	measure_words(fit, preset->uploads, true, needed);
+}
+
+/* It must stand for two lines or more, and at most double what they open. */
+static bool
+fits(const struct fit *fit)
+{
+	return !fit->unfit && fit->needed >= 2 &&
+	    2 * fit->needed >= fit->hosts.count;
+}
+
+static void
+replace(struct lines *needed, struct lines *hosts, const struct preset *preset)
+{
+	char *line;
+
+	if (asprintf(&line, "@%s", preset->name) == -1)
+		fatal("asprintf");
+	lines_add(needed, line);
+	lines_settle(hosts, NULL);
+	lines_settle(needed, hosts);
+}
+
+/* Takes the preset that stands for the most lines, and opens the least. */
+static bool
+use_a_preset(struct lines *needed)
+{
+	const struct preset *chosen = NULL;
+	struct fit best = { 0 };
+
+	for (const struct preset *p = presets; p->name != NULL; p++) {
+		struct fit fit = { 0 };
+		char line[ENTRY_MAX];
+
+		measure(&fit, p, needed);
+		snprintf(line, sizeof(line), "@%s", p->name);
+		if (fit.needed > 0 && lines_have(needed, line)) {
+			replace(needed, &fit.hosts, p);
+			return true;
+		}
+		if (fits(&fit) &&
+		    (fit.needed > best.needed ||
+			(fit.needed == best.needed &&
+			    fit.hosts.count < best.hosts.count))) {
+			best = fit;
+			chosen = p;
+		}
+	}
+	if (chosen != NULL)
+		replace(needed, &best.hosts, chosen);
+	return chosen != NULL;
+}
+
+static const char *
+caveat(const struct suggestion *s, const struct report *r)
+{
+	if (s->needed.count > RULES_MAX)
+		return "this is past the limit of 4096 rules; use patterns or "
+		       "networks";
+	if (member_count(r->omissions, "network_rows") > 0 ||
+	    member_flag(r->omissions, "source_truncated") ||
+	    member_flag(r->omissions, "dns_evidence_missing"))
+		return "the report has omissions, so entries may be missing";
+	return NULL;
+}
+
+struct suggestion
+report_suggest(const struct report *r)
+{
+	struct suggestion s = { 0 };
+
+	gather_rows(&s, r);
+	gather_rules(&s, r);
+	lines_settle(&s.needed, NULL);
+	lines_settle(&s.unused, &s.needed);
+	lines_settle(&s.blocked, &s.needed);
+	while (use_a_preset(&s.needed))
+		continue;
+	lines_settle(&s.unused, &s.needed);
+	s.caveat = caveat(&s, r);
+	return s;
+}

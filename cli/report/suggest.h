@@ -1,0 +1,24 @@
+/* The smallest list with which the reported jobs pass in block mode. */
+#ifndef CLI_REPORT_SUGGEST_H
+#define CLI_REPORT_SUGGEST_H
+
+#include "cli/report/model.h"
+
+/* Sorted allowlist lines, without duplicates. */
+struct lines {
+	const char **list;
+	size_t count;
+};
+
+struct suggestion {
+	struct lines needed;
+	struct lines unused;  /* listed, and left out of `needed` */
+	struct lines blocked; /* stopped in block mode, and so not suggested */
+	struct lines unlistable; /* destinations that no line can allow */
+	bool adds;		 /* `needed` allows what the policy did not */
+	const char *caveat;	 /* why `needed` may not do; or NULL */
+};
+
+struct suggestion report_suggest(const struct report *);
+
+#endif

@@ -1,0 +1,327 @@
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/report/wording.h"
+
+struct translation {
+	const char *word;
+	const char *text;
+	enum tone tone;
+};
+
+static const struct translation causes[] = {
+	{ "", "", 0 },
+	{ "policy", "", 0 },
+	{ "wildcard_budget",
+	    "a pattern matches, but the wildcard budget is spent: list the "
+	    "name, or raise --wildcard-budget (the input wildcard_budget)",
+	    0 },
+	{ "query_type",
+	    "no entry allows this type of question, and it is no violation",
+	    0 },
+	{ 0 },
+};
+
+static const struct translation states[] = {
+	{ "verified", "verified", TONE_GOOD },
+	{ "healthy", "healthy", TONE_GOOD },
+	{ "disabled_verified", "disabled, verified", TONE_GOOD },
+	{ "preserved_verified", "left available", TONE_WARNING },
+	{ "preserved_unsafe", "left available (unsafe)", TONE_WARNING },
+	{ "critical_drift", "changed while guarded", TONE_BAD },
+	{ 0 },
+};
+
+static const struct translation question_types[] = {
+	{ "a", "A", 0 },
+	{ "aaaa", "AAAA", 0 },
+	{ "type_2", "NS", 0 },
+	{ "type_5", "CNAME", 0 },
+	{ "type_6", "SOA", 0 },
+	{ "type_12", "PTR", 0 },
+	{ "type_15", "MX", 0 },
+	{ "type_16", "TXT", 0 },
+	{ "type_33", "SRV", 0 },
+	{ "type_64", "SVCB", 0 },
+	{ "type_65", "HTTPS", 0 },
+	{ "type_255", "ANY", 0 },
+	{ 0 },
+};
+
+/* A later release may know more words; those are shown as they are. */
+static struct translation
+translate(const struct translation *table, const char *word)
+{
+	for (; table->word != NULL; table++) {
+		if (strcmp(table->word, word) == 0)
+			return *table;
+	}
+	return (struct translation){ word, word, TONE_BAD };
+}
+
+static void
+phrase_start(struct phrase *p)
+{
+	p->len = 0;
+	p->text[0] = '\0';
+}
+
+void
+phrase_add(struct phrase *p, const char *text)
+{
+	size_t len = strnlen(text, sizeof(p->text) - 1 - p->len);
+
+	memcpy(&p->text[p->len], text, len);
+	p->len += len;
+	p->text[p->len] = '\0';
+	if (text[len] != '\0')
+		memset(&p->text[p->len - 3], '.', 3);
+}
+
+void
+phrase_addf(struct phrase *p, const char *format, ...)
+{
+	char text[sizeof(p->text) + 1];
+	va_list ap;
+
+	va_start(ap, format);
+	vsnprintf(text, sizeof(text), format, ap);
+	va_end(ap);
+	phrase_add(p, text);
+}
+
+void
+phrase_next(struct phrase *p, const char *separator)
+{
+	if (p->len > 0)
+		phrase_add(p, separator);
+}
+
+static void
+add_destinations(struct phrase *p, const struct report *r, enum decision d)
+{
+	bool more = member_count(r->omissions, "network_rows") > 0 ||
+	    member_flag(r->omissions, "source_truncated");
+
+	phrase_addf(p, "%s%zu destination%s", more ? "at least " : "",
+	    r->ndecided[d], r->ndecided[d] == 1 ? "" : "s");
+}
+
+const char *
+say_verdict(struct phrase *p, const struct report *r)
+{
+	bool audit = member_is(r->json, "mode", "audit");
+
+	phrase_start(p);
+	if (member_is(r->json, "result", "critical"))
+		phrase_add(p, "critical: the guard did not hold");
+	if (r->ndecided[DECISION_BLOCKED] > 0) {
+		phrase_next(p, "; ");
+		phrase_add(p, "blocked ");
+		add_destinations(p, r, DECISION_BLOCKED);
+	}
+	if (r->ndecided[DECISION_WOULD_BLOCK] > 0) {
+		phrase_next(p, "; ");
+		phrase_add(p, "audit only: would block ");
+		add_destinations(p, r, DECISION_WOULD_BLOCK);
+	}
+	if (p->len > 0)
+		return p->text;
+	if (audit)
+		phrase_add(p, "audit only: ");
+	phrase_add(p,
+	    member_count(r->json, "violations") > 0 ?
+		"the job left the policy, but the details were lost" :
+		"the job stayed within the policy");
+	return p->text;
+}
+
+enum tone
+verdict_tone(const struct report *r)
+{
+	if (member_is(r->json, "result", "critical") ||
+	    r->ndecided[DECISION_BLOCKED] > 0)
+		return TONE_BAD;
+	if (!member_is(r->json, "result", "healthy") ||
+	    r->ndecided[DECISION_WOULD_BLOCK] > 0)
+		return TONE_WARNING;
+	return TONE_GOOD;
+}
+
+const char *
+say_run(struct phrase *p, const struct report *r)
+{
+	size_t merged = json_array_size(json_object_get(r->json, "merged"));
+	uint64_t started = member_count(r->json, "started");
+	uint64_t updated = MAX(member_count(r->json, "updated"), started);
+	time_t seconds = started / 1000;
+	char date[64] = "";
+	struct tm tm;
+
+	if (gmtime_r(&seconds, &tm) != NULL)
+		strftime(date, sizeof(date), "%F %T UTC", &tm);
+	phrase_start(p);
+	if (merged > 0)
+		phrase_addf(p, "%zu reports", merged);
+	else
+		phrase_add(p, member_text(r->json, "id"));
+	phrase_addf(p, ", %s mode, %s, %.1f s", member_text(r->json, "mode"),
+	    date, (double)(updated - started) / 1000);
+	return p->text;
+}
+
+void
+report_controls(const struct report *r,
+    struct control_state out[CONTROLS_SHOWN])
+{
+	static const char *const keys[CONTROLS_SHOWN][2] = {
+		{ "network", "Network" },
+		{ "sudo", "Sudo" },
+		{ "containers", "Containers" },
+		{ "resident_health", "Guard" },
+	};
+
+	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
+		struct translation t = translate(states,
+		    member_text(r->controls, keys[i][0]));
+
+		out[i] = (struct control_state){ keys[i][1], t.text, t.tone };
+	}
+	if (out[0].tone == TONE_GOOD && member_is(r->json, "mode", "audit"))
+		out[0] = (struct control_state){ out[0].name,
+			"observed, not enforced", TONE_WARNING };
+}
+
+static void
+add_times(struct phrase *p, uint64_t count)
+{
+	if (count > 1)
+		phrase_addf(p, " x%" PRIu64, count);
+}
+
+const char *
+say_tried(struct phrase *p, const struct row *row)
+{
+	const json_t *a;
+	uint64_t queries = 0, port;
+	size_t i;
+
+	phrase_start(p);
+	json_array_foreach(row->activities, i, a) {
+		if (!member_is(a, "kind", "dns_query"))
+			continue;
+		phrase_add(p, p->len == 0 ? "DNS query (" : ", ");
+		phrase_add(p,
+		    translate(question_types, member_text(a, "query_type"))
+			.text);
+		queries += member_count(a, "count");
+	}
+	phrase_next(p, ")");
+	add_times(p, queries);
+	json_array_foreach(row->activities, i, a) {
+		if (!member_is(a, "kind", "connection_attempt"))
+			continue;
+		phrase_next(p, ", ");
+		phrase_add(p, member_text(a, "protocol"));
+		if ((port = member_count(a, "port")) != 0)
+			phrase_addf(p, " %" PRIu64, port);
+		add_times(p, member_count(a, "count"));
+	}
+	if (p->len == 0)
+		phrase_addf(p, "%" PRIu64 " not kept", row->count);
+	return p->text;
+}
+
+const char *
+say_process(struct phrase *p, const json_t *actor)
+{
+	const json_t *parent;
+	size_t i;
+
+	phrase_start(p);
+	phrase_add(p, member_text(actor, "name"));
+	if (p->len > 0)
+		phrase_addf(p, " (PID %" PRIu64 ")",
+		    member_count(actor, "pid"));
+	else
+		phrase_add(p, member_text(actor, "label"));
+	json_array_foreach(json_object_get(actor, "parents"), i, parent) {
+		phrase_add(p, i == 0 ? " under " : ", ");
+		phrase_add(p, safe_text(parent));
+	}
+	return p->text;
+}
+
+const char *
+say_actors(struct phrase *p, const struct row *row)
+{
+	size_t count = json_array_size(row->actors);
+
+	phrase_start(p);
+	for (size_t i = 0; i < MIN(count, ACTORS_SHOWN); i++) {
+		const json_t *actor = json_array_get(row->actors, i);
+		const char *step = member_text(actor, "step");
+		struct phrase process;
+
+		phrase_next(p, "; ");
+		phrase_add(p, say_process(&process, actor));
+		if (step[0] != '\0') {
+			phrase_add(p, " in step ");
+			phrase_add(p, step);
+		}
+	}
+	if (count > ACTORS_SHOWN)
+		phrase_addf(p, "; and %zu more", count - ACTORS_SHOWN);
+	return p->text;
+}
+
+const char *
+say_lines(struct phrase *p, const struct row *row)
+{
+	const json_t *line;
+	size_t i;
+
+	phrase_start(p);
+	if (row->decision == DECISION_ALLOWED)
+		return p->text;
+	json_array_foreach(row->allow, i, line) {
+		phrase_next(p, " ");
+		phrase_add(p, safe_text(line));
+	}
+	return p->text;
+}
+
+const char *
+say_decision(enum decision decision)
+{
+	static const char *const words[DECISIONS] = {
+		[DECISION_BLOCKED] = "blocked",
+		[DECISION_WOULD_BLOCK] = "would block",
+		[DECISION_ALLOWED] = "allowed",
+	};
+
+	return words[decision];
+}
+
+enum tone
+decision_tone(enum decision decision)
+{
+	if (decision == DECISION_ALLOWED)
+		return TONE_GOOD;
+	return decision == DECISION_BLOCKED ? TONE_BAD : TONE_WARNING;
+}
+
+const char *
+say_destination(const struct row *row)
+{
+	return row->destination[0] != '\0' ? row->destination :
+					     "other destinations";
+}
+
+const char *
+say_cause(const struct row *row)
+{
+	return translate(causes, row->reason).text;
+}
