@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <paths.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 #include "cli/fence.h"
 #include "cli/problem.h"
 #include "common/libpicket/bind.h"
+#include "common/libpicket/real.h"
 #include "common/log.h"
 #include "common/policy/match.h"
 
@@ -60,19 +62,53 @@ static void
 add_host(struct options *o, const struct fence_rule *given)
 {
 	struct place place = { o->fence_path, given->line, given->text };
+	bool asks = given->effect == EFFECT_ASK;
 	struct plan *plan = o->plan;
 	struct rule rule;
 
-	if (given->effect != EFFECT_ALLOW) {
-		plan->limits[plan->nlimits++] = (struct limit){ *given->host,
-			given->line, given->effect };
-	} else if (given->text[0] == '@') {
+	if (given->effect == EFFECT_ALLOW && given->text[0] == '@') {
 		o->policy.expand(&o->policy, &place);
-	} else {
-		rule = *given->host;
-		fence_host_default(&rule);
-		policy_add(&o->policy, &place, &rule);
+		return;
 	}
+	rule = *given->host;
+	if (asks && rule.kind == RULE_ADDRESS && (o->takes & GUARDS_COMMAND))
+		problem_at(&place,
+		    "cannot be enforced: a question is put when a name is "
+		    "looked up, and an address has none; allow or deny it");
+	if (given->effect != EFFECT_ALLOW)
+		plan->limits[plan->nlimits++] = (struct limit){ rule,
+			given->line, given->effect };
+	fence_host_default(&rule);
+	if (given->effect == EFFECT_ALLOW || (asks && plan->attended))
+		policy_add(&o->policy, &place, &rule);
+}
+
+static bool
+has_terminal(void)
+{
+	int fd = open(_PATH_TTY, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	bool has = isatty(fd);
+
+	close_quietly(fd);
+	return has;
+}
+
+static void
+prepare_asking(struct options *o)
+{
+	const struct fence *f = o->fence;
+	size_t i = 0;
+
+	while (i < f->nrules && f->rules[i].effect != EFFECT_ASK)
+		i++;
+	if (i == f->nrules || o->plan->mode == MODE_AUDIT ||
+	    !(o->takes & (GUARDS_COMMAND | GUARDS_MACHINE)))
+		return;
+	o->plan->attended = (o->takes & GUARDS_COMMAND) && has_terminal();
+	if (!o->plan->attended)
+		log_warnx(
+		    "%s:%u: there is no terminal to ask on, so ask is deny",
+		    o->fence_path, f->rules[i].line);
 }
 
 void
@@ -92,6 +128,7 @@ load_fence(struct options *o, const char *path)
 		problem_at(&(struct place){ path, fence_confines(f), NULL },
 		    "only [network] rules can be enforced here; move "
 		    "[filesystem] and [process] to a file of their own");
+	prepare_asking(o);
 	for (size_t i = 0; i < f->nrules; i++) {
 		if (f->rules[i].list == LIST_HOST)
 			add_host(o, &f->rules[i]);
@@ -99,15 +136,17 @@ load_fence(struct options *o, const char *path)
 }
 
 static bool
-is_overridden(const struct fence *f, const struct rule *rule)
+is_overridden(const struct options *o, const struct rule *rule)
 {
+	bool can_ask = o->plan->attended && rule->kind != RULE_ADDRESS;
 	char key[HOST_KEY_MAX];
 	struct decision over;
 
 	fence_host_key(rule, key);
-	over = fence_decision(f, index_cover(f->indexes[LIST_HOST], key));
+	over = fence_decision(o->fence,
+	    index_cover(o->fence->indexes[LIST_HOST], key));
 	return rule->origin != ORIGIN_PLATFORM && over.rule != NULL &&
-	    over.effect != EFFECT_ALLOW;
+	    over.effect > (can_ask ? EFFECT_ASK : EFFECT_ALLOW);
 }
 
 static const struct limit *
@@ -131,7 +170,7 @@ keep_rest(struct options *o, struct rule rule, unsigned line)
 	const struct limit *hole = NULL;
 	unsigned bit = rule.prefix;
 
-	if (o->policy.full || is_overridden(o->fence, &rule))
+	if (o->policy.full || is_overridden(o, &rule))
 		return;
 	if (rule.kind != RULE_ADDRESS ||
 	    (hole = limit_inside(o->plan, &rule)) == NULL) {

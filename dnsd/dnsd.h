@@ -36,8 +36,15 @@ void tcp_release(struct connection *);
 
 /* serve.c */
 void serve(struct request *, const void *packet, size_t);
+void serve_judged(const struct request *);
 void request_reply(const struct request *, const struct reply *);
 void request_refuse(const struct request *, int rcode);
+
+/* ask.c */
+extern const struct chan_row from_askd[];
+
+/* True if the request is to wait for the user, and so is taken care of. */
+bool ask_hold(const struct request *);
 
 /* lookup.c */
 void lookup_answer(const struct request *, uint64_t now);

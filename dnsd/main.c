@@ -117,6 +117,7 @@ main(void)
 		.down = lookup_fail_pending };
 	peers[ROLE_FWD] = (struct peer){ .table = from_fwd, .down = fwd_down };
 	peers[ROLE_AUDITD].table = role_takes_nothing;
+	peers[ROLE_ASKD].table = from_askd;
 	role_init(from_monitor, peers);
 	ledger = role_ledger(sizeof(*ledger));
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_DNSD),

@@ -133,28 +133,32 @@ serve_listed(const struct request *r, uint64_t now)
 }
 
 void
-serve(struct request *r, const void *packet, size_t size)
+serve_judged(const struct request *r)
 {
 	const struct question *q = &r->query.question;
-	int rcode = query_read(&r->query, packet, size);
-	enum verdict verdict;
-	uint64_t now;
+	uint64_t now = now_ms();
+	enum verdict verdict = admit_question(admit, q, now, NULL);
 
-	if (rcode != 0) {
-		if (rcode != QUERY_IGNORE)
-			request_refuse(r, rcode);
-		return;
-	}
-	if (is_localhost(&q->name)) {
-		answer_loopback(r);
-		return;
-	}
-	now = now_ms();
-	verdict = admit_question(admit, q, now, NULL);
 	if (verdict == VERDICT_ALLOWED)
 		serve_listed(r, now);
 	else if (is_hostname(&q->name))
 		answer_loopback(r);
 	else
 		serve_unlisted(r, verdict, now);
+}
+
+void
+serve(struct request *r, const void *packet, size_t size)
+{
+	const struct name *name = &r->query.question.name;
+	int rcode = query_read(&r->query, packet, size);
+
+	if (rcode != 0) {
+		if (rcode != QUERY_IGNORE)
+			request_refuse(r, rcode);
+	} else if (is_localhost(name)) {
+		answer_loopback(r);
+	} else if (!self.plan->attended || is_hostname(name) || !ask_hold(r)) {
+		serve_judged(r);
+	}
 }

@@ -4,11 +4,14 @@
  */
 #include <sys/wait.h>
 
+#include <fcntl.h>
+#include <paths.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "monitor/monitor.h"
+#include "proto/fence.h"
 #include "proto/launch.h"
 #include "proto/spawn.h"
 
@@ -100,6 +103,15 @@ start_launch(char **command)
 }
 
 static void
+equip_askd(uint32_t type, int fd)
+{
+	if (fd == -1)
+		fatal(
+		    "cannot open the terminal or the freezer for picket-askd");
+	chan_send_fd(role_chan(ROLE_ASKD), type, NULL, 0, fd);
+}
+
+static void
 on_parent_down(void *arg, const char *fault)
 {
 	failed = true;
@@ -116,6 +128,11 @@ start(char **command)
 	cgroup = cgroup_create();
 	chan_send(parent, MSG_BEGUN, NULL, 0);
 	roles_start(cgroup);
+	if (self.plan->attended) {
+		equip_askd(MSG_TERMINAL, open(_PATH_TTY, O_RDWR | O_NONBLOCK));
+		equip_askd(MSG_FREEZER,
+		    openat(cgroup, "cgroup.freeze", O_WRONLY));
+	}
 	if (command[0] != NULL)
 		start_launch(command);
 	/* The command stays in the terminal's process group; we leave it. */

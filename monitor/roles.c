@@ -33,6 +33,8 @@ static const enum role wires[][2] = {
 	{ ROLE_DNSD, ROLE_AUDITD },
 	{ ROLE_FWD, ROLE_DNSD },
 	{ ROLE_RESOLVER, ROLE_FWD },
+	{ ROLE_ASKD, ROLE_RESOLVER },
+	{ ROLE_ASKD, ROLE_DNSD },
 	{ ROLE_DNSD, ROLE_RESOLVER },
 };
 
@@ -210,7 +212,8 @@ wire(enum role role)
 		const enum role *ends = wires[i];
 		int pair[2];
 
-		if (role != ROLES && ends[0] != role && ends[1] != role)
+		if (children[ends[0]].table == NULL ||
+		    (role != ROLES && ends[0] != role && ends[1] != role))
 			continue;
 		chan_pair(pair);
 		for (size_t end = 0; end < 2; end++)
@@ -262,6 +265,8 @@ roles_start(int cgroup)
 	children[ROLE_AUDITD].table = from_auditd;
 	if (guard == &machine_guard)
 		children[ROLE_PROBE].table = from_probe;
+	if (self.plan->attended)
+		children[ROLE_ASKD].table = from_plain_role;
 	resolver_cgroup = cgroup;
 	jail = make_jail();
 

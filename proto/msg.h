@@ -32,6 +32,8 @@ enum role {
 	ROLE_AUDITD,
 	ROLE_PROBE,
 	ROLE_FLOWD,
+	ROLE_ASKD,
+	ROLE_WARDEN, /* only a peer: picket-launch, as the job's user */
 	ROLES,
 };
 

@@ -153,6 +153,8 @@ const char *const role_names[ROLES] = {
 	[ROLE_AUDITD] = "auditd",
 	[ROLE_PROBE] = "probe",
 	[ROLE_FLOWD] = "flowd",
+	[ROLE_ASKD] = "askd",
+	[ROLE_WARDEN] = "warden",
 };
 
 const struct chan_row role_takes_nothing[] = { { 0 } };

@@ -75,6 +75,12 @@ admit_new(const struct plan *plan, struct admit_ledger *ledger)
 	return a;
 }
 
+struct matcher *
+admit_matcher(struct admit *a)
+{
+	return a->matcher;
+}
+
 static void
 forget(struct admit *a, struct alias *alias)
 {

@@ -47,6 +47,7 @@ struct admit;
 
 struct admit *admit_new(const struct plan *, struct admit_ledger *);
 void admit_free(struct admit *);
+struct matcher *admit_matcher(struct admit *);
 
 /* Charges a budget if the question needs one. The last argument may be NULL. */
 enum verdict admit_question(struct admit *, const struct question *,

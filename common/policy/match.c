@@ -3,9 +3,11 @@
  * A look-up is a binary search for each tail of the name, so its cost does not
  * grow with the rules that have nothing to do with it.
  */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/log.h"
 #include "common/policy/match.h"
 
 struct key {
@@ -14,8 +16,15 @@ struct key {
 	uint16_t rule; /* past RULES_MAX, a limit */
 };
 
+/* The user bounds their number: each took an answer, or a timeout. */
+struct settled {
+	struct name name; /* first, for settled_compare() */
+	bool approved;
+};
+
 struct matcher {
 	const struct plan *plan;
+	void *settled; /* a tsearch(3) tree */
 	size_t nkeys;
 	struct key keys[];
 };
@@ -130,7 +139,27 @@ matcher_new(const struct plan *plan)
 void
 matcher_free(struct matcher *m)
 {
+	if (m != NULL)
+		tdestroy(m->settled, free);
 	free(m);
+}
+
+static int
+settled_compare(const void *a, const void *b)
+{
+	return name_compare(a, b);
+}
+
+void
+matcher_settle(struct matcher *m, const struct name *name, bool approved)
+{
+	struct settled *fresh = xcalloc(1, sizeof(*fresh)), **kept;
+
+	*fresh = (struct settled){ *name, approved };
+	if ((kept = tsearch(fresh, &m->settled, settled_compare)) == NULL)
+		fatal("tsearch");
+	if (*kept != fresh)
+		free(fresh);
 }
 
 static size_t
@@ -199,17 +228,23 @@ gather(const struct matcher *m, const struct name *name, struct ruleset *rules,
 	}
 }
 
-static bool
-is_beaten(const struct plan *plan, const struct ruleset *limits,
+/* The limit that overrides the rule: a deny if there is one, else an ask. */
+static const struct limit *
+beaten_by(const struct plan *plan, const struct ruleset *limits,
     const struct rule *rule)
 {
+	const struct limit *best = NULL;
+
 	if (plan->nlimits == 0)
-		return false;
+		return NULL;
 	RULESET_FOREACH(i, limits) {
-		if (limit_beats(&plan->limits[i], rule))
-			return true;
+		const struct limit *l = &plan->limits[i];
+
+		if (limit_beats(l, rule) &&
+		    (best == NULL || l->effect > best->effect))
+			best = l;
 	}
-	return false;
+	return best;
 }
 
 struct match
@@ -218,16 +253,22 @@ matcher_find(const struct matcher *m, const struct name *name,
 {
 	static const struct rule any_port;
 	struct ruleset found = { 0 }, limits = { 0 };
+	struct settled *const *settled = tfind(name, &m->settled,
+	    settled_compare);
+	bool approved = settled != NULL && (*settled)->approved;
 	struct match match = { 0 };
 
 	gather(m, name, &found, &limits);
-	match.barred = is_beaten(m->plan, &limits, &any_port);
+	match.barred = beaten_by(m->plan, &limits, &any_port) != NULL;
 	RULESET_FOREACH(i, &found) {
 		const struct rule *rule = &m->plan->rules[i];
+		const struct limit *l = beaten_by(m->plan, &limits, rule);
 
-		if (is_beaten(m->plan, &limits, rule))
+		if (l != NULL && l->effect == EFFECT_ASK && settled == NULL)
+			match.ask_line = l->line;
+		if (l != NULL && (l->effect == EFFECT_DENY || !approved))
 			continue;
-		match.exact |= rule->kind == RULE_NAME;
+		match.exact |= rule->kind == RULE_NAME || approved;
 		match.service |= rule->kind == RULE_SERVICE;
 		if (rule->kind == RULE_PATTERN)
 			match.budgets |= 1 << rule->budget;

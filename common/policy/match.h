@@ -18,10 +18,11 @@ size_t ruleset_next(const struct ruleset *, size_t);
 	     (i) = ruleset_next(set, (i) + 1))
 
 struct match {
-	bool exact;	 /* a RULE_NAME */
-	bool service;	 /* a RULE_SERVICE */
-	uint8_t budgets; /* a bit for the budget of each RULE_PATTERN */
-	bool barred;	 /* a limit leaves it no port at all */
+	bool exact;	   /* a RULE_NAME */
+	bool service;	   /* a RULE_SERVICE */
+	uint8_t budgets;   /* a bit for the budget of each RULE_PATTERN */
+	bool barred;	   /* a limit leaves it no port at all */
+	uint32_t ask_line; /* of an ask that the user has yet to settle, or 0 */
 };
 
 struct matcher;
@@ -34,6 +35,9 @@ void matcher_free(struct matcher *);
  */
 struct match matcher_find(const struct matcher *, const struct name *,
     struct ruleset *rules);
+
+/* Notes what the user said. Approved, the name counts as an exact one. */
+void matcher_settle(struct matcher *, const struct name *, bool approved);
 
 /* Does the limit reach that rule's protocol and port? */
 bool limit_beats(const struct limit *, const struct rule *);

@@ -57,6 +57,7 @@ enum effect {
  * A .fence file's "ask host" or "deny host". It overrides every rule but the
  * platform's. A protocol or a port of zero stands for any, and the pattern
  * "**" for any host. The address rules have the limits cut out of them already.
+ * If the plan is attended, what an ask would open is among the rules too.
  */
 struct limit {
 	struct rule rule;
@@ -96,6 +97,7 @@ struct plan {
 	uint8_t fail_on_violation;
 	uint8_t preserve_sudo;
 	uint8_t preserve_containers;
+	uint8_t attended; /* there is an "ask", and a terminal to put it on */
 	char id[ID_MAX + 2];
 	struct plan_dns dns;
 	/* Sorted, without duplicates. Last, so unused pages stay untouched. */

@@ -10,6 +10,7 @@
 #include "common/confine.h"
 #include "dnsd/resolver/chain.h"
 #include "dnsd/resolver/upstream.h"
+#include "proto/fence.h"
 #include "proto/role.h"
 
 /* A name that is missing now may be one that the job is about to create. */
@@ -156,6 +157,8 @@ on_ask(const struct message *m)
 
 	if (!name_valid(&msg->question.name))
 		return false;
+	/* If the user has approved this name, askd told us before dnsd. */
+	chan_drain(peers[ROLE_ASKD].chan);
 	job = xcalloc(1, sizeof(*job));
 	job->id = msg->id;
 	job->question = msg->question;
@@ -170,6 +173,17 @@ on_ask(const struct message *m)
 		send_result(job, ns_r_refused, 0, 0);
 		free(job);
 	}
+	return true;
+}
+
+static bool
+on_settled(const struct message *m)
+{
+	const struct msg_host_settled *msg = m->body;
+
+	if (!name_valid(&msg->name))
+		return false;
+	matcher_settle(admit_matcher(admit), &msg->name, msg->approved);
 	return true;
 }
 
@@ -200,6 +214,12 @@ static const struct chan_row from_dnsd[] = {
 	{ 0 },
 };
 
+static const struct chan_row from_askd[] = {
+	{ MSG_HOST_SETTLED, sizeof(struct msg_host_settled), PHASE_RUN, 0,
+	    on_settled },
+	{ 0 },
+};
+
 int
 main(void)
 {
@@ -207,6 +227,7 @@ main(void)
 
 	peers[ROLE_DNSD].table = from_dnsd;
 	peers[ROLE_FWD].table = role_takes_nothing;
+	peers[ROLE_ASKD].table = from_askd;
 	role_init(from_monitor, peers);
 	ledger = role_ledger(sizeof(*ledger));
 	upstream_init();
