@@ -1,21 +1,26 @@
 #include <stdio.h>
 
+#include "common/log.h"
 #include "common/resolv.h"
 
-bool
-resolv_conf_write(int fd, const struct plan_dns *dns,
-    const struct address *front)
+char *
+resolv_conf_text(const struct plan_dns *dns, const struct address *front)
 {
-	char text[NAME_TEXT_MAX];
-	bool ok;
+	char word[NAME_TEXT_MAX], *text;
+	size_t size;
+	FILE *file = open_memstream(&text, &size);
 
-	ok = dprintf(fd, "# Written by Picket.\nnameserver %s\n",
-		 address_to_text(front, text)) > 0;
-	for (size_t i = 0; ok && i < dns->nsearch; i++)
-		ok = dprintf(fd, "%s %s%s", i == 0 ? "search" : "",
-			 name_to_text(&dns->search[i], text),
-			 i + 1 == dns->nsearch ? "\n" : "") > 0;
-	if (ok && dns->options[0] != '\0')
-		ok = dprintf(fd, "options %s\n", dns->options) > 0;
-	return ok;
+	if (file == NULL)
+		fatal("open_memstream");
+	fprintf(file, "# Written by Picket.\nnameserver %s\n",
+	    address_to_text(front, word));
+	for (size_t i = 0; i < dns->nsearch; i++)
+		fprintf(file, "%s %s%s", i == 0 ? "search" : "",
+		    name_to_text(&dns->search[i], word),
+		    i + 1 == dns->nsearch ? "\n" : "");
+	if (dns->options[0] != '\0')
+		fprintf(file, "options %s\n", dns->options);
+	if (fclose(file) == EOF)
+		fatal("open_memstream");
+	return text;
 }

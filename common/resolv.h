@@ -3,8 +3,7 @@
 
 #include "common/policy/plan.h"
 
-/* Writes the job's resolv.conf: the machine's own, with dnsd as its server. */
-bool resolv_conf_write(int fd, const struct plan_dns *,
-    const struct address *front);
+/* The machine's resolv.conf, with dnsd as its server. The caller frees it. */
+char *resolv_conf_text(const struct plan_dns *, const struct address *front);
 
 #endif

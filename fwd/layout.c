@@ -188,14 +188,18 @@ divert_chains(void)
 			    redirect_to(side->port));
 	}
 
+	table_chain("divert_unlisted");
+	on_upstream("diverted");
+	RULE(jump("listed"));
+	RULE(go_to("diverted"));
+
 	table_chain("divert");
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
-	on_upstream("diverted");
 	on_loopback_address("diverted");
-	if (plan->mode == MODE_BLOCK) {
-		RULE(jump("listed"));
-		RULE(go_to("diverted"));
-	}
+	if (plan->mode == MODE_AUDIT)
+		on_upstream("diverted");
+	else
+		RULE(go_to("divert_unlisted"));
 
 	/* Conntrack would cost a repeated answer more than dnsd does. */
 	if (setup->front_open) {
@@ -371,7 +375,8 @@ machine_forward(void)
 	table_chain("container_nat");
 	RULE(destination_is_local(), pass());
 	RULE(destination_is_on_same_link(), pass());
-	on_dns("divert");
+	/* In audit mode too: Docker picks a public server in place of ours. */
+	RULE(go_to("divert_unlisted"));
 	container_chain("container_dns", true, "container_nat");
 	table_hook("prerouting_nat", "nat", NF_INET_PRE_ROUTING,
 	    PRIORITY_NAT_MACHINE);

@@ -96,7 +96,7 @@ lockdown_check(void (*on_failure)(void))
 void
 lockdown_lock(void)
 {
-	chan_send(host, MSG_HOST_LOCK, NULL, 0);
+	chan_send(host, MSG_HOST_LOCK, &firewall.front, sizeof(firewall.front));
 }
 
 void

@@ -14,7 +14,7 @@
 enum {
 	/* From the monitor, in this order. */
 	MSG_HOST_CHECK = 0x500, /* changes nothing */
-	MSG_HOST_LOCK,
+	MSG_HOST_LOCK,		/* struct address: for resolv.conf */
 	MSG_HOST_COMMIT,
 	/* To the monitor, which also gets MSG_FACT and MSG_LOG. */
 	MSG_HOST_CHECKED,

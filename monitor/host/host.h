@@ -30,7 +30,7 @@ struct step {
 	bool (*undo)(void);
 };
 
-extern const struct step step_processes, step_sudo, step_containers,
+extern const struct step step_dns, step_processes, step_sudo, step_containers,
     step_places, step_search, step_sockets;
 
 /* main.c */
@@ -67,6 +67,9 @@ void change_cover(const char *path, mode_t, const char *text, enum drift);
 size_t change_count(void);
 /* Takes changes back, the last first, until `count` are left. */
 bool change_undo(size_t count);
+
+/* dns.c: where dnsd listens. */
+extern struct address dns_front;
 
 /* places.c: whether the job can write that file or folder, or make it so. */
 bool job_can_change(const char *path);

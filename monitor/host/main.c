@@ -14,6 +14,7 @@ struct job job;
 bool has_systemd;
 
 static const struct step *const steps[] = {
+	&step_dns,
 	&step_processes,
 	&step_sudo,
 	&step_containers,
@@ -112,6 +113,7 @@ on_lock(const struct message *m)
 		.containers = access_state(job.keeps_containers) };
 	int baseline;
 
+	dns_front = *(const struct address *)m->body;
 	for (size_t i = 0; i < nitems(steps); i++) {
 		changes_before[nbegun++] = change_count();
 		if (steps[i]->apply != NULL)
@@ -140,7 +142,8 @@ on_commit(const struct message *m)
 
 static const struct chan_row from_monitor[] = {
 	{ MSG_HOST_CHECK, 0, PHASE_SETUP, CHAN_ONCE, on_check },
-	{ MSG_HOST_LOCK, 0, PHASE_RUN, CHAN_ONCE, on_lock },
+	{ MSG_HOST_LOCK, sizeof(struct address), PHASE_RUN, CHAN_ONCE,
+	    on_lock },
 	{ MSG_HOST_COMMIT, 0, PHASE_STOP, CHAN_ONCE, on_commit },
 	{ 0 },
 };

@@ -113,9 +113,10 @@ make_run(const struct plan *plan)
 static void
 replace_resolv_conf(const struct plan *plan, const struct address *front)
 {
+	char *text = resolv_conf_text(&plan->dns, front);
 	int fd = open(OWN_RESOLV_CONF, O_WRONLY | O_CREAT | O_EXCL, 0644), tree;
 
-	if (fd == -1 || !resolv_conf_write(fd, &plan->dns, front) ||
+	if (fd == -1 || dprintf(fd, "%s", text) < 0 ||
 	    (tree = syscall(SYS_open_tree, AT_FDCWD, OWN_RESOLV_CONF,
 		 OPEN_TREE_CLONE)) == -1)
 		fatal("cannot write the command's resolv.conf");
@@ -124,6 +125,7 @@ replace_resolv_conf(const struct plan *plan, const struct address *front)
 		MOVE_MOUNT_F_EMPTY_PATH) == -1 &&
 	    errno != ENOENT)
 		fatal("cannot mount over %s", _PATH_RESCONF);
+	free(text);
 	close(tree);
 	close(fd);
 }
