@@ -293,7 +293,11 @@ pass_dhcp_client(uint16_t client, uint16_t server)
 static void
 machine_output(void)
 {
+	table_chain("dns_over_tls");
+	on_upstream("judge");
+
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
+	RULE(dport_is(DNS_OVER_TLS_PORT), jump("dns_over_tls"));
 	RULE(is_open_tcp(), pass());
 	pass_front();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));

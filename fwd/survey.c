@@ -12,8 +12,6 @@
 #include "common/netlink.h"
 #include "fwd/survey.h"
 
-#define DNS_OVER_TLS_PORT 853
-
 static void
 add_socket(struct survey *survey, const struct old_socket *old)
 {
