@@ -6,17 +6,21 @@
 
 struct connection;
 
-/* A query, and the way back to whoever sent it. */
-struct request {
-	struct query query;
+/* The way back to a client. Over TCP only `client` is set. */
+struct route {
 	union sockaddress client;
-	struct connection *connection; /* NULL for UDP, which has the rest */
 	int fd;
 	socklen_t client_len;
 	/* The address that a wildcard socket was reached at. */
 	size_t control_len;
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(
 	    sizeof(struct in6_pktinfo))];
+};
+
+struct request {
+	struct query query;
+	struct route route;
+	struct connection *connection; /* NULL for UDP */
 };
 
 extern struct admit *admit;

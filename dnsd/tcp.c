@@ -100,7 +100,7 @@ static void
 serve_whole_queries(struct connection *c)
 {
 	struct cursor rest = cursor_over(c->in, c->used), next = rest, packet;
-	struct request request = { .connection = c, .client = c->client };
+	struct request request = { .connection = c, .route.client = c->client };
 	uint16_t len;
 
 	while (c->fd != -1 && cursor_u16(&next, &len)) {

@@ -1,4 +1,9 @@
 /* Queries are read, and the replies that are at hand sent, a batch a call. */
+#include <netinet/udp.h>
+
+#include <arpa/nameser.h>
+#include <event2/event.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "dnsd/dnsd.h"
@@ -12,26 +17,110 @@ static struct {
 	uint8_t packets[BATCH][QUERY_MAX];
 } in;
 
+/* Replies that leave at the end of this turn of the loop. */
 static struct {
+	struct event *turn_over;
 	size_t count;
 	size_t used;
-	struct mmsghdr headers[BATCH];
-	struct iovec iovs[BATCH];
+	struct outgoing {
+		struct route route;
+		struct iovec packet;
+	} replies[BATCH];
 	uint8_t packets[BATCH * UDP_REPLY_MAX];
 } out;
 
-/* While set, the only replies are to the batch's own queries, one each. */
-static bool batching;
+union segment_size {
+	struct cmsghdr header;
+	char room[CMSG_SPACE(sizeof(uint16_t))];
+};
+
+/* Zero if the two can leave as segments of one write. */
+static int
+outgoing_order(const void *left, const void *right)
+{
+	const struct outgoing *a = left, *b = right;
+	int order = a->route.fd - b->route.fd;
+
+	if (order == 0)
+		order = memcmp(&a->route.client, &b->route.client,
+		    a->route.client_len);
+	return order != 0 ? order :
+			    (int)(a->packet.iov_len - b->packet.iov_len);
+}
+
+/* Only loopback, whose sockets need no control data, is sure to take that. */
+static bool
+can_join(const struct outgoing *a, const struct outgoing *b)
+{
+	return a->route.control_len == 0 && a->packet.iov_len <= NS_PACKETSZ &&
+	    outgoing_order(a, b) == 0;
+}
 
 static void
-flush(int fd)
+set_segment_size(struct msghdr *msg, union segment_size *control)
 {
+	uint16_t size = msg->msg_iov->iov_len;
+
+	control->header = (struct cmsghdr){ .cmsg_len = CMSG_LEN(sizeof(size)),
+		.cmsg_level = SOL_UDP,
+		.cmsg_type = UDP_SEGMENT };
+	memcpy(CMSG_DATA(&control->header), &size, sizeof(size));
+	msg->msg_control = control;
+	msg->msg_controllen = sizeof(*control);
+}
+
+/*
+ * Crossing the IP stack is most of what a reply costs. Those of one size for
+ * one client cross it together, and the kernel cuts them apart on arrival.
+ */
+static void
+send_on_one_socket(struct outgoing *replies, size_t count)
+{
+	static struct mmsghdr headers[BATCH];
+	static struct iovec iovs[BATCH];
+	static union segment_size sizes[BATCH];
+	size_t nheaders = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct route *route = &replies[i].route;
+
+		iovs[i] = replies[i].packet;
+		if (i > 0 && can_join(&replies[i - 1], &replies[i])) {
+			headers[nheaders - 1].msg_hdr.msg_iovlen++;
+			set_segment_size(&headers[nheaders - 1].msg_hdr,
+			    &sizes[nheaders - 1]);
+			continue;
+		}
+		headers[nheaders++].msg_hdr = (struct msghdr){
+			.msg_name = &route->client,
+			.msg_namelen = route->client_len,
+			.msg_iov = &iovs[i],
+			.msg_iovlen = 1,
+			.msg_control = route->control,
+			.msg_controllen = route->control_len,
+		};
+	}
 	/* A reply that cannot be sent is lost, as UDP allows. */
-	for (size_t done = 0; done < out.count;) {
-		int n = sendmmsg(fd, &out.headers[done], out.count - done,
-		    MSG_DONTWAIT);
+	for (size_t done = 0; done < nheaders;) {
+		int n = sendmmsg(replies->route.fd, &headers[done],
+		    nheaders - done, MSG_DONTWAIT);
 
 		done += MAX(n, 1);
+	}
+}
+
+static void
+flush(int fd, short what, void *arg)
+{
+	size_t end;
+
+	qsort(out.replies, out.count, sizeof(out.replies[0]), outgoing_order);
+	for (size_t i = 0; i < out.count; i = end) {
+		for (end = i + 1; end < out.count &&
+		     out.replies[end].route.fd == out.replies[i].route.fd;
+		     end++)
+			continue;
+		send_on_one_socket(&out.replies[i], end - i);
 	}
 	out.count = out.used = 0;
 }
@@ -44,24 +133,18 @@ udp_reply(const struct request *r, const struct reply *reply)
 
 	reply_write(&b, &r->query, reply);
 	out.used += b.used;
-	out.iovs[out.count] = (struct iovec){ b.data, b.used };
-	out.headers[out.count].msg_hdr = (struct msghdr){
-		.msg_name = (void *)&r->client,
-		.msg_namelen = r->client_len,
-		.msg_iov = &out.iovs[out.count],
-		.msg_iovlen = 1,
-		.msg_control = r->control_len > 0 ? (void *)r->control : NULL,
-		.msg_controllen = r->control_len,
-	};
-	out.count++;
-	if (!batching)
-		flush(r->fd);
+	out.replies[out.count++] = (struct outgoing){ r->route,
+		{ b.data, b.used } };
+	if (out.count == 1)
+		event_active(out.turn_over, 0, 0);
+	if (out.count == BATCH)
+		flush(-1, 0, NULL);
 }
 
 static void
 prepare_slot(size_t i)
 {
-	struct request *r = &in.requests[i];
+	struct route *r = &in.requests[i].route;
 
 	in.iovs[i] = (struct iovec){ in.packets[i], sizeof(in.packets[i]) };
 	in.headers[i].msg_hdr = (struct msghdr){ .msg_name = &r->client,
@@ -92,20 +175,17 @@ on_readable(int fd, short what, void *arg)
 {
 	int count = recvmmsg(fd, in.headers, BATCH, MSG_DONTWAIT, NULL);
 
-	batching = true;
 	for (int i = 0; i < count; i++) {
 		struct msghdr *msg = &in.headers[i].msg_hdr;
 		struct request *r = &in.requests[i];
 
 		forget_interface(msg);
-		r->fd = fd;
-		r->client_len = msg->msg_namelen;
-		r->control_len = msg->msg_controllen;
+		r->route.fd = fd;
+		r->route.client_len = msg->msg_namelen;
+		r->route.control_len = msg->msg_controllen;
 		serve(r, in.packets[i], in.headers[i].msg_len);
 		prepare_slot(i);
 	}
-	batching = false;
-	flush(fd);
 }
 
 void
@@ -113,5 +193,7 @@ udp_listen(int fd)
 {
 	for (size_t i = 0; i < BATCH; i++)
 		prepare_slot(i);
+	if (out.turn_over == NULL)
+		out.turn_over = role_timer(flush, NULL);
 	role_watch(fd, on_readable, NULL);
 }
