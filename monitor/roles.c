@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -95,11 +96,25 @@ child_on_finding(const struct message *m)
 	return true;
 }
 
+/* Waking another CPU costs a new name more than all the work on it does. */
+static void
+keep_together(pid_t pid)
+{
+	static cpu_set_t one;
+
+	if (CPU_COUNT(&one) == 0)
+		CPU_SET(sched_getcpu(), &one);
+	sched_setaffinity(pid, sizeof(one), &one);
+}
+
 static bool
 on_ready(const struct message *m)
 {
 	struct child *child = m->arg;
 
+	if (child == &children[ROLE_DNSD] ||
+	    child == &children[ROLE_RESOLVER] || child == &children[ROLE_FWD])
+		keep_together(child->pid);
 	child->ready = true;
 	chan_set_phase(child->chan, PHASE_RUN);
 	for (child = children; child < &children[ROLES]; child++) {
