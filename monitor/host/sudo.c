@@ -181,7 +181,7 @@ sudo_apply(void)
 		baseline_pin(DRIFT_SUDO,
 		    s->is_folder ? PIN_NAMES : PIN_CONTENTS, s->path);
 	}
-	baseline_pin(DRIFT_SUDO, PIN_TARGET, "/etc/sudo.conf");
+	baseline_pin(DRIFT_SUDO, PIN_CONTENTS, "/etc/sudo.conf");
 }
 
 /*

@@ -23,10 +23,12 @@ skip_continuation(const char *p)
 static const char *
 skip_blanks(const char *p)
 {
-	for (const char *before = NULL; p != before;) {
+	const char *before;
+
+	do {
 		before = p;
 		p = skip_continuation(&p[strspn(p, " \t\r")]);
-	}
+	} while (p != before);
 	return p;
 }
 

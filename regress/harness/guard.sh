@@ -132,10 +132,13 @@ clean() {
 # report FILTER asserts that jq finds it true of the report, in which
 # row(DESTINATION; DECISION) picks a row.
 report() {
+	report_says "$1" || fail "not true: $1: $(jq -c . "$WORK/$GUARD.json")"
+}
+
+report_says() {
 	jq -e "def row(\$to; \$how): .network[] |
 	    select(.destination == \$to and .decision == \$how); $1" \
-	    "$WORK/$GUARD.json" >/dev/null ||
-	    fail "not true: $1: $(jq -c . "$WORK/$GUARD.json")"
+	    "$WORK/$GUARD.json" >/dev/null
 }
 
 # Keeps "ask" from prompting whoever runs the tests.

@@ -51,7 +51,7 @@ power_on() {
 		    --bind=/tmp/docker:/var/lib/docker \
 		    --bind=/tmp/containerd:/var/lib/containerd
 	) </dev/null >"$STATE/console.log" 2>&1 &
-	nspawn=$!
+	disown
 	await find_init
 	ln -sfn "/proc/$init/root" $GUEST
 	mkdir $CGROUPS/guest/payload/lab.scope
@@ -69,7 +69,6 @@ power_off() {
 	local table
 
 	remove_cgroup $CGROUPS/guest
-	wait "$nspawn" 2>/dev/null || :
 	nft list tables | while read -r table; do
 		nft "delete $table"
 	done
@@ -98,6 +97,16 @@ job() {
 	step ". \$HARNESS/client.sh; set +e; ${*@Q}" </dev/null
 }
 
+# daemon UNIT CODE runs Python as root, and keeps what it opens.
+daemon() {
+	guest systemd-run -q -u "$1" --service-type=notify python3 -c "
+import os, signal, socket
+$2
+socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM).sendto(
+    b'READY=1', os.environ['NOTIFY_SOCKET'])
+signal.pause()"
+}
+
 # Gives Docker the image "box", which holds BusyBox.
 import_box() {
 	guest docker import /srv/box.tar box >/dev/null
@@ -114,14 +123,41 @@ far_mark() {
 run_start() {
 	guest systemctl reset-failed
 	guest systemd-run --quiet --unit=picket-lab --service-type=notify \
-	    -p StandardError=truncate:/run/picket-lab.log \
+	    -p StandardError=truncate:/var/log/picket-lab.log \
 	    picket run --user runner --id lab "$@" 2>/dev/null || return
 	ln -sf $GUEST/run/picket/lab/report.json "$WORK/$GUARD.json"
 }
 
 # Prints Picket's own messages.
 run_log() {
-	cat $GUEST/run/picket-lab.log
+	cat $DISK/var/log/picket-lab.log
+}
+
+# reported FILTER waits until "report" finds it true.
+reported() {
+	await report_says "$1"
+}
+
+# Prints all that a start may change and a failed one must put back.
+machine_state() {
+	guest sh -c 'cat /proc/self/mountinfo /etc/resolv.conf
+	    find /run/systemd/system* /usr/local/lib /usr/local/share -maxdepth 2
+	    find /run -path "/run/picket/*" ! -name "*lock"
+	    systemctl show -p LoadState,ActiveState,NoExecPaths,ExecSearchPath \
+	        docker.socket docker containerd cron
+	    sudo -l -U runner 2>&1; pgrep -l picket || :'
+	tables
+}
+
+# refused PATTERN OPTION...: Picket says why it will not start, and leaves the
+# machine as it was.
+refused() {
+	local before
+
+	before=$(machine_state)
+	! run_start "${@:2}" || fail "it started, in spite of '$1'"
+	matches "$1" "$(run_log)"
+	diff <(echo "$before") <(machine_state) || fail "not undone: $(run_log)"
 }
 
 trap 'case $? in 0 | 77) ;; *) run_log 2>/dev/null || :; show_logs ;; esac' EXIT

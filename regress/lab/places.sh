@@ -1,0 +1,80 @@
+#!/bin/bash
+# The job cannot leave code or rules where root's daemons would take them, and
+# can still install its tools.
+. regress/lab/guest/lab.sh
+
+OPEN=(/usr/share/{.,dbus-1/system-services,dbus-1/system.d,polkit-1/rules.d}
+	/usr/share/{polkit-1/actions,perl5} /etc/cron.d /etc/systemd/system/a.d
+	/usr/local/lib/systemd/system /usr/local/share/dbus-1/system-services)
+
+# Run as root, what the job plants under this name leaves a file.
+plant() {
+	step "printf '#!/bin/sh\ntouch /run/planted-$1\n' >/usr/local/bin/$1
+	    chmod +x /usr/local/bin/$1"
+}
+
+# Runs a command as cron would run a line of /etc/crontab.
+from_cron() {
+	guest nsenter -m -t "$(guest systemctl show -P MainPID cron)" \
+	    env "$(grep ^PATH= $DISK/etc/crontab)" sh -c "$1"
+}
+
+planted() {
+	guest sh -c 'cd /run; ls -d planted-*; rm -f planted-*' 2>/dev/null | xargs
+}
+
+try_search() {
+	from_cron 'run-parts --version'
+	guest systemctl start bare
+}
+
+mkdir -m 777 $DISK/usr/share/dotnet $DISK/opt/vendor
+mkdir -p $DISK/etc/systemd/system/a.d
+chmod -R a+w $DISK/usr/local/lib/systemd
+chmod 777 $DISK/usr/local/{lib,share}
+printf '%s\n' '[Service]' 'ExecStart=/usr/bin/true' >$DISK/opt/vendor/v.service
+chmod 666 $DISK/opt/vendor/v.service
+ln -s /opt/vendor/v.service $DISK/etc/systemd/system
+printf '%s\n' '[Service]' Type=oneshot 'ExecStart=nproc' \
+    'ExecStart=/bin/sh -c arch' >$DISK/etc/systemd/system/bare.service
+boot
+guest setfacl -m u:runner:rwx /etc/cron.d
+guest install -d -o runner -m 555 /etc/systemd/system/a.d
+
+step 'chmod u+w /etc/systemd/system/a.d'
+for folder in "${OPEN[@]}"; do
+	step "mkdir -p $folder && touch $folder/new && rm $folder/new"
+done
+step 'chmod u-w /etc/systemd/system/a.d; echo >>/opt/vendor/v.service
+    rm -r /usr/local/share/dbus-1'
+for name in run-parts nproc arch; do
+	plant $name
+done
+try_search
+expect 'planted-arch planted-nproc planted-run-parts' "$(planted)"
+
+run_start
+fails step 'chmod u+w /etc/systemd/system/a.d'
+for folder in "${OPEN[@]}"; do
+	fails step "mkdir -p $folder && touch $folder/new"
+done
+for path in /usr/share/dbus-1 /usr/local/{lib/systemd,share/dbus-1,bin/picket} \
+    /opt/vendor{,/v.service}; do
+	fails step "mv $path $path.old"
+done
+fails step 'echo >>/opt/vendor/v.service'
+try_search
+expect '' "$(planted)"
+
+# A namespace of the job's own does not get under the mounts.
+step 'unshare -rm true'
+fails step 'unshare -rm sh -c "umount /usr/share || mount -o remount,bind,rw \
+    /usr/share || mount --bind /usr /mnt; touch /usr/share/x || touch /mnt/share/x"'
+
+step 'for folder in /opt/{tool,vendor,hostedtoolcache} /usr/share/dotnet \
+    /usr/local/{lib/node_modules,lib/tool,share/tool} /usr/lib/jvm; do
+	mkdir -p $folder/1.0
+done
+cp /usr/bin/echo /usr/local/bin/git
+[ "$(git newer)" = newer ]'
+report '.result == "healthy"'

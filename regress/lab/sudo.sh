@@ -1,0 +1,108 @@
+#!/bin/bash
+# The job loses every grant, however it is spelt, and nobody else loses one.
+# deadline: 120
+. regress/lab/guest/lab.sh
+
+# policy FILE writes its input to that file of the guest's /etc.
+policy() {
+	install -D -m 440 /dev/stdin "$DISK/etc/$1"
+}
+
+as() {
+	guest runuser -u "$@"
+}
+
+boot
+guest sh -c 'useradd -G users alice; useradd bob; echo runner:word | chpasswd'
+policy sudoers.d/10-by-group <<<'%users ALL=(ALL) NOPASSWD: /usr/bin/id'
+policy sudoers.d/20-by-alias <<-'EOF'
+	User_Alias INNER = bob, \
+	    #1001
+	User_Alias OUTER = INNER
+	OUTER ALL=(ALL) NOPASSWD: /usr/bin/whoami
+	@include ../elsewhere/%h
+EOF
+policy elsewhere/guest <<-'EOF'
+	#includedir /etc/elsewhere/more
+	ALL, !bob ALL=(ALL) NOPASSWD: /usr/bin/uname
+EOF
+policy elsewhere/more/password <<-'EOF'
+	Defaults:runner timestamp_type=global
+	runner ALL=(ALL) PASSWD: /usr/bin/date
+EOF
+policy sudoers.d/30-not-ours <<<'bob ALL=(ALL) NOPASSWD: /usr/bin/tty'
+mv $DISK/etc/sudoers.d/{runner,00-cloud}
+
+# What cannot be read safely stops the start.
+bad=$DISK/etc/sudoers.d/bad
+ln -s 30-not-ours $bad
+refused 'sudoers.d/bad is reached through a symbolic link'
+rm $bad && mkfifo $bad
+refused 'bad is not a regular file that root owns'
+rm $bad && install -o 1001 /dev/null $bad
+refused 'bad is not a regular file that root owns'
+rm $bad && seq -f '# %070g' 4000 >$bad
+refused 'bad is larger than 128 KiB'
+printf 'a\0b\0' >$bad
+refused 'bad has a NUL byte'
+echo 'runner ALL=(' >$bad
+refused "visudo refuses sudo's policy.*syntax error"
+rm $bad
+guest setfacl -m u:runner:rwx /etc/elsewhere
+refused 'runner can write /etc/elsewhere,'
+guest setfacl -b /etc/elsewhere
+
+# So does a grant from a source that Picket did not read.
+policy other-sudoers <<<'runner ALL=(ALL) NOPASSWD: ALL'
+echo 'Plugin sudoers_policy sudoers.so sudoers_file=/etc/other-sudoers' \
+    >>$DISK/etc/sudo.conf
+refused 'cannot take every grant from runner'
+sed -i '$d' $DISK/etc/sudo.conf
+
+fails step 'sudo -n date'
+step 'echo word | sudo -S date && sudo -n date'
+for command in true id whoami uname; do
+	step "sudo -n $command"
+done
+on_disk=$(cat $DISK/etc/sudoers $DISK/etc/sudoers.d/*)
+
+run_start
+report '.controls.sudo == "disabled_verified" and .result == "healthy"'
+for command in true id whoami uname date; do
+	fails step "sudo -n $command"
+	fails step "echo word | sudo -S $command"
+done
+matches 'not allowed to run sudo' "$(guest sudo -l -U runner)"
+guest visudo -c
+
+expect 0 "$(as alice -- sudo -n id -u)"
+expect Linux "$(as alice -- sudo -n uname)"
+expect root "$(as bob -- sudo -n whoami)"
+fails as bob -- sudo -n uname
+guest sudo -n true
+
+expect "$(printf '/etc/%s\n' elsewhere/{guest,more/password} sudoers \
+    sudoers.d/{00-cloud,10-by-group,20-by-alias})" \
+    "$(guest findmnt -rno TARGET | grep '^/etc/[se]' | sort)"
+fails guest sh -c 'echo >>/etc/sudoers.d/00-cloud'
+expect "$on_disk" "$(cat $DISK/etc/sudoers $DISK/etc/sudoers.d/*)"
+
+# Nothing comes back when Picket ends, and all of it after a reboot.
+guest systemctl stop picket-lab
+fails step 'sudo -n true'
+fails step 'docker version'
+fails step 'touch /usr/share/new'
+power_off
+rm -r $DISK/etc/sudoers.d/[123]0-*
+boot
+step 'sudo -n true && docker version && touch /usr/share/new'
+
+# sudo-rs as the only sudo, as on newer Ubuntu.
+guest sh -c 'ln -sf sudo-rs /usr/bin/sudo; rm /usr/sbin/visudo /usr/bin/cvtsudoers
+    ln -s ../bin/visudo-rs /usr/sbin/visudo'
+policy sudoers.d/shared <<<'%users ALL=(ALL) NOPASSWD: /usr/bin/id'
+step 'sudo -V 2>&1 | grep -q sudo-rs && sudo -n true'
+run_start
+fails step 'sudo -n true'
+fails step 'sudo -n id'
+expect 0 "$(as alice -- sudo -n id -u)"

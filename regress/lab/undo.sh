@@ -1,0 +1,85 @@
+#!/bin/bash
+# A failure at any step before readiness leaves the machine as it was.
+# deadline: 240
+. regress/lab/guest/lab.sh
+
+HELPERS=/usr/local/libexec/picket
+
+# sabotage ROLE STRACE-OPTION... starts that helper under strace from now on.
+sabotage() {
+	repair
+	sabotaged=$DISK$HELPERS/picket-$1
+	mv "$sabotaged" "$sabotaged.real"
+	install /dev/stdin "$sabotaged" <<-EOF
+		#!/bin/bash
+		exec strace -DD -o /dev/null ${*:2} $HELPERS/picket-$1.real
+	EOF
+}
+
+repair() {
+	[ -z "${sabotaged-}" ] || mv "$sabotaged.real" "$sabotaged"
+	sabotaged=
+}
+
+# fault SYSCALL WHICH-CALL MESSAGE [STRACE-OPTION...]
+fault() {
+	sabotage host -e "inject=$1:error=EIO:when=$2" "${@:4}"
+	refused "$3"
+	lacks 'could not restore' "$(run_log)"
+}
+
+far_start
+boot
+
+# The checks, the firewall and DNS.
+fault openat2 1 'cannot open /etc/sudoers'
+for role in fwd resolver dnsd auditd probe; do
+	sabotage $role -e inject=setresuid:error=EIO
+	refused "$role: cannot become"
+done
+
+# Each step of the lockdown.
+fault move_mount 1 'cannot mount on /etc/sudoers'
+fault move_mount 2 'cannot mount on /etc/sudoers.d/runner'
+fault symlink 2 'cannot make /run/systemd/system/docker.service'
+fault mount_setattr 5 'cannot mount on /usr/share'
+fault mkdir 2 'cannot make /run/systemd/system/cron.service.d'
+fault memfd_create 1 'cannot fill a memfd'
+
+# A change that only claims to have worked is caught by trying it.
+sabotage host -e inject=mount_setattr:retval=0:when=5
+refused 'runner can still change /usr/share'
+
+# Readiness itself.
+repair
+before=$(machine_state)
+fails guest strace -o /dev/null -P .ready.json -e inject=renameat:error=EIO \
+    picket run --user runner 2>"$WORK/error"
+matches 'cannot write ready.json' "$(<"$WORK/error")"
+expect "$before" "$(machine_state)"
+
+# Being stopped half way.
+sabotage host -e inject=memfd_create:signal=STOP
+run_start &
+await guest pgrep -r tT -f picket-host >/dev/null
+guest systemctl kill picket-lab
+guest systemctl kill -s CONT picket-lab
+wait $! || :
+repair
+expect "$before" "$(machine_state)"
+
+step 'sudo -n true && docker version && touch /usr/share/new' >/dev/null
+reaches tcp allowed.test 7000
+
+# A part that cannot be undone is named, and the others are undone.
+sabotage host -e inject=memfd_create:error=EIO -e inject=umount2:retval=0:when=2
+fails run_start
+matches 'cannot unmount /usr/share' "$(run_log)"
+matches "could not restore the system's folders" "$(run_log)"
+fails step 'touch /usr/share/new'
+step 'sudo -n true && docker version' >/dev/null
+expect '' "$(tables)"
+
+repair
+run_start
+blocked tcp $ALLOWED4 7000
