@@ -1,11 +1,27 @@
-/* Which name DNS last gave each address for. */
+/*
+ * Which names DNS gave each address for. Of several, the one that the job
+ * asked for last is taken to be the one that a packet was meant for.
+ */
 #ifndef AUDITD_BOOK_H
 #define AUDITD_BOOK_H
 
 #include "common/address.h"
 #include "common/name.h"
 
+#define BOOK_SHARERS_MAX 256 /* names of one address that are looked at */
+
+struct host {
+	uint64_t asked; /* higher for a later query; 0 if the job made none */
+	bool allowed;	/* that query was */
+	bool waiting;	/* and no connection has been put down to it since */
+	struct name name;
+};
+
+void book_note_query(const struct name *, bool allowed);
 void book_note(const struct address *, const struct name *);
+/* Gives the likeliest first. They last until the next note. */
+size_t book_hosts(const struct address *, struct host *[BOOK_SHARERS_MAX]);
+/* The name of the likeliest. */
 bool book_find(const struct address *, struct name *);
 
 #endif

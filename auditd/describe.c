@@ -53,11 +53,26 @@ destination_text(const struct attempt *a, char text[NAME_TEXT_MAX])
 }
 
 const char *
+protocol_text(uint8_t protocol, char text[PROTOCOL_TEXT_MAX])
+{
+	if (protocols[protocol] != NULL)
+		return protocols[protocol];
+	snprintf(text, PROTOCOL_TEXT_MAX, "protocol_%u", protocol);
+	return text;
+}
+
+const char *
 decision_text(enum verdict verdict)
 {
 	if (verdict == VERDICT_ALLOWED)
 		return "allowed";
 	return self.plan->mode == MODE_AUDIT ? "would_block" : "blocked";
+}
+
+const char *
+reason_text(enum verdict verdict)
+{
+	return reasons[verdict];
 }
 
 json_t *
@@ -71,7 +86,7 @@ describe_destination(const struct attempt *a)
 	put_text(object, "destination", destination_text(a, text));
 	put_text(object, "decision", decision_text(a->verdict));
 	if (a->verdict != VERDICT_ALLOWED)
-		put_text(object, "reason", reasons[a->verdict]);
+		put_text(object, "reason", reason_text(a->verdict));
 	return object;
 }
 
@@ -79,13 +94,11 @@ json_t *
 describe_activity(const struct attempt *a)
 {
 	json_t *object = json_object();
+	char text[PROTOCOL_TEXT_MAX];
 
 	if (a->activity == ACTIVITY_CONNECTION) {
 		put_text(object, "kind", "connection_attempt");
-		put(object, "protocol",
-		    protocols[a->protocol] != NULL ?
-			json_string(protocols[a->protocol]) :
-			json_sprintf("protocol_%u", a->protocol));
+		put_text(object, "protocol", protocol_text(a->protocol, text));
 		put(object, "port",
 		    a->number != 0 ? json_integer(a->number) : json_null());
 		return object;

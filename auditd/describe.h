@@ -6,6 +6,8 @@
 
 #include "auditd/evidence.h"
 
+#define PROTOCOL_TEXT_MAX sizeof("protocol_255")
+
 /* Adds a member and takes it over. Failure is fatal. */
 void put(json_t *object, const char *key, json_t *value);
 void put_count(json_t *object, const char *key, uint64_t);
@@ -14,7 +16,9 @@ void put_text(json_t *object, const char *key, const char *);
 json_t *escaped(const char *);
 
 const char *destination_text(const struct attempt *, char text[NAME_TEXT_MAX]);
+const char *protocol_text(uint8_t, char text[PROTOCOL_TEXT_MAX]);
 const char *decision_text(enum verdict);
+const char *reason_text(enum verdict);
 /* destination_kind, destination, decision, and for a refusal the reason. */
 json_t *describe_destination(const struct attempt *);
 /* kind, and query_type or protocol and port. */

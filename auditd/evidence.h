@@ -11,6 +11,7 @@
 #define SIGHTINGS_EACH 8192
 #define FINDINGS_MAX   64
 #define UNRESOLVED_MAX 256
+#define NEEDS_MAX      4096
 
 enum activity {
 	ACTIVITY_QUERY,
@@ -32,6 +33,13 @@ struct sighting {
 	uint64_t count;
 	uint64_t first_seen;
 	uint64_t last_seen;
+};
+
+/* A port of a name that the job connected to, or may have. */
+struct need {
+	struct name name;
+	uint8_t protocol;
+	uint16_t port;
 };
 
 struct finding {
@@ -57,14 +65,19 @@ extern struct evidence {
 	uint64_t lost_facts;
 	uint64_t flow_log_bytes;
 	uint64_t flow_log_lost;
+	uint64_t passed_samples;
+	bool usage_is_partial; /* a connection may have gone unseen */
+	struct ruleset used;   /* besides what the needs and the queries show */
 
 	size_t nfindings;
 	size_t nunresolved;
 	size_t nfacts[FACT_LISTS];
+	size_t nneeds;
 	size_t nsightings;
 	struct finding findings[FINDINGS_MAX];
 	struct name unresolved[UNRESOLVED_MAX];
 	struct msg_fact facts[FACT_LISTS][FACTS_MAX];
+	struct need needs[NEEDS_MAX]; /* sorted */
 	struct sighting sightings[3 * SIGHTINGS_EACH];
 } * evidence;
 

@@ -2,6 +2,7 @@
  * picket-auditd counts what was tried, and writes the evidence into files that
  * the monitor hands it. No other role ever waits for it.
  */
+#include <arpa/nameser.h>
 #include <bsd/stdlib.h>
 #include <errno.h>
 #include <jansson.h>
@@ -12,7 +13,9 @@
 #include "auditd/evidence.h"
 #include "auditd/flowlog.h"
 #include "auditd/nflog.h"
+#include "auditd/notice.h"
 #include "auditd/report.h"
+#include "auditd/usage.h"
 #include "common/confine.h"
 #include "proto/role.h"
 
@@ -43,7 +46,9 @@ static uint64_t writing_ms;
 static void
 note_news(void)
 {
-	if (self.plan->scope == SCOPE_MACHINE && evidence->ready)
+	if (self.plan->scope == SCOPE_COMMAND)
+		notice_news();
+	else if (evidence->ready)
 		role_timer_soon(news, MAX(NEWS_MS, WRITING_SHARE * writing_ms));
 }
 
@@ -76,6 +81,9 @@ count_datagram(struct cursor datagram)
 		}
 		if (status == NFLOG_SAMPLE)
 			count_sample(&sample);
+		if (status != NFLOG_OTHER)
+			usage_note(&sample.destination, sample.protocol,
+			    sample.port, status == NFLOG_PASSED);
 	}
 }
 
@@ -92,6 +100,7 @@ on_samples(int fd, short what, void *arg)
 		/* What ENOBUFS lost shows against the kernel's count. */
 		if (n == -1 && errno != ENOBUFS)
 			break;
+		evidence->usage_is_partial |= n == -1;
 		count_datagram(cursor_over(datagram, MAX(n, 0)));
 	}
 }
@@ -144,6 +153,19 @@ on_counters(const struct message *m)
 	return true;
 }
 
+/* Nobody could list every address that a job may look up in reverse. */
+static bool
+is_reverse(const struct question *q)
+{
+	static const struct name ipv4 = { 14, "\7in-addr\4arpa" };
+	static const struct name ipv6 = { 10, "\3ip6\4arpa" };
+	struct name head;
+
+	return q->type == ns_t_ptr &&
+	    (name_head(&q->name, &ipv4, &head) ||
+		name_head(&q->name, &ipv6, &head));
+}
+
 static bool
 on_queries(const struct message *m)
 {
@@ -163,6 +185,13 @@ on_queries(const struct message *m)
 
 		if (q->verdict >= VERDICTS || !name_valid(&attempt.name))
 			return false;
+		if (q->verdict == VERDICT_POLICY && is_reverse(&q->question))
+			attempt.verdict = VERDICT_TYPE;
+		if ((attempt.number == ns_t_a || attempt.number == ns_t_aaaa) &&
+		    (q->verdict == VERDICT_ALLOWED ||
+			self.plan->mode == MODE_AUDIT))
+			book_note_query(&attempt.name,
+			    q->verdict == VERDICT_ALLOWED);
 		evidence->queries[q->verdict] += q->count;
 		if (evidence_count(&attempt, q->count) == NULL)
 			evidence->unretained[q->verdict] += q->count;

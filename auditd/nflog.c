@@ -73,7 +73,7 @@ skip_padding(struct cursor *c, size_t len)
 }
 
 static bool
-find_payload(struct cursor *c, struct cursor *payload)
+find_payload(struct cursor *c, struct cursor *payload, bool *prefixed)
 {
 	uint64_t seen = 0;
 
@@ -93,6 +93,9 @@ find_payload(struct cursor *c, struct cursor *payload)
 		seen |= UINT64_C(1) << type;
 		if (type == NFULA_PAYLOAD)
 			*payload = value;
+		/* Every sample has a prefix, if only an empty string. */
+		if (type == NFULA_PREFIX)
+			*prefixed = cursor_left(&value) > 1;
 	}
 	return seen >> NFULA_PAYLOAD & 1;
 }
@@ -102,6 +105,7 @@ nflog_read(struct cursor *datagram, struct sample *sample)
 {
 	struct cursor body, payload;
 	struct nlmsghdr header;
+	bool prefixed = false;
 
 	if (!cursor_copy(datagram, &header, sizeof(header)) ||
 	    header.nlmsg_len < sizeof(header) ||
@@ -111,7 +115,8 @@ nflog_read(struct cursor *datagram, struct sample *sample)
 	if (header.nlmsg_type != PACKET_TYPE)
 		return NFLOG_OTHER;
 	if (!cursor_skip(&body, sizeof(struct nfgenmsg)) ||
-	    !find_payload(&body, &payload) || !read_packet(payload, sample))
+	    !find_payload(&body, &payload, &prefixed) ||
+	    !read_packet(payload, sample))
 		return NFLOG_MALFORMED;
-	return NFLOG_SAMPLE;
+	return prefixed ? NFLOG_PASSED : NFLOG_SAMPLE;
 }

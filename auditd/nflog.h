@@ -16,7 +16,8 @@ struct sample {
 
 enum nflog_status {
 	NFLOG_SAMPLE,
-	NFLOG_OTHER, /* a message, but not a sample */
+	NFLOG_PASSED, /* a sample, but of a packet that the policy allows */
+	NFLOG_OTHER,  /* a message, but not a sample */
 	NFLOG_MALFORMED,
 };
 

@@ -6,6 +6,7 @@
 #include "auditd/describe.h"
 #include "auditd/report.h"
 #include "auditd/rows.h"
+#include "auditd/usage.h"
 #include "proto/role.h"
 
 /* For the members that are built after the rows. */
@@ -274,6 +275,8 @@ describe_head(void)
 	put(head, "findings", describe_findings());
 	put(head, "totals", describe_totals());
 	put(head, "unresolved", describe_unresolved());
+	if (plan->keeps_report)
+		put(head, "policy", usage_describe());
 	if (plan->scope == SCOPE_MACHINE)
 		put(head, "machine", describe_machine());
 	return head;

@@ -2,6 +2,7 @@
 #include <event2/buffer.h>
 #include <stdlib.h>
 
+#include "auditd/advice.h"
 #include "auditd/describe.h"
 #include "auditd/rows.h"
 #include "proto/role.h"
@@ -26,9 +27,8 @@ dump_json(struct evbuffer *buffer, const json_t *value, size_t flags)
 		fatalx("cannot build the report");
 }
 
-/* A refused name comes again with each search domain behind it. */
-static const struct sighting *
-as_typed(const struct sighting *s)
+const struct sighting *
+rows_as_typed(const struct sighting *s)
 {
 	const struct plan_dns *dns = &self.plan->dns;
 
@@ -61,7 +61,8 @@ sorted_lines(struct line *lines)
 	size_t count = 0;
 
 	for (size_t i = 0; i < evidence->nsightings; i++)
-		lines[i] = (struct line){ as_typed(&evidence->sightings[i]),
+		lines[i] = (struct line){ rows_as_typed(
+					      &evidence->sightings[i]),
 			evidence->sightings[i].count };
 	qsort(lines, evidence->nsightings, sizeof(*lines), line_order);
 	for (size_t i = 0; i < evidence->nsightings; i++) {
@@ -97,39 +98,17 @@ describe_row(const struct line *lines, size_t count)
 	return row;
 }
 
-/* The allowlist line that would let a connection through, if one can. */
-static bool
-allowing_line(const struct attempt *a, char *line, size_t size)
-{
-	const char *protocol = a->protocol == IPPROTO_TCP ? "tcp" : "udp";
-	char text[NAME_TEXT_MAX];
-
-	if (a->activity != ACTIVITY_CONNECTION || a->number == 0 ||
-	    !name_is_plain(&a->name))
-		return false;
-	destination_text(a, text);
-	if (a->name.len == 0)
-		snprintf(line, size, "ip %s %s %u", text, protocol, a->number);
-	else if (a->protocol == IPPROTO_UDP)
-		snprintf(line, size, "udp://%s:%u", text, a->number);
-	else if (a->number != 443)
-		snprintf(line, size, "%s:%u", text, a->number);
-	else
-		snprintf(line, size, "%s", text);
-	return true;
-}
-
 static void
-suggest(struct rows *rows, const struct line *lines, size_t count)
+suggest(struct rows *rows, json_t *advice)
 {
-	char line[NAME_TEXT_MAX + 32];
+	const char *line;
+	json_t *spelling;
 
-	for (size_t i = 0; self.plan->mode == MODE_AUDIT && i < count; i++) {
-		if (!allowing_line(&lines[i].sighting->attempt, line,
-			sizeof(line)))
-			continue;
-		put(rows->suggestions, line, json_null());
-		rows->room -= MIN(rows->room, strlen(line) + sizeof("\"\","));
+	json_object_foreach(advice, line, spelling) {
+		put(rows->suggestions, json_string_value(spelling),
+		    json_null());
+		rows->room -= MIN(rows->room,
+		    json_string_length(spelling) + sizeof("\"\","));
 	}
 }
 
@@ -155,6 +134,34 @@ add_row(struct rows *rows, json_t *row)
 	}
 	evbuffer_free(text);
 	return fits;
+}
+
+static void
+add_destination(struct rows *rows, const struct line *lines, size_t count)
+{
+	json_t *row = describe_row(lines, count);
+	json_t *advice = json_object(), *allow = json_array(), *spelling;
+	bool violates = false;
+	const char *line;
+
+	for (const struct line *l = lines; l < &lines[count]; l++) {
+		const struct attempt *a = &l->sighting->attempt;
+
+		advice_add(advice, a);
+		/* No list could allow that type, so none is at fault. */
+		if (a->verdict == VERDICT_ALLOWED || a->verdict == VERDICT_TYPE)
+			continue;
+		if (!violates)
+			put_text(row, "reason", reason_text(a->verdict));
+		violates = true;
+	}
+	json_object_foreach(advice, line, spelling)
+		json_array_append_new(allow, json_string(line));
+	put(row, "allow", allow);
+	rows->violations += violates;
+	if (add_row(rows, row) && self.plan->mode == MODE_AUDIT)
+		suggest(rows, advice);
+	json_decref(advice);
 }
 
 static void
@@ -190,9 +197,7 @@ rows_build(struct rows *rows)
 			 &lines[end].sighting->attempt) == 0;
 		     end++)
 			continue;
-		rows->violations += first->verdict != VERDICT_ALLOWED;
-		if (add_row(rows, describe_row(&lines[i], end - i)))
-			suggest(rows, &lines[i], end - i);
+		add_destination(rows, &lines[i], end - i);
 	}
 	free(lines);
 }

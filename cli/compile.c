@@ -9,6 +9,7 @@
 #include "cli/preset/expand.h"
 #include "cli/problem.h"
 #include "cli/resolv.h"
+#include "cli/risk.h"
 
 /* sudo may let a user run `picket exec` and nothing else as root. */
 static const struct account *
@@ -93,6 +94,9 @@ options_compile(struct options *o)
 		o->sources[i].load(o, o->sources[i].value);
 	policy_finish(&o->policy);
 	fence_apply_limits(o);
+	plan->keeps_report = o->report != NULL || (o->takes & GUARDS_MACHINE);
+	if (plan->keeps_report)
+		risks_mark(plan);
 
 	if (guards && (lack = resolv_read(&plan->dns, plan->scope)) != NULL)
 		problem(PROBLEM_MACHINE, "%s", lack);

@@ -20,6 +20,12 @@ static const struct risk shared_host = { "shared_host",
 static const struct risk broad_network = { "broad_network",
 	"opens a great many addresses; list a smaller network, or names" };
 
+static const struct risk *const by_kind[RISKS] = {
+	[RISK_OPEN_WILDCARD] = &open_wildcard,
+	[RISK_SHARED_HOST] = &shared_host,
+	[RISK_BROAD_NETWORK] = &broad_network,
+};
+
 /*
  * Where clouds give customers a name of their choice, and the domains above
  * those. The public suffix list lacks many, and cannot say what lies below a
@@ -93,38 +99,48 @@ is_open(const char *pattern)
 	    matches_any(&suffix[1], cloud_suffixes, nitems(cloud_suffixes));
 }
 
-const struct risk *
-risk_of_rule(const struct rule *rule)
+static enum rule_risk
+kind_of(const struct rule *rule)
 {
 	char text[NAME_TEXT_MAX];
 	bool ipv4 = rule->address.family == AF_INET;
 
 	if (rule->origin == ORIGIN_PLATFORM)
-		return NULL;
+		return RISK_NONE;
 	if (rule->kind == RULE_ADDRESS &&
 	    rule->prefix <= (ipv4 ? BROAD_PREFIX4 : BROAD_PREFIX6))
-		return &broad_network;
+		return RISK_BROAD_NETWORK;
 	if (rule->kind == RULE_PATTERN &&
 	    is_open(name_to_text(&rule->name, text)))
-		return &open_wildcard;
+		return RISK_OPEN_WILDCARD;
 	if (rule->kind == RULE_NAME &&
 	    matches_any(name_to_text(&rule->name, text), shared_hosts,
 		nitems(shared_hosts)))
-		return &shared_host;
-	return NULL;
+		return RISK_SHARED_HOST;
+	return RISK_NONE;
+}
+
+const struct risk *
+risk_of_rule(const struct rule *rule)
+{
+	return by_kind[kind_of(rule)];
 }
 
 const struct risk *
 risk_find(const char *code)
 {
-	static const struct risk *const all[] = { &open_wildcard, &shared_host,
-		&broad_network };
-
-	for (size_t i = 0; i < nitems(all); i++) {
-		if (strcmp(code, all[i]->code) == 0)
-			return all[i];
+	for (size_t i = RISK_NONE + 1; i < RISKS; i++) {
+		if (strcmp(code, by_kind[i]->code) == 0)
+			return by_kind[i];
 	}
 	return NULL;
+}
+
+void
+risks_mark(struct plan *plan)
+{
+	for (struct rule *r = plan->rules; r < &plan->rules[plan->nrules]; r++)
+		r->risk = kind_of(r);
 }
 
 void

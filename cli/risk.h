@@ -16,6 +16,8 @@ struct risk {
 const struct risk *risk_of_rule(const struct rule *);
 /* NULL for a code that is none of those. */
 const struct risk *risk_find(const char *code);
+/* Notes the risk in each rule, for the report. */
+void risks_mark(struct plan *);
 /* A new array of {code, destination, message}, one for each destination. */
 json_t *risks_of_plan(const struct plan *);
 /* Adds to such an array. */

@@ -23,12 +23,6 @@ struct view {
 	json_t *warnings;
 };
 
-static const char *const origins[] = {
-	[ORIGIN_USER] = "user",
-	[ORIGIN_PRESET] = "preset",
-	[ORIGIN_PLATFORM] = "platform",
-};
-
 static const struct risk upload_host = { "upload_host",
 	"also takes uploads, to any account, so data can leave through it" };
 
@@ -134,7 +128,7 @@ print_rules_json(const struct view *v)
 	fputs(",\"rules\":[", stdout);
 	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++) {
 		print_rule_open(r->rule, r->destination, r == v->rows);
-		printf("\"origin\":\"%s\"}", origins[r->rule->origin]);
+		printf("\"origin\":\"%s\"}", origin_names[r->rule->origin]);
 	}
 	fputs("],\"presets\":[", stdout);
 	for (const struct expansion *e = v->options->expansions; e != NULL;
@@ -244,7 +238,7 @@ print_text(const struct view *v)
 	else
 		printf("\nRules (%zu):\n", v->nrows);
 	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++)
-		printf("  %-9s %s\n", origins[r->rule->origin],
+		printf("  %-9s %s\n", origin_names[r->rule->origin],
 		    destination_entry(r->rule, text));
 	print_limits_text(v->options->plan);
 	for (const struct expansion *e = v->options->expansions; e != NULL;

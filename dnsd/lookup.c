@@ -333,10 +333,10 @@ lookup_on_granted(const struct message *m)
 	q = l->question;
 	if (q.type != (answer->family == AF_INET ? ns_t_a : ns_t_aaaa))
 		return false;
+	tally_answer(&q.name, answer);
 	succeed(l, ns_r_noerror, records_from_answer(&q, answer),
 	    answer->expires);
 	learn_aliases(&q.name, answer);
-	tally_answer(&q.name, answer);
 	return true;
 }
 

@@ -23,6 +23,8 @@ struct tally {
 	struct query_count counted;
 };
 
+static event_fn on_tick;
+
 static int
 tally_order(const struct tally *a, const struct tally *b)
 {
@@ -47,6 +49,14 @@ count_for(enum verdict verdict)
 	return verdict == VERDICT_ALLOWED ? &nallowed : &nrefused;
 }
 
+/* Only the order tells auditd which name of an address a packet was for. */
+static void
+send_if_auditing(void)
+{
+	if (self.plan->mode == MODE_AUDIT)
+		on_tick(-1, 0, NULL);
+}
+
 void
 tally_query(const struct question *q, enum verdict verdict)
 {
@@ -66,6 +76,7 @@ tally_query(const struct question *q, enum verdict verdict)
 	if (!queries_due)
 		role_timer_soon(tick, TICK_MS);
 	queries_due = true;
+	send_if_auditing();
 }
 
 static void
@@ -97,9 +108,10 @@ send_resolved(void)
 {
 	if (resolved.count == 0)
 		return;
-	chan_offer(self.peers[ROLE_AUDITD].chan, MSG_RESOLVED, &resolved,
-	    sizeof(resolved));
-	memset(&resolved, 0, sizeof(resolved));
+	if (chan_offer(self.peers[ROLE_AUDITD].chan, MSG_RESOLVED, &resolved,
+		sizeof(resolved)) ||
+	    resolved.count == nitems(resolved.names))
+		memset(&resolved, 0, sizeof(resolved));
 }
 
 void
@@ -118,6 +130,7 @@ tally_answer(const struct name *name, const struct msg_answer *answer)
 			send_resolved();
 	}
 	role_timer_soon(tick, TICK_MS);
+	send_if_auditing();
 }
 
 void
@@ -141,8 +154,8 @@ on_tick(int fd, short what, void *arg)
 			break;
 		queries_sent();
 	}
-	if (queries_due)
-		role_timer_set(tick, 1000 / MESSAGES_A_SECOND);
+	if (queries_due || resolved.count > 0)
+		role_timer_soon(tick, 1000 / MESSAGES_A_SECOND);
 }
 
 void

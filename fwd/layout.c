@@ -30,7 +30,6 @@ enum {
 	SAMPLES_EACH_RATE = 20,
 	SAMPLES_EACH_BURST = 256,
 	SAMPLES_RATE = 1000,
-	SAMPLES_BURST = 4096,
 	/* An IP header and the eight bytes that hold the ports. */
 	SAMPLE_BYTES4 = 28,
 	SAMPLE_BYTES6 = 48,
@@ -49,6 +48,8 @@ make_sets(void)
 {
 	table_timed_sets("grants", 1, false);
 	table_timed_sets("meter", 1, true);
+	if (plan->keeps_report)
+		table_timed_sets("notes", 1, true);
 	if (plan->scope == SCOPE_COMMAND)
 		table_timed_sets("flows", 2, true);
 
@@ -108,6 +109,20 @@ pass_front(void)
 		    dport_is(NS_DEFAULTPORT), pass());
 }
 
+/* A flood to one place must not hide an attempt at another. */
+static void
+sample_then(const char *meter, const char *prefix, const char *chain)
+{
+	RULES_FOR(meter,
+	    over_rate_in(set, SAMPLES_EACH_RATE, SAMPLES_EACH_BURST),
+	    go_to(chain));
+	RULE(family_is(AF_INET), within_rate(SAMPLES_RATE, SAMPLES_BURST),
+	    log_to(taps->log_group, SAMPLE_BYTES4, prefix));
+	RULE(family_is(AF_INET6), within_rate(SAMPLES_RATE, SAMPLES_BURST),
+	    log_to(taps->log_group, SAMPLE_BYTES6, prefix));
+	RULE(go_to(chain));
+}
+
 static void
 verdict_chains(void)
 {
@@ -124,17 +139,9 @@ verdict_chains(void)
 	table_chain(CHAIN_INBOUND);
 	RULE(count(), go_to("stopped"));
 
-	/* A flood to one place must not hide an attempt at another. */
 	table_chain(CHAIN_REFUSED);
 	RULE(count());
-	RULES_FOR("meter",
-	    over_rate_in(set, SAMPLES_EACH_RATE, SAMPLES_EACH_BURST),
-	    go_to("stopped"));
-	RULE(family_is(AF_INET), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(taps->log_group, SAMPLE_BYTES4));
-	RULE(family_is(AF_INET6), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(taps->log_group, SAMPLE_BYTES6));
-	RULE(go_to("stopped"));
+	sample_then("meter", NULL, "stopped");
 }
 
 static void
@@ -149,9 +156,17 @@ policy_chains(void)
 	    remember_in(set, UDP_FLOW_MS));
 	RULE(pass());
 
+	/* Queries show which names were used, but not ports or addresses. */
+	if (plan->keeps_report) {
+		table_chain("noted");
+		sample_then("notes", "passed", "granted");
+	}
 	table_chain("listed");
-	RULES_FOR("grants", listed_in(set, DESTINATION), go_to("granted"));
-	RULES_FOR("allow", listed_in(set, DESTINATION), go_to("granted"));
+	RULES_FOR("grants", listed_in(set, DESTINATION),
+	    go_to(plan->keeps_report && plan->mode == MODE_AUDIT ? "noted" :
+								   "granted"));
+	RULES_FOR("allow", listed_in(set, DESTINATION),
+	    go_to(plan->keeps_report ? "noted" : "granted"));
 
 	/* Stray segments and replies are no attempt of the job's. */
 	table_chain("judge");

@@ -254,7 +254,8 @@ on_start(const struct message *m)
 		role_watch(sockets[NETLINK_USE_WATCH], on_notice, NULL);
 	}
 	if (!restarted)
-		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG]);
+		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
+		    self.plan->mode == MODE_AUDIT);
 	layout_build(self.plan, &setup, &ledger->taps, &ledger->survey);
 	if (!restarted) {
 		install(false);

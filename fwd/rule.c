@@ -446,12 +446,14 @@ count(void)
 }
 
 void
-log_to(uint16_t group, uint32_t bytes)
+log_to(uint16_t group, uint32_t bytes, const char *prefix)
 {
 	struct nftnl_expr *e = add("log");
 
 	nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_GROUP, group);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_LOG_SNAPLEN, bytes);
+	if (prefix != NULL)
+		nftnl_expr_set_str(e, NFTNL_EXPR_LOG_PREFIX, prefix);
 }
 
 void

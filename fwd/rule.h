@@ -73,7 +73,7 @@ void over_rate_in(const struct set *, unsigned per_second, unsigned burst);
 /* Actions. */
 void count(void);
 void remember_in(const struct set *, uint64_t timeout_ms);
-void log_to(uint16_t group, uint32_t bytes);
+void log_to(uint16_t group, uint32_t bytes, const char *prefix_or_null);
 void do_not_track(void);
 
 /* Verdicts. */

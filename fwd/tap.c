@@ -51,13 +51,16 @@ begin_log_command(uint16_t group, uint8_t command)
 }
 
 uint16_t
-tap_bind_log(int fd)
+tap_bind_log(int fd, bool at_once)
 {
 	for (int i = 0; i < BIND_TRIES; i++) {
 		uint16_t group = FIRST_NUMBER | arc4random();
+		struct nlmsghdr *nlh = begin_log_command(group,
+		    NFULNL_CFG_CMD_BIND);
 
-		mnl_attr_put_u32(begin_log_command(group, NFULNL_CFG_CMD_BIND),
-		    NFULA_CFG_TIMEOUT, htonl(LOG_DELAY));
+		mnl_attr_put_u32(nlh, NFULA_CFG_TIMEOUT, htonl(LOG_DELAY));
+		if (at_once)
+			mnl_attr_put_u32(nlh, NFULA_CFG_QTHRESH, htonl(1));
 		messages_keep(&request);
 		if ((errno = netlink_ask(fd, &request, &nft.replies)) == 0)
 			return group;

@@ -8,7 +8,7 @@
 #include "common/util.h"
 
 /* Binds a free NFLOG group, and returns it. Failure is fatal. */
-uint16_t tap_bind_log(int fd);
+uint16_t tap_bind_log(int fd, bool at_once);
 /* The kernel hands over the samples that it was saving up. */
 void tap_unbind_log(int fd, uint16_t group);
 

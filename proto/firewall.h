@@ -10,6 +10,9 @@
 /* The firewall drops UDP to this port of the front, to show that it holds. */
 #define CANARY_PORT 9
 
+/* The kernel gives auditd at least this many samples of each kind. */
+#define SAMPLES_BURST 4096
+
 enum {
 	/* To fwd, in the setup. */
 	MSG_NETLINK = 0x300, /* msg_netlink and a socket */

@@ -47,6 +47,7 @@ static void
 add_rule(struct expansion *e, struct rule *rule, bool uploads)
 {
 	rule->origin = ORIGIN_PRESET;
+	rule->preset = e->preset - presets;
 	policy_add(&e->options->policy, e->place, rule);
 	if (e->options->policy.full)
 		return;

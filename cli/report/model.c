@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/report/model.h"
@@ -167,6 +168,19 @@ row_model(const json_t *row)
 	};
 }
 
+/* The first refusal is often the cause of the others. */
+static int
+row_order(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	if (a->decision != b->decision)
+		return a->decision < b->decision ? -1 : 1;
+	if (a->first_seen != b->first_seen)
+		return a->first_seen < b->first_seen ? -1 : 1;
+	return strcmp(a->destination, b->destination);
+}
+
 struct report
 report_model(const json_t *json, const char *source)
 {
@@ -181,16 +195,12 @@ report_model(const json_t *json, const char *source)
 		.rows = xcalloc(json_array_size(network), sizeof(*r.rows)),
 		.nrows = json_array_size(network),
 	};
-	size_t i, next[DECISIONS] = { 0 };
+	size_t i;
 
-	json_array_foreach(network, i, row)
-		r.ndecided[decision_of(row)]++;
-	for (i = 1; i < DECISIONS; i++)
-		next[i] = next[i - 1] + r.ndecided[i - 1];
 	json_array_foreach(network, i, row) {
-		struct row model = row_model(row);
-
-		r.rows[next[model.decision]++] = model;
+		r.rows[i] = row_model(row);
+		r.ndecided[r.rows[i].decision]++;
 	}
+	qsort(r.rows, r.nrows, sizeof(*r.rows), row_order);
 	return r;
 }

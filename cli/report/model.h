@@ -39,7 +39,7 @@ struct report {
 	const json_t *warnings;
 	const json_t *omissions;
 	const json_t *policy;
-	/* By decision, and in each as the report has them. */
+	/* By decision, and then by time. */
 	struct row *rows;
 	size_t nrows;
 	size_t ndecided[DECISIONS];

@@ -27,8 +27,6 @@ static const struct counter {
 	{ "warnings", "github_artifact_uploads_enabled",
 	    "allow_github_artifacts is on: any step can send data to GitHub's "
 	    "storage" },
-	{ "totals", "inbound_refused",
-	    "packets from other machines, outside the policy" },
 	{ "omissions", "network_rows", "rows omitted for lack of room" },
 	{ "omissions", "activity_entries", "activities omitted" },
 	{ "omissions", "actor_entries", "processes omitted" },

@@ -177,9 +177,8 @@ admit_name(struct admit *a, const struct name *name, uint64_t now, bool charge,
 							       VERDICT_BUDGET;
 }
 
-/* apt asks for _http._tcp.HOST before it asks for HOST. */
-static bool
-is_apt_service(const struct name *name)
+bool
+admit_is_apt_service(const struct name *name)
 {
 	return memcmp(name->wire, "\5_http\4_tcp", 11) == 0 ||
 	    memcmp(name->wire, "\6_https\4_tcp", 12) == 0;
@@ -196,7 +195,8 @@ decide(struct admit *a, const struct question *q, uint64_t now, bool charge,
 	case ns_t_srv:
 		if (matcher_find(a->matcher, &q->name, NULL).service)
 			return VERDICT_ALLOWED;
-		name_tail(&q->name, is_apt_service(&q->name) ? 2 : 0, &host);
+		name_tail(&q->name, admit_is_apt_service(&q->name) ? 2 : 0,
+		    &host);
 		return admit_name(a, &host, now, charge, NULL);
 	case ns_t_txt:
 	case ns_t_mx:

@@ -29,6 +29,8 @@ enum {
 };
 
 int question_compare(const struct question *, const struct question *);
+/* apt asks for _http._tcp.HOST before it asks for HOST. */
+bool admit_is_apt_service(const struct name *);
 
 /* The names that were charged to a budget. It outlives a restart. */
 struct admit_ledger {

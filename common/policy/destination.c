@@ -426,6 +426,15 @@ destination_entry(const struct rule *rule, char text[NAME_TEXT_MAX])
 }
 
 const char *
+destination_line(const struct rule *rule, char text[NAME_TEXT_MAX])
+{
+	if (rule->kind != RULE_ADDRESS && rule->protocol == IPPROTO_TCP &&
+	    rule->port == PORT_DEFAULT && name_labels(&rule->name) > 1)
+		return destination_host(rule, text);
+	return destination_entry(rule, text);
+}
+
+const char *
 destination_protocol(const struct rule *rule)
 {
 	if (rule->kind == RULE_SERVICE)

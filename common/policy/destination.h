@@ -28,6 +28,8 @@ bool destination_starts_long(const char *word);
 /* Each returns `text`: only the name, address or network; a whole entry. */
 const char *destination_host(const struct rule *, char text[NAME_TEXT_MAX]);
 const char *destination_entry(const struct rule *, char text[NAME_TEXT_MAX]);
+/* The shortest entry that gives the rule. */
+const char *destination_line(const struct rule *, char text[NAME_TEXT_MAX]);
 /* "tcp" or "udp"; for a service, "dns". */
 const char *destination_protocol(const struct rule *);
 

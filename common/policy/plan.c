@@ -2,7 +2,20 @@
 
 #include "common/log.h"
 #include "common/policy/plan.h"
+#include "common/policy/preset.h"
 #include "common/sealed.h"
+
+const char *const origin_names[ORIGINS] = {
+	[ORIGIN_USER] = "user",
+	[ORIGIN_PRESET] = "preset",
+	[ORIGIN_PLATFORM] = "platform",
+};
+
+const char *const risk_codes[RISKS] = {
+	[RISK_OPEN_WILDCARD] = "open_wildcard",
+	[RISK_SHARED_HOST] = "shared_host",
+	[RISK_BROAD_NETWORK] = "broad_network",
+};
 
 int
 plan_seal(const struct plan *plan)
@@ -18,7 +31,8 @@ plan_seal(const struct plan *plan)
 static bool
 rule_valid(const struct rule *r)
 {
-	if (r->origin > ORIGIN_PLATFORM || r->budget >= BUDGETS)
+	if (r->origin >= ORIGINS || r->budget >= BUDGETS ||
+	    r->preset >= npresets || r->risk >= RISKS)
 		return false;
 	if (r->kind == RULE_SERVICE)
 		return name_valid(&r->name);

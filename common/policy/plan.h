@@ -26,7 +26,20 @@ enum rule_origin {
 	ORIGIN_USER,
 	ORIGIN_PRESET,
 	ORIGIN_PLATFORM,
+	ORIGINS,
 };
+
+/* How a rule opens more than its author may think; cli/risk.c decides. */
+enum rule_risk {
+	RISK_NONE,
+	RISK_OPEN_WILDCARD,
+	RISK_SHARED_HOST,
+	RISK_BROAD_NETWORK,
+	RISKS,
+};
+
+extern const char *const origin_names[ORIGINS];
+extern const char *const risk_codes[RISKS];
 
 /* Patterns that share a budget admit that many different names together. */
 enum budget {
@@ -39,6 +52,8 @@ struct rule {
 	uint8_t protocol; /* IPPROTO_TCP or IPPROTO_UDP */
 	uint8_t kind;
 	uint8_t origin;
+	uint8_t preset;		/* ORIGIN_PRESET: its index in `presets` */
+	uint8_t risk;		/* only if the plan `keeps_report` */
 	uint8_t budget;		/* RULE_PATTERN */
 	uint8_t prefix;		/* RULE_ADDRESS */
 	struct address address; /* RULE_ADDRESS, without host bits */
@@ -95,6 +110,7 @@ struct plan {
 	uint8_t mode;
 	uint8_t name_check;
 	uint8_t fail_on_violation;
+	uint8_t keeps_report; /* so it must tell which rules were used */
 	uint8_t preserve_sudo;
 	uint8_t preserve_containers;
 	uint8_t attended; /* there is an "ask", and a terminal to put it on */

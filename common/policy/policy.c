@@ -40,7 +40,8 @@ policy_add(struct policy *policy, const struct place *place,
 	struct rule **twin = tfind(rule, &policy->seen, rule_compare), *added;
 
 	if (twin != NULL) {
-		(*twin)->origin = MIN((*twin)->origin, rule->origin);
+		if (rule->origin < (*twin)->origin)
+			**twin = *rule;
 	} else if (plan->nrules < RULES_MAX) {
 		added = &plan->rules[plan->nrules++];
 		*added = *rule;

@@ -74,6 +74,8 @@ const struct preset presets[] = {
 };
 /* clang-format on */
 
+const unsigned npresets = sizeof(presets) / sizeof(presets[0]) - 1;
+
 const struct preset *
 preset_find(const char *name)
 {

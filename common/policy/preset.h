@@ -15,6 +15,7 @@ struct preset {
 
 /* Sorted by name. Ends in a row of zeros. */
 extern const struct preset presets[];
+extern const unsigned npresets;
 
 /* Takes the name without its @. NULL if there is none such. */
 const struct preset *preset_find(const char *name);

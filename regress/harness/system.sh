@@ -7,6 +7,7 @@ set -eEu -o pipefail
 . regress/harness/network.sh
 . regress/harness/client.sh
 . regress/harness/guard.sh
+. regress/harness/suggest.sh
 
 isolate "$@"
 exec {MESSAGES}>&2 # for fail, where a test has redirected its errors

@@ -1,0 +1,126 @@
+#include <arpa/nameser.h>
+
+#include "auditd/advice.h"
+#include "auditd/describe.h"
+#include "auditd/usage.h"
+#include "common/policy/destination.h"
+#include "proto/role.h"
+
+#define PORT_HTTP 80
+
+static json_t *
+fence_spelling(const struct rule *rule)
+{
+	char text[NAME_TEXT_MAX];
+
+	if (rule->kind != RULE_ADDRESS && rule->protocol != IPPROTO_UDP)
+		return json_string(destination_line(rule, text));
+	return json_sprintf("%s %s %s %u",
+	    rule->kind == RULE_ADDRESS ? "ip" : "hostname",
+	    destination_host(rule, text), destination_protocol(rule),
+	    rule->port);
+}
+
+/* The job chose the name: it may be a pattern, or what no list can hold. */
+static void
+add_rule(json_t *lines, const struct rule *rule)
+{
+	char line[NAME_TEXT_MAX], cause[CAUSE_MAX];
+	struct rule parsed;
+
+	destination_line(rule, line);
+	if (json_object_get(lines, line) == NULL &&
+	    destination_parse(&parsed, line, DIALECT_PICKET, cause) &&
+	    parsed.kind == rule->kind)
+		put(lines, line, fence_spelling(rule));
+}
+
+static void
+add_name(json_t *lines, const struct name *name, uint8_t protocol,
+    uint16_t port)
+{
+	add_rule(lines,
+	    &(struct rule){ .kind = RULE_NAME,
+		.name = *name,
+		.protocol = protocol,
+		.port = port });
+}
+
+static void
+add_connection(json_t *lines, const struct attempt *a)
+{
+	if (a->protocol != IPPROTO_TCP && a->protocol != IPPROTO_UDP)
+		return;
+	add_rule(lines,
+	    &(struct rule){ .kind = a->name.len != 0 ? RULE_NAME : RULE_ADDRESS,
+		.name = a->name,
+		.address = a->address,
+		.prefix = 8 * address_len(a->address.family),
+		.protocol = a->protocol,
+		.port = a->number });
+}
+
+/* Without a connection the port is a guess, unless apt gave it away. */
+static uint16_t
+likely_port(const struct name *name)
+{
+	struct attempt apt = { .verdict = VERDICT_POLICY, .number = ns_t_srv };
+	char host[NAME_TEXT_MAX], text[NAME_TEXT_MAX + 16];
+
+	snprintf(text, sizeof(text), "_http._tcp.%s", name_to_text(name, host));
+	if (name_from_text(&apt.name, text) && evidence_find(&apt) != NULL)
+		return PORT_HTTP;
+	return PORT_DEFAULT;
+}
+
+/* Block mode refuses a query for an unlisted name, even if nothing follows. */
+static void
+add_query(json_t *lines, const struct attempt *a, const struct name *name)
+{
+	bool refused = a->verdict != VERDICT_ALLOWED;
+	struct ruleset patterns = { 0 };
+	size_t count;
+	const struct need *needs = usage_needs(name, &count);
+
+	for (const struct need *n = needs; n < &needs[count]; n++) {
+		if (refused || !usage_is_listed(n))
+			add_name(lines, name, n->protocol, n->port);
+	}
+	if (!refused || count > 0)
+		return;
+	/* A name past the budget would have had the ports of its patterns. */
+	if (a->verdict == VERDICT_BUDGET)
+		usage_match(name, &patterns);
+	else
+		add_name(lines, name, IPPROTO_TCP, likely_port(name));
+	RULESET_FOREACH(i, &patterns)
+		add_name(lines, name, self.plan->rules[i].protocol,
+		    self.plan->rules[i].port);
+	if (a->number == ns_t_srv)
+		add_rule(lines,
+		    &(struct rule){ .kind = RULE_SERVICE, .name = *name });
+}
+
+/* Not past a .fence file's deny, and not for a name of the platform's. */
+static bool
+can_be_listed(const struct attempt *a, const struct name *name)
+{
+	struct match match = usage_match(name, NULL);
+
+	if (a->verdict == VERDICT_BUDGET)
+		return match.budgets & 1 << BUDGET_USER;
+	return !match.barred && a->verdict != VERDICT_TYPE;
+}
+
+void
+advice_add(json_t *lines, const struct attempt *a)
+{
+	struct name name = usage_subject(a);
+
+	if (a->name.len != 0 && !can_be_listed(a, &name))
+		return;
+	if (a->activity == ACTIVITY_QUERY)
+		add_query(lines, a, &name);
+	else if (a->verdict != VERDICT_ALLOWED)
+		add_connection(lines, a);
+}

@@ -1,0 +1,31 @@
+#!/bin/bash
+# exec tells of each refused destination once, while the command still runs.
+. regress/harness/system.sh
+
+far_start
+echo 'search corp.test' >>/etc/resolv.conf
+guard_start --allow allowed.test:7000
+for _ in 1 2 3; do
+	fails job say tcp other.test 7000
+	blocked tcp $OTHER4 7001
+	reaches tcp allowed.test 7000
+done
+blocked udp $OTHER6 7000
+await grep -q "blocked $OTHER6 (udp 7000)" "$STATE/guard.log"
+expect "other.test $OTHER4 $OTHER6" "$(guard_log | awk '{ print $4 }' | xargs)"
+
+job ask n{1..200}.test >/dev/null
+await grep -q 'more than 50 destinations' "$STATE/guard.log"
+guard_stop
+summary=$(guard_log | sed '1,/more than 50/d')
+matches '^picket: blocked 203 destinations$' "$summary"
+matches 'blocked 193 more' "$summary"
+between 1 15 "$(wc -l <<<"$summary")"
+
+# Colour is for a terminal, and a command without a network gets no summary.
+lacks $'\e' "$(guard_log; picket report guard.json)"
+matches $'\e\\[1;31mblocked' \
+    "$(script -qec 'picket exec -- getent hosts other.test' /dev/null || :)"
+matches $'\e' "$(script -qec 'picket report guard.json' /dev/null)"
+lacks $'\e' "$(NO_COLOR=1 script -qec 'picket report guard.json' /dev/null)"
+expect '' "$(picket exec -- true 2>&1)"
