@@ -1,6 +1,6 @@
 #!/bin/bash
 # A failure at any step before readiness leaves the machine as it was.
-# deadline: 240
+# deadline: 180
 . regress/lab/guest/lab.sh
 
 HELPERS=/usr/local/libexec/picket
@@ -12,7 +12,7 @@ sabotage() {
 	mv "$sabotaged" "$sabotaged.real"
 	install /dev/stdin "$sabotaged" <<-EOF
 		#!/bin/bash
-		exec strace -DD -o /dev/null ${*:2} $HELPERS/picket-$1.real
+		exec strace -DD -o /var/log/strace ${*:2} $HELPERS/picket-$1.real
 	EOF
 }
 
@@ -21,10 +21,10 @@ repair() {
 	sabotaged=
 }
 
-# fault SYSCALL WHICH-CALL MESSAGE [STRACE-OPTION...]
+# fault SYSCALL MESSAGE [PATH] makes that call fail, for that path.
 fault() {
-	sabotage host -e "inject=$1:error=EIO:when=$2" "${@:4}"
-	refused "$3"
+	sabotage host -e "inject=$1:error=EIO" ${3:+-P "$3"}
+	refused "$2${3:+ $3}"
 	lacks 'could not restore' "$(run_log)"
 }
 
@@ -32,23 +32,27 @@ far_start
 boot
 
 # The checks, the firewall and DNS.
-fault openat2 1 'cannot open /etc/sudoers'
+fault openat2 'cannot open /etc/sudoers'
 for role in fwd resolver dnsd auditd probe; do
 	sabotage $role -e inject=setresuid:error=EIO
 	refused "$role: cannot become"
 done
 
 # Each step of the lockdown.
-fault move_mount 1 'cannot mount on /etc/sudoers'
-fault move_mount 2 'cannot mount on /etc/sudoers.d/runner'
-fault symlink 2 'cannot make /run/systemd/system/docker.service'
-fault mount_setattr 5 'cannot mount on /usr/share'
-fault mkdir 2 'cannot make /run/systemd/system/cron.service.d'
-fault memfd_create 1 'cannot fill a memfd'
+for path in /etc/resolv.conf /etc/sudoers.d/runner /usr/share; do
+	fault move_mount 'cannot mount on' "$path"
+done
+fault symlink 'cannot make' /run/systemd/system/docker.service
+fault mkdir 'cannot make' /run/systemd/system/cron.service.d
+fault memfd_create 'cannot fill a memfd'
 
 # A change that only claims to have worked is caught by trying it.
-sabotage host -e inject=mount_setattr:retval=0:when=5
+sabotage host -e inject=move_mount:retval=0 -P /etc/sudoers.d/runner
+refused 'cannot take every grant from runner'
+sabotage host -e inject=move_mount:retval=0 -P /usr/share
 refused 'runner can still change /usr/share'
+sabotage host -e inject=symlink:retval=0 -P /run/systemd/system/docker.service
+refused 'docker.service is not stopped and masked'
 
 # Readiness itself.
 repair
@@ -61,7 +65,7 @@ expect "$before" "$(machine_state)"
 # Being stopped half way.
 sabotage host -e inject=memfd_create:signal=STOP
 run_start &
-await guest pgrep -r tT -f picket-host >/dev/null
+await grep -q 'stopped by SIGSTOP' $DISK/var/log/strace
 guest systemctl kill picket-lab
 guest systemctl kill -s CONT picket-lab
 wait $! || :
@@ -72,7 +76,8 @@ step 'sudo -n true && docker version && touch /usr/share/new' >/dev/null
 reaches tcp allowed.test 7000
 
 # A part that cannot be undone is named, and the others are undone.
-sabotage host -e inject=memfd_create:error=EIO -e inject=umount2:retval=0:when=2
+sabotage host -e inject=mkdir:error=EIO -P /run/systemd/system/service.d \
+    -e inject=umount2:retval=0 -P /usr/share
 fails run_start
 matches 'cannot unmount /usr/share' "$(run_log)"
 matches "could not restore the system's folders" "$(run_log)"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2153
 # A benchmark's arguments, and how it records its figures.
 shopt -s inherit_errexit
 exec {RECORDS}>&1 >&2
