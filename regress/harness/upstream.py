@@ -8,6 +8,7 @@ The file is read again for each query. NAME may be a glob. Its lines are:
     NAME slow SECONDS                 a late answer
     NAME hold                         no answer until this line is gone
     NAME silent [udp|tcp]             no answer
+    NAME lose-first                   no answer to the first query
     NAME truncate                     over UDP, only the TC bit
     NAME garbage                      an answer that ends inside a record
     NAME wrong-id                     an answer to another query
@@ -24,6 +25,8 @@ import wire
 CHAIN_MAX = 32
 QUESTION_NAME = b"\xc0\x0c"
 OPT = b"\0\0\x29\x10\0" + bytes(6)
+
+lost = set()
 
 
 def lines_for(name):
@@ -81,6 +84,9 @@ def answer(query, reply, transport, address):
     name, kind, _ = wire.question(query)
     script = script_for(name)
     server.log("dns", transport, address, name or ".", kind, query.hex())
+    if "lose-first" in script and name not in lost:
+        lost.add(name)
+        return
     while "hold" in script:
         time.sleep(0.02)
         script = script_for(name)

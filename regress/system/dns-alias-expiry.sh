@@ -5,8 +5,8 @@
 
 far_start
 zone <<EOF
-www.wild.test 3 CNAME pop.cdn.test
-pop.cdn.test 3 A $OTHER4
+www.wild.test 8 CNAME pop.cdn.test
+pop.cdn.test 8 A $OTHER4
 EOF
 guard_start --allow '*.wild.test:7000'
 matches $OTHER4 "$(job lookup www.wild.test)"

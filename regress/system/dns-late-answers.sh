@@ -5,14 +5,11 @@
 far_start
 zone <<EOF
 lost.wild.test 60 A $ALLOWED4
-lost.wild.test silent
+lost.wild.test lose-first
 slow.wild.test 60 A $OTHER4
 slow.wild.test slow 3
 EOF
 guard_start --allow '*.wild.test:7000'
-job lookup lost.wild.test >answer &
-far_got "dns udp $UPSTREAM4 lost.wild.test A"
-unzone silent
-wait $!
-expect $ALLOWED4 "$(cat answer)"
+expect $ALLOWED4 "$(job lookup lost.wild.test)"
+between 2 4 "$(queries lost.wild.test)"
 expect $OTHER4 "$(job lookup slow.wild.test)"

@@ -5,8 +5,9 @@
 far_start
 zone <<<"moving.test 4 A $ALLOWED4"
 guard_start --allow moving.test:7000
-expect $ALLOWED4 "$(job lookup moving.test)"
+await granted $ALLOWED4
 sed -i "/^moving/s/$ALLOWED4/$OTHER4/" $STATE/zone
+expect NOERROR "$(job rcode moving.test)"
 await granted $OTHER4
 reaches tcp $OTHER4 7000
 reaches tcp $ALLOWED4 7000
