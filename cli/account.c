@@ -5,6 +5,7 @@
 
 #include "cli/account.h"
 #include "cli/problem.h"
+#include "common/confine.h"
 #include "common/log.h"
 #include "proto/msg.h"
 
@@ -75,4 +76,15 @@ account_open(const struct account *account, const char *path, int flags,
 	fd = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
 	rights_return();
 	return fd;
+}
+
+void
+account_become(const struct account *account)
+{
+	struct identity id = { .uid = account->uid, .gid = account->gid };
+	gid_t *groups = account_groups(account, &id.ngroups);
+
+	id.groups = groups;
+	confine_become(&id);
+	free(groups);
 }

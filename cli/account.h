@@ -11,6 +11,8 @@
 bool account_find(struct account *, const char *user);
 /* Notes a problem if no job may run as this account. */
 bool account_check(const struct account *);
+/* For good. */
+void account_become(const struct account *);
 
 /* open(2) as that account, or for NULL as ourselves. Adds O_CLOEXEC. */
 int account_open(const struct account *, const char *path, int flags,

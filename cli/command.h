@@ -3,7 +3,7 @@
 #define CLI_COMMAND_H
 
 #include "cli/options.h"
-#include "proto/msg.h"
+#include "proto/guarded.h"
 
 #define EXIT_USAGE 2
 
@@ -26,5 +26,8 @@ int exec_main(struct options *);
 int render_plan_main(struct options *);
 int report_main(struct options *);
 int run_main(struct options *);
+
+/* Saves and sums up the report of a guarded command; returns our status. */
+int exec_conclude(const struct options *, const struct monitor *);
 
 #endif

@@ -25,4 +25,10 @@ struct msg_ended {
 };
 MSG_SIZE(msg_ended, 2);
 
+/*
+ * The table reads back right; this shows that it also knows the launcher's
+ * sockets, and exits if it does not.
+ */
+void launch_try_firewall(const struct address *front);
+
 #endif

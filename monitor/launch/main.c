@@ -13,8 +13,6 @@
 
 #include "common/confine.h"
 #include "monitor/launch/launch.h"
-#include "proto/event.h"
-#include "proto/firewall.h"
 #include "proto/launch.h"
 #include "proto/role.h"
 
@@ -89,31 +87,13 @@ on_front(const struct message *m)
 	return true;
 }
 
-/* The table reads back right; this shows that it also knows our sockets. */
-static bool
-firewall_holds(void)
-{
-	union sockaddress canary;
-	socklen_t len = address_to_socket(&front, CANARY_PORT, &canary);
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-
-	return sendto(fd, "", 0, 0, &canary.sa, len) == -1 && errno == EPERM;
-}
-
 static bool
 on_start(const struct message *m)
 {
 	sigset_t none;
 	int error;
 
-	if (!firewall_holds()) {
-		finding_send(self.monitor, true, CONTROL_NETWORK,
-		    "network_unverified",
-		    "the firewall does not hold the command's cgroup; Picket "
-		    "needs the root of its own cgroup namespace at "
-		    "/sys/fs/cgroup, and the loopback interface up");
-		exit(EXIT_PICKET);
-	}
+	launch_try_firewall(&front);
 	if (fcntl(FD_PARENT, F_SETFD, FD_CLOEXEC) == -1)
 		fatal("fcntl");
 	sigemptyset(&none);
