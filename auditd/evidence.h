@@ -6,12 +6,16 @@
 #define AUDITD_EVIDENCE_H
 
 #include "proto/event.h"
+#include "proto/probe.h"
 
 /* For each of: allowed questions, other questions, refused connections. */
 #define SIGHTINGS_EACH 8192
 #define FINDINGS_MAX   64
 #define UNRESOLVED_MAX 256
 #define NEEDS_MAX      4096
+/* Rows that have actors, and the actors of each. */
+#define CASTS_MAX 1024
+#define CAST_SIZE 8
 
 enum activity {
 	ACTIVITY_QUERY,
@@ -42,6 +46,17 @@ struct need {
 	uint16_t port;
 };
 
+/* The actors of the row that an attempt belongs to. */
+struct cast {
+	struct attempt row;
+	struct part {
+		struct actor actor;
+		uint64_t count; /* 0 for a free place */
+		uint64_t first_seen;
+		uint64_t last_seen;
+	} parts[CAST_SIZE];
+};
+
 struct finding {
 	struct msg_finding what;
 	uint64_t count;
@@ -63,6 +78,7 @@ extern struct evidence {
 	uint64_t unparsed_samples;
 	uint64_t lost_findings;
 	uint64_t lost_facts;
+	uint64_t lost_actors;
 	uint64_t flow_log_bytes;
 	uint64_t flow_log_lost;
 	uint64_t passed_samples;
@@ -74,11 +90,13 @@ extern struct evidence {
 	size_t nfacts[FACT_LISTS];
 	size_t nneeds;
 	size_t nsightings;
+	size_t ncasts;
 	struct finding findings[FINDINGS_MAX];
 	struct name unresolved[UNRESOLVED_MAX];
 	struct msg_fact facts[FACT_LISTS][FACTS_MAX];
 	struct need needs[NEEDS_MAX]; /* sorted */
 	struct sighting sightings[3 * SIGHTINGS_EACH];
+	struct cast casts[CASTS_MAX];
 } * evidence;
 
 /* Refusals first, then by destination, so that one row's attempts adjoin. */

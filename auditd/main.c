@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "auditd/actors.h"
 #include "auditd/book.h"
 #include "auditd/evidence.h"
 #include "auditd/flowlog.h"
@@ -16,6 +17,7 @@
 #include "auditd/notice.h"
 #include "auditd/report.h"
 #include "auditd/usage.h"
+#include "auditd/trace.h"
 #include "common/confine.h"
 #include "proto/role.h"
 
@@ -65,6 +67,7 @@ count_sample(const struct sample *sample)
 	evidence->samples++;
 	if (evidence_count(&attempt, 1) == NULL)
 		evidence->unretained_samples++;
+	trace_attempt(&attempt, sample);
 	note_news();
 }
 
@@ -339,6 +342,8 @@ static const struct chan_row from_dnsd[] = {
 	{ MSG_RESOLVED, sizeof(struct msg_resolved), PHASE_RUN, 0,
 	    on_resolved },
 	{ MSG_UNRESOLVED, sizeof(struct name), PHASE_RUN, 0, on_unresolved },
+	{ MSG_QUERY_SEEN, sizeof(struct msg_query_seen), PHASE_RUN, 0,
+	    trace_on_query },
 	{ 0 },
 };
 
@@ -346,6 +351,8 @@ static const struct chan_row from_fwd[] = {
 	{ MSG_PACKET_LOG, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_packet_log },
 	{ MSG_COUNTERS, sizeof(struct msg_counters), PHASE_RUN, 0,
 	    on_counters },
+	{ MSG_PACKET_HELD, sizeof(struct msg_packet_held), PHASE_RUN, 0,
+	    trace_on_packet },
 	{ MSG_FACT, sizeof(struct msg_fact), PHASE_RUN, 0, on_fact },
 	{ 0 },
 };
@@ -357,6 +364,8 @@ main(void)
 	peers[ROLE_FWD].table = from_fwd;
 	role_init(from_monitor, peers);
 	evidence_open();
+	actors_open();
+	trace_init(note_news);
 	/* Left to itself, jansson would look for /dev/urandom. */
 	json_object_seed(arc4random() | 1);
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_AUDITD),

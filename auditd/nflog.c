@@ -51,8 +51,8 @@ read_ipv6(struct cursor *c, struct sample *s)
 	return true;
 }
 
-static bool
-read_packet(struct cursor packet, struct sample *s)
+bool
+nflog_read_packet(struct cursor packet, struct sample *s)
 {
 	struct cursor peek = packet;
 	uint8_t first;
@@ -116,7 +116,7 @@ nflog_read(struct cursor *datagram, struct sample *sample)
 		return NFLOG_OTHER;
 	if (!cursor_skip(&body, sizeof(struct nfgenmsg)) ||
 	    !find_payload(&body, &payload, &prefixed) ||
-	    !read_packet(payload, sample))
+	    !nflog_read_packet(payload, sample))
 		return NFLOG_MALFORMED;
 	return prefixed ? NFLOG_PASSED : NFLOG_SAMPLE;
 }

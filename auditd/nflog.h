@@ -2,17 +2,8 @@
 #ifndef AUDITD_NFLOG_H
 #define AUDITD_NFLOG_H
 
-#include "common/address.h"
 #include "common/cursor.h"
-
-struct sample {
-	struct address source;
-	struct address destination;
-	uint8_t protocol;
-	/* 0 for a protocol without ports, or where options hide them. */
-	uint16_t source_port;
-	uint16_t port;
-};
+#include "proto/probe.h"
 
 enum nflog_status {
 	NFLOG_SAMPLE,
@@ -23,5 +14,7 @@ enum nflog_status {
 
 /* Takes one netlink message off the datagram. */
 enum nflog_status nflog_read(struct cursor *datagram, struct sample *);
+/* Reads the start of an IP packet. */
+bool nflog_read_packet(struct cursor packet, struct sample *);
 
 #endif

@@ -228,10 +228,10 @@ describe_omissions(const struct rows *rows, size_t codes_omitted)
 	json_t *object = json_object();
 
 	put_count(object, "network_rows", rows->omitted);
+	put_count(object, "actor_entries", evidence->lost_actors);
 	/* A row that is here is whole; only the one-line record cuts these. */
 	put_count(object, "hostname_recommendations", 0);
 	put_count(object, "ip_recommendations", 0);
-	put_count(object, "actor_entries", 0);
 	put_count(object, "activity_entries", 0);
 	put_count(object, "critical_codes", codes_omitted);
 	put_count(object, "unparsed_findings", evidence->unparsed_samples);

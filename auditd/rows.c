@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "auditd/advice.h"
+#include "auditd/actors.h"
 #include "auditd/describe.h"
 #include "auditd/rows.h"
 #include "proto/role.h"
@@ -94,7 +95,7 @@ describe_row(const struct line *lines, size_t count)
 	put_count(row, "first_seen", first);
 	put_count(row, "last_seen", last);
 	put(row, "activities", activities);
-	put(row, "actors", json_array());
+	put(row, "actors", actors_describe(&lines[0].sighting->attempt, total));
 	return row;
 }
 

@@ -2,6 +2,7 @@
 #define DNSD_DNSD_H
 
 #include "dnsd/wire.h"
+#include "proto/probe.h"
 #include "proto/role.h"
 
 struct connection;
@@ -51,13 +52,24 @@ extern const struct chan_row from_askd[];
 bool ask_hold(const struct request *);
 
 /* lookup.c */
-void lookup_answer(const struct request *, uint64_t now);
+/* True if the request has to wait for the upstream. */
+bool lookup_answer(const struct request *, uint64_t now);
 void lookup_prefetch(void);
 void lookup_fail_pending(void);
 void lookup_forget_all(void);
 bool lookup_on_granted(const struct message *);
 bool lookup_on_records(const struct message *);
 bool lookup_on_result(const struct message *);
+
+/* witness.c */
+struct sample request_ends(const struct request *);
+/* As request_refuse(), but perhaps only when the sender has been named. */
+void witness_refuse(const struct request *, enum verdict, int rcode,
+    uint64_t now);
+/* These delay nothing: for audit mode, and for an allowed query. */
+void witness_would_refuse(const struct request *, enum verdict, uint64_t now);
+void witness_waiting(const struct request *, uint64_t now);
+bool witness_on_release(const struct message *);
 
 /* tally.c */
 void tally_init(void);

@@ -219,7 +219,7 @@ on_timer(int fd, short what, void *arg)
 		ask(l);
 }
 
-void
+bool
 lookup_answer(const struct request *r, uint64_t now)
 {
 	struct lookup *l = find(&r->query.question);
@@ -234,13 +234,13 @@ lookup_answer(const struct request *r, uint64_t now)
 			TAILQ_REMOVE(&least_used, l, idle);
 			TAILQ_INSERT_TAIL(&least_used, l, idle);
 		}
-		return;
+		return false;
 	}
 	if (l == NULL)
 		l = create(&r->query.question);
 	if (nwaiters == WAITERS_MAX || l->nwaiters == WAITERS_EACH || !ask(l)) {
 		request_refuse(r, ns_r_servfail);
-		return;
+		return false;
 	}
 	w = xcalloc(1, sizeof(*w));
 	w->request = *r;
@@ -249,6 +249,7 @@ lookup_answer(const struct request *r, uint64_t now)
 	TAILQ_INSERT_TAIL(&l->waiters, w, entry);
 	l->nwaiters++;
 	nwaiters++;
+	return true;
 }
 
 /* Goes on through the exact names, A and then AAAA for each. */

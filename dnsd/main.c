@@ -107,6 +107,12 @@ static const struct chan_row from_fwd[] = {
 	{ 0 },
 };
 
+static const struct chan_row from_auditd[] = {
+	{ MSG_RELEASE, sizeof(struct msg_release), PHASE_RUN, 0,
+	    witness_on_release },
+	{ 0 },
+};
+
 int
 main(void)
 {
@@ -116,8 +122,8 @@ main(void)
 		.up = resolver_up,
 		.down = lookup_fail_pending };
 	peers[ROLE_FWD] = (struct peer){ .table = from_fwd, .down = fwd_down };
-	peers[ROLE_AUDITD].table = role_takes_nothing;
 	peers[ROLE_ASKD].table = from_askd;
+	peers[ROLE_AUDITD].table = from_auditd;
 	role_init(from_monitor, peers);
 	ledger = role_ledger(sizeof(*ledger));
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_DNSD),

@@ -106,16 +106,20 @@ serve_unlisted(const struct request *r, enum verdict verdict, uint64_t now)
 	const struct question *q = &r->query.question;
 	enum search search = verdict == VERDICT_TYPE ? SEARCH_NONE :
 						       search_kind(q, now);
+	/* musl gives up its search list at a REFUSED. */
+	int rcode = search != SEARCH_NONE ? ns_r_nxdomain : ns_r_refused;
 
 	if (search != SEARCH_DETOUR)
 		tally_query(q, verdict);
-	/* musl gives up its search list at a REFUSED. */
-	if (self.plan->mode == MODE_AUDIT)
+	if (self.plan->mode == MODE_AUDIT) {
+		if (search != SEARCH_DETOUR)
+			witness_would_refuse(r, verdict, now);
 		lookup_answer(r, now);
-	else if (search != SEARCH_NONE)
-		request_refuse(r, ns_r_nxdomain);
-	else
-		request_refuse(r, ns_r_refused);
+	} else if (search != SEARCH_DETOUR) {
+		witness_refuse(r, verdict, rcode, now);
+	} else {
+		request_refuse(r, rcode);
+	}
 }
 
 static void
@@ -128,8 +132,8 @@ serve_listed(const struct request *r, uint64_t now)
 	if ((q->type == TYPE_HTTPS || q->type == TYPE_SVCB) &&
 	    self.plan->mode == MODE_BLOCK)
 		answer_empty(r);
-	else
-		lookup_answer(r, now);
+	else if (lookup_answer(r, now))
+		witness_waiting(r, now);
 }
 
 void

@@ -10,6 +10,7 @@
 
 #include "fwd/layout.h"
 #include "fwd/rule.h"
+#include "proto/probe.h"
 
 #define LOOPBACK_INDEX 1
 #define SYSTEM_UIDS    1000
@@ -50,6 +51,8 @@ make_sets(void)
 	table_timed_sets("meter", 1, true);
 	if (plan->keeps_report)
 		table_timed_sets("notes", 1, true);
+	if (plan->mode == MODE_BLOCK)
+		table_timed_sets("held", 1, true);
 	if (plan->scope == SCOPE_COMMAND)
 		table_timed_sets("flows", 2, true);
 
@@ -139,6 +142,14 @@ verdict_chains(void)
 	table_chain(CHAIN_INBOUND);
 	RULE(count(), go_to("stopped"));
 
+	/* A SYN that comes back from the queue finds its place in the set. */
+	table_chain("refusing");
+	RULES_FOR("held", listed_in(set, DESTINATION), go_to(CHAIN_REFUSED));
+	RULES_FOR("held", family_is(set->family), protocol_is(IPPROTO_TCP),
+	    within_rate(HOLD_RATE, HOLD_BURST),
+	    remember_in(set, HOLD_MEMORY_MS), queue_to(taps->hold_queue));
+	RULE(go_to(CHAIN_REFUSED));
+
 	table_chain(CHAIN_REFUSED);
 	RULE(count());
 	sample_then("meter", NULL, "stopped");
@@ -173,7 +184,7 @@ policy_chains(void)
 	RULE(jump("listed"));
 	RULE(tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN), go_to("stopped"));
 	RULE(direction_is(IP_CT_DIR_REPLY), go_to("stopped"));
-	RULE(go_to(CHAIN_REFUSED));
+	RULE(go_to("refusing"));
 
 	/* What was not diverted: a listed server, or a flow older than us. */
 	table_chain("dns");

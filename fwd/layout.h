@@ -11,6 +11,7 @@
 /* The numbers under which the kernel shows packets to the other roles. */
 struct taps {
 	uint16_t log_group;
+	uint16_t hold_queue;
 };
 
 /* Fills in `table`. The survey is empty for a command's scope. */

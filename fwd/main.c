@@ -11,6 +11,7 @@
 
 #include "common/confine.h"
 #include "fwd/grant.h"
+#include "fwd/hold.h"
 #include "fwd/layout.h"
 #include "fwd/table.h"
 #include "fwd/tap.h"
@@ -256,6 +257,7 @@ on_start(const struct message *m)
 	if (!restarted)
 		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
 		    self.plan->mode == MODE_AUDIT);
+	hold_start(sockets[NETLINK_USE_HOLD], &ledger->taps.hold_queue);
 	layout_build(self.plan, &setup, &ledger->taps, &ledger->survey);
 	if (!restarted) {
 		install(false);
@@ -325,6 +327,8 @@ static const struct chan_row from_resolver[] = {
 
 static const struct chan_row from_auditd[] = {
 	{ MSG_COUNTERS_WANTED, 0, PHASE_RUN, 0, on_counters_wanted },
+	{ MSG_RELEASE, sizeof(struct msg_release), PHASE_RUN, 0,
+	    hold_on_release },
 	{ 0 },
 };
 

@@ -75,28 +75,32 @@ tap_unbind_log(int fd, uint16_t group)
 	send_request(fd, "unbind the NFLOG group");
 }
 
-uint16_t
-tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting)
+bool
+tap_claim_queue(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
 {
 	struct nfqnl_msg_config_cmd bind = { .command = NFQNL_CFG_CMD_BIND };
 	struct nfqnl_msg_config_params copy = { htonl(bytes),
 		NFQNL_COPY_PACKET };
+	struct nlmsghdr *nlh =
+	    begin_config(NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_CONFIG, queue);
 
+	mnl_attr_put(nlh, NFQA_CFG_CMD, sizeof(bind), &bind);
+	mnl_attr_put(nlh, NFQA_CFG_PARAMS, sizeof(copy), &copy);
+	mnl_attr_put_u32(nlh, NFQA_CFG_QUEUE_MAXLEN, htonl(max_waiting));
+	/* One packet stays one, however it will be cut on the wire. */
+	mnl_attr_put_u32(nlh, NFQA_CFG_FLAGS, htonl(NFQA_CFG_F_GSO));
+	mnl_attr_put_u32(nlh, NFQA_CFG_MASK, htonl(NFQA_CFG_F_GSO));
+	messages_keep(&request);
+	return (errno = netlink_ask(fd, &request, &nft.replies)) == 0;
+}
+
+uint16_t
+tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting)
+{
 	for (int i = 0; i < BIND_TRIES; i++) {
 		uint16_t queue = FIRST_NUMBER | arc4random();
-		struct nlmsghdr *nlh = begin_config(NFNL_SUBSYS_QUEUE << 8 |
-			NFQNL_MSG_CONFIG,
-		    queue);
 
-		mnl_attr_put(nlh, NFQA_CFG_CMD, sizeof(bind), &bind);
-		mnl_attr_put(nlh, NFQA_CFG_PARAMS, sizeof(copy), &copy);
-		mnl_attr_put_u32(nlh, NFQA_CFG_QUEUE_MAXLEN,
-		    htonl(max_waiting));
-		/* One packet stays one, however it will be cut on the wire. */
-		mnl_attr_put_u32(nlh, NFQA_CFG_FLAGS, htonl(NFQA_CFG_F_GSO));
-		mnl_attr_put_u32(nlh, NFQA_CFG_MASK, htonl(NFQA_CFG_F_GSO));
-		messages_keep(&request);
-		if ((errno = netlink_ask(fd, &request, &nft.replies)) == 0)
+		if (tap_claim_queue(fd, queue, bytes, max_waiting))
 			return queue;
 	}
 	fatal("cannot bind an NFQUEUE number; see picket check-support");

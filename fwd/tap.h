@@ -18,6 +18,9 @@ void tap_unbind_log(int fd, uint16_t group);
  * closed, the kernel drops them. Failure is fatal.
  */
 uint16_t tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting);
+/* The same for a given number. False, with errno set, if it is taken. */
+bool tap_claim_queue(int fd, uint16_t queue, uint32_t bytes,
+    uint32_t max_waiting);
 /*
  * NF_ACCEPT, NF_DROP or NF_REPEAT, for the packet with this id (in host
  * order). If the packet is gone, the socket's reader gets an NLMSG_ERROR.

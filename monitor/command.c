@@ -55,6 +55,7 @@ go_if_ready(void)
 		    &(struct msg_controls){ ACCESS_DISABLED, ACCESS_DISABLED });
 		chan_send(launch.chan, MSG_START, NULL, 0);
 		started = true;
+		roles_start_probe();
 	}
 }
 

@@ -29,6 +29,8 @@ extern const struct guard *guard, command_guard, machine_guard;
 /* roles.c */
 /* The resolver is born in `cgroup`, unless that is -1. */
 void roles_start(int cgroup);
+/* A command does not wait for this one. */
+void roles_start_probe(void);
 /* With `undo`, fwd deletes the table first. */
 void roles_stop(bool undo);
 bool roles_reaped(pid_t, int status);

@@ -30,6 +30,7 @@ struct child {
 
 /* Each gets its peers in this order: no work reaches it before its outlet. */
 static const enum role wires[][2] = {
+	{ ROLE_PROBE, ROLE_AUDITD },
 	{ ROLE_FWD, ROLE_AUDITD },
 	{ ROLE_DNSD, ROLE_AUDITD },
 	{ ROLE_FWD, ROLE_DNSD },
@@ -288,11 +289,11 @@ roles_start(int cgroup)
 	for (enum role role = 0; role < ROLES; role++) {
 		struct child *child = &children[role];
 
-		if (child->table == NULL)
-			continue;
 		child->name = role_names[role];
 		if ((child->ledger = memfd_create("ledger", MFD_CLOEXEC)) == -1)
 			fatal("memfd_create");
+		if (child->table == NULL)
+			continue;
 		start(role);
 		equip(role);
 	}
@@ -350,6 +351,13 @@ restart(enum role role)
 	if (role == ROLE_AUDITD && announced)
 		roles_announce(&controls);
 	role_timer_set(deadline, PATIENCE_MS);
+}
+
+void
+roles_start_probe(void)
+{
+	children[ROLE_PROBE].table = from_probe;
+	restart(ROLE_PROBE);
 }
 
 static void

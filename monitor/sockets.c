@@ -158,6 +158,11 @@ give_netlinks(void)
 			netlinks[use] = -1;
 		}
 	}
+	/* This one must close when fwd dies. */
+	chan_send_fd(role_chan(ROLE_FWD), MSG_NETLINK,
+	    &(struct msg_netlink){ NETLINK_USE_HOLD },
+	    sizeof(struct msg_netlink),
+	    open_netlink(NETLINK_NETFILTER, 0, NULL));
 	chan_send(role_chan(ROLE_FWD), MSG_FIREWALL, &firewall,
 	    sizeof(firewall));
 }

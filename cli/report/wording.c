@@ -268,7 +268,7 @@ say_actors(struct phrase *p, const struct row *row)
 		phrase_next(p, "; ");
 		phrase_add(p, say_process(&process, actor));
 		if (step[0] != '\0') {
-			phrase_add(p, " in step ");
+			phrase_add(p, " in claimed step ");
 			phrase_add(p, step);
 		}
 	}

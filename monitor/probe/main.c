@@ -6,6 +6,7 @@
 
 #include "common/confine.h"
 #include "monitor/probe/drift.h"
+#include "monitor/probe/owner.h"
 #include "proto/role.h"
 
 static const struct permit permits[] = {
@@ -13,6 +14,7 @@ static const struct permit permits[] = {
 	PERMIT_IF(openat,
 	    { 2, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY }),
 	PERMIT(read),
+	PERMIT(readlinkat),
 	PERMIT(getdents64),
 	PERMIT(fstat),
 	PERMIT(newfstatat),
@@ -24,6 +26,8 @@ static const struct permit permits[] = {
 	PERMIT(sendto),
 	PERMIT(recvfrom),
 };
+
+static struct peer peers[ROLES];
 
 static bool
 on_start(const struct message *m)
@@ -39,6 +43,8 @@ on_stop(const struct message *m)
 }
 
 static const struct chan_row from_monitor[] = {
+	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
+	    role_take_peer },
 	{ MSG_BASELINE, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE,
 	    drift_take_baseline },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
@@ -46,15 +52,24 @@ static const struct chan_row from_monitor[] = {
 	{ 0 },
 };
 
+static const struct chan_row from_auditd[] = {
+	{ MSG_WHO, sizeof(struct msg_who), PHASE_RUN, 0, owner_on_who },
+	{ 0 },
+};
+
 int
 main(void)
 {
-	role_init(from_monitor, NULL);
+	peers[ROLE_AUDITD].table = from_auditd;
+	role_init(from_monitor, peers);
 	close(FD_JAIL);
 	drift_init();
+	owner_init();
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_PROBE),
 	    .jail = -1,
-	    .capabilities = CAP_BIT(CAP_DAC_READ_SEARCH),
+	    /* The second is what the links under /proc/PID ask for. */
+	    .capabilities = CAP_BIT(CAP_DAC_READ_SEARCH) |
+		CAP_BIT(CAP_SYS_PTRACE),
 	    .max_files = 32,
 	    .max_memory = 64 << 20,
 	    .permits = permits,

@@ -1,0 +1,16 @@
+/* Asking the probe who was behind an attempt. */
+#ifndef AUDITD_TRACE_H
+#define AUDITD_TRACE_H
+
+#include "auditd/evidence.h"
+
+/* Sets up the probe as a peer. `news` is called when a row gains an actor. */
+void trace_init(void (*news)(void));
+/* Has the sender of that packet named in the attempt's row, if it can be. */
+void trace_attempt(const struct attempt *, const struct sample *);
+
+/* Handlers for dnsd's MSG_QUERY_SEEN and fwd's MSG_PACKET_HELD. */
+bool trace_on_query(const struct message *);
+bool trace_on_packet(const struct message *);
+
+#endif

@@ -1,0 +1,153 @@
+/*
+ * Having the process behind a query named. Only the first query for a name is
+ * shown to auditd, and only a refusal waits for the outcome.
+ */
+#include <arpa/nameser.h>
+#include <bsd/sys/queue.h>
+#include <event2/event.h>
+#include <stdlib.h>
+
+#include "dnsd/dnsd.h"
+
+#define MEMORY_SLOTS 1024
+/* A look-up that ends sooner is not made to share the processor. */
+#define SLOW_MS 2
+
+struct held {
+	TAILQ_ENTRY(held) entry;
+	struct event *timer;
+	struct request request;
+	uint64_t id;
+	int rcode;
+};
+
+static TAILQ_HEAD(, held) all_held = TAILQ_HEAD_INITIALIZER(all_held);
+static struct msg_query_seen waiting[16];
+static size_t nwaiting;
+
+/* Two names with one slot only make each other look new. */
+static bool
+is_first(const struct request *r, bool allowed, uint64_t now)
+{
+	static struct rate rates[2];
+	static struct memory {
+		uint64_t hash;
+		uint64_t until;
+	} slots[MEMORY_SLOTS];
+	const struct name *name = &r->query.question.name;
+	struct memory *slot;
+	uint64_t hash = allowed;
+
+	for (size_t i = 0; i < name->len; i++)
+		hash = 33 * hash + name->wire[i];
+	slot = &slots[hash % MEMORY_SLOTS];
+	if ((slot->hash == hash && slot->until > now) ||
+	    !rate_allows(&rates[allowed], HOLD_RATE, HOLD_BURST))
+		return false;
+	*slot = (struct memory){ hash, now + HOLD_MEMORY_MS };
+	return true;
+}
+
+struct sample
+request_ends(const struct request *r)
+{
+	struct sample ends = { .port = NS_DEFAULTPORT,
+		.protocol = r->connection != NULL ? IPPROTO_TCP : IPPROTO_UDP };
+
+	ends.source = address_from_socket(&r->route.client, &ends.source_port);
+	return ends;
+}
+
+static struct msg_query_seen
+seen(const struct request *r, enum verdict verdict, uint64_t hold)
+{
+	return (struct msg_query_seen){ .hold = hold,
+		.ends = request_ends(r),
+		.name = r->query.question.name,
+		.verdict = verdict };
+}
+
+static bool
+show(struct msg_query_seen msg)
+{
+	return chan_offer(self.peers[ROLE_AUDITD].chan, MSG_QUERY_SEEN, &msg,
+	    sizeof(msg));
+}
+
+static void
+on_hold_over(int fd, short what, void *arg)
+{
+	struct held *h = arg;
+
+	request_refuse(&h->request, h->rcode);
+	if (h->request.connection != NULL)
+		tcp_release(h->request.connection);
+	TAILQ_REMOVE(&all_held, h, entry);
+	event_free(h->timer);
+	free(h);
+}
+
+void
+witness_refuse(const struct request *r, enum verdict verdict, int rcode,
+    uint64_t now)
+{
+	static uint64_t last_id;
+	struct held *h;
+
+	if (!is_first(r, false, now) || !show(seen(r, verdict, ++last_id))) {
+		request_refuse(r, rcode);
+		return;
+	}
+	h = xcalloc(1, sizeof(*h));
+	*h = (struct held){ .timer = role_timer(on_hold_over, h),
+		.request = *r,
+		.id = last_id,
+		.rcode = rcode };
+	if (r->connection != NULL)
+		tcp_hold(r->connection);
+	TAILQ_INSERT_TAIL(&all_held, h, entry);
+	role_timer_set(h->timer, HOLD_MS);
+}
+
+bool
+witness_on_release(const struct message *m)
+{
+	const struct msg_release *msg = m->body;
+	struct held *h;
+
+	TAILQ_FOREACH(h, &all_held, entry) {
+		if (h->id == msg->hold) {
+			on_hold_over(-1, 0, h);
+			break;
+		}
+	}
+	return true;
+}
+
+void
+witness_would_refuse(const struct request *r, enum verdict verdict,
+    uint64_t now)
+{
+	if (is_first(r, false, now))
+		show(seen(r, verdict, 0));
+}
+
+static void
+on_slow(int fd, short what, void *arg)
+{
+	while (nwaiting > 0)
+		show(waiting[--nwaiting]);
+}
+
+void
+witness_waiting(const struct request *r, uint64_t now)
+{
+	static struct event *slow;
+
+	if (nwaiting == nitems(waiting) || !is_first(r, true, now))
+		return;
+	if (slow == NULL)
+		slow = role_timer(on_slow, NULL);
+	waiting[nwaiting++] = seen(r, VERDICT_ALLOWED, 0);
+	role_timer_soon(slow, SLOW_MS);
+}

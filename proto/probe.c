@@ -1,0 +1,20 @@
+#include "proto/probe.h"
+
+static bool
+text_valid(const char *text, size_t size)
+{
+	return memchr(text, '\0', size) != NULL &&
+	    text[strspn(text, ACTOR_LETTERS "?")] == '\0';
+}
+
+bool
+actor_valid(const struct actor *a)
+{
+	bool valid = a->kind < ACTOR_KINDS &&
+	    text_valid(a->name, sizeof(a->name)) &&
+	    text_valid(a->step, sizeof(a->step));
+
+	for (size_t i = 0; valid && i < ACTOR_PARENTS_MAX; i++)
+		valid = text_valid(a->parents[i], sizeof(a->parents[i]));
+	return valid;
+}

@@ -1,0 +1,30 @@
+#!/bin/bash
+# The probe may read any process, and do nothing to one.
+. regress/harness/system.sh
+
+# The command does not wait for it, so we must.
+start() {
+	guard_start
+	await role_pid probe >/dev/null
+	pid=$(role_pid probe)
+	await grep -q '^Seccomp:.2' "/proc/$pid/status"
+}
+start
+expect '65524 65524 65524 65524' "$(proc_status "$pid" Uid)"
+# CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH
+expect 0000000000080004 "$(proc_status "$pid" CapPrm)"
+expect 1 "$(proc_status "$pid" NoNewPrivs)"
+kill -KILL "$pid"
+exits 125 guard_wait
+matches probe "$(guard_log)"
+clean
+
+[ "$(uname -m)" = x86_64 ] || skip 'inject.c knows only x86-64'
+# An argument of -1 makes that openat one for writing.
+for call in ptrace process_vm_readv process_vm_writev pidfd_getfd creat \
+    openat execve socket kill; do
+	start
+	expect survived "$(inject "$pid" close)"
+	expect "$call killed by SIGSYS" "$call $(inject "$pid" $call)"
+	exits 125 guard_wait
+done
