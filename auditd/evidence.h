@@ -6,11 +6,13 @@
 #define AUDITD_EVIDENCE_H
 
 #include "proto/event.h"
+#include "proto/fence.h"
 #include "proto/probe.h"
 
 /* For each of: allowed questions, other questions, refused connections. */
 #define SIGHTINGS_EACH 8192
 #define FINDINGS_MAX   64
+#define DENIALS_MAX    256
 #define UNRESOLVED_MAX 256
 #define NEEDS_MAX      4096
 /* Rows that have actors, and the actors of each. */
@@ -79,6 +81,7 @@ extern struct evidence {
 	uint64_t lost_findings;
 	uint64_t lost_facts;
 	uint64_t lost_actors;
+	uint64_t lost_denials;
 	uint64_t flow_log_bytes;
 	uint64_t flow_log_lost;
 	uint64_t passed_samples;
@@ -91,6 +94,11 @@ extern struct evidence {
 	size_t nneeds;
 	size_t nsightings;
 	size_t ncasts;
+	size_t ndenials;
+	struct {
+		struct denial what;
+		uint64_t count;
+	} denials[DENIALS_MAX];
 	struct finding findings[FINDINGS_MAX];
 	struct name unresolved[UNRESOLVED_MAX];
 	struct msg_fact facts[FACT_LISTS][FACTS_MAX];

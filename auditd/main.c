@@ -11,6 +11,7 @@
 
 #include "auditd/actors.h"
 #include "auditd/book.h"
+#include "auditd/denials.h"
 #include "auditd/evidence.h"
 #include "auditd/flowlog.h"
 #include "auditd/nflog.h"
@@ -362,6 +363,7 @@ main(void)
 {
 	peers[ROLE_DNSD].table = from_dnsd;
 	peers[ROLE_FWD].table = from_fwd;
+	peers[ROLE_WARDEN].table = from_warden;
 	role_init(from_monitor, peers);
 	evidence_open();
 	actors_open();

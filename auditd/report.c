@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "auditd/denials.h"
 #include "auditd/describe.h"
 #include "auditd/report.h"
 #include "auditd/rows.h"
@@ -238,6 +239,8 @@ describe_omissions(const struct rows *rows, size_t codes_omitted)
 	put_count(object, "lost_samples", lost_samples());
 	put_count(object, "findings", evidence->lost_findings);
 	put_count(object, "list_entries", evidence->lost_facts);
+	if (self.plan->confines)
+		put_count(object, "denials", evidence->lost_denials);
 	put_count(object, "events", evidence->flow_log_lost);
 	put(object, "dns_evidence_missing", json_boolean(evidence->dnsd_died));
 	put(object, "source_truncated", json_boolean(is_truncated()));
@@ -279,6 +282,8 @@ describe_head(void)
 		put(head, "policy", usage_describe());
 	if (plan->scope == SCOPE_MACHINE)
 		put(head, "machine", describe_machine());
+	if (plan->confines)
+		put(head, "denials", describe_denials());
 	return head;
 }
 
@@ -290,7 +295,7 @@ describe_tail(const struct rows *rows)
 
 	put_text(tail, "result", result_text(rows));
 	put_count(tail, "violations",
-	    MAX(rows->violations, lost_samples() > 0));
+	    MAX(rows->violations, lost_samples() > 0) + evidence->ndenials);
 	put(tail, "warnings", describe_warnings(&codes_omitted));
 	put(tail, "omissions", describe_omissions(rows, codes_omitted));
 	put(tail, "suggested_allowlist",

@@ -111,6 +111,34 @@ prepare_asking(struct options *o)
 		    o->fence_path, f->rules[i].line);
 }
 
+static void
+add_files_and_commands(struct options *o, const struct input *text)
+{
+	const struct fence *f = o->fence;
+	struct plan *plan = o->plan;
+	struct plan_fence *copy = &plan->fence;
+
+	if (fence_confines(f) == 0) {
+		log_warnx(
+		    "%s has only [network] rules, so files and commands are left alone",
+		    o->fence_path);
+		return;
+	}
+	if (f->sections[SECTION_PROCESS] == 0 && plan->mode == MODE_BLOCK)
+		problem_at(&(struct place){ o->fence_path, fence_confines(f),
+			       NULL },
+		    "without [process] every command is denied; add that section, "
+		    "for instance with allow command * and allow scope /**");
+	plan->confines = true;
+	plan->all_denials = o->report != NULL || plan->fail_on_violation ||
+	    plan->mode == MODE_AUDIT;
+	plan->fence_size = text->size;
+	memcpy(copy->text, text->text, text->size);
+	snprintf(copy->name, PATH_MAX, "%s", o->fence_path);
+	snprintf(copy->folder, PATH_MAX, "%s", f->folder);
+	snprintf(copy->home, PATH_MAX, "%s", f->home != NULL ? f->home : "");
+}
+
 void
 load_fence(struct options *o, const char *path)
 {
@@ -119,20 +147,22 @@ load_fence(struct options *o, const char *path)
 	struct fence *f = fence_read(path, as_job ? &o->account : NULL,
 	    job_home(&o->account), &text);
 
-	free(text.text);
-	if (f == NULL || !policy_charge(&o->policy, path, text.size))
-		return;
-	o->fence = f;
-	if (fence_confines(f) != 0 &&
-	    (o->takes & (GUARDS_MACHINE | GUARDS_COMMAND)))
-		problem_at(&(struct place){ path, fence_confines(f), NULL },
-		    "only [network] rules can be enforced here; move "
-		    "[filesystem] and [process] to a file of their own");
-	prepare_asking(o);
-	for (size_t i = 0; i < f->nrules; i++) {
-		if (f->rules[i].list == LIST_HOST)
-			add_host(o, &f->rules[i]);
+	if (f != NULL && policy_charge(&o->policy, path, text.size)) {
+		o->fence = f;
+		if (as_job)
+			add_files_and_commands(o, &text);
+		else if ((o->takes & GUARDS_MACHINE) && fence_confines(f) != 0)
+			problem_at(&(struct place){ path, fence_confines(f),
+				       NULL },
+			    "only [network] rules can guard a whole machine; move "
+			    "[filesystem] and [process] to a file for picket exec");
+		prepare_asking(o);
+		for (size_t i = 0; i < f->nrules; i++) {
+			if (f->rules[i].list == LIST_HOST)
+				add_host(o, &f->rules[i]);
+		}
 	}
+	free(text.text);
 }
 
 static bool

@@ -84,6 +84,19 @@ on_launch_down(void *arg, const char *fault)
 }
 
 static void
+connect_warden(enum role role)
+{
+	int pair[2];
+
+	chan_pair(pair);
+	chan_send_fd(role_chan(role), MSG_PEER,
+	    &(struct msg_peer){ ROLE_WARDEN }, sizeof(struct msg_peer),
+	    pair[0]);
+	chan_send_fd(launch.chan, MSG_PEER, &(struct msg_peer){ role },
+	    sizeof(struct msg_peer), pair[1]);
+}
+
+static void
 start_launch(char **command)
 {
 	int pair[2];
@@ -99,6 +112,10 @@ start_launch(char **command)
 	close(pair[1]);
 	launch.chan = chan_open(self.base, pair[0], from_launch, on_launch_down,
 	    &launch);
+	if (self.plan->confines) {
+		connect_warden(ROLE_AUDITD);
+		connect_warden(ROLE_ASKD);
+	}
 	chan_send(launch.chan, MSG_FRONT, &firewall.front,
 	    sizeof(struct msg_front));
 }

@@ -155,6 +155,15 @@ chan_offer(struct chan *chan, uint32_t type, const void *body, size_t size)
 	    transmit(chan, type, body, size, -1);
 }
 
+bool
+chan_wait(struct chan *chan)
+{
+	if (chan != NULL)
+		poll(&(struct pollfd){ .fd = chan->fd, .events = POLLIN }, 1,
+		    -1);
+	return chan_drain(chan);
+}
+
 void
 chan_flush(struct chan *chan)
 {

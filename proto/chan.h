@@ -71,6 +71,8 @@ bool chan_offer(struct chan *, uint32_t type, const void *body, size_t);
 
 /* Handles what has arrived, now. False if the channel went down. */
 bool chan_drain(struct chan *);
+/* The same, after waiting for something to arrive. */
+bool chan_wait(struct chan *);
 /* Waits until the queue is empty. For a role that is about to exit. */
 void chan_flush(struct chan *);
 

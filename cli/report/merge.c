@@ -20,10 +20,10 @@ static const char *const state_keys[] = { "origin", "mode", "result", "network",
 /* Two entries of a list are the same thing if these members agree. */
 static const char *const identity_keys[] = { "destination", "decision", "kind",
 	"query_type", "protocol", "port", "label", "step", "entry", "code",
-	"detail", "name", NULL };
+	"detail", "name", "action", "target", NULL };
 static const char *const earliest_keys[] = { "started", "first_seen", NULL };
 static const char *const greatest_keys[] = { "updated", "last_seen",
-	"schema_version", "wildcard_budget", "port", "pid", NULL };
+	"schema_version", "wildcard_budget", "port", "pid", "line", NULL };
 
 static size_t
 position(const char *const *words, const char *word)

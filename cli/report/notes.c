@@ -35,6 +35,7 @@ static const struct counter {
 	{ "omissions", "unparsed_findings", "samples that could not be read" },
 	{ "omissions", "findings", "findings omitted" },
 	{ "omissions", "list_entries", "list entries omitted" },
+	{ "omissions", "denials", "denials of files and commands omitted" },
 	{ "omissions", "events", "lines omitted from events.jsonl" },
 	{ "omissions", "dns_evidence_missing",
 	    "picket-dnsd was restarted, so some queries may be missing" },
@@ -77,6 +78,30 @@ note_findings(struct notes *notes, const struct report *r, bool critical)
 }
 
 static void
+note_denials(struct notes *notes, const struct report *r)
+{
+	const json_t *d;
+	size_t i;
+
+	json_array_foreach(json_object_get(r->json, "denials"), i, d) {
+		struct phrase subject = { 0 };
+
+		phrase_addf(&subject, "%s %s", member_text(d, "action"),
+		    member_text(d, "target"));
+		if (member_count(d, "line") > 0)
+			phrase_addf(&subject, " (line %" PRIu64 ")",
+			    member_count(d, "line"));
+		if (member_count(d, "count") > 1)
+			phrase_addf(&subject, " x%" PRIu64,
+			    member_count(d, "count"));
+		add_note(notes, TONE_WARNING,
+		    member_is(d, "decision", "blocked") ? "denied" :
+							  "would deny",
+		    keep(&subject));
+	}
+}
+
+static void
 note_counters(struct notes *notes, const struct report *r)
 {
 	for (size_t i = 0; i < nitems(counters); i++) {
@@ -107,6 +132,7 @@ report_notes(const struct report *r)
 		    "sudo or containers were preserved, so the job could "
 		    "have undone the guard",
 		    "");
+	note_denials(&notes, r);
 	note_counters(&notes, r);
 	json_array_foreach(json_object_get(r->json, "unresolved"), i, item)
 		add_note(&notes, TONE_WARNING, "listed, but did not resolve",

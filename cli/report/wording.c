@@ -127,6 +127,11 @@ say_verdict(struct phrase *p, const struct report *r)
 		phrase_add(p, "audit only: would block ");
 		add_destinations(p, r, DECISION_WOULD_BLOCK);
 	}
+	if (json_array_size(json_object_get(r->json, "denials")) > 0) {
+		phrase_next(p, "; ");
+		phrase_add(p, audit ? "audit only: would deny " : "denied ");
+		phrase_add(p, "files or commands");
+	}
 	if (p->len > 0)
 		return p->text;
 	if (audit)
@@ -145,6 +150,7 @@ verdict_tone(const struct report *r)
 	    r->ndecided[DECISION_BLOCKED] > 0)
 		return TONE_BAD;
 	if (!member_is(r->json, "result", "healthy") ||
+	    json_array_size(json_object_get(r->json, "denials")) > 0 ||
 	    r->ndecided[DECISION_WOULD_BLOCK] > 0)
 		return TONE_WARNING;
 	return TONE_GOOD;

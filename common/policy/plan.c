@@ -24,6 +24,8 @@ plan_seal(const struct plan *plan)
 
 	if (plan->nlimits > 0)
 		end = &plan->limits[plan->nlimits];
+	if (plan->confines)
+		end = &plan->fence.text[plan->fence_size];
 	return sealed_store(plan, (const char *)end - (const char *)plan,
 	    sizeof(*plan));
 }
@@ -74,6 +76,17 @@ dns_valid(const struct plan_dns *dns)
 }
 
 static bool
+fence_valid(const struct plan *plan)
+{
+	const struct plan_fence *f = &plan->fence;
+
+	return plan->scope == SCOPE_COMMAND &&
+	    plan->fence_size <= sizeof(f->text) &&
+	    f->name[PATH_MAX - 1] == '\0' && f->folder[PATH_MAX - 1] == '\0' &&
+	    f->home[PATH_MAX - 1] == '\0';
+}
+
+static bool
 plan_valid(const struct plan *plan)
 {
 	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&
@@ -81,7 +94,7 @@ plan_valid(const struct plan *plan)
 	    plan->mode <= MODE_AUDIT &&
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
-	    dns_valid(&plan->dns);
+	    dns_valid(&plan->dns) && (!plan->confines || fence_valid(plan));
 
 	for (size_t i = 0; valid && i < BUDGETS; i++)
 		valid = plan->budgets[i] <= WILDCARD_BUDGET_MAX;

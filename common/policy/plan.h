@@ -8,6 +8,7 @@
 #include "common/address.h"
 #include "common/name.h"
 
+#define POLICY_TEXT_MAX		(1024 * 1024)
 #define RULES_MAX		4096
 #define WILDCARD_BUDGET_DEFAULT 8
 #define WILDCARD_BUDGET_MAX	4096
@@ -100,11 +101,20 @@ struct plan_dns {
 	char options[203];    /* the words of the "options" lines */
 };
 
+/* A .fence file, for picket-launch to read again as the job's user. */
+struct plan_fence {
+	char name[PATH_MAX];
+	char folder[PATH_MAX];
+	char home[PATH_MAX];
+	char text[POLICY_TEXT_MAX];
+};
+
 struct plan {
 	uint32_t uid; /* the job's account; never 0 */
 	uint32_t gid;
 	uint32_t nrules;
 	uint32_t nlimits;
+	uint32_t fence_size;
 	uint16_t budgets[BUDGETS];
 	uint8_t scope;
 	uint8_t mode;
@@ -113,12 +123,16 @@ struct plan {
 	uint8_t keeps_report; /* so it must tell which rules were used */
 	uint8_t preserve_sudo;
 	uint8_t preserve_containers;
+	uint8_t confines;    /* `fence` has rules for files and commands */
+	uint8_t all_denials; /* those that Landlock could make alone are wanted
+				too */
 	uint8_t attended; /* there is an "ask", and a terminal to put it on */
 	char id[ID_MAX + 2];
 	struct plan_dns dns;
 	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
 	struct rule rules[RULES_MAX];
 	struct limit limits[RULES_MAX];
+	struct plan_fence fence;
 };
 
 /* Copies the plan into a sealed memfd. */

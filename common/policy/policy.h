@@ -4,8 +4,6 @@
 
 #include "common/policy/destination.h"
 
-#define POLICY_TEXT_MAX (1024 * 1024)
-
 /* Where an entry was written. */
 struct place {
 	const char *source; /* a file's name, or an option's */

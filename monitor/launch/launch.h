@@ -1,7 +1,7 @@
 #ifndef MONITOR_LAUNCH_LAUNCH_H
 #define MONITOR_LAUNCH_LAUNCH_H
 
-#include "common/policy/plan.h"
+#include "proto/role.h"
 
 /* view.c: as root. Gives us a mount namespace of our own. */
 void view_make(const struct plan *, const struct address *front,
@@ -10,7 +10,15 @@ void view_make(const struct plan *, const struct address *front,
 /* restrict.c */
 /* Does restrict_self() keep us from abstract sockets outside? */
 bool restrict_closes_abstract_sockets(void);
-/* As the user, with no_new_privs. */
-void restrict_self(void);
+/* As the user, with no_new_privs. `nested` if a domain for files follows. */
+void restrict_self(bool nested);
+
+/* warden/: for a plan that confines, and as the user. */
+extern struct peer warden_peers[ROLES];
+
+/* Any rule that cannot be enforced is fatal. */
+void warden_prepare(void);
+/* Returns only in a child, which is held to the policy. */
+void warden_start(void);
 
 #endif

@@ -82,7 +82,9 @@ on_front(const struct message *m)
 	front = ((const struct msg_front *)m->body)->address;
 	view_make(self.plan, &front, restrict_closes_abstract_sockets());
 	confine_become(&id);
-	restrict_self();
+	restrict_self(self.plan->confines);
+	if (self.plan->confines)
+		warden_prepare();
 	role_ready();
 	return true;
 }
@@ -96,6 +98,8 @@ on_start(const struct message *m)
 	launch_try_firewall(&front);
 	if (fcntl(FD_PARENT, F_SETFD, FD_CLOEXEC) == -1)
 		fatal("fcntl");
+	if (self.plan->confines)
+		warden_start();
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	execvp(command[0], command);
@@ -105,6 +109,8 @@ on_start(const struct message *m)
 }
 
 static const struct chan_row from_monitor[] = {
+	{ MSG_PEER, sizeof(struct msg_peer), PHASE_SETUP, CHAN_FD,
+	    role_take_peer },
 	{ MSG_FRONT, sizeof(struct msg_front), PHASE_SETUP, CHAN_ONCE,
 	    on_front },
 	{ MSG_START, 0, PHASE_RUN, CHAN_ONCE, on_start },
@@ -117,6 +123,6 @@ main(int argc, char **argv)
 	command = &argv[1];
 	close(FD_JAIL);
 	close(FD_LEDGER);
-	role_init(from_monitor, NULL);
+	role_init(from_monitor, warden_peers);
 	role_loop();
 }

@@ -1,1 +1,1 @@
-$(call helper,launch,$(wildcard monitor/launch/*.c))
+$(call helper,launch,$(wildcard monitor/launch/*.c monitor/launch/*/*.c))

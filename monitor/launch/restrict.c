@@ -70,7 +70,7 @@ allow_moves(int ruleset)
  * and from their /proc/PID/root. An older kernel's must handle some right.
  */
 static void
-enter_domain(void)
+enter_domain(bool nested)
 {
 	struct ruleset_attr attr = { 0 };
 	int abi = landlock_abi(), ruleset;
@@ -80,17 +80,20 @@ enter_domain(void)
 		       "picket check-support");
 	if (abi >= ABI_SCOPES)
 		attr.scoped = SCOPE_ABSTRACT_SOCKETS;
-	else
+	/* In Linux 6.12, a later domain for files makes this one forbid moves.
+	 */
+	if (abi < ABI_SCOPES || nested)
 		attr.handled_access_fs = ACCESS_REFER;
 	ruleset = syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
-	if (ruleset == -1 || (abi < ABI_SCOPES && !allow_moves(ruleset)) ||
+	if (ruleset == -1 ||
+	    (attr.handled_access_fs != 0 && !allow_moves(ruleset)) ||
 	    syscall(SYS_landlock_restrict_self, ruleset, 0) == -1)
 		fatal("cannot enter a Landlock domain");
 	close(ruleset);
 }
 
 void
-restrict_self(void)
+restrict_self(bool nested)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
@@ -104,5 +107,5 @@ restrict_self(void)
 	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
 	confine_add_permits(filter, refusals, nitems(refusals));
 	confine_load(filter);
-	enter_domain();
+	enter_domain(nested);
 }

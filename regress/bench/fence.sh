@@ -7,6 +7,9 @@ row path4096 'Policy check of a path, 4,096 rules (ns)' 'picket < 150'
 row host1 'Policy check of a host, 1 rule (ns)' 'picket < 150'
 row host4096 'Policy check of a host, 4,096 rules (ns)' 'picket < 150'
 row read 'Read of a 1 KiB file (ns)' 'picket/direct < 1.5'
+row trees 'Compile, policy of whole trees (ms)' 'picket/direct <= 1.05'
+row inside 'Compile, with a deny inside an allow (ms)' 'picket/direct <= 1.05'
+row reported 'Compile, whole trees and --report (ms)' 'picket/direct <= 1.05'
 
 for count in 1 4096; do
 	seq -f 'allow read ./p%04g/**' $count | sed '1i [filesystem]' >path$count.fence
@@ -14,6 +17,25 @@ for count in 1 4096; do
 done
 mkdir -p p0001/src
 head -c 1024 /dev/zero >p0001/src/main.c
+
+mkdir -p project/tmp
+cp -r "$SOURCE"/{common,proto} project
+printf '%s\n' '[process]' 'allow command @system' 'allow scope /**' \
+    '[filesystem]' 'allow read @system, ./**' 'allow write ./**' \
+    'allow delete ./**' >project/trees.fence
+sed '$a deny read ./.env' project/trees.fence >project/inside.fence
+cat >project/build.sh <<'END'
+cd project
+start=$EPOCHREALTIME
+TMPDIR=tmp cc -O2 -I. -D_GNU_SOURCE -c common/policy/*.c || exit
+echo "($EPOCHREALTIME - $start) * 1000"
+END
+chown -R "$ACCOUNT:" project
+
+# compile COMMAND... times the build inside it, so without the guard's start.
+compile() {
+	calculate "$("$@" bash project/build.sh 2>"$STATE/compile.log")"
+}
 
 measure_library() {
 	local count paths hosts
@@ -31,9 +53,15 @@ measure() {
 	case $CONTENDER in
 	picket)
 		measure_library
+		sample trees compile picket exec --policy project/trees.fence --
+		sample inside compile picket exec --policy project/inside.fence --
+		sample reported compile guard --policy project/trees.fence --
 		;;
 	direct)
 		sample read bench-fence path1.fence plain "$WORK/p0001/src/main.c"
+		for key in trees inside reported; do
+			sample $key compile as_user
+		done
 		;;
 	esac
 }

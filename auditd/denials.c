@@ -1,0 +1,55 @@
+#include "auditd/denials.h"
+#include "auditd/describe.h"
+#include "common/policy/fence.h"
+#include "proto/role.h"
+
+static bool
+on_denial(const struct message *m)
+{
+	const struct msg_denial *msg = m->body;
+	size_t i = 0;
+
+	if (msg->denial.list >= LIST_HOST || !MSG_TEXT_OK(msg->denial.target))
+		return false;
+	evidence->lost_denials += msg->lost;
+	while (i < evidence->ndenials &&
+	    memcmp(&evidence->denials[i].what, &msg->denial,
+		sizeof(msg->denial)) != 0)
+		i++;
+	if (i == DENIALS_MAX) {
+		evidence->lost_denials++;
+		return true;
+	}
+	evidence->ndenials = MAX(evidence->ndenials, i + 1);
+	evidence->denials[i].what = msg->denial;
+	evidence->denials[i].count++;
+	return true;
+}
+
+const struct chan_row from_warden[] = {
+	{ MSG_DENIAL, sizeof(struct msg_denial), PHASE_RUN, 0, on_denial },
+	{ 0 },
+};
+
+json_t *
+describe_denials(void)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < evidence->ndenials; i++) {
+		const struct denial *d = &evidence->denials[i].what;
+		json_t *row = json_object();
+
+		put_text(row, "action", fence_list_names[d->list]);
+		put(row, "target", escaped(d->target));
+		put_text(row, "decision", decision_text(VERDICT_POLICY));
+		put_text(row, "reason",
+		    d->asked	     ? "not_approved" :
+			d->line != 0 ? "rule" :
+				       "no_rule");
+		put_count(row, "line", d->line);
+		put_count(row, "count", evidence->denials[i].count);
+		json_array_append_new(list, row);
+	}
+	return list;
+}

@@ -1,0 +1,144 @@
+/* The warden's life: it starts the command, serves it, and ends with it. */
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "common/landlock.h"
+#include "monitor/launch/warden/warden.h"
+#include "proto/spawn.h"
+
+/* From Linux 6.6: the caller and we hand one processor back and forth. */
+#define NOTIF_SET_FLAGS	   SECCOMP_IOW(4, uint64_t)
+#define NOTIF_SYNC_WAKE_UP 1UL
+
+struct warden warden = { .ruleset = -1 };
+
+static pid_t command;
+
+static void
+refuse(void *arg, const struct place *place, const char *cause)
+{
+	fatalx("%s:%u: %s", place->source, place->line, cause);
+}
+
+void
+warden_prepare(void)
+{
+	const struct plan_fence *given = &self.plan->fence;
+
+	warden.fence = fence_parse(&(struct fence_source){ given->name,
+	    given->text, self.plan->fence_size, given->folder, given->home,
+	    refuse, NULL });
+	if (warden.fence == NULL || (errno = fence_bind(warden.fence)) != 0)
+		fatal("%s", given->name);
+	warden.abi = landlock_abi();
+	if (self.plan->mode == MODE_BLOCK)
+		rights_build();
+	warden.traps = self.plan->all_denials ? DUTY_ALL : warden.decides;
+}
+
+/* The terminal and the job's own processes reach the command by themselves. */
+static void
+on_signal(int signo, siginfo_t *info, void *context)
+{
+	int saved = errno, status;
+	pid_t pid;
+
+	if (signo != SIGCHLD && info->si_code == SI_USER &&
+	    info->si_pid == getppid())
+		kill(command, signo);
+	while (signo == SIGCHLD && (pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid == command)
+			_exit(WIFEXITED(status) ? WEXITSTATUS(status) :
+						  128 + WTERMSIG(status));
+	}
+	errno = saved;
+}
+
+/* Any other signal for the process group is the command's, and stays blocked.
+ */
+static void
+catch_signals(void)
+{
+	struct sigaction action = { .sa_sigaction = on_signal,
+		.sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP };
+	sigset_t passed;
+
+	spawn_block_signals(&passed);
+	for (int signo = 1; signo < NSIG; signo++) {
+		if (sigismember(&passed, signo) == 1)
+			sigaction(signo, &action, NULL);
+	}
+	sigprocmask(SIG_UNBLOCK, &passed, NULL);
+}
+
+static _Noreturn void
+serve(void)
+{
+	ioctl(warden.listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
+	for (;;) {
+		struct trap trap = { 0 };
+		int result;
+
+		if (ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_RECV,
+			&trap.notif) == -1) {
+			if (errno != EINTR && errno != ENOENT)
+				fatal("cannot receive the command's calls");
+			continue;
+		}
+		if (!calls_identify(&trap))
+			fatalx("the filter trapped the unknown call %d",
+			    trap.notif.data.nr);
+		trap.decides = warden.decides & trap.call->duty;
+		result = trap.call->handle(&trap);
+		trap_answer(&trap, trap.decides ? result : TRAP_GO_ON);
+	}
+}
+
+/* The child shares our descriptors until its exec, so it sends only a number.
+ */
+static void
+confine_command(int told)
+{
+	if (warden.ruleset != -1 &&
+	    syscall(SYS_landlock_restrict_self, warden.ruleset, 0) == -1)
+		fatal("%s:%u: cannot be enforced: Landlock",
+		    self.plan->fence.name, fence_confines(warden.fence));
+	warden.listener = calls_trap();
+	/* So that we can read the arguments of its first call. */
+	if (prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) == -1 ||
+	    write(told, &warden.listener, sizeof(warden.listener)) == -1)
+		fatal("cannot reach the warden");
+}
+
+void
+warden_start(void)
+{
+	sigset_t all;
+	int told[2];
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	/* Yama lets only an ancestor read a process's memory. */
+	if (prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == -1 ||
+	    pipe2(told, O_CLOEXEC) == -1 ||
+	    (command = syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0)) ==
+		-1)
+		fatal("cannot start the command");
+	if (command == 0) {
+		confine_command(told[1]);
+		return;
+	}
+	prctl(PR_SET_NAME, "picket-warden", 0, 0, 0);
+	catch_signals();
+	if (read(told[0], &warden.listener, sizeof(warden.listener)) == -1)
+		fatal("cannot reach the command");
+	serve();
+}

@@ -1,0 +1,209 @@
+/* Reading a trapped call's arguments, and answering it. */
+#include <sys/ioctl.h>
+#include <sys/uio.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "monitor/launch/warden/warden.h"
+
+/* Divides every page size, so that no read crosses into an unmapped page. */
+#define STRING_STEP 256
+
+uint64_t
+trap_arg(const struct trap *t, unsigned place)
+{
+	uint64_t arg = place == 0 ? 0 : t->notif.data.args[place - 1];
+
+	return t->narrow ? (uint32_t)arg : arg;
+}
+
+int
+trap_flags(const struct trap *t)
+{
+	return t->call->implied | (int)trap_arg(t, t->call->flags);
+}
+
+bool
+trap_copy(const struct trap *t, uint64_t address, void *to, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct iovec here = { to, size }, there = { (void *)address, size };
+
+	return process_vm_readv(t->notif.pid, &here, 1, &there, 1, 0) ==
+	    (ssize_t)size;
+}
+
+int
+trap_string(const struct trap *t, uint64_t address, char *text, size_t size)
+{
+	for (size_t got = 0, step; got < size; got += step) {
+		step = MIN(size - got,
+		    STRING_STEP - (address + got) % STRING_STEP);
+		if (!trap_copy(t, address + got, &text[got], step))
+			return errno == EFAULT ? EFAULT : EACCES;
+		if (memchr(&text[got], '\0', step) != NULL)
+			return 0;
+	}
+	text[size - 1] = '\0';
+	return ENAMETOOLONG;
+}
+
+int
+trap_descriptor(const struct trap *t, int fd, char real[PATH_MAX])
+{
+	char link[64];
+	ssize_t len;
+
+	if (fd == AT_FDCWD)
+		snprintf(link, sizeof(link), "/proc/%u/cwd", t->notif.pid);
+	else
+		snprintf(link, sizeof(link), "/proc/%u/fd/%d", t->notif.pid,
+		    fd);
+	if ((len = readlink(link, real, PATH_MAX)) == -1)
+		return errno == ENOENT ? EBADF : errno;
+	if (len == PATH_MAX)
+		return ENAMETOOLONG;
+	real[len] = '\0';
+	return 0;
+}
+
+static bool
+note_link(const void *object, const char *link)
+{
+	return ((struct object *)object)->linked = true;
+}
+
+/* We could open what belongs to ourselves, and the command cannot. */
+static bool
+is_ours(const char *real)
+{
+	char own[32];
+
+	if (!real_within(real, "/proc"))
+		return false;
+	snprintf(own, sizeof(own), "/proc/%d", getpid());
+	return real_within(real, own);
+}
+
+static void
+note_ending(struct object *o, const char *path)
+{
+	size_t end = strlen(path), start;
+
+	for (; end > 0 && path[end - 1] == '/'; end--)
+		o->slash = true;
+	for (start = end; start > 0 && path[start - 1] == '.'; start--)
+		continue;
+	o->dotted = end > start && end - start <= 2 &&
+	    (start == 0 || path[start - 1] == '/');
+}
+
+int
+trap_object_at(const struct trap *t, int folder, const char *path,
+    bool keep_last, struct object *o)
+{
+	char whole[PATH_MAX] __attribute__((uninitialized));
+	struct walk walk = { keep_last, t->notif.pid, note_link, o };
+	size_t len = strlen(path), used = 0;
+	int error;
+
+	o->slash = o->linked = false;
+	note_ending(o, path);
+	if (path[0] != '/') {
+		if ((error = trap_descriptor(t, folder, whole)) != 0)
+			return error;
+		if (whole[0] != '/')
+			return ENOTDIR;
+		used = strlen(whole);
+		whole[used++] = '/';
+	}
+	if (used + len >= PATH_MAX)
+		return ENAMETOOLONG;
+	memcpy(&whole[used], path, len + 1);
+	if ((error = real_path(&walk, whole, o->pin.real)) != 0)
+		return error;
+	/* If the caller died, its number may have been another's by now. */
+	if (is_ours(o->pin.real) ||
+	    ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_ID_VALID,
+		&t->notif.id) == -1)
+		return EACCES;
+	return pin_take(&o->pin) ? 0 : errno;
+}
+
+int
+trap_object(const struct trap *t, unsigned which, bool keep_last,
+    struct object *o)
+{
+	unsigned folder = t->call->at[which].folder;
+	char path[PATH_MAX] __attribute__((uninitialized));
+	int error = trap_string(t, trap_arg(t, t->call->at[which].path), path,
+	    sizeof(path));
+
+	if (error != 0)
+		return error;
+	if (path[0] == '\0' &&
+	    (which != 0 || t->call->handle == handle_open ||
+		!(trap_flags(t) & AT_EMPTY_PATH)))
+		return ENOENT;
+	return trap_object_at(t,
+	    folder == 0 ? AT_FDCWD : (int)trap_arg(t, folder), path, keep_last,
+	    o);
+}
+
+void
+trap_take_umask(const struct trap *t)
+{
+	char path[64], text[256] = "";
+	const char *line = NULL;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%u/status", t->notif.pid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (read(fd, text, sizeof(text) - 1) > 0)
+		line = strstr(text, "\nUmask:");
+	close_quietly(fd);
+	umask(line == NULL ? 077 : strtoul(strchr(line, ':') + 1, NULL, 8));
+}
+
+/* This fails only if the caller has been killed. */
+void
+trap_answer(const struct trap *t, int result)
+{
+	struct seccomp_notif_resp answer = { .id = t->notif.id };
+
+	if (result == TRAP_ANSWERED)
+		return;
+	if (result == TRAP_GO_ON)
+		answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+	else
+		answer.error = -result;
+	TEMP_FAILURE_RETRY(
+	    ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_SEND, &answer));
+}
+
+int
+trap_give(const struct trap *t, int fd, int flags)
+{
+	struct seccomp_notif_addfd add = { .id = t->notif.id,
+		.flags = SECCOMP_ADDFD_FLAG_SEND,
+		.srcfd = fd,
+		.newfd_flags = flags & O_CLOEXEC };
+	sigset_t all, before;
+	int result;
+
+	if (fd == -1)
+		return errno;
+	/* Interrupted, this would answer the call with 0 and no descriptor. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	result = ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &add) == -1 ?
+	    errno :
+	    TRAP_ANSWERED;
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	close(fd);
+	return result;
+}

@@ -1,0 +1,140 @@
+/*
+ * Holding the command to the file and command rules of a .fence policy.
+ *
+ * Landlock is granted only what the policy allows outright, for good. Where
+ * that is less than the policy allows, a seccomp filter traps the call, and the
+ * warden, the command's parent, judges the real path and makes the call itself.
+ * A file call that the warden lets go on still meets Landlock, so changing its
+ * arguments meanwhile gains nothing.
+ *
+ * All of this runs as the job's user, without privilege.
+ */
+#ifndef MONITOR_LAUNCH_WARDEN_WARDEN_H
+#define MONITOR_LAUNCH_WARDEN_WARDEN_H
+
+#include <dirent.h>
+#include <linux/seccomp.h>
+
+#include "common/libpicket/bind.h"
+#include "common/libpicket/real.h"
+#include "monitor/launch/launch.h"
+
+/* The kinds of call, by what the filter must trap for them. */
+enum duty {
+	DUTY_READ = 1 << 0,	 /* open, only to read */
+	DUTY_CHANGE = 1 << 1,	 /* write, create, remove, rename, link */
+	DUTY_TRUNCATE = 1 << 2,	 /* Landlock has this from its third version */
+	DUTY_ATTRIBUTE = 1 << 3, /* Landlock never has these */
+	DUTY_EXECUTE = 1 << 4,
+	DUTY_ALL = (1 << 5) - 1,
+};
+
+extern struct warden {
+	struct fence *fence;
+	int abi;
+	int ruleset; /* -1 in audit mode */
+	int listener;
+	unsigned decides; /* duties on which the warden has the last word */
+	unsigned traps;	  /* those, and the ones that it only reports on */
+} warden;
+
+/* Besides an errno, or zero for a call that is done, a handler returns: */
+enum {
+	TRAP_GO_ON = -1,    /* the kernel is to make the call */
+	TRAP_ANSWERED = -2, /* the caller has its result */
+};
+
+struct trap;
+
+/* Arguments are counted from 1, so that 0 says that the call has none such. */
+struct call {
+	const char *name;
+	int (*handle)(struct trap *);
+	uint8_t duty;
+	struct {
+		uint8_t folder;
+		uint8_t path;
+	} at[2];
+	uint8_t flags;
+	uint8_t value; /* the first of those that are left */
+	int implied;   /* flags that go without saying */
+	int number;    /* for a call that is newer than libseccomp */
+};
+
+/* A call that waits for us. */
+struct trap {
+	struct seccomp_notif notif;
+	const struct call *call;
+	bool narrow;  /* from a 32-bit program */
+	bool decides; /* if not, the handler only judges, and acts on nothing */
+};
+
+/* What a call names. */
+struct object {
+	struct pin pin;
+	bool slash;  /* the path ends in one */
+	bool dotted; /* or in "." or ".." */
+	bool linked; /* it leads through a link */
+};
+
+#define EXISTS(o)    ((o)->pin.object != -1)
+#define IS_FOLDER(o) S_ISDIR((o)->pin.st.st_mode)
+
+/* rights.c */
+/* Makes the ruleset, and adds the duties that Landlock cannot take. */
+void rights_build(void);
+/* Is all of that tree allowed, whatever is put in it? */
+bool rights_cover(enum fence_list, const char *real);
+
+/* folder.c */
+DIR *folder_open(int parent, const char *name);
+/* Leaves out "." and "..", and always knows the type. */
+const struct dirent *folder_next(DIR *);
+bool folder_append(char path[PATH_MAX], const char *name);
+/* Cuts off the last name. False at the root. */
+bool folder_up(char *path);
+
+/* calls.c */
+/* Traps this process's calls. Returns the listener. */
+int calls_trap(void);
+bool calls_identify(struct trap *);
+
+/* trap.c */
+uint64_t trap_arg(const struct trap *, unsigned place);
+int trap_flags(const struct trap *);
+bool trap_copy(const struct trap *, uint64_t address, void *, size_t);
+/* These return 0 or an errno. */
+int trap_string(const struct trap *, uint64_t address, char *, size_t);
+/* The real path behind a descriptor or AT_FDCWD. */
+int trap_descriptor(const struct trap *, int fd, char real[PATH_MAX]);
+/* Resolves and pins the call's first or second path. */
+int trap_object(const struct trap *, unsigned which, bool keep_last,
+    struct object *);
+int trap_object_at(const struct trap *, int folder, const char *path,
+    bool keep_last, struct object *);
+/* Makes the caller's umask ours. */
+void trap_take_umask(const struct trap *);
+void trap_answer(const struct trap *, int result);
+/* Answers with a copy of the descriptor, or with errno for -1, and closes it.
+ */
+int trap_give(const struct trap *, int fd, int flags);
+
+/* verdict.c */
+enum effect verdict_effect(enum fence_list, const char *real);
+/* Asks if need be, and reports a denial. `detail` may add to the question. */
+bool verdict_permits(enum fence_list, const char *real, const char *detail);
+/* The kernel reads a program itself, so only a plain allow will do. */
+bool verdict_lets_load(const char *real);
+
+/* files.c, move.c, attribute.c, execute.c */
+int handle_open(struct trap *), handle_openat2(struct trap *),
+    handle_truncate(struct trap *), handle_mkdir(struct trap *),
+    handle_mknod(struct trap *), handle_symlink(struct trap *);
+int handle_remove(struct trap *), handle_rename(struct trap *),
+    handle_link(struct trap *);
+int handle_chmod(struct trap *), handle_chown(struct trap *),
+    handle_times(struct trap *), handle_setxattr(struct trap *),
+    handle_removexattr(struct trap *);
+int handle_execute(struct trap *);
+
+#endif

@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# For tests of file and command rules. It stands in for system.sh.
+. regress/harness/system.sh
+
+no_terminal
+
+# policy LINE... writes p.fence, with @system and any command anywhere.
+policy() {
+	printf '%s\n' '[filesystem]' 'allow read @system' "$@" \
+	    '[process]' 'allow command *' 'allow scope /**' >p.fence
+	chown -R "$ACCOUNT:" "$WORK"
+}
+
+# fenced SCRIPT runs it in sh, under p.fence.
+fenced() {
+	picket exec --policy p.fence -- sh -ec "$1"
+}
+
+# denied SCRIPT asserts that it fails for lack of a right.
+denied() {
+	local out
+
+	! out=$(fenced "$1" 2>&1) || fail "allowed: $1"
+	matches 'Permission denied|cross-device' "$out"
+}

@@ -1,0 +1,57 @@
+#!/bin/bash
+# Whole trees, which Landlock holds alone, and the lists' separateness.
+. regress/harness/fence.sh
+
+mkdir -p ro play/{a,b} drop hidden
+echo public | tee ro/file one >/dev/null
+echo secret >hidden/file
+ln -s ../hidden/file ro/link
+policy 'allow read ./ro/**, ./play/**, ./one' \
+    'allow write ./play/**, ./drop/**' 'allow delete ./play/a/**'
+chmod 555 play && chmod 755 play/a
+
+expect 'public public' "$(fenced 'cat ro/file one 2>/dev/null' | paste -sd ' ')"
+denied 'cat hidden/file'
+denied 'cat ro/link'
+denied 'cat ro/../hidden/file'
+denied 'ls hidden'
+denied 'cat /etc/fstab /etc/shadow'
+denied 'echo x >>ro/file'
+denied 'truncate -s0 ro/file'
+denied 'rm -f ro/file'
+denied 'ln hidden/file play/a/stolen'
+fenced 'echo x >drop/file'
+denied 'cat drop/file'
+denied 'rm drop/file'
+fenced 'mkdir play/a/d; echo x >play/a/d/f; mv play/a/d/f play/b; rmdir play/a/d'
+denied 'rm play/b/f'
+expect public "$(cat ro/file)"
+
+# Attributes, which Landlock knows nothing of.
+denied 'chmod 777 ro/file'
+denied 'touch -d yesterday ro/file'
+denied "chown $ACCOUNT ro/file"
+denied "python3 -c 'import os; os.fchmod(os.open(\"ro/file\", 0), 0o777)'"
+denied "python3 -c 'import os; os.setxattr(\"ro/file\", \"user.a\", b\"b\")'"
+expect 644 "$(stat -c %a ro/file)"
+fenced "chmod 600 play/b/f; chown $ACCOUNT play/b/f; touch -d @7 play/b/f
+    ln -s f play/b/l; chown -h $ACCOUNT play/b/l"
+expect '600 7' "$(stat -c '%a %Y' play/b/f)"
+
+# With a report, each denial is in it.
+out=$(exits 123 guard --fail-on-violation --policy p.fence -- \
+    sh -c 'cat ro/link ro/link ro/missing; rm -f ro/file; cat one' 2>&1)
+matches "denied: read $WORK/hidden/file" "$out"
+report "[.denials[] | select(.target | startswith(\"$WORK\")) |
+    [.action, .target, .decision, .count]] == [
+    [\"read\", \"$WORK/hidden/file\", \"blocked\", 2],
+    [\"delete\", \"$WORK/ro/file\", \"blocked\", 1]]"
+/usr/bin/python3 -B "$HARNESS/conform.py" "$SOURCE/docs/schemas" report guard.json
+
+expect secret "$(guard --mode audit --policy p.fence -- cat hidden/file)"
+report "any(.denials[]; .target == \"$WORK/hidden/file\" and
+    .decision == \"would_block\")"
+
+echo '[network]' >p.fence
+matches 'files and commands are left alone' "$(fenced 'cat hidden/file' 2>&1)"
+clean
