@@ -7,6 +7,8 @@ static const char *const reasons[VERDICTS] = {
 	[VERDICT_POLICY] = "policy",
 	[VERDICT_BUDGET] = "wildcard_budget",
 	[VERDICT_TYPE] = "query_type",
+	[VERDICT_STORAGE] = "results_storage",
+	[VERDICT_STORAGE_BUDGET] = "results_storage_budget",
 };
 
 static const char *const protocols[UINT8_MAX + 1] = {

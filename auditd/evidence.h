@@ -14,6 +14,7 @@
 #define FINDINGS_MAX   64
 #define DENIALS_MAX    256
 #define UNRESOLVED_MAX 256
+#define ACCOUNTS_MAX   16
 #define NEEDS_MAX      4096
 /* Rows that have actors, and the actors of each. */
 #define CASTS_MAX 1024
@@ -59,6 +60,12 @@ struct cast {
 	} parts[CAST_SIZE];
 };
 
+/* A storage account that has been opened. */
+struct account {
+	struct name name;
+	bool by_step; /* and not by the Worker */
+};
+
 struct finding {
 	struct msg_finding what;
 	uint64_t count;
@@ -75,6 +82,7 @@ extern struct evidence {
 	struct msg_counters counters;
 	uint64_t queries[VERDICTS];
 	uint64_t unretained[VERDICTS]; /* queries that no sighting holds */
+	uint64_t unattributed_queries; /* for storage accounts */
 	uint64_t samples;
 	uint64_t unretained_samples;
 	uint64_t unparsed_samples;
@@ -94,6 +102,8 @@ extern struct evidence {
 	size_t nneeds;
 	size_t nsightings;
 	size_t ncasts;
+	size_t naccounts;
+	struct account accounts[ACCOUNTS_MAX];
 	size_t ndenials;
 	struct {
 		struct denial what;

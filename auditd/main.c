@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "auditd/accounts.h"
 #include "auditd/actors.h"
 #include "auditd/book.h"
 #include "auditd/denials.h"
@@ -21,6 +22,7 @@
 #include "auditd/trace.h"
 #include "common/confine.h"
 #include "proto/role.h"
+#include "proto/storage.h"
 
 /* A machine's report is rewritten this soon after news, and without any. */
 #define NEWS_MS	     50
@@ -345,6 +347,8 @@ static const struct chan_row from_dnsd[] = {
 	{ MSG_UNRESOLVED, sizeof(struct name), PHASE_RUN, 0, on_unresolved },
 	{ MSG_QUERY_SEEN, sizeof(struct msg_query_seen), PHASE_RUN, 0,
 	    trace_on_query },
+	{ MSG_VOUCHED, sizeof(struct msg_vouch), PHASE_RUN, 0,
+	    accounts_on_vouched },
 	{ 0 },
 };
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "auditd/denials.h"
+#include "auditd/accounts.h"
 #include "auditd/describe.h"
 #include "auditd/report.h"
 #include "auditd/rows.h"
@@ -200,12 +201,7 @@ describe_warnings(size_t *codes_omitted)
 	    evidence->queries[VERDICT_BUDGET]);
 	put(object, "wildcard_authorizations_truncated",
 	    json_boolean(evidence->queries[VERDICT_BUDGET] > 0));
-	/* These belong to the github-hosted profile. */
-	put_count(object, "results_storage_attribution_failures", 0);
-	put_count(object, "results_storage_rejections", 0);
-	put_count(object, "github_artifact_authorizations", 0);
-	put(object, "results_storage_authorizations_truncated", json_false());
-	put(object, "github_artifact_uploads_enabled", json_false());
+	accounts_put_warnings(object);
 	return object;
 }
 
@@ -255,7 +251,7 @@ result_text(const struct rows *rows)
 		return "critical";
 	if (is_degraded() || is_truncated() || rows->omitted > 0 ||
 	    evidence->nfindings > 0 || evidence->queries[VERDICT_BUDGET] > 0 ||
-	    evidence->counters.failed_grants > 0)
+	    evidence->counters.failed_grants > 0 || self.plan->allow_artifacts)
 		return "warning";
 	return "healthy";
 }
@@ -278,6 +274,7 @@ describe_head(void)
 	put(head, "findings", describe_findings());
 	put(head, "totals", describe_totals());
 	put(head, "unresolved", describe_unresolved());
+	put(head, "storage_accounts", accounts_describe());
 	if (plan->keeps_report)
 		put(head, "policy", usage_describe());
 	if (plan->scope == SCOPE_MACHINE)

@@ -8,6 +8,7 @@
 #include "cli/fence.h"
 #include "cli/preset/expand.h"
 #include "cli/problem.h"
+#include "cli/profile.h"
 #include "cli/resolv.h"
 #include "cli/risk.h"
 
@@ -92,6 +93,7 @@ options_compile(struct options *o)
 		.context = o };
 	for (size_t i = 0; i < o->nsources; i++)
 		o->sources[i].load(o, o->sources[i].value);
+	profile_apply(o);
 	policy_finish(&o->policy);
 	fence_apply_limits(o);
 	plan->keeps_report = o->report != NULL || (o->takes & GUARDS_MACHINE);

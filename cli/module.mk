@@ -13,6 +13,11 @@ $(BUILD)/obj/cli/support.o: $(wildcard */module.mk */*/module.mk)
 
 $(BUILD)/obj/cli/report/html.o: cli/report/page.css cli/report/page.js
 
+# It goes wherever the helpers do.
+PROGRAMS += $(BUILD)/libexec/picket/github-hosted.profile
+$(BUILD)/libexec/picket/%.profile: cli/%.profile
+	@install -D -m 644 $< $@
+
 MANUALS += $(wildcard cli/*.[58])
 
 install: install-completion

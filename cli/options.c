@@ -69,6 +69,35 @@ set_profile(struct options *o, const char *value)
 }
 
 static void
+set_narrow(struct options *o, const char *value)
+{
+	o->disable_broad_github_domains = true;
+}
+
+static void
+set_artifacts(struct options *o, const char *value)
+{
+	o->allow_github_artifacts = true;
+}
+
+static void
+set_runner_service(struct options *o, const char *value)
+{
+	const char *suffix = strrchr(value, '.');
+
+	if (suffix == NULL || suffix == value ||
+	    strcmp(suffix, ".service") != 0 || strpbrk(value, "/@ ") != NULL ||
+	    strlen(value) > UNIT_MAX)
+		problem(PROBLEM_USAGE,
+		    "--runner-service \"%.80s\": write the whole name of a unit "
+		    "that is no template's, such as runner.service",
+		    value);
+	else
+		snprintf(o->plan->runner_service,
+		    sizeof(o->plan->runner_service), "%s", value);
+}
+
+static void
 set_wildcard_budget(struct options *o, const char *value)
 {
 	unsigned budget;
@@ -178,8 +207,12 @@ const struct flag option_table[] = {
 	    "the same, but a leading *. matches any depth" },
 	{ "--policy", "FILE", TAKES_POLICY, set_policy,
 	    "allow, ask or deny as a .fence file says" },
-	{ "--profile", "none", TAKES_POLICY, set_profile,
+	{ "--profile", "none|github-hosted", TAKES_POLICY, set_profile,
 	    "also allow what the CI platform itself needs" },
+	{ "--disable-broad-github-domains", NULL, TAKES_POLICY, set_narrow,
+	    "leave github.com and the like out of that profile" },
+	{ "--allow-github-artifacts", NULL, TAKES_POLICY, set_artifacts,
+	    "let steps reach GitHub's storage, as the runner can" },
 	{ "--wildcard-budget", "N", TAKES_POLICY, set_wildcard_budget,
 	    "names that all patterns admit together (default 8)" },
 	{ "--upstream", "ADDRESS", TAKES_POLICY, set_upstream,
@@ -196,6 +229,8 @@ const struct flag option_table[] = {
 	    set_sudo_policy, "take sudo from the job's user (the default)" },
 	{ "--container-policy", "disable|unsafe_preserve", TAKES_MACHINE,
 	    set_container_policy, "stop Docker and containerd (the default)" },
+	{ "--runner-service", "UNIT", TAKES_MACHINE, set_runner_service,
+	    "the systemd service that starts the runner later" },
 
 	{ "--config", "FILE", TAKES_CONFIG, set_config,
 	    "take the whole policy from a JSON file" },
@@ -278,12 +313,13 @@ apply_flag(struct options *o, const struct flag *f, char **args)
 	return follows;
 }
 
-/* A config says nothing of the machine's resolver or of its accounts. */
+/* A config says nothing of the machine's resolver, accounts or services. */
 static bool
 clashes_with_config(const struct flag *f)
 {
 	return (f->group & (TAKES_POLICY | TAKES_MACHINE)) &&
-	    f->set != set_upstream && f->set != set_user;
+	    f->set != set_upstream && f->set != set_user &&
+	    f->set != set_runner_service;
 }
 
 static void

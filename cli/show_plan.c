@@ -93,6 +93,22 @@ gather_warnings(struct view *v)
 	}
 }
 
+/* Whom alone a profile's rule serves, or NULL. */
+static const char *
+only_for(const struct plan *plan, const struct rule *rule)
+{
+	if (rule->flags & RULE_FOR_WORKER)
+		return plan->allow_artifacts ? "runner_worker_and_steps" :
+					       "runner_worker";
+	return rule->flags & RULE_FOR_ROOT ? "root" : NULL;
+}
+
+static bool
+has_own_budget(const struct rule *rule)
+{
+	return rule->kind == RULE_PATTERN && rule->budget != BUDGET_USER;
+}
+
 static const char *
 mode_text(const struct plan *plan)
 {
@@ -123,11 +139,17 @@ print_rule_open(const struct rule *rule, const char *destination, bool first)
 static void
 print_rules_json(const struct view *v)
 {
+	const struct plan *plan = v->options->plan;
 	char text[NAME_TEXT_MAX];
 
 	fputs(",\"rules\":[", stdout);
 	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++) {
 		print_rule_open(r->rule, r->destination, r == v->rows);
+		if (only_for(plan, r->rule) != NULL)
+			printf("\"only_for\":\"%s\",", only_for(plan, r->rule));
+		if (has_own_budget(r->rule))
+			printf("\"budget\":%u,",
+			    plan->budgets[r->rule->budget]);
 		printf("\"origin\":\"%s\"}", origin_names[r->rule->origin]);
 	}
 	fputs("],\"presets\":[", stdout);
@@ -226,6 +248,20 @@ print_limits_text(const struct plan *plan)
 }
 
 static void
+print_rule_text(const struct plan *plan, const struct rule *rule)
+{
+	char text[NAME_TEXT_MAX];
+
+	printf("  %-9s %s", origin_names[rule->origin],
+	    destination_entry(rule, text));
+	if (has_own_budget(rule))
+		printf(" (budget %u)", plan->budgets[rule->budget]);
+	if (only_for(plan, rule) != NULL)
+		printf(" (only for %s)", only_for(plan, rule));
+	putchar('\n');
+}
+
+static void
 print_text(const struct view *v)
 {
 	char text[NAME_TEXT_MAX];
@@ -238,8 +274,7 @@ print_text(const struct view *v)
 	else
 		printf("\nRules (%zu):\n", v->nrows);
 	for (const struct row *r = v->rows; r < &v->rows[v->nrows]; r++)
-		printf("  %-9s %s\n", origin_names[r->rule->origin],
-		    destination_entry(r->rule, text));
+		print_rule_text(v->options->plan, r->rule);
 	print_limits_text(v->options->plan);
 	for (const struct expansion *e = v->options->expansions; e != NULL;
 	     e = e->next) {

@@ -42,6 +42,7 @@ void tcp_release(struct connection *);
 /* serve.c */
 void serve(struct request *, const void *packet, size_t);
 void serve_judged(const struct request *);
+void serve_verdict(const struct request *, enum verdict, uint64_t now);
 void request_reply(const struct request *, const struct reply *);
 void request_refuse(const struct request *, int rcode);
 
@@ -51,7 +52,27 @@ extern const struct chan_row from_askd[];
 /* True if the request is to wait for the user, and so is taken care of. */
 bool ask_hold(const struct request *);
 
+/* storage.c */
+/* Ends in serve_verdict(). */
+void storage_serve(const struct request *, uint64_t now);
+bool storage_on_vouch(const struct message *);
+
+/* needed.c */
+bool needed_any(void);
+/* If there are any, this ends in role_ready(). */
+void needed_resolve(void);
+
 /* lookup.c */
+enum progress {
+	PROGRESS_ASKED,
+	PROGRESS_FAILED,
+	PROGRESS_NO_NAME,
+	PROGRESS_FOUND,
+};
+
+/* Takes an exact name off the prefetch's hands. May ask, if it is unanswered.
+ */
+enum progress lookup_progress(const struct question *, bool may_ask);
 /* True if the request has to wait for the upstream. */
 bool lookup_answer(const struct request *, uint64_t now);
 void lookup_prefetch(void);

@@ -252,6 +252,22 @@ lookup_answer(const struct request *r, uint64_t now)
 	return true;
 }
 
+enum progress
+lookup_progress(const struct question *q, bool may_ask)
+{
+	struct lookup *l = find(q);
+
+	if (l == NULL)
+		l = create(q);
+	l->listed = true;
+	if (l->expires != 0)
+		return l->rcode == ns_r_noerror ? PROGRESS_FOUND :
+						  PROGRESS_NO_NAME;
+	if (may_ask)
+		ask(l);
+	return l->id != 0 ? PROGRESS_ASKED : PROGRESS_FAILED;
+}
+
 /* Goes on through the exact names, A and then AAAA for each. */
 void
 lookup_prefetch(void)

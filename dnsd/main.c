@@ -4,6 +4,7 @@
  */
 #include "common/confine.h"
 #include "dnsd/dnsd.h"
+#include "proto/storage.h"
 
 #define LISTENERS_MAX 6
 
@@ -40,7 +41,8 @@ on_listener(const struct message *m)
 static bool
 on_start(const struct message *m)
 {
-	role_ready();
+	if (!needed_any())
+		role_ready();
 	return true;
 }
 
@@ -55,6 +57,7 @@ resolver_up(void)
 			udp_listen(listeners[i].fd);
 	}
 	nlisteners = 0;
+	needed_resolve();
 	lookup_prefetch();
 }
 
@@ -91,6 +94,7 @@ static const struct chan_row from_monitor[] = {
 };
 
 static const struct chan_row from_resolver[] = {
+	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, storage_on_vouch },
 	{ MSG_RECORDS, sizeof(struct msg_records), PHASE_RUN, 0,
 	    lookup_on_records },
 	{ MSG_RESULT, sizeof(struct msg_result), PHASE_RUN, 0,

@@ -137,18 +137,28 @@ serve_listed(const struct request *r, uint64_t now)
 }
 
 void
+serve_verdict(const struct request *r, enum verdict verdict, uint64_t now)
+{
+	if (verdict == VERDICT_ALLOWED)
+		serve_listed(r, now);
+	else if (is_hostname(&r->query.question.name))
+		answer_loopback(r);
+	else
+		serve_unlisted(r, verdict, now);
+}
+
+void
 serve_judged(const struct request *r)
 {
 	const struct question *q = &r->query.question;
 	uint64_t now = now_ms();
 	enum verdict verdict = admit_question(admit, q, now, NULL);
 
-	if (verdict == VERDICT_ALLOWED)
-		serve_listed(r, now);
-	else if (is_hostname(&q->name))
-		answer_loopback(r);
+	if (verdict == VERDICT_STORAGE &&
+	    (q->type == ns_t_a || q->type == ns_t_aaaa))
+		storage_serve(r, now);
 	else
-		serve_unlisted(r, verdict, now);
+		serve_verdict(r, verdict, now);
 }
 
 void

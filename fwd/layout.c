@@ -59,7 +59,9 @@ make_sets(void)
 	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
 	     r++) {
 		if (r->kind == RULE_ADDRESS)
-			table_member("allow", r->address.family, r->prefix,
+			table_member(r->flags & RULE_FOR_ROOT ? "roots" :
+								"allow",
+			    r->address.family, r->prefix,
 			    key_of(&r->address, r->protocol, r->port));
 	}
 	for (size_t i = 0; i < survey->nsockets; i++) {
@@ -173,6 +175,11 @@ policy_chains(void)
 		sample_then("notes", "passed", "granted");
 	}
 	table_chain("listed");
+	/* No wider rule opens these. A command is not root on the host. */
+	if (plan->scope == SCOPE_MACHINE)
+		RULES_FOR("roots", listed_in(set, DESTINATION), uid_is(0),
+		    pass());
+	RULES_FOR("roots", listed_in(set, DESTINATION), go_back());
 	RULES_FOR("grants", listed_in(set, DESTINATION),
 	    go_to(plan->keeps_report && plan->mode == MODE_AUDIT ? "noted" :
 								   "granted"));

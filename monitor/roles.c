@@ -31,6 +31,7 @@ struct child {
 /* Each gets its peers in this order: no work reaches it before its outlet. */
 static const enum role wires[][2] = {
 	{ ROLE_PROBE, ROLE_AUDITD },
+	{ ROLE_PROBE, ROLE_RESOLVER },
 	{ ROLE_FWD, ROLE_AUDITD },
 	{ ROLE_DNSD, ROLE_AUDITD },
 	{ ROLE_FWD, ROLE_DNSD },

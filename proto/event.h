@@ -65,7 +65,7 @@ struct msg_queries {
 	uint32_t count;
 	struct query_count queries[24];
 };
-MSG_SIZE(msg_queries, 6356);
+MSG_SIZE(msg_queries, 6364);
 
 struct resolved {
 	struct name name;

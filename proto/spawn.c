@@ -12,7 +12,7 @@
 #include "proto/spawn.h"
 
 void
-spawn_path(const char *name, char path[PATH_MAX])
+spawn_data_path(const char *file, char path[PATH_MAX])
 {
 	static char exe[PATH_MAX];
 	static const char *folder;
@@ -24,9 +24,18 @@ spawn_path(const char *name, char path[PATH_MAX])
 		folder = dirname(exe);
 	}
 	is_helper = strcmp(strrchr(folder, '/'), "/picket") == 0;
-	if (snprintf(path, PATH_MAX, "%s%s/picket-%s", folder,
-		is_helper ? "" : "/../libexec/picket", name) >= PATH_MAX)
+	if (snprintf(path, PATH_MAX, "%s%s/%s", folder,
+		is_helper ? "" : "/../libexec/picket", file) >= PATH_MAX)
 		fatalx("the path of Picket's helpers is too long");
+}
+
+void
+spawn_path(const char *name, char path[PATH_MAX])
+{
+	char file[NAME_MAX];
+
+	snprintf(file, sizeof(file), "picket-%s", name);
+	spawn_data_path(file, path);
 }
 
 /* Moving a process costs an RCU grace period; being born there does not. */

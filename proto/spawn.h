@@ -31,5 +31,7 @@ _Noreturn void spawn_here(const struct spawn *);
 void spawn_block_signals(sigset_t *blocked);
 /* Where the helper lies, judging by where this executable does. */
 void spawn_path(const char *name, char path[PATH_MAX]);
+/* The same for a file that lies with the helpers. */
+void spawn_data_path(const char *file, char path[PATH_MAX]);
 
 #endif

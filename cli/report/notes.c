@@ -117,6 +117,25 @@ note_counters(struct notes *notes, const struct report *r)
 	}
 }
 
+static void
+note_accounts(struct notes *notes, const struct report *r)
+{
+	const json_t *account;
+	size_t i;
+
+	json_array_foreach(json_object_get(r->json, "storage_accounts"), i,
+	    account) {
+		const char *name = member_text(account, "destination");
+
+		if (member_is(account, "origin", "runner_worker"))
+			add_note(notes, TONE_GOOD,
+			    "storage account opened for the runner", name);
+		else if (member_is(account, "origin", "artifacts"))
+			add_note(notes, TONE_WARNING,
+			    "storage account opened for a step", name);
+	}
+}
+
 struct notes
 report_notes(const struct report *r)
 {
@@ -134,6 +153,7 @@ report_notes(const struct report *r)
 		    "");
 	note_denials(&notes, r);
 	note_counters(&notes, r);
+	note_accounts(&notes, r);
 	json_array_foreach(json_object_get(r->json, "unresolved"), i, item)
 		add_note(&notes, TONE_WARNING, "listed, but did not resolve",
 		    safe_text(item));

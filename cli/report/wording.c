@@ -21,6 +21,12 @@ static const struct translation causes[] = {
 	{ "query_type",
 	    "no entry allows this type of question, and it is no violation",
 	    0 },
+	{ "results_storage",
+	    "GitHub's storage opens only for the runner itself; artifacts and "
+	    "caches need the input allow_github_artifacts",
+	    0 },
+	{ "results_storage_budget",
+	    "the budget of GitHub's storage accounts is spent", 0 },
 	{ 0 },
 };
 

@@ -171,6 +171,8 @@ admit_name(struct admit *a, const struct name *name, uint64_t now, bool charge,
 	}
 	if (listed || count > 0)
 		return VERDICT_ALLOWED;
+	if (match.gated)
+		return VERDICT_STORAGE;
 	if (match.budgets == 0)
 		return VERDICT_POLICY;
 	return within_budget(a, name, match.budgets, charge) ? VERDICT_ALLOWED :
@@ -232,6 +234,13 @@ enum verdict
 admit_peek(struct admit *a, const struct question *q, uint64_t now)
 {
 	return decide(a, q, now, false, NULL);
+}
+
+bool
+admit_account(struct admit *a, const struct name *name)
+{
+	return within_budget(a, name,
+	    matcher_find(a->matcher, name, NULL).budgets, true);
 }
 
 static bool

@@ -12,9 +12,11 @@
 
 enum verdict {
 	VERDICT_ALLOWED,
-	VERDICT_POLICY, /* no rule has the name */
-	VERDICT_BUDGET, /* a pattern has, but its budget is spent */
-	VERDICT_TYPE,	/* the name is allowed, this type of question is not */
+	VERDICT_POLICY,	 /* no rule has the name */
+	VERDICT_BUDGET,	 /* a pattern has, but its budget is spent */
+	VERDICT_TYPE,	 /* the name is allowed, this type of question is not */
+	VERDICT_STORAGE, /* a storage account, not asked for by the Worker */
+	VERDICT_STORAGE_BUDGET, /* by the Worker, but one too many */
 	VERDICTS,
 };
 
@@ -56,6 +58,8 @@ enum verdict admit_question(struct admit *, const struct question *,
     uint64_t now, struct admission *);
 /* The same verdict, but nothing is charged. */
 enum verdict admit_peek(struct admit *, const struct question *, uint64_t now);
+/* Charges a gated name, which is then allowed. False if there is no room. */
+bool admit_account(struct admit *, const struct name *);
 /*
  * Lets `alias` be asked for until `expires`, with the ports of `asked`. True
  * if that gives it ports which it may not have had.

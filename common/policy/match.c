@@ -9,6 +9,7 @@
 
 #include "common/log.h"
 #include "common/policy/match.h"
+#include "common/policy/storage.h"
 
 struct key {
 	const uint8_t *tail;
@@ -24,6 +25,7 @@ struct settled {
 
 struct matcher {
 	const struct plan *plan;
+	const struct rule *storage;
 	void *settled; /* a tsearch(3) tree */
 	size_t nkeys;
 	struct key keys[];
@@ -123,6 +125,7 @@ matcher_new(const struct plan *plan)
 	    sizeof(*m) + (plan->nrules + plan->nlimits) * sizeof(m->keys[0]));
 
 	m->plan = plan;
+	m->storage = storage_rule(plan);
 	for (size_t i = 0; i < plan->nrules; i++) {
 		if (plan->rules[i].kind != RULE_ADDRESS)
 			m->keys[m->nkeys++] = key_of(&plan->rules[i].name, i);
@@ -256,14 +259,19 @@ matcher_find(const struct matcher *m, const struct name *name,
 	struct settled *const *settled = tfind(name, &m->settled,
 	    settled_compare);
 	bool approved = settled != NULL && (*settled)->approved;
+	bool account = storage_is_account(m->storage, name);
 	struct match match = { 0 };
 
 	gather(m, name, &found, &limits);
-	match.barred = beaten_by(m->plan, &limits, &any_port) != NULL;
+	match.barred = account ||
+	    beaten_by(m->plan, &limits, &any_port) != NULL;
 	RULESET_FOREACH(i, &found) {
 		const struct rule *rule = &m->plan->rules[i];
 		const struct limit *l = beaten_by(m->plan, &limits, rule);
 
+		if (account ? rule->origin != ORIGIN_PLATFORM :
+			      rule == m->storage)
+			continue;
 		if (l != NULL && l->effect == EFFECT_ASK && settled == NULL)
 			match.ask_line = l->line;
 		if (l != NULL && (l->effect == EFFECT_DENY || !approved))
@@ -275,5 +283,6 @@ matcher_find(const struct matcher *m, const struct name *name,
 		if (rules != NULL && rule->kind != RULE_SERVICE)
 			ruleset_add(rules, i);
 	}
+	match.gated = account && !match.exact;
 	return match;
 }

@@ -22,6 +22,7 @@ struct match {
 	bool service;	   /* a RULE_SERVICE */
 	uint8_t budgets;   /* a bit for the budget of each RULE_PATTERN */
 	bool barred;	   /* a limit leaves it no port at all */
+	bool gated;	   /* a storage account that is not open to all */
 	uint32_t ask_line; /* of an ask that the user has yet to settle, or 0 */
 };
 

@@ -92,6 +92,7 @@ plan_valid(const struct plan *plan)
 	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&
 	    plan->nlimits <= RULES_MAX && plan->scope <= SCOPE_MACHINE &&
 	    plan->mode <= MODE_AUDIT &&
+	    plan->runner_service[UNIT_MAX] == '\0' &&
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
 	    dns_valid(&plan->dns) && (!plan->confines || fence_valid(plan));

@@ -15,6 +15,7 @@
 #define UPSTREAMS_MAX		3
 #define SEARCH_MAX		32
 #define ID_MAX			64
+#define UNIT_MAX		255
 
 enum rule_kind {
 	RULE_NAME,
@@ -48,11 +49,19 @@ enum budget {
 	BUDGETS = 8, /* the others are a profile's */
 };
 
+/* Only a profile's rules have these. */
+enum {
+	RULE_NEEDED = 1 << 0,	  /* a name to look up before we are ready */
+	RULE_FOR_ROOT = 1 << 1,	  /* an address that is closed to all others */
+	RULE_FOR_WORKER = 1 << 2, /* the pattern of storage.h */
+};
+
 struct rule {
 	uint16_t port;
 	uint8_t protocol; /* IPPROTO_TCP or IPPROTO_UDP */
 	uint8_t kind;
 	uint8_t origin;
+	uint8_t flags;
 	uint8_t preset;		/* ORIGIN_PRESET: its index in `presets` */
 	uint8_t risk;		/* only if the plan `keeps_report` */
 	uint8_t budget;		/* RULE_PATTERN */
@@ -127,7 +136,9 @@ struct plan {
 	uint8_t all_denials; /* those that Landlock could make alone are wanted
 				too */
 	uint8_t attended; /* there is an "ask", and a terminal to put it on */
+	uint8_t allow_artifacts; /* the Worker's descendants count as it */
 	char id[ID_MAX + 2];
+	char runner_service[UNIT_MAX + 1]; /* that starts Workers; or empty */
 	struct plan_dns dns;
 	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
 	struct rule rules[RULES_MAX];

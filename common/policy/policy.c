@@ -39,7 +39,10 @@ policy_add(struct policy *policy, const struct place *place,
 	struct plan *plan = policy->plan;
 	struct rule **twin = tfind(rule, &policy->seen, rule_compare), *added;
 
-	if (twin != NULL) {
+	if (twin != NULL && rule->origin == ORIGIN_PLATFORM) {
+		/* No limit may take it away. */
+		**twin = *rule;
+	} else if (twin != NULL) {
 		if (rule->origin < (*twin)->origin)
 			**twin = *rule;
 	} else if (plan->nrules < RULES_MAX) {

@@ -9,6 +9,7 @@
 
 #include "common/confine.h"
 #include "dnsd/resolver/chain.h"
+#include "dnsd/resolver/gate.h"
 #include "dnsd/resolver/upstream.h"
 #include "proto/fence.h"
 #include "proto/role.h"
@@ -132,7 +133,8 @@ on_reply(void *arg, const void *packet, size_t size)
 	    chain_read(&chain, &answer, packet, size) &&
 	    question_compare(&chain.question, &job->question) == 0 &&
 	    (chain.rcode == ns_r_noerror || chain.rcode == ns_r_nxdomain);
-	bool sound = readable && chain.sound && all_grantable(&answer);
+	bool sound = readable && chain.sound && all_grantable(&answer) &&
+	    !gate_is_bypassed(&answer);
 
 	if (sound && answer.naddresses > 0)
 		send_grant(job, &chain, &answer);
@@ -211,6 +213,7 @@ static const struct chan_row from_monitor[] = {
 
 static const struct chan_row from_dnsd[] = {
 	{ MSG_ASK, sizeof(struct msg_ask), PHASE_RUN, 0, on_ask },
+	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, gate_on_vouch },
 	{ 0 },
 };
 
@@ -238,5 +241,6 @@ main(void)
 	    .permits = permits,
 	    .npermits = nitems(permits) });
 	admit = admit_new(self.plan, ledger);
+	gate_init(admit);
 	role_loop();
 }

@@ -7,6 +7,7 @@
 #include "common/confine.h"
 #include "monitor/probe/drift.h"
 #include "monitor/probe/owner.h"
+#include "monitor/probe/worker.h"
 #include "proto/role.h"
 
 static const struct permit permits[] = {
@@ -22,6 +23,8 @@ static const struct permit permits[] = {
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GETFL, 0 }),
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_SETFD, 0 }),
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GET_SEALS, 0 }),
+	/* To tell when the Worker has ended. */
+	PERMIT(pidfd_open),
 	/* sock_diag, on a socket that is open already. */
 	PERMIT(sendto),
 	PERMIT(recvfrom),
@@ -32,6 +35,7 @@ static struct peer peers[ROLES];
 static bool
 on_start(const struct message *m)
 {
+	worker_start();
 	role_ready();
 	return true;
 }
@@ -57,14 +61,21 @@ static const struct chan_row from_auditd[] = {
 	{ 0 },
 };
 
+static const struct chan_row from_resolver[] = {
+	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, worker_on_vouch },
+	{ 0 },
+};
+
 int
 main(void)
 {
 	peers[ROLE_AUDITD].table = from_auditd;
+	peers[ROLE_RESOLVER].table = from_resolver;
 	role_init(from_monitor, peers);
 	close(FD_JAIL);
 	drift_init();
 	owner_init();
+	worker_init();
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_PROBE),
 	    .jail = -1,
 	    /* The second is what the links under /proc/PID ask for. */

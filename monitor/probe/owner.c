@@ -4,7 +4,6 @@
 
 #include "common/cgroup.h"
 #include "monitor/probe/owner.h"
-#include "monitor/probe/proc.h"
 #include "monitor/probe/sockets.h"
 #include "proto/role.h"
 
@@ -64,6 +63,17 @@ find_holders(const struct sender *sender, uint64_t deadline,
 	if (count == 0 && proc_list(&pids))
 		count = count_holders(&pids, sender->inode, deadline, holder);
 	return count;
+}
+
+bool
+owner_find_certain(const struct msg_who *who, struct process *holder)
+{
+	struct sender sender = sockets_find(who);
+
+	/* No short cut: another holder may be outside the socket's cgroup. */
+	sender.cgroup = 0;
+	return sender.connected && !sender.foreign &&
+	    find_holders(&sender, who->deadline, holder) == 1;
 }
 
 static bool

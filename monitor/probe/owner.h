@@ -2,10 +2,13 @@
 #ifndef MONITOR_PROBE_OWNER_H
 #define MONITOR_PROBE_OWNER_H
 
+#include "monitor/probe/proc.h"
 #include "proto/probe.h"
 
 /* Call it before confine(). */
 void owner_init(void);
+/* True only if one process on the host, and no other, can have sent that. */
+bool owner_find_certain(const struct msg_who *, struct process *);
 /* The handler for auditd's MSG_WHO. */
 bool owner_on_who(const struct message *);
 

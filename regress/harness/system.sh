@@ -7,9 +7,11 @@ set -eEu -o pipefail
 . regress/harness/network.sh
 . regress/harness/client.sh
 . regress/harness/guard.sh
+. regress/harness/profile.sh
 . regress/harness/suggest.sh
 
 isolate "$@"
+profile_swap $STAGE/libexec/picket
 exec {MESSAGES}>&2 # for fail, where a test has redirected its errors
 
 far_mark() {

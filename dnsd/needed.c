@@ -1,0 +1,80 @@
+/*
+ * The runner's own hosts are looked up before we are ready. One that fails is
+ * reported, and stops nothing: a dead name must not leave a job unguarded.
+ */
+#include <arpa/nameser.h>
+
+#include "dnsd/dnsd.h"
+
+#define TRIES	 3
+#define PAUSE_MS 250
+#define POLL_MS	 1
+/* Half of what the monitor gives us. */
+#define PATIENCE_MS 5000
+
+static struct event *timer;
+static uint64_t deadline;
+static unsigned tries;
+
+static bool
+is_needed(size_t rule)
+{
+	return self.plan->rules[rule].flags & RULE_NEEDED;
+}
+
+/* The least progress that any of them has made. */
+static enum progress
+survey(bool ask, bool last)
+{
+	enum progress least = PROGRESS_FOUND;
+
+	for (size_t i = 0; i < self.plan->nrules; i++) {
+		struct question q = { .type = ns_t_a };
+		enum progress progress;
+
+		if (!is_needed(i))
+			continue;
+		q.name = self.plan->rules[i].name;
+		progress = lookup_progress(&q, ask);
+		least = MIN(least, progress);
+		if (last && progress != PROGRESS_FOUND)
+			tally_unresolved(&q.name);
+	}
+	return least;
+}
+
+static void
+on_timer(int fd, short what, void *arg)
+{
+	static bool paused = true;
+	enum progress progress = survey(paused, false);
+
+	tries += paused;
+	paused = progress == PROGRESS_FAILED && tries < TRIES;
+	if ((paused || progress == PROGRESS_ASKED) && now_ms() < deadline) {
+		role_timer_set(timer, paused ? PAUSE_MS : POLL_MS);
+		return;
+	}
+	survey(false, true);
+	role_ready();
+}
+
+bool
+needed_any(void)
+{
+	for (size_t i = 0; i < self.plan->nrules; i++) {
+		if (is_needed(i))
+			return true;
+	}
+	return false;
+}
+
+void
+needed_resolve(void)
+{
+	if (timer != NULL || !needed_any())
+		return;
+	timer = role_timer(on_timer, NULL);
+	deadline = now_ms() + PATIENCE_MS;
+	on_timer(-1, 0, NULL);
+}

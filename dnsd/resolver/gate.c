@@ -1,0 +1,76 @@
+#include <arpa/nameser.h>
+
+#include "dnsd/resolver/gate.h"
+#include "proto/role.h"
+
+static struct admit *admit;
+
+static bool
+is_gated(const struct name *name)
+{
+	return matcher_find(admit_matcher(admit), name, NULL).gated;
+}
+
+static void
+answer(const struct msg_vouch *vouch)
+{
+	chan_send(self.peers[ROLE_DNSD].chan, MSG_VOUCH, vouch, sizeof(*vouch));
+}
+
+bool
+gate_on_vouch(const struct message *m)
+{
+	struct msg_vouch vouch = *(const struct msg_vouch *)m->body;
+
+	if (!vouch_valid(&vouch) || !is_gated(&vouch.name))
+		return false;
+	/* Of the Worker's sockets, dnsd can point only to one that asks DNS. */
+	vouch.who.ends.port = NS_DEFAULTPORT;
+	vouch.who.deadline = now_ms() + VOUCH_MS;
+	vouch.standing = STANDING_UNKNOWN;
+	vouch.opened = false;
+	if (!chan_offer(self.peers[ROLE_PROBE].chan, MSG_VOUCH, &vouch,
+		sizeof(vouch)))
+		answer(&vouch);
+	return true;
+}
+
+static bool
+on_standing(const struct message *m)
+{
+	struct msg_vouch vouch = *(const struct msg_vouch *)m->body;
+	struct question q = { vouch.name, ns_t_a };
+
+	if (!vouch_valid(&vouch) || !is_gated(&vouch.name))
+		return false;
+	if (vouch_admits(&vouch) &&
+	    admit_peek(admit, &q, now_ms()) != VERDICT_ALLOWED) {
+		vouch.opened = admit_account(admit, &vouch.name);
+		if (!vouch.opened)
+			vouch.standing = STANDING_TOO_LATE;
+	}
+	answer(&vouch);
+	return true;
+}
+
+bool
+gate_is_bypassed(const struct msg_answer *answer)
+{
+	for (size_t i = 0; i < answer->naliases; i++) {
+		if (is_gated(&answer->aliases[i]))
+			return true;
+	}
+	return false;
+}
+
+static const struct chan_row from_probe[] = {
+	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, on_standing },
+	{ 0 },
+};
+
+void
+gate_init(struct admit *the_admit)
+{
+	admit = the_admit;
+	self.peers[ROLE_PROBE].table = from_probe;
+}

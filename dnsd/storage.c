@@ -1,0 +1,93 @@
+/*
+ * Each query for a storage account waits for word of who sent it, before the
+ * cache is so much as looked at.
+ */
+#include <event2/event.h>
+
+#include "dnsd/dnsd.h"
+#include "proto/storage.h"
+
+#define WAITING_MAX 64
+
+static struct waiting {
+	struct request request;
+	struct msg_vouch vouch; /* its id is 0 if the place is free */
+	struct event *timer;
+} all_waiting[WAITING_MAX];
+
+static void
+serve_vouched(const struct request *r, const struct msg_vouch *vouch)
+{
+	enum verdict verdict = VERDICT_STORAGE;
+
+	if (vouch_admits(vouch))
+		verdict = VERDICT_ALLOWED;
+	else if (vouch->standing == STANDING_TOO_LATE)
+		verdict = VERDICT_STORAGE_BUDGET;
+	else if (vouch->standing == STANDING_UNKNOWN)
+		chan_offer(self.peers[ROLE_AUDITD].chan, MSG_VOUCHED, vouch,
+		    sizeof(*vouch));
+	serve_verdict(r, verdict, now_ms());
+}
+
+static void
+finish(struct waiting *w, const struct msg_vouch *vouch)
+{
+	event_del(w->timer);
+	serve_vouched(&w->request, vouch);
+	if (w->request.connection != NULL)
+		tcp_release(w->request.connection);
+	w->vouch.who.id = 0;
+}
+
+static void
+on_no_word(int fd, short what, void *arg)
+{
+	struct waiting *w = arg;
+
+	finish(w, &w->vouch);
+}
+
+void
+storage_serve(const struct request *r, uint64_t now)
+{
+	static uint64_t count;
+	/* Word for our earlier life must not find a taker. */
+	struct msg_vouch vouch = { .who.id = (now << 20) + ++count,
+		.who.ends = request_ends(r),
+		.name = r->query.question.name };
+	struct waiting *w = all_waiting;
+
+	while (w < &all_waiting[WAITING_MAX] && w->vouch.who.id != 0)
+		w++;
+	if (w == &all_waiting[WAITING_MAX] ||
+	    !chan_offer(self.peers[ROLE_RESOLVER].chan, MSG_VOUCH, &vouch,
+		sizeof(vouch))) {
+		serve_vouched(r, &vouch);
+		return;
+	}
+	if (r->connection != NULL)
+		tcp_hold(r->connection);
+	w->request = *r;
+	w->vouch = vouch;
+	if (w->timer == NULL)
+		w->timer = role_timer(on_no_word, w);
+	role_timer_set(w->timer, VOUCH_MS + VOUCH_MS / 2);
+}
+
+bool
+storage_on_vouch(const struct message *m)
+{
+	const struct msg_vouch *vouch = m->body;
+
+	if (!vouch_valid(vouch) || vouch->who.id == 0)
+		return false;
+	if (vouch->opened)
+		chan_send(self.peers[ROLE_AUDITD].chan, MSG_VOUCHED, vouch,
+		    sizeof(*vouch));
+	for (size_t i = 0; i < WAITING_MAX; i++) {
+		if (all_waiting[i].vouch.who.id == vouch->who.id)
+			finish(&all_waiting[i], vouch);
+	}
+	return true;
+}

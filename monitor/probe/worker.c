@@ -1,0 +1,298 @@
+/*
+ * A job has the Worker's uid, and can give any program its name. What it
+ * cannot make is a process that is older than the guard, or a child of the
+ * Listener. So the Worker is pinned: the one that was there at the start or,
+ * under a service, each that its Listener starts.
+ */
+#include <sys/syscall.h>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "common/cgroup.h"
+#include "common/policy/storage.h"
+#include "monitor/probe/owner.h"
+#include "monitor/probe/worker.h"
+#include "proto/event.h"
+#include "proto/role.h"
+
+#define WORKER	  "Runner.Worker"
+#define LISTENER  "Runner.Listener"
+#define WATCH_MS  1000
+#define DEPTH_MAX 256
+
+struct pinned {
+	struct process process; /* its pid is 0 if there is none yet */
+	dev_t device;		/* these three are its executable's */
+	ino_t inode;
+	char path[PATH_MAX];
+};
+
+/* A restart must not pin anew. */
+static struct ledger {
+	bool started;
+	struct pinned worker, listener;
+	struct process keeper; /* what started the Listener, in its cgroup */
+	ino_t cgroup;
+} * ledger;
+
+static struct pids pids;
+static struct event *watch;
+static int cgroups, worker_fd = -1, listener_fd = -1;
+
+static bool
+is_same(const struct process *a, const struct process *b)
+{
+	return a->pid == b->pid && a->born == b->born;
+}
+
+/* A pidfd for that very process, or -1. */
+static int
+open_pidfd(const struct process *p)
+{
+	int fd = p->pid != 0 ? syscall(SYS_pidfd_open, p->pid, 0) : -1;
+	struct process now;
+
+	if (fd == -1 || (proc_read(p->pid, &now) && is_same(&now, p)))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static bool
+is_alive(int pidfd)
+{
+	return pidfd != -1 &&
+	    poll(&(struct pollfd){ pidfd, POLLIN, 0 }, 1, 0) == 0;
+}
+
+/* False unless it runs a file of that name, as the job's user. */
+static bool
+identify(pid_t pid, const char *name, struct pinned *p)
+{
+	const char *base = proc_exe(pid, p->path);
+	struct stat st;
+
+	if (base == NULL || strcmp(base, name) != 0 ||
+	    proc_uid(pid) != self.plan->uid || !proc_stat(pid, "exe", &st))
+		return false;
+	p->device = st.st_dev;
+	p->inode = st.st_ino;
+	return proc_read(pid, &p->process);
+}
+
+static void
+pin(struct pinned *slot, int *pidfd, const struct pinned *p)
+{
+	if (*pidfd != -1)
+		close(*pidfd);
+	*slot = *p;
+	*pidfd = open_pidfd(&p->process);
+}
+
+/* The kernel marks the path of a file that has been replaced. */
+static bool
+worker_is_intact(void)
+{
+	const struct pinned *then = &ledger->worker;
+	struct pinned now;
+
+	return identify(then->process.pid, WORKER, &now) &&
+	    now.device == then->device && now.inode == then->inode &&
+	    strcmp(now.path, then->path) == 0 && is_alive(worker_fd);
+}
+
+static bool
+is_worker(pid_t pid, struct pinned *worker, struct pinned *listener)
+{
+	return identify(pid, WORKER, worker) &&
+	    identify(worker->process.parent, LISTENER, listener) &&
+	    strncmp(worker->path, listener->path,
+		strlen(worker->path) - strlen(WORKER)) == 0;
+}
+
+/* Pins the one Worker among `pids` that fits. Returns how many do. */
+static unsigned
+pin_worker(uint64_t born_before, const struct process *parent)
+{
+	struct pinned found, worker, listener;
+	unsigned count = 0;
+
+	for (size_t i = 0; i < pids.count; i++) {
+		if (is_worker(pids.list[i], &worker, &listener) &&
+		    worker.process.born < born_before &&
+		    (parent == NULL || is_same(&listener.process, parent))) {
+			found = worker;
+			count++;
+		}
+	}
+	if (count == 1)
+		pin(&ledger->worker, &worker_fd, &found);
+	return count;
+}
+
+static void
+pin_present_worker(void)
+{
+	struct process probe, monitor;
+	unsigned count = 0;
+
+	if (proc_read(getpid(), &probe) && proc_parent(&probe, &monitor) &&
+	    proc_list(&pids))
+		count = pin_worker(monitor.born, NULL);
+	if (count != 1 && self.plan->scope == SCOPE_MACHINE)
+		finding_send(self.monitor, false, CONTROL_NONE,
+		    "runner_worker_missing",
+		    "found %u Runner.Worker processes, not one, so logs may not "
+		    "reach GitHub's storage; if the runner starts later, use "
+		    "--runner-service",
+		    count);
+}
+
+/* Fills in `pids`. Returns the cgroup's id, or 0. */
+static ino_t
+list_service(void)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	snprintf(path, sizeof(path), "system.slice/%s",
+	    self.plan->runner_service);
+	if (fstatat(cgroups, path, &st, 0) == -1 ||
+	    !proc_list_cgroup(&pids, cgroups, path))
+		return 0;
+	return st.st_ino;
+}
+
+/*
+ * A service's first Listener is older than any job. A job can kill it, so the
+ * next must have the same parent, unless the service has started afresh.
+ */
+static void
+pin_listener(void)
+{
+	struct pinned oldest = { .process.born = UINT64_MAX }, p;
+	struct process parent = { 0 };
+	ino_t cgroup;
+
+	if (is_alive(listener_fd) || (cgroup = list_service()) == 0)
+		return;
+	for (size_t i = 0; i < pids.count; i++) {
+		if (identify(pids.list[i], LISTENER, &p) &&
+		    p.process.born < oldest.process.born)
+			oldest = p;
+	}
+	if (oldest.process.pid == 0)
+		return;
+	for (size_t i = 0; i < pids.count; i++) {
+		if (pids.list[i] == oldest.process.parent)
+			proc_read(pids.list[i], &parent);
+	}
+	if (cgroup == ledger->cgroup &&
+	    (parent.pid == 0 || !is_same(&parent, &ledger->keeper)))
+		return;
+	ledger->cgroup = cgroup;
+	ledger->keeper = parent;
+	pin(&ledger->listener, &listener_fd, &oldest);
+}
+
+static void
+follow_service(void)
+{
+	pin_listener();
+	if (!is_alive(worker_fd) && is_alive(listener_fd) &&
+	    list_service() != 0)
+		pin_worker(UINT64_MAX, &ledger->listener.process);
+}
+
+static void
+on_watch(int fd, short what, void *arg)
+{
+	follow_service();
+	role_timer_set(watch, WATCH_MS);
+}
+
+static bool
+is_in_container(pid_t pid)
+{
+	static const char *const kinds[] = { "ns/net", "ns/pid", "ns/user" };
+
+	for (size_t i = 0; i < nitems(kinds); i++) {
+		if (proc_namespace(pid, kinds[i]) !=
+		    proc_namespace(ledger->worker.process.pid, kinds[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_step(const struct process *holder)
+{
+	struct process p;
+
+	/* The second look shows that the pid has not been reused. */
+	if (proc_uid(holder->pid) != self.plan->uid ||
+	    is_in_container(holder->pid) || !proc_read(holder->pid, &p) ||
+	    !is_same(&p, holder))
+		return false;
+	for (int i = 0; i < DEPTH_MAX && proc_parent(&p, &p); i++) {
+		if (is_same(&p, &ledger->worker.process))
+			return true;
+	}
+	return false;
+}
+
+static enum standing
+standing_of(const struct msg_who *who)
+{
+	enum standing standing = STANDING_STRANGER;
+	struct process holder;
+
+	if (!owner_find_certain(who, &holder))
+		return STANDING_UNKNOWN;
+	if (self.plan->runner_service[0] != '\0')
+		follow_service();
+	if (is_same(&holder, &ledger->worker.process))
+		standing = STANDING_WORKER;
+	else if (self.plan->allow_artifacts && is_step(&holder))
+		standing = STANDING_STEP;
+	return worker_is_intact() ? standing : STANDING_STRANGER;
+}
+
+bool
+worker_on_vouch(const struct message *m)
+{
+	struct msg_vouch vouch = *(const struct msg_vouch *)m->body;
+
+	if (!vouch_valid(&vouch) || ledger == NULL)
+		return false;
+	vouch.standing = standing_of(&vouch.who);
+	chan_send(self.peers[ROLE_RESOLVER].chan, MSG_VOUCH, &vouch,
+	    sizeof(vouch));
+	return true;
+}
+
+void
+worker_start(void)
+{
+	if (ledger == NULL)
+		return;
+	worker_fd = open_pidfd(&ledger->worker.process);
+	listener_fd = open_pidfd(&ledger->listener.process);
+	if (self.plan->runner_service[0] != '\0') {
+		watch = role_timer(on_watch, NULL);
+		on_watch(-1, 0, NULL);
+	} else if (!ledger->started) {
+		pin_present_worker();
+	}
+	ledger->started = true;
+}
+
+void
+worker_init(void)
+{
+	if (storage_rule(self.plan) == NULL)
+		return;
+	ledger = role_ledger(sizeof(*ledger));
+	cgroups = cgroup_root_open();
+}

@@ -1,0 +1,59 @@
+#!/bin/bash
+# Four storage accounts open for the pinned Worker alone; the WireServer for root.
+. regress/lab/guest/lab.sh
+. "$LAB/storage.sh"
+
+far_start
+profile_zone
+web_start "$(account 1)"
+boot
+run_start --profile github-hosted --allow '*.blob.core.windows.net'
+
+resolves 19 job python3
+not resolves 1 job python3
+expect 0 "$(queries "$(account 1)")"
+worker_resolves 1
+worker "import ssl, urllib.request
+urllib.request.urlopen('https://$(account 1)/log',
+    context=ssl._create_unverified_context())"
+far_got "https $STORAGE4 443 $(account 1) GET /log"
+# Now it is in the cache.
+not resolves 1 job python3
+not resolves 1 impostor
+not resolves 1 guest python3
+
+# A socket that the Worker shares with a child.
+worker "import socket, subprocess, sys
+sys.path.insert(0, '/usr/lib/lab')
+import wire
+s = socket.socket(type=socket.SOCK_DGRAM)
+s.connect(('$UPSTREAM4', 53))
+child = subprocess.Popen(['sleep', '60'], pass_fds=[s.fileno()])
+s.send(wire.query('$(account 1)'))
+assert s.recv(512)[3] & 15 == 5
+child.kill()
+child.wait()
+s.send(wire.query('$(account 1)'))
+assert s.recv(512)[3] & 15 == 0"
+
+blocked tcp $WIRESERVER 7000
+guest bash -c ". /usr/lib/lab/client.sh; say tcp $WIRESERVER 7000"
+job curl -sf "http://$METADATA/" >/dev/null
+
+# Neither the pin nor the budget is lost with the role that keeps it.
+worker_resolves 2
+kill -KILL "$(role_pid probe)" "$(role_pid resolver)"
+await worker_resolves 3
+worker_resolves 45678
+not worker_resolves 5
+worker_resolves 1
+eventually '.warnings | .results_storage_authorizations_truncated and
+    .results_storage_attribution_failures >= 1 and
+    .results_storage_rejections >= 5 and .github_artifact_authorizations == 0'
+report '[.storage_accounts[] | .origin] | group_by(.) | map([.[0], length]) ==
+    [["platform", 5], ["runner_worker", 4]]'
+report "row(\"$(account 5)\"; \"blocked\").reason == \"results_storage_budget\""
+
+guest sh -c 'cd /home/runner/actions-runner/cached/bin &&
+    cp Runner.Worker new && mv new Runner.Worker'
+not worker_resolves 1
