@@ -4,8 +4,8 @@
 set -eu
 
 lists=$(dirname "$0")/packages
-installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' |
-	sed -n 's/^installed //p')
+installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}, ${Provides}\n' |
+	sed -n 's/^installed //p' | tr -s ', ' '\n')
 missing=$(sort -u "$lists/build" "$lists/$1" | grep -vxF -e "$installed") ||
 	exit 0
 

@@ -85,6 +85,7 @@ report_main(struct options *o)
 			all = json;
 		} else {
 			report_merge(all, json);
+			json_decref(json);
 			source = NULL;
 		}
 	}

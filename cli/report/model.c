@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/report/arena.h"
 #include "cli/report/model.h"
 #include "proto/event.h"
 
@@ -129,7 +130,7 @@ report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX])
 	else if (size > REPORT_MAX)
 		snprintf(cause, LOG_LINE_MAX,
 		    "past the limit of 4 MiB for a report");
-	else if ((json = json_loadb(text, size, 0, &error)) == NULL)
+	else if ((json = arena_parse(text, size, &error)) == NULL)
 		snprintf(cause, LOG_LINE_MAX,
 		    "damaged, or no report in JSON: line %d: %s", error.line,
 		    error.text);

@@ -84,9 +84,8 @@ unzone() {
 	sed -Ei "/$1/d" "$STATE/zone"
 }
 
-# web_start NAME... serves HTTP on 80 and 8080, and HTTPS on 443 and 8443 with
-# a certificate for those names, which curl, Python and Node then trust.
-web_start() {
+# certify NAME... makes a certificate, which curl, Python and Node then trust.
+certify() {
 	local names
 
 	printf -v names 'DNS:%s,' "$@"
@@ -94,7 +93,30 @@ web_start() {
 	    -subj /CN=far -addext "subjectAltName=${names%,}" -days 1 \
 	    -keyout "$STATE/key.pem" -out "$STATE/cert.pem" 2>/dev/null
 	export {CURL_CA_BUNDLE,SSL_CERT_FILE,NODE_EXTRA_CA_CERTS}="$STATE/cert.pem"
+}
+
+# web_start NAME... serves HTTP on 80 and 8080, and HTTPS on 443 and 8443.
+web_start() {
+	certify "$@"
 	serve web.py
+}
+
+# mirror_start URL serves $FRONT as registry.test, and redirects what that
+# lacks to the URL, where files.test serves $FILES. Both are behind CNAMEs.
+mirror_start() {
+	FRONT=$STATE/www/registry.test FILES=$STATE/www/files.test
+	mkdir -p "$FRONT" "$FILES"
+	echo "$1" >"$FRONT/elsewhere"
+	zone <<-EOF
+		registry.test 60 CNAME front.cdn.test
+		front.cdn.test 60 A 198.18.0.1
+		files.test 60 CNAME files.cdn.test
+		files.cdn.test 60 CNAME edge.cdn.test
+		edge.cdn.test 60 A 198.18.0.2
+		edge.cdn.test 60 AAAA 2001:db8:1::2
+	EOF
+	certify registry.test files.test
+	serve mirror.py
 }
 
 nsd_answers() {

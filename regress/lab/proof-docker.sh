@@ -1,0 +1,56 @@
+#!/bin/bash
+# docker pull passes on a guarded machine with the list from its audit.
+# deadline: 120
+. regress/lab/guest/lab.sh
+
+# blob MEDIA-TYPE FILE publishes the file, and prints its descriptor.
+blob() {
+	local digest
+
+	digest=sha256:$(sha256sum <"$2" | cut -d ' ' -f 1)
+	install -D "$2" "$FILES/v2/demo/blobs/$digest"
+	jq -nc --arg type "application/vnd.oci.image.$1" --arg digest "$digest" \
+	    "{mediaType: \$type, \$digest, size: $(stat -c %s "$2")}"
+}
+
+far_start
+mirror_start https://files.test:8443
+layer=$(blob layer.v1.tar $DISK/srv/box.tar)
+jq --arg machine "$(dpkg --print-architecture)" '{architecture: $machine,
+    os: "linux", rootfs: {type: "layers", diff_ids: [.digest]}}' \
+    <<<"$layer" >config
+jq -s '{schemaVersion: 2, config: .[0], layers: [.[1]],
+    mediaType: "application/vnd.oci.image.manifest.v1+json"}' \
+    <<<"$(blob config.v1+json config) $layer" >manifest
+for name in latest "sha256:$(sha256sum <manifest | cut -d ' ' -f 1)"; do
+	install -D manifest "$FRONT/v2/demo/manifests/$name"
+done
+echo '{}' >"$FRONT/v2/index"
+install -D "$STATE/cert.pem" $DISK/etc/docker/certs.d/registry.test/ca.crt
+pull='docker pull -q registry.test/demo; docker rmi registry.test/demo'
+
+boot
+run_start --mode audit
+step "$pull"
+reported 'row("files.test"; "would_block").allow == ["files.test:8443"]'
+expect 'files.test:8443 registry.test' "$(entries)"
+conforms report guard.json
+conforms event $GUEST/run/picket/lab/events.jsonl
+matches 'would block 2 destinations' "$(step 'picket report')"
+
+power_off
+cp list $DISK/etc/ci.txt
+boot
+run_start --allowlist /etc/ci.txt --container-policy unsafe_preserve
+step "$pull"
+expect 4 "$(grep -c '^mirror files.test:8443 .*/blobs/.* 200' "$STATE/far.log")"
+reported 'row("files.test"; "allowed") and .violations == 0'
+
+# A log shipper that follows the flow log sees a refusal as it happens.
+tail -n 0 -f $GUEST/run/picket/lab/events.jsonl >shipped &
+follower=$!
+await bash -c "ls -l /proc/$follower/fd | grep -q inotify"
+fails step 'docker pull other.test/demo'
+await grep -q '"destination":"other.test","decision":"blocked"' shipped
+kill $follower
+far_never other.test

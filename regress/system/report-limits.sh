@@ -1,0 +1,52 @@
+#!/bin/bash
+# The largest report stays within what a runner takes, and counts what it drops.
+. regress/harness/system.sh
+
+show() {
+	picket report --format "$1" guard.json
+}
+
+long=$(printf '%060d.' 1 2 3)x
+guard --mode audit -- true
+cp guard.json empty.json
+for text in node "$long" "$(printf '|%.0s' {1..900})"; do
+	python3 -B "$HARNESS/inflate.py" "$text" <empty.json >guard.json
+	rows=$(jq '.network | length' guard.json)
+	between 1 $(((1 << 20) - 1)) "$(show markdown | wc -c)"
+	matches '^[0-9]+ more omitted' "$(show markdown)"
+
+	expect 10 "$(show annotations | grep -c '^::notice ')"
+	between 1 4096 "$(show annotations | wc -L)"
+
+	show record >record
+	expect 1 "$(wc -l <record)"
+	between 1 16384 "$(echo -n "FENCE_REPORT_JSON=$(cat record)" | wc -c)"
+	expect "$rows 10 warning" "$(jq -j '(.network | length) +
+	    .omissions.network_rows, " ", (.suggested_allowlist | length), " ",
+	    .result' record)"
+done
+
+# The record has Fence's members and no others.
+python3 -B "$HARNESS/inflate.py" <empty.json | jq -c '.network = .network[:21] |
+    .network[1] |= (.count = 99 | .activities |= . + . + . + [{count: 1,
+    kind: "connection_attempt", protocol: "icmp", port: null}] |
+    .actors |= [{label: "a b", count: 1}] + . + . + . + . + .)' >guard.json
+show record >record
+cp record guard.json
+report 'keys == ["controls", "mode", "network", "omissions", "result",
+    "schema_version", "suggested_allowlist", "warnings"]'
+report '[.controls, .warnings, .omissions, .network | length] == [6, 10, 10, 20]'
+report '.network[0] | keys == ["activities", "actors", "count", "decision",
+    "destination", "destination_kind"] and .count == 99 and
+    (.activities | length) == 8 and (.actors | length) == 4 and
+    all(.actors[]; keys == ["count", "label"])'
+report '.omissions | [.network_rows, .activity_entries, .actor_entries] ==
+    [1, 2, 2] and .hostname_recommendations > 0'
+
+# Rows that are large go until the line fits.
+python3 -B "$HARNESS/inflate.py" "$(printf '%063d' 1)" <empty.json |
+    jq -c '.network = (.network[:20] | map(.activities |= . + . + . |
+    .actors |= . + . + . + .))' | picket report --format record - >guard.json
+report '.omissions.byte_budget_exceeded and
+    (.network | length) + .omissions.network_rows == 20'
+between 1 16384 "$(wc -c <guard.json)"
