@@ -93,6 +93,7 @@ book_note_query(const struct name *name, bool allowed)
 	struct host *host = &turn_to(name)->host;
 
 	host->asked = ++queries;
+	host->asked_at = now_ms();
 	host->allowed = allowed;
 	host->waiting = true;
 }

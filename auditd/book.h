@@ -12,8 +12,9 @@
 
 struct host {
 	uint64_t asked; /* higher for a later query; 0 if the job made none */
-	bool allowed;	/* that query was */
-	bool waiting;	/* and no connection has been put down to it since */
+	uint64_t asked_at; /* by now_ms() */
+	bool allowed;	   /* that query was */
+	bool waiting;	   /* no connection since was surely for this name */
 	struct name name;
 };
 

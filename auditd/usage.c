@@ -8,6 +8,9 @@
 #include "proto/firewall.h"
 #include "proto/role.h"
 
+/* Names asked for within this time of each other may be used in any order. */
+#define TOGETHER_MS 1000
+
 struct match
 usage_match(const struct name *name, struct ruleset *rules)
 {
@@ -135,7 +138,7 @@ usage_note(const struct address *address, uint8_t protocol, uint16_t port,
 	struct need need = { .protocol = protocol, .port = port };
 	struct host *hosts[BOOK_SHARERS_MAX];
 	size_t count = book_hosts(address, hosts);
-	bool borrowed = false;
+	bool borrowed = false, doubt = false;
 
 	if (allows && ++evidence->passed_samples >= SAMPLES_BURST)
 		evidence->usage_is_partial = true;
@@ -147,12 +150,14 @@ usage_note(const struct address *address, uint8_t protocol, uint16_t port,
 		need.name = hosts[i]->name;
 		if (i > 0 && !hosts[i]->waiting)
 			continue;
+		doubt |= i > 0 &&
+		    hosts[0]->asked_at < hosts[i]->asked_at + TOGETHER_MS;
 		if (allows && (hosts[i]->asked == 0 || is_alias(hosts[i])))
 			borrowed = true;
 		else
 			add_need(&need);
 	}
-	hosts[0]->waiting = false;
+	hosts[0]->waiting &= doubt;
 	for (size_t i = 0; borrowed && i < count; i++) {
 		need.name = hosts[i]->name;
 		mark_rules(&evidence->used, &need);

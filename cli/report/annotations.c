@@ -29,46 +29,43 @@ add_sentence(struct phrase *p, const char *start, const char *text)
 }
 
 static void
-annotate_rows(FILE *out, const char *level, const struct row *rows,
-    size_t count)
+annotate_rows(FILE *out, const char *level, const struct report *r,
+    enum decision decision)
 {
+	const struct row *rows = r->decided[decision];
+	size_t count = r->ndecided[decision];
 	size_t shown = count > EACH_LEVEL_MAX ? EACH_LEVEL_MAX - 1 : count;
 	struct phrase rest = { 0 };
 
 	for (const struct row *row = rows; row < &rows[shown]; row++) {
 		struct phrase message = { 0 }, p;
 
-		phrase_addf(&message, "%s %s: %s", say_decision(row->decision),
+		phrase_addf(&message, "%s %s: %s", say_decision(decision),
 		    say_destination(row), say_tried(&p, row));
 		add_sentence(&message, "By ", say_actors(&p, row));
 		add_sentence(&message, "Cause: ", say_cause(row));
 		add_sentence(&message, "To allow: ", say_lines(&p, row));
-		annotate(out, level, say_decision(row->decision), &message);
+		annotate(out, level, say_decision(decision), &message);
 	}
 	if (shown == count)
 		return;
 	phrase_addf(&rest, "%s %zu more; see the job summary",
-	    say_decision(rows->decision), count - shown);
-	annotate(out, level, say_decision(rows->decision), &rest);
+	    say_decision(decision), count - shown);
+	annotate(out, level, say_decision(decision), &rest);
 }
 
 void
 render_annotations(FILE *out, const struct report *r)
 {
-	size_t blocked = r->ndecided[DECISION_BLOCKED];
 	struct notes notes = report_notes(r);
 
-	/* The critical ones come first. */
-	for (size_t i = 0; i < MIN(notes.count, EACH_LEVEL_MAX) &&
-	     notes.list[i].tone == TONE_BAD;
-	     i++) {
+	for (size_t i = 0; i < MIN(notes.ncritical, EACH_LEVEL_MAX); i++) {
 		struct phrase message = { 0 };
 
 		phrase_add(&message, notes.list[i].subject);
 		annotate(out, "error", notes.list[i].text, &message);
 	}
-	annotate_rows(out, "warning", r->rows, blocked);
-	annotate_rows(out, "notice", &r->rows[blocked],
-	    r->ndecided[DECISION_WOULD_BLOCK]);
+	annotate_rows(out, "warning", r, DECISION_BLOCKED);
+	annotate_rows(out, "notice", r, DECISION_WOULD_BLOCK);
 	free(notes.list);
 }

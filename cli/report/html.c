@@ -79,7 +79,9 @@ put_notes(FILE *out, const struct report *r)
 		html_put(out, "\">", n->text);
 		html_put(out, n->subject[0] != '\0' ? ": <code>" : "<code>",
 		    n->subject);
-		fputs("</code></li>\n", out);
+		html_put(out, n->advice[0] != '\0' ? "</code>; " : "</code>",
+		    n->advice);
+		fputs("</li>\n", out);
 	}
 	fputs("</ul>\n", out);
 	free(notes.list);
@@ -101,10 +103,7 @@ put_row(FILE *out, const struct row *row, uint64_t started)
 	fprintf(out, "<td>%" PRIu64 "<td>%" PRIu64 ".%" PRIu64 " s<td>",
 	    row->count, since / 1000, since % 1000 / 100);
 	json_array_foreach(row->actors, i, item) {
-		if (member_text(item, "step")[0] != '\0')
-			html_put(out, "<p><b>", member_text(item, "step"));
-		else
-			fputs("<p><b>", out);
+		html_put(out, "<p><b>", member_text(item, "step"));
 		html_put(out, "</b> ", say_process(&p, item));
 	}
 	fputs("<td>", out);
@@ -123,7 +122,8 @@ static void
 put_table(FILE *out, const struct report *r)
 {
 	static const char *const columns[] = { "Decision", "Destination",
-		"Tried", "Count", "First", "Step and process", "To allow" };
+		"Tried", "Count", "First", "Claimed step and process",
+		"To allow" };
 	uint64_t started = member_count(r->json, "started");
 
 	fputs("<h2>Destinations</h2>\n<p id=\"filters\" hidden>"

@@ -8,11 +8,11 @@
 #include "cli/report/render.h"
 
 /*
- * GitHub drops a summary past 1 MiB. No list begins an entry beyond its own
- * limit here, and an entry is a few phrases long.
+ * GitHub drops a summary past 1 MiB. None of the seven lists begins an entry
+ * beyond these limits, and an entry takes under 20 KiB.
  */
 #define ENTRIES_MAX  500
-#define SECTION_ROOM (128 << 10)
+#define SECTION_ROOM (120 << 10)
 
 static const char *const marks[] = {
 	[TONE_GOOD] = "\U0001f7e2",
@@ -74,24 +74,23 @@ put_head(FILE *out, const struct report *r)
 }
 
 static void
-put_notes(FILE *out, const struct report *r)
+put_notes(FILE *out, const struct note *notes, size_t count)
 {
-	struct notes notes = report_notes(r);
 	long start = ftell(out);
 	size_t i;
 
-	if (notes.count > 0)
+	if (count > 0)
 		fputc('\n', out);
-	for (i = 0; i < notes.count && has_room(out, start, i); i++) {
-		const struct note *note = &notes.list[i];
+	for (i = 0; i < count && has_room(out, start, i); i++) {
+		const struct note *n = &notes[i];
 
-		fprintf(out, "- %s %s%s", marks[note->tone], note->text,
-		    note->subject[0] != '\0' ? ": " : "");
-		put_code(out, note->subject);
-		fputc('\n', out);
+		fprintf(out, "- %s %s%s", marks[n->tone], n->text,
+		    n->subject[0] != '\0' ? ": " : "");
+		put_code(out, n->subject);
+		fprintf(out, "%s%s\n", n->advice[0] != '\0' ? "; " : "",
+		    n->advice);
 	}
-	put_omitted(out, notes.count - i);
-	free(notes.list);
+	put_omitted(out, count - i);
 }
 
 static void
@@ -116,19 +115,22 @@ put_row(FILE *out, const struct row *row)
 		/* A reason that we do not know is the report's text. */
 		if (cause == row->reason)
 			put_code(out, cause);
-		else
-			fputs(cause, out);
+		else if (cause[0] != '\0')
+			fprintf(out, "(%s) ", cause);
 	}
 	fputs("|\n", out);
 }
 
 static void
-put_rows(FILE *out, const struct row *rows, size_t count)
+put_rows(FILE *out, const struct report *r, enum decision decision)
 {
-	bool allowed = rows[0].decision == DECISION_ALLOWED;
+	bool allowed = decision == DECISION_ALLOWED;
+	size_t count = r->ndecided[decision];
 	long start = ftell(out);
 	size_t i;
 
+	if (count == 0)
+		return;
 	if (allowed)
 		fprintf(out,
 		    "\n<details><summary>Allowed (%zu)</summary>\n\n"
@@ -139,11 +141,10 @@ put_rows(FILE *out, const struct row *rows, size_t count)
 		    "\n#### %s (%zu)\n\n"
 		    "| Destination | Tried | By | To allow |\n"
 		    "|---|---|---|---|\n",
-		    rows[0].decision == DECISION_BLOCKED ? "Blocked" :
-							   "Would block",
+		    decision == DECISION_BLOCKED ? "Blocked" : "Would block",
 		    count);
 	for (i = 0; i < count && has_room(out, start, i); i++)
-		put_row(out, &rows[i]);
+		put_row(out, &r->decided[decision][i]);
 	put_omitted(out, count - i);
 	if (allowed)
 		fputs("\n</details>\n", out);
@@ -169,7 +170,7 @@ void
 render_markdown(FILE *out, const struct report *r)
 {
 	struct suggestion s = report_suggest(r);
-	const struct row *rows = r->rows;
+	struct notes notes = report_notes(r);
 	size_t size;
 	char *text;
 	/* Unlike a pipe, this can tell how much it holds. */
@@ -178,11 +179,12 @@ render_markdown(FILE *out, const struct report *r)
 	if (page == NULL)
 		fatal("open_memstream");
 	put_head(page, r);
-	put_notes(page, r);
-	for (size_t d = 0; d < DECISIONS; rows += r->ndecided[d++]) {
-		if (r->ndecided[d] > 0)
-			put_rows(page, rows, r->ndecided[d]);
-	}
+	put_notes(page, notes.list, notes.ncritical);
+	put_rows(page, r, DECISION_BLOCKED);
+	put_rows(page, r, DECISION_WOULD_BLOCK);
+	put_notes(page, &notes.list[notes.ncritical],
+	    notes.count - notes.ncritical);
+	put_rows(page, r, DECISION_ALLOWED);
 	if (s.adds)
 		put_lines(page, "Suggested allowlist", &s.needed);
 	if (s.adds && s.caveat != NULL)
@@ -192,4 +194,5 @@ render_markdown(FILE *out, const struct report *r)
 		fatal("open_memstream");
 	fwrite(text, 1, size, out);
 	free(text);
+	free(notes.list);
 }

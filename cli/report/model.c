@@ -203,5 +203,8 @@ report_model(const json_t *json, const char *source)
 		r.ndecided[r.rows[i].decision]++;
 	}
 	qsort(r.rows, r.nrows, sizeof(*r.rows), row_order);
+	r.decided[0] = r.rows;
+	for (i = 1; i < DECISIONS; i++)
+		r.decided[i] = &r.decided[i - 1][r.ndecided[i - 1]];
 	return r;
 }

@@ -42,6 +42,7 @@ struct report {
 	/* By decision, and then by time. */
 	struct row *rows;
 	size_t nrows;
+	const struct row *decided[DECISIONS]; /* where each begins */
 	size_t ndecided[DECISIONS];
 };
 

@@ -11,43 +11,46 @@ static const struct counter {
 	const char *object;
 	const char *key;
 	const char *text;
+	const char *advice;
 } counters[] = {
-	{ "warnings", "wildcard_rejections",
-	    "queries past the wildcard budget; raise --wildcard-budget (the "
-	    "input wildcard_budget), or list the names" },
-	{ "warnings", "materialization_rejections",
-	    "DNS answers withheld, since the firewall did not take them" },
+	{ "warnings", "wildcard_rejections", "queries past a wildcard budget",
+	    "list the names, or raise --wildcard-budget (the input "
+	    "wildcard_budget)" },
+	{ "warnings", "materialization_rejections", "DNS answers withheld",
+	    "the firewall did not take their addresses" },
 	{ "warnings", "results_storage_rejections",
-	    "refused queries for GitHub's storage; artifacts and caches need "
-	    "the input allow_github_artifacts" },
+	    "refused queries for GitHub's storage",
+	    "artifacts and caches need the input allow_github_artifacts" },
 	{ "warnings", "results_storage_attribution_failures",
-	    "queries for GitHub's storage whose sender could not be told" },
+	    "queries for GitHub's storage whose sender could not be told", "" },
 	{ "warnings", "results_storage_authorizations_truncated",
-	    "the budget of GitHub's storage accounts is spent" },
+	    "the budget of GitHub's storage accounts is spent", "" },
 	{ "warnings", "github_artifact_uploads_enabled",
-	    "allow_github_artifacts is on: any step can send data to GitHub's "
-	    "storage" },
-	{ "omissions", "network_rows", "rows omitted for lack of room" },
-	{ "omissions", "activity_entries", "activities omitted" },
-	{ "omissions", "actor_entries", "processes omitted" },
-	{ "omissions", "lost_samples",
-	    "packets that were counted, but whose samples were lost" },
-	{ "omissions", "unparsed_findings", "samples that could not be read" },
-	{ "omissions", "findings", "findings omitted" },
-	{ "omissions", "list_entries", "list entries omitted" },
-	{ "omissions", "denials", "denials of files and commands omitted" },
-	{ "omissions", "events", "lines omitted from events.jsonl" },
-	{ "omissions", "dns_evidence_missing",
-	    "picket-dnsd was restarted, so some queries may be missing" },
+	    "allow_github_artifacts is on",
+	    "any step can send data to GitHub's storage" },
+	{ "omissions", "network_rows", "rows omitted for lack of room", "" },
+	{ "omissions", "activity_entries", "activities omitted", "" },
+	{ "omissions", "actor_entries", "processes omitted", "" },
+	{ "omissions", "lost_samples", "lost samples",
+	    "those packets were counted, but are in no row" },
+	{ "omissions", "unparsed_findings", "samples that could not be read",
+	    "" },
+	{ "omissions", "findings", "findings omitted", "" },
+	{ "omissions", "list_entries", "list entries omitted", "" },
+	{ "omissions", "denials", "denials of files and commands omitted", "" },
+	{ "omissions", "events", "lines omitted from events.jsonl", "" },
+	{ "omissions", "dns_evidence_missing", "picket-dnsd was restarted",
+	    "some queries may be missing" },
 };
 
 static void
-add_note(struct notes *notes, enum tone tone, const char *text,
-    const char *subject)
+add_note(struct notes *notes, const char *text, const char *subject,
+    const char *advice)
 {
 	notes->list = xreallocarray(notes->list, notes->count + 1,
 	    sizeof(*notes->list));
-	notes->list[notes->count++] = (struct note){ tone, text, subject };
+	notes->list[notes->count++] = (struct note){ TONE_WARNING, text,
+		subject, advice };
 }
 
 static const char *
@@ -72,8 +75,10 @@ note_findings(struct notes *notes, const struct report *r, bool critical)
 		if (member_count(f, "count") > 1)
 			phrase_addf(&subject, " x%" PRIu64,
 			    member_count(f, "count"));
-		add_note(notes, critical ? TONE_BAD : TONE_WARNING,
-		    critical ? "critical finding" : "finding", keep(&subject));
+		add_note(notes, critical ? "critical finding" : "finding",
+		    keep(&subject), "");
+		if (critical)
+			notes->list[notes->ncritical++].tone = TONE_BAD;
 	}
 }
 
@@ -94,10 +99,10 @@ note_denials(struct notes *notes, const struct report *r)
 		if (member_count(d, "count") > 1)
 			phrase_addf(&subject, " x%" PRIu64,
 			    member_count(d, "count"));
-		add_note(notes, TONE_WARNING,
+		add_note(notes,
 		    member_is(d, "decision", "blocked") ? "denied" :
 							  "would deny",
-		    keep(&subject));
+		    keep(&subject), "");
 	}
 }
 
@@ -113,7 +118,7 @@ note_counters(struct notes *notes, const struct report *r)
 			phrase_addf(&count, "%" PRIu64,
 			    member_count(object, c->key));
 		if (count.len > 0 || member_flag(object, c->key))
-			add_note(notes, TONE_WARNING, c->text, keep(&count));
+			add_note(notes, c->text, keep(&count), c->advice);
 	}
 }
 
@@ -139,7 +144,7 @@ note_accounts(struct notes *notes, const struct report *r)
 struct notes
 report_notes(const struct report *r)
 {
-	struct notes notes = { 0 };
+	struct notes notes = { xcalloc(1, sizeof(*notes.list)), 0, 0 };
 	const struct risk *risk;
 	const json_t *item;
 	size_t i;
@@ -147,20 +152,18 @@ report_notes(const struct report *r)
 	note_findings(&notes, r, true);
 	note_findings(&notes, r, false);
 	if (member_is(r->controls, "readiness", "ready_degraded"))
-		add_note(&notes, TONE_WARNING,
-		    "sudo or containers were preserved, so the job could "
-		    "have undone the guard",
-		    "");
+		add_note(&notes, "sudo or containers were preserved", "",
+		    "the job could have undone the guard");
 	note_denials(&notes, r);
 	note_counters(&notes, r);
 	note_accounts(&notes, r);
 	json_array_foreach(json_object_get(r->json, "unresolved"), i, item)
-		add_note(&notes, TONE_WARNING, "listed, but did not resolve",
-		    safe_text(item));
+		add_note(&notes, "listed, but did not resolve", safe_text(item),
+		    "");
 	json_array_foreach(json_object_get(r->policy, "rules"), i, item) {
 		if ((risk = risk_find(member_text(item, "risk"))) != NULL)
-			add_note(&notes, TONE_WARNING, risk->message,
-			    member_text(item, "entry"));
+			add_note(&notes, "risky entry",
+			    member_text(item, "entry"), risk->message);
 	}
 	return notes;
 }

@@ -15,10 +15,9 @@
 #define RECOMMENDATIONS_MAX 10 /* of names, and of addresses */
 #define CODES_MAX	    5
 
-#define LABEL_FORM                                                   \
-	"^((runner|root|other|unknown): [A-Za-z0-9._+-]{1,128} "     \
-	"\\(PID [1-9][0-9]{0,9}\\)|Ambiguous owner|Owner not found|" \
-	"Attribution (scan limit reached|queue full|worker unavailable))$"
+#define LABEL_FORM                                                 \
+	"^(runner|root|other|container): [A-Za-z0-9._+?-]{1,128} " \
+	"\\(PID [1-9][0-9]{0,9}\\)$"
 
 static const struct member {
 	const char *object;
@@ -122,14 +121,26 @@ record_activity(const json_t *a)
 	    "count", copy_count(a, "count"));
 }
 
+/* Fence has other words for what is not known, and none for containers. */
 static json_t *
 record_actor(const json_t *actor, const regex_t *form)
 {
-	const char *label = member_text(actor, "label");
+	const char *ours = member_text(actor, "label");
+	struct phrase label = { 0 };
 
-	if (regexec(form, label, 0, NULL, 0) != 0)
+	if (strcmp(ours, "unknown") == 0)
+		phrase_add(&label, "Owner not found");
+	else if (strcmp(ours, "ambiguous") == 0)
+		phrase_add(&label, "Ambiguous owner");
+	else if (regexec(form, ours, 0, NULL, 0) != 0)
 		return NULL;
-	return json_pack("{ss so}", "label", label, "count",
+	else if (strncmp(ours, "container", strlen("container")) == 0)
+		phrase_addf(&label, "other%s", strchr(ours, ':'));
+	else
+		phrase_add(&label, ours);
+	for (char *c = label.text; (c = strchr(c, '?')) != NULL; c++)
+		*c = '_';
+	return json_pack("{ss so}", "label", label.text, "count",
 	    copy_count(actor, "count"));
 }
 

@@ -31,22 +31,29 @@ put_unless_empty(FILE *out, const char *before, const char *text)
 }
 
 static void
-put_note(FILE *out, const struct note *note)
+put_notes(FILE *out, const char *prefix, const struct note *notes, size_t count)
 {
-	put_toned(out, note->tone, note->tone == TONE_BAD ? "error" : "note");
-	put_unless_empty(out, ": ", note->text);
-	put_unless_empty(out, ": ", note->subject);
-	fputc('\n', out);
+	for (const struct note *n = notes; n < &notes[count]; n++) {
+		fputs(n == notes && prefix[0] == '\0' ? "\n" : prefix, out);
+		put_toned(out, n->tone, n->tone == TONE_BAD ? "error" : "note");
+		put_unless_empty(out, ": ", n->text);
+		put_unless_empty(out, ": ", n->subject);
+		put_unless_empty(out, "; ", n->advice);
+		fputc('\n', out);
+	}
 }
 
 static void
-put_rows(FILE *out, const struct row *rows, size_t count)
+put_rows(FILE *out, const struct report *r, enum decision decision)
 {
-	const char *label = say_decision(rows[0].decision);
+	const struct row *rows = r->decided[decision];
+	size_t count = r->ndecided[decision];
 	struct phrase p;
 
+	if (count == 0)
+		return;
 	fputc('\n', out);
-	put_toned(out, decision_tone(rows[0].decision), label);
+	put_toned(out, decision_tone(decision), say_decision(decision));
 	fprintf(out, " (%zu)\n", count);
 	for (const struct row *row = rows; row < &rows[count]; row++) {
 		fprintf(out, "  - %-*s  %s", NAME_COLUMN, say_destination(row),
@@ -73,7 +80,6 @@ render_text(FILE *out, const struct report *r)
 	struct control_state controls[CONTROLS_SHOWN];
 	struct suggestion s = report_suggest(r);
 	struct notes notes = report_notes(r);
-	const struct row *rows = r->rows;
 	struct phrase p;
 
 	fputs("Picket: ", out);
@@ -85,14 +91,12 @@ render_text(FILE *out, const struct report *r)
 		put_toned(out, controls[i].tone, controls[i].state);
 		fputc('\n', out);
 	}
-	if (notes.count > 0)
-		fputc('\n', out);
-	for (size_t i = 0; i < notes.count; i++)
-		put_note(out, &notes.list[i]);
-	for (size_t d = 0; d < DECISIONS; rows += r->ndecided[d++]) {
-		if (r->ndecided[d] > 0)
-			put_rows(out, rows, r->ndecided[d]);
-	}
+	put_notes(out, "", notes.list, notes.ncritical);
+	put_rows(out, r, DECISION_BLOCKED);
+	put_rows(out, r, DECISION_WOULD_BLOCK);
+	put_notes(out, "", &notes.list[notes.ncritical],
+	    notes.count - notes.ncritical);
+	put_rows(out, r, DECISION_ALLOWED);
 	if (s.adds)
 		put_lines(out, "suggested allowlist", &s.needed);
 	if (s.adds && s.caveat != NULL)
@@ -102,14 +106,16 @@ render_text(FILE *out, const struct report *r)
 }
 
 static void
-summarize_rows(FILE *out, const struct row *rows, size_t count)
+summarize_refused(FILE *out, const struct report *r, enum decision decision)
 {
-	const char *label = say_decision(rows[0].decision);
+	const struct row *rows = r->decided[decision];
+	const char *label = say_decision(decision);
+	size_t count = r->ndecided[decision];
 	struct phrase p;
 
 	for (size_t i = 0; i < MIN(count, SUMMARY_ROWS); i++) {
 		fputs("picket:   ", out);
-		put_toned(out, decision_tone(rows[i].decision), label);
+		put_toned(out, decision_tone(decision), label);
 		fprintf(out, " %s: %s", say_destination(&rows[i]),
 		    say_tried(&p, &rows[i]));
 		put_unless_empty(out, "; by ", say_actors(&p, &rows[i]));
@@ -122,11 +128,25 @@ summarize_rows(FILE *out, const struct row *rows, size_t count)
 		    label, count - SUMMARY_ROWS);
 }
 
+static void
+summarize_allowed(FILE *out, const struct row *rows, size_t count)
+{
+	if (count == 0)
+		return;
+	fputs("picket:   ", out);
+	put_toned(out, TONE_GOOD, "allowed");
+	for (size_t i = 0; i < MIN(count, SUMMARY_ROWS); i++)
+		fprintf(out, "%s %s", i > 0 ? "," : "",
+		    say_destination(&rows[i]));
+	if (count > SUMMARY_ROWS)
+		fprintf(out, " and %zu more", count - SUMMARY_ROWS);
+	fputc('\n', out);
+}
+
 void
 render_summary(FILE *out, const struct report *r)
 {
 	struct notes notes = report_notes(r);
-	const struct row *rows = r->rows;
 	struct phrase p;
 
 	/* A command that left the network alone leaves nothing to say. */
@@ -135,14 +155,12 @@ render_summary(FILE *out, const struct report *r)
 	fputs("picket: ", out);
 	put_toned(out, verdict_tone(r), say_verdict(&p, r));
 	fputc('\n', out);
-	for (size_t d = 0; d < DECISIONS; rows += r->ndecided[d++]) {
-		if (r->ndecided[d] > 0)
-			summarize_rows(out, rows, r->ndecided[d]);
-	}
-	for (size_t i = 0; i < MIN(notes.count, SUMMARY_ROWS); i++) {
-		fputs("picket:   ", out);
-		put_note(out, &notes.list[i]);
-	}
+	summarize_refused(out, r, DECISION_BLOCKED);
+	summarize_refused(out, r, DECISION_WOULD_BLOCK);
+	summarize_allowed(out, r->decided[DECISION_ALLOWED],
+	    r->ndecided[DECISION_ALLOWED]);
+	put_notes(out, "picket:   ", notes.list,
+	    MIN(notes.count, SUMMARY_ROWS));
 	if (notes.count > SUMMARY_ROWS)
 		fprintf(out, "picket:   %zu more notes\n",
 		    notes.count - SUMMARY_ROWS);

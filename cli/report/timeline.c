@@ -74,6 +74,8 @@ lane_order(const void *left, const void *right)
 {
 	const struct lane *a = left, *b = right;
 
+	if ((a->step[0] == '\0') != (b->step[0] == '\0'))
+		return a->step[0] == '\0' ? 1 : -1;
 	if (a->first != b->first)
 		return a->first < b->first ? -1 : 1;
 	return strcmp(a->step, b->step);
@@ -84,8 +86,10 @@ put_lane(FILE *out, const struct lane *lane)
 {
 	html_put(out, "<div class=\"lane\"><span>",
 	    lane->step[0] != '\0' ? lane->step : "no step known");
-	fprintf(out, "</span><div><i style=\"left:%zu%%;width:%zu%%\"></i>",
-	    lane->first, lane->last - lane->first + 1);
+	fputs("</span><div>", out);
+	if (lane->step[0] != '\0')
+		fprintf(out, "<i style=\"left:%zu%%;width:%zu%%\"></i>",
+		    lane->first, lane->last - lane->first + 1);
 	for (size_t i = 0; i < SLOTS; i++) {
 		const struct row *row = lane->marks[i].row;
 

@@ -249,17 +249,25 @@ say_tried(struct phrase *p, const struct row *row)
 const char *
 say_process(struct phrase *p, const json_t *actor)
 {
+	const char *label = member_text(actor, "label"), *place = "";
 	const json_t *parent;
 	size_t i;
 
+	if (strncmp(label, "root:", strlen("root:")) == 0)
+		place = ", as root";
+	if (strncmp(label, "container:", strlen("container:")) == 0)
+		place = ", in a container";
 	phrase_start(p);
 	phrase_add(p, member_text(actor, "name"));
 	if (p->len > 0)
-		phrase_addf(p, " (PID %" PRIu64 ")",
-		    member_count(actor, "pid"));
+		phrase_addf(p, " (PID %" PRIu64 "%s)",
+		    member_count(actor, "pid"), place);
 	else
-		phrase_add(p, member_text(actor, "label"));
+		phrase_add(p, label);
 	json_array_foreach(json_object_get(actor, "parents"), i, parent) {
+		/* Those further up are no part of the guarded command. */
+		if (strcmp(safe_text(parent), "picket-monitor") == 0)
+			break;
 		phrase_add(p, i == 0 ? " under " : ", ");
 		phrase_add(p, safe_text(parent));
 	}
@@ -272,6 +280,9 @@ say_actors(struct phrase *p, const struct row *row)
 	size_t count = json_array_size(row->actors);
 
 	phrase_start(p);
+	if (member_is(json_array_get(row->actors, 0), "label", "unknown") &&
+	    count == 1)
+		return p->text;
 	for (size_t i = 0; i < MIN(count, ACTORS_SHOWN); i++) {
 		const json_t *actor = json_array_get(row->actors, i);
 		const char *step = member_text(actor, "step");

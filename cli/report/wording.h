@@ -23,11 +23,13 @@ struct note {
 	enum tone tone;
 	const char *text;    /* our own words */
 	const char *subject; /* from the report, or "" */
+	const char *advice;  /* our own words, or "" */
 };
 
 struct notes {
 	struct note *list;
 	size_t count;
+	size_t ncritical; /* these come first */
 };
 
 #define CONTROLS_SHOWN 4
@@ -48,7 +50,7 @@ const char *say_verdict(struct phrase *, const struct report *);
 const char *say_run(struct phrase *, const struct report *);
 const char *say_tried(struct phrase *, const struct row *);
 const char *say_process(struct phrase *, const json_t *actor);
-/* The processes of a row, each with its step. */
+/* The processes of a row, each with its step; "" if none is known. */
 const char *say_actors(struct phrase *, const struct row *);
 /* The lines that would allow it, as a list may hold them. */
 const char *say_lines(struct phrase *, const struct row *);

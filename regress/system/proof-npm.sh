@@ -33,5 +33,5 @@ GITHUB_ACTION=install exits 123 \
     guard_script "$install spy" --allowlist list --fail-on-violation
 far_never "other.test|$OTHER4|$OTHER6"
 report '.violations == 1'
-matches 'blocked \(1\) +- other.test +DNS query' \
+matches 'blocked \(1\) +- other.test .* by: node .* step install +to allow: other.test ' \
     "$(picket report guard.json | paste -sd ' ')"

@@ -30,7 +30,8 @@ done
 python3 -B "$HARNESS/inflate.py" <empty.json | jq -c '.network = .network[:21] |
     .network[1] |= (.count = 99 | .activities |= . + . + . + [{count: 1,
     kind: "connection_attempt", protocol: "icmp", port: null}] |
-    .actors |= [{label: "a b", count: 1}] + . + . + . + . + .)' >guard.json
+    .actors |= (["a b", "unknown", "ambiguous", "container: a? (PID 7)"] |
+    map({label: ., count: 1})) + . + .)' >guard.json
 show record >record
 cp record guard.json
 report 'keys == ["controls", "mode", "network", "omissions", "result",
@@ -38,7 +39,8 @@ report 'keys == ["controls", "mode", "network", "omissions", "result",
 report '[.controls, .warnings, .omissions, .network | length] == [6, 10, 10, 20]'
 report '.network[0] | keys == ["activities", "actors", "count", "decision",
     "destination", "destination_kind"] and .count == 99 and
-    (.activities | length) == 8 and (.actors | length) == 4 and
+    (.activities | length) == 8 and [.actors[].label] == ["Owner not found",
+    "Ambiguous owner", "other: a_ (PID 7)", "runner: node (PID 2)"] and
     all(.actors[]; keys == ["count", "label"])'
 report '.omissions | [.network_rows, .activity_entries, .actor_entries] ==
     [1, 2, 2] and .hostname_recommendations > 0'

@@ -15,8 +15,8 @@ EOF
 suggests 'none.test notes.test other.test' \
     'getent hosts other.test; lookup notes.test TXT; rcode none.test'
 # An alias that is asked for directly.
-suggests 'allowed.test:7001 www.test:7000' \
-    'say tcp www.test 7000; say tcp allowed.test 7001'
+suggests 'allowed.test:7000 www.test:7000' \
+    'say tcp www.test 7000; say tcp allowed.test 7000'
 suggests 'www.test:7000' 'lookup www.test; say tcp allowed.test 7000' \
     --allow www.test:7000
 # apt's SRV question comes with its host; another needs an entry.

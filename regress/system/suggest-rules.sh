@@ -27,7 +27,7 @@ report '.policy.rules | map(select(.risk) | [.entry, .risk]) ==
 conforms report guard.json
 for format in text markdown html; do
 	page=$(picket report --format $format guard.json)
-	matches 'strangers can register.*\*\.github\.io' "$page"
+	matches '\*\.github\.io.*strangers can register' "$page"
 	matches '[Nn]ever used' "$page"
 done
 # Block mode sees addresses too, but of a name only that it was asked for.

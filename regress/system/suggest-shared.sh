@@ -7,12 +7,17 @@ web_start a.test b.test
 zone <<<"*.test 60 A 198.18.0.7"
 
 guard_start --mode audit
-for visit in a.test:7000 b.test:7001 a.test:8080; do
-	job curl -s --http0.9 -m 0.2 -o /dev/null "http://$visit" || :
-	await grep -q "would block ${visit%:*}" "$STATE/guard.log"
+n=0
+for visit in 'tcp a.test 7000' 'tcp b.test 7001' 'udp a.test 7000'; do
+	# shellcheck disable=SC2086 # three words
+	reaches $visit
+	# Samples keep their order, so auditd has then seen the visit too.
+	reaches tcp 198.18.1.$((++n)) 7000
+	await grep -q "would block 198.18.1.$n" "$STATE/guard.log"
 done
 guard_stop
-expect 'a.test:7000 a.test:8080 b.test:7001' "$(entries)"
+expect 'a.test:7000 b.test:7001 udp://a.test:7000' \
+    "$(entries | sed 's/198[^ ]* //g')"
 
 # Both are looked up first, so the packets cannot tell which is meant.
 suggests 'a.test:80 b.test:80' "lookup a.test b.test
