@@ -10,8 +10,8 @@ await listening tcp 7000
 await listening tcp 7001
 await listening udp 7001
 for address in 127.0.0.1 ::1 $NEAR4 $NEAR6; do
-	job say tcp $address 7000
-	job say tcp $address 7001
-	job say udp $address 7001
-	say tcp $address 7001
+	job say tcp "$address" 7000
+	job say tcp "$address" 7001
+	job say udp "$address" 7001
+	say tcp "$address" 7001
 done
