@@ -165,16 +165,19 @@ is_monitor(const struct process *p)
 	return p->pid == getppid();
 }
 
-/* Picket itself, and what waits for systemd to start it. */
+/* Picket itself, and what has asked systemd to start it. */
 static bool
 is_picket(const struct process *p)
 {
 	if (is_monitor(p) || find_ancestor(p, is_monitor) != NULL ||
 	    strcmp(p->name, "picket") == 0)
 		return true;
-	return (strcmp(p->name, "systemd-run") == 0 ||
-		   strcmp(p->name, "systemctl") == 0) &&
-	    process_file_has(p, "cmdline", "*picket*");
+	if (fnmatch("@(sudo|systemctl|systemd-run)", p->name, FNM_EXTMATCH) !=
+	    0)
+		return false;
+	/* It may not wait, and one that is exiting has no arguments left. */
+	return process_file_has(p, "cmdline", "*picket*") ||
+	    !process_file_has(p, "cmdline", "*");
 }
 
 static void

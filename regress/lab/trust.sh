@@ -18,7 +18,7 @@ root_sleeps() {
 
 boot
 
-step 'sudo -n sleep 1001' &
+step 'sudo -n NAME=picket sleep 1001' &
 await root_sleeps 1001
 refused 'the job already has a root process, sleep \(PID [0-9]+\)'
 guest kill "$(guest pgrep -xf 'sleep 1001')"
@@ -83,6 +83,12 @@ report '.machine.root_listeners | index("tcp://[::]:2222")'
 report '.machine.root_sockets | index("/run/open") and index("@abstract") and
     index("/run/dbus/system_bus_socket") and
     (index("/run/shut") or index("/run/docker.sock") | not)'
+
+# Nor is a launch that ends while Picket looks.
+power_off
+boot
+step 'sudo -n systemd-run -q picket run --user runner --id lab'
+await test -e $GUEST/run/picket/lab/ready.json
 
 # Nor is it when Picket runs in the step itself.
 power_off
