@@ -382,4 +382,8 @@ options_parse(struct options *o, const struct command *command, char **args)
 		problem(PROBLEM_USAGE,
 		    "unexpected \"%.64s\"; write picket %s %s", o->words[0],
 		    command->name, command->synopsis);
+	/* Else whoever tries it under sudo would lose sudo until a reboot. */
+	if ((o->takes & GUARDS_MACHINE) && o->user == NULL && o->config == NULL)
+		problem(PROBLEM_USAGE,
+		    "run needs --user NAME: the job's account, which loses sudo");
 }

@@ -38,7 +38,7 @@ chown 1001 $DISK/etc/picket/config.json
 fails guest picket run --config /etc/picket/config.json 2>"$WORK/error"
 matches 'config.json.*root' "$(<"$WORK/error")"
 chown 0 $DISK/etc/picket/config.json
-fails guest env SUDO_UID=1001 SUDO_GID=1001 picket run 2>"$WORK/error"
+exits 2 guest env SUDO_UID=1001 SUDO_GID=1001 picket run 2>"$WORK/error"
 matches --user "$(<"$WORK/error")"
 power_off
 boot
