@@ -132,12 +132,14 @@ note_accounts(struct notes *notes, const struct report *r)
 	    account) {
 		const char *name = member_text(account, "destination");
 
-		if (member_is(account, "origin", "runner_worker"))
-			add_note(notes, TONE_GOOD,
-			    "storage account opened for the runner", name);
-		else if (member_is(account, "origin", "artifacts"))
-			add_note(notes, TONE_WARNING,
-			    "storage account opened for a step", name);
+		if (member_is(account, "origin", "runner_worker")) {
+			add_note(notes, "storage account opened for the runner",
+			    name, "");
+			notes->list[notes->count - 1].tone = TONE_GOOD;
+		} else if (member_is(account, "origin", "artifacts")) {
+			add_note(notes, "storage account opened for a step",
+			    name, "");
+		}
 	}
 }
 
