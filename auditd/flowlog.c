@@ -6,6 +6,9 @@
 #include "proto/role.h"
 
 #define FLOW_LOG_MAX (4 << 20)
+#define EVENT_MAX    4096
+/* No flood of attempts can keep a finding out. */
+#define FINDINGS_ROOM ((uint64_t)FINDINGS_MAX * EVENT_MAX)
 
 static int log_fd = -1;
 
@@ -16,10 +19,10 @@ flowlog_open(int fd)
 }
 
 static void
-append(const char *event, uint64_t time, json_t *details)
+append(const char *event, uint64_t time, json_t *details, uint64_t limit)
 {
 	json_t *object = json_object();
-	char line[4096];
+	char line[EVENT_MAX];
 	size_t len;
 
 	put_count(object, "time", time);
@@ -27,8 +30,7 @@ append(const char *event, uint64_t time, json_t *details)
 	json_object_update_new(object, details);
 	len = json_dumpb(object, line, sizeof(line), JSON_COMPACT);
 	json_decref(object);
-	if (len >= sizeof(line) ||
-	    evidence->flow_log_bytes + len >= FLOW_LOG_MAX) {
+	if (len >= sizeof(line) || evidence->flow_log_bytes + len >= limit) {
 		evidence->flow_log_lost++;
 		return;
 	}
@@ -53,12 +55,13 @@ flowlog_sighting(const struct sighting *s)
 		return;
 	details = describe_destination(&s->attempt);
 	json_object_update_new(details, describe_activity(&s->attempt));
-	append("network", s->first_seen, details);
+	append("network", s->first_seen, details, FLOW_LOG_MAX - FINDINGS_ROOM);
 }
 
 void
 flowlog_finding(const struct finding *f)
 {
 	if (log_fd != -1)
-		append("finding", f->first_seen, describe_finding(f));
+		append("finding", f->first_seen, describe_finding(f),
+		    FLOW_LOG_MAX);
 }
