@@ -4,6 +4,7 @@
 #include "auditd/describe.h"
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
+#include "common/policy/storage.h"
 #include "proto/role.h"
 
 #define PORT_HTTP 80
@@ -101,15 +102,34 @@ add_query(json_t *lines, const struct attempt *a, const struct name *name)
 		    &(struct rule){ .kind = RULE_SERVICE, .name = *name });
 }
 
-/* Not past a .fence file's deny, and not for a name of the platform's. */
+static bool
+is_for_root(const struct attempt *a)
+{
+	const struct plan *plan = self.plan;
+
+	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
+	     r++) {
+		if ((r->flags & RULE_FOR_ROOT) && r->port == a->number &&
+		    address_compare(&r->address, &a->address) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* No line gets past a .fence file's deny, or opens what a profile reserves. */
 static bool
 can_be_listed(const struct attempt *a, const struct name *name)
 {
-	struct match match = usage_match(name, NULL);
+	static const struct rule *storage;
+	static bool looked;
 
-	if (a->verdict == VERDICT_BUDGET)
-		return match.budgets & 1 << BUDGET_USER;
-	return !match.barred && a->verdict != VERDICT_TYPE;
+	if (a->name.len == 0)
+		return !is_for_root(a);
+	if (!looked)
+		storage = storage_rule(self.plan);
+	looked = true;
+	return a->verdict != VERDICT_TYPE && !usage_match(name, NULL).barred &&
+	    !storage_is_account(storage, name);
 }
 
 void
@@ -117,7 +137,7 @@ advice_add(json_t *lines, const struct attempt *a)
 {
 	struct name name = usage_subject(a);
 
-	if (a->name.len != 0 && !can_be_listed(a, &name))
+	if (!can_be_listed(a, &name))
 		return;
 	if (a->activity == ACTIVITY_QUERY)
 		add_query(lines, a, &name);

@@ -24,6 +24,10 @@ render_allowlist(FILE *out, const struct report *r)
 	if (budget > WILDCARD_BUDGET_DEFAULT)
 		fprintf(out, "# use with --wildcard-budget %" PRIu64 "\n",
 		    budget);
+	if (member_count(r->warnings, "results_storage_rejections") > 0)
+		fputs("# artifacts and caches need --allow-github-artifacts "
+		      "(the input allow_github_artifacts)\n",
+		    out);
 	put_lines(out, "", &s.needed);
 	put_lines(out, "# never used: ", &s.unused);
 	put_lines(out, "# blocked, so not suggested: ", &s.blocked);
