@@ -170,6 +170,24 @@ set_container_policy(struct options *o, const char *value)
 }
 
 static void
+set_protect(struct options *o, const char *value)
+{
+	struct plan *plan = o->plan;
+
+	if (value[0] != '/' || strlen(value) >= PROTECTED_PATH_MAX)
+		problem(PROBLEM_USAGE,
+		    "--protect \"%.64s\": write an absolute path of under %d bytes",
+		    value, PROTECTED_PATH_MAX);
+	else if (plan->nprotected == PROTECTED_MAX)
+		problem(PROBLEM_USAGE,
+		    "--protect %s: past the limit of %d paths", value,
+		    PROTECTED_MAX);
+	else
+		snprintf(plan->protected[plan->nprotected++],
+		    PROTECTED_PATH_MAX, "%s", value);
+}
+
+static void
 set_config(struct options *o, const char *value)
 {
 	if (o->config != NULL)
@@ -231,6 +249,8 @@ const struct flag option_table[] = {
 	    set_container_policy, "stop Docker and containerd (the default)" },
 	{ "--runner-service", "UNIT", TAKES_MACHINE, set_runner_service,
 	    "the systemd service that starts the runner later" },
+	{ "--protect", "FILE", TAKES_MACHINE, set_protect,
+	    "keep the job from replacing a file or folder; repeats" },
 
 	{ "--config", "FILE", TAKES_CONFIG, set_config,
 	    "take the whole policy from a JSON file" },
@@ -313,13 +333,13 @@ apply_flag(struct options *o, const struct flag *f, char **args)
 	return follows;
 }
 
-/* A config says nothing of the machine's resolver, accounts or services. */
+/* A config says nothing of the machine's resolver, users, units or files. */
 static bool
 clashes_with_config(const struct flag *f)
 {
 	return (f->group & (TAKES_POLICY | TAKES_MACHINE)) &&
 	    f->set != set_upstream && f->set != set_user &&
-	    f->set != set_runner_service;
+	    f->set != set_runner_service && f->set != set_protect;
 }
 
 static void

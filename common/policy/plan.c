@@ -95,8 +95,13 @@ plan_valid(const struct plan *plan)
 	    plan->runner_service[UNIT_MAX] == '\0' &&
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
-	    dns_valid(&plan->dns) && (!plan->confines || fence_valid(plan));
+	    plan->nprotected <= PROTECTED_MAX && dns_valid(&plan->dns) &&
+	    (!plan->confines || fence_valid(plan));
 
+	for (size_t i = 0; valid && i < plan->nprotected; i++)
+		valid = plan->protected[i][0] == '/' &&
+		    memchr(plan->protected[i], '\0', PROTECTED_PATH_MAX) !=
+			NULL;
 	for (size_t i = 0; valid && i < BUDGETS; i++)
 		valid = plan->budgets[i] <= WILDCARD_BUDGET_MAX;
 	for (size_t i = 0; valid && i < plan->nrules; i++)

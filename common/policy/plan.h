@@ -16,6 +16,8 @@
 #define SEARCH_MAX		32
 #define ID_MAX			64
 #define UNIT_MAX		255
+#define PROTECTED_MAX		8
+#define PROTECTED_PATH_MAX	512
 
 enum rule_kind {
 	RULE_NAME,
@@ -140,6 +142,8 @@ struct plan {
 	char id[ID_MAX + 2];
 	char runner_service[UNIT_MAX + 1]; /* that starts Workers; or empty */
 	struct plan_dns dns;
+	uint32_t nprotected;
+	char protected[PROTECTED_MAX][PROTECTED_PATH_MAX]; /* absolute */
 	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
 	struct rule rules[RULES_MAX];
 	struct limit limits[RULES_MAX];

@@ -34,7 +34,8 @@ mount_id(int dir, const char *path)
 {
 	struct statx stx = { 0 };
 
-	statx(dir, path, AT_EMPTY_PATH, STATX_MNT_ID, &stx);
+	statx(dir, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, STATX_MNT_ID,
+	    &stx);
 	return stx.stx_mnt_id;
 }
 

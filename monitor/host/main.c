@@ -19,6 +19,7 @@ static const struct step *const steps[] = {
 	&step_sudo,
 	&step_containers,
 	&step_places,
+	&step_protect,
 	&step_search,
 	&step_sockets,
 };

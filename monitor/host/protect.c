@@ -1,0 +1,113 @@
+/*
+ * --protect: files that something outside Picket will run by name after the
+ * job, as the runner does with an Action's post step. Each becomes read-only,
+ * and nothing on the way to it can be renamed.
+ */
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "monitor/host/host.h"
+
+/* Not under /run/picket, where the probe lets mounts come and go. */
+#define HOLDS	  "/run/picket-held"
+#define HOLDS_MAX 128
+#define LINKS_MAX 16
+
+static struct stat held[HOLDS_MAX];
+static size_t nheld;
+
+static bool
+is_held(const struct stat *st)
+{
+	for (size_t i = 0; i < nheld; i++) {
+		if (held[i].st_dev == st->st_dev &&
+		    held[i].st_ino == st->st_ino)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The kernel will not rename or remove what has a mount on it, by whichever
+ * path that was made. So the mount goes on a view of it, out of the way. One on
+ * the folder itself would make the job's rename(2) and link(2) fail with EXDEV
+ * between its home and its workspace.
+ */
+static void
+hold(const char *path, const struct stat *st)
+{
+	char view[PATH_MAX];
+
+	if (nheld == HOLDS_MAX)
+		fatalx("--protect needs more than %d mounts", HOLDS_MAX);
+	change_mkdir(HOLDS);
+	if (chmod(HOLDS, 0700) == -1)
+		fatal("%s", HOLDS);
+	path_format(view, HOLDS "/%zu", nheld);
+	if (S_ISDIR(st->st_mode))
+		change_mkdir(view);
+	else
+		change_write(view, 0600, "");
+	change_bind(path, view, false, DRIFT_LOCKDOWN);
+	change_bind(path, view, false, DRIFT_LOCKDOWN);
+	held[nheld++] = *st;
+}
+
+/* Every folder on the way counts, and so does every link and its target. */
+static void
+hold_way(const char *path, int links)
+{
+	char copy[PATH_MAX], target[PATH_MAX] = "", whole[PATH_MAX];
+	const char *parent = dirname(path_format(copy, "%s", path));
+	struct stat st;
+
+	if (strcmp(parent, path) == 0)
+		return;
+	if (links > LINKS_MAX)
+		fatalx("%s has too many symbolic links", path);
+	hold_way(parent, links);
+	if (lstat(path, &st) == -1)
+		fatal("cannot protect %s", path);
+	if (job_can_change(parent) && !is_held(&st))
+		hold(path, &st);
+	if (!S_ISLNK(st.st_mode))
+		return;
+	if (readlink(path, target, sizeof(target) - 1) == -1)
+		fatal("%s", path);
+	hold_way(target[0] == '/' ? target :
+				    path_format(whole, "%s/%s", parent, target),
+	    links + 1);
+}
+
+static void
+protect_apply(void)
+{
+	const struct plan *plan = self.plan;
+	char real[PATH_MAX];
+
+	for (size_t i = 0; i < plan->nprotected; i++)
+		hold_way(plan->protected[i], 0);
+	for (size_t i = 0; i < plan->nprotected; i++) {
+		if (realpath(plan->protected[i], real) == NULL)
+			fatal("cannot protect %s", plan->protected[i]);
+		change_bind(real, real, false, DRIFT_LOCKDOWN);
+	}
+}
+
+static void
+protect_verify(void)
+{
+	for (size_t i = 0; i < self.plan->nprotected; i++) {
+		if (job_can_change(self.plan->protected[i]))
+			fatalx("%s can still change %s", job.name,
+			    self.plan->protected[i]);
+	}
+}
+
+const struct step step_protect = {
+	.name = "the protected files",
+	.apply = protect_apply,
+	.verify = protect_verify,
+};
