@@ -5,6 +5,7 @@
 #include <arpa/nameser.h>
 #include <bsd/stdlib.h>
 #include <errno.h>
+#include <event2/event.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,12 +39,13 @@ static const struct permit permits[] = {
 	/* The files that the monitor opened. */
 	PERMIT(ftruncate),
 	PERMIT(lseek),
+	PERMIT(read),
 	PERMIT(write),
 	PERMIT(writev),
 };
 
 static struct peer peers[ROLES];
-static struct event *news, *heartbeat;
+static struct event *news, *heartbeat, *bell, *bell_rest;
 static int packet_log = -1, blank = -1;
 static bool report_due, stopping;
 static uint64_t writing_ms;
@@ -295,6 +297,32 @@ on_flow_log(const struct message *m)
 	return true;
 }
 
+/* Anyone may ring, so we listen again only after a pause. */
+static void
+on_ring(int fd, short what, void *arg)
+{
+	static char unread[65536];
+
+	event_del(bell);
+	role_timer_set(bell_rest, NEWS_MS);
+	if (read(fd, unread, sizeof(unread)) > 0)
+		note_news();
+}
+
+static void
+on_bell_rested(int fd, short what, void *arg)
+{
+	event_add(bell, NULL);
+}
+
+static bool
+on_bell(const struct message *m)
+{
+	bell = role_watch(m->fd, on_ring, NULL);
+	bell_rest = role_timer(on_bell_rested, NULL);
+	return true;
+}
+
 static bool
 on_blank(const struct message *m)
 {
@@ -330,6 +358,7 @@ static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
 	    role_take_peer },
 	{ MSG_FLOW_LOG, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, on_flow_log },
+	{ MSG_BELL, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, on_bell },
 	{ MSG_BLANK, 0, PHASE_ANY, CHAN_FD, on_blank },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
 	{ MSG_CONTROLS, sizeof(struct msg_controls), PHASE_RUN, CHAN_ONCE,

@@ -18,10 +18,11 @@
 #define READY	    "ready.json"
 #define REPORT	    "report.json"
 #define FLOW_LOG    "events.jsonl"
+#define BELL	    "refresh"
 #define NEXT_READY  ".ready.json"
 #define NEXT_REPORT ".report.json"
 
-static int state_dir, dir, flow_log;
+static int state_dir, dir, flow_log, bell;
 static bool ready, failed;
 
 static void
@@ -67,12 +68,16 @@ open_state(void)
 	if ((dir = openat(state_dir, id, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) ==
 	    -1)
 		fatal("cannot create %s/%s", STATE_DIR, id);
+	if (mkfifoat(dir, BELL, 0) == -1 ||
+	    (bell = openat(dir, BELL, O_RDWR | O_NONBLOCK | O_CLOEXEC)) == -1 ||
+	    fchmod(bell, 0622) == -1)
+		fatal("cannot create %s/%s/%s", STATE_DIR, id, BELL);
 }
 
 static void
 remove_state(void)
 {
-	static const char *const files[] = { READY, REPORT, FLOW_LOG,
+	static const char *const files[] = { READY, REPORT, FLOW_LOG, BELL,
 		NEXT_READY, NEXT_REPORT };
 
 	for (size_t i = 0; i < nitems(files); i++)
@@ -137,6 +142,7 @@ static void
 equip_auditd(void)
 {
 	chan_send_copy(role_chan(ROLE_AUDITD), MSG_FLOW_LOG, NULL, 0, flow_log);
+	chan_send_copy(role_chan(ROLE_AUDITD), MSG_BELL, NULL, 0, bell);
 	give_blank();
 }
 

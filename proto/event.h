@@ -11,8 +11,9 @@
 enum {
 	/* From the monitor. */
 	MSG_FLOW_LOG = 0x400, /* events.jsonl, open for appending */
-	MSG_BLANK,	      /* an empty file for the next report */
-	MSG_CONTROLS,	      /* msg_controls: the guard is ready */
+	MSG_BELL,     /* a FIFO: whoever writes to it wants a new report */
+	MSG_BLANK,    /* an empty file for the next report */
+	MSG_CONTROLS, /* msg_controls: the guard is ready */
 	/* To the monitor. */
 	MSG_WRITTEN, /* the blank holds a whole report */
 	/* From dnsd. */
