@@ -1,0 +1,54 @@
+name: Picket
+description: Keep a job from reaching anything that is not listed, and report what it tried
+branding:
+  icon: shield
+  color: green
+
+# No input declares a default: the shim must see which ones were given.
+inputs:
+  mode:
+    description: block (the default), or audit to record what block would stop
+  allowlist:
+    description: Hosts, patterns, networks and @presets that the job may reach, one a line
+  allowed-endpoints:
+    description: The same in harden-runner's form, where a leading *. matches any depth
+  egress-policy:
+    description: harden-runner's name for mode
+  policy:
+    description: The text of a .fence policy, whose host rules apply
+  wildcard_budget:
+    description: How many names all patterns admit together (default 8, at most 4096)
+  name_check:
+    description: on (the default) checks TLS server names and HTTP hosts; off does not
+  fail_on_violation:
+    description: true fails the job if it tried anything outside the policy
+  sudo_policy:
+    description: disable (the default) or unsafe_preserve; block mode only
+  container_policy:
+    description: disable (the default) or unsafe_preserve; block mode only
+  apt_packages:
+    description: Packages to install before sudo is taken away
+  platform_profile:
+    description: github-hosted (the default on a hosted runner), Fence's name for it, or none
+  disable_broad_github_domains:
+    description: true closes github.com, api.github.com, release assets and most of githubapp.com
+  allow_github_artifacts:
+    description: true lets steps reach artifact and cache storage, which can carry data out; block mode only
+  invocation_id:
+    description: A slug that names this run in its report
+  config:
+    description: The whole policy in Fence's JSON, instead of the inputs above
+  enabled:
+    description: false does nothing at all; a step's "if" does not stop its pre hook
+  start:
+    description: pre (the default), or main to start at this step's place in the job
+  ephemeral:
+    description: true is required on any runner but GitHub's, as the machine stays locked until it reboots
+  sandbox:
+    description: Reserved for the gVisor step, which this release lacks; true is refused
+
+runs:
+  using: node24
+  pre: action/pre.mjs
+  main: action/main.mjs
+  post: action/post.mjs

@@ -1,0 +1,122 @@
+// The service's files: whose they are, and whether they are fresh.
+import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, writeSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SERVICE_LOG, STATE_FOLDER, UNIT } from "./places.mjs";
+import { Failure, messageOf } from "./runner.mjs";
+
+/**
+ * @typedef {import("./runner.mjs").Service} Service
+ *
+ * @typedef {object} Report as far as we need it
+ * @property {string} id
+ * @property {number} started
+ * @property {number} updated
+ * @property {string} result
+ * @property {number} violations
+ * @property {{ critical_codes: string[] }} warnings
+ *
+ * @typedef {object} Evidence
+ * @property {Report} report
+ * @property {number} fd open on those very bytes; each report is a new file
+ * @property {string} [stale] why it does not cover the job's end
+ */
+
+/** The kernel keeps a refused packet from the service for up to 20 ms. */
+const SETTLE_MS = 30;
+const POLL_MS = 5;
+const PATIENCE_MS = 15000;
+
+export function serviceLog() {
+	return existsSync(SERVICE_LOG) ?
+		readFileSync(SERVICE_LOG, "utf8").trimEnd().split("\n").slice(-20).join("\n") : "";
+}
+
+/** @param {string} path */
+function openEvidence(path) {
+	try {
+		const fd = openSync(path, constants.O_NOFOLLOW | constants.O_NONBLOCK);
+		const { uid, mode } = fstatSync(fd);
+
+		if (uid !== 0 || mode & 0o022)
+			throw new Error("others than root can write it");
+		return { fd, json: JSON.parse(readFileSync(fd, "utf8")) };
+	} catch (error) {
+		throw new Failure(`Picket's evidence is missing or unusable: ${path}: ${messageOf(error)}`);
+	}
+}
+
+/**
+ * @param {string} folder
+ * @param {string} id
+ * @returns {Evidence & { service: Service }}
+ */
+function look(folder, id) {
+	const ready = openEvidence(`${folder}/${id}/ready.json`);
+	const { fd, json: report } = openEvidence(`${folder}/${id}/report.json`);
+
+	closeSync(ready.fd);
+	return { fd, report, service: { id: report.id, pid: ready.json.pid,
+		ready: ready.json.ready, started: report.started } };
+}
+
+/** @param {string} id */
+export function identify(id) {
+	const { fd, service } = look(STATE_FOLDER, id);
+
+	closeSync(fd);
+	return service;
+}
+
+/** @param {number} pid */
+function isInUnit(pid) {
+	try {
+		return readFileSync(`/proc/${pid}/cgroup`, "utf8").includes(`/${UNIT}`);
+	} catch {
+		return false;
+	}
+}
+
+/**
+ * Asks for a new report. If that fails, one comes within seconds all the same.
+ * @param {string} bell
+ */
+function ring(bell) {
+	let fd;
+
+	try {
+		fd = openSync(bell, constants.O_WRONLY | constants.O_NONBLOCK);
+		writeSync(fd, "\n");
+	} catch {
+		// The job may have filled the FIFO, which rings as well.
+	}
+	if (fd !== undefined)
+		closeSync(fd);
+}
+
+/**
+ * Waits for a report that covers all that happened before this call.
+ * @param {Service} service
+ * @returns {Promise<Evidence>}
+ */
+export async function collect(service,
+	{ folder = STATE_FOLDER, patience = PATIENCE_MS, isRunning = isInUnit } = {}) {
+	const wanted = Date.now() + SETTLE_MS;
+	const deadline = performance.now() + patience;
+
+	for (;;) {
+		ring(`${folder}/${service.id}/refresh`);
+		const seen = look(folder, service.id);
+		const { updated } = seen.report;
+
+		if (JSON.stringify(seen.service) !== JSON.stringify(service))
+			throw new Failure("The evidence is not from the service that this step started.");
+		if (!isRunning(service.pid))
+			return { ...seen, stale: "the service has ended" };
+		if (updated >= wanted && updated <= Date.now())
+			return seen;
+		if (performance.now() > deadline)
+			return { ...seen, stale: "the service does not answer" };
+		closeSync(seen.fd);
+		await sleep(POLL_MS);
+	}
+}

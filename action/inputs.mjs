@@ -1,0 +1,288 @@
+// From the step's inputs to picket's command line. picket judges the values.
+import { createHash } from "node:crypto";
+import { Failure } from "./runner.mjs";
+
+/**
+ * @typedef {Record<string, string | undefined>} Environment
+ * @typedef {Record<string, string>} Inputs those that are not blank
+ *
+ * @typedef {object} Request
+ * @property {string[]} args for render-plan and run
+ * @property {Record<string, string>} files what those name
+ * @property {string[]} packages
+ * @property {boolean} ephemeral
+ * @property {boolean} failOnViolation
+ */
+
+const FENCE_PROFILE = "github_hosted_workflow_bootstrap_v5";
+const PACKAGES_MAX = 256;
+
+/** @type {Record<string, string>} */
+const VALUES = {
+	mode: "--mode",
+	"egress-policy": "--mode",
+	invocation_id: "--id",
+	container_policy: "--container-policy",
+	sudo_policy: "--sudo-policy",
+	platform_profile: "--profile",
+	wildcard_budget: "--wildcard-budget",
+	name_check: "--name-check",
+};
+/** @type {Record<string, string>} */
+const SWITCHES = {
+	disable_broad_github_domains: "--disable-broad-github-domains",
+	allow_github_artifacts: "--allow-github-artifacts",
+};
+/**
+ * Each becomes a file of its own name, which picket's messages then use.
+ * @type {Record<string, string>}
+ */
+const TEXTS = {
+	allowlist: "--allowlist",
+	"allowed-endpoints": "--endpoints",
+	policy: "--policy",
+	config: "--config",
+};
+const PASSED = { ...VALUES, ...SWITCHES, ...TEXTS };
+
+export const NAMES = [...Object.keys(PASSED), "apt_packages", "enabled",
+	"ephemeral", "fail_on_violation", "sandbox", "start"];
+
+/** @type {Record<string, string>} */
+const HARDEN_RUNNER = {
+	"disable-sudo": "sudo goes unless sudo_policy is unsafe_preserve",
+	"disable-sudo-and-containers": "both go unless sudo_policy or " +
+		"container_policy is unsafe_preserve",
+	"disable-telemetry": "Picket sends none",
+	"disable-file-monitoring": "Picket monitors no files",
+	"deploy-on-self-hosted-vm": "write ephemeral: true",
+	token: "Picket calls no API",
+	"api-key": "Picket calls no API",
+	"use-policy-store": "list the hosts in allowlist",
+};
+
+/**
+ * Levenshtein's.
+ * @param {string} a
+ * @param {string} b
+ */
+function distance(a, b) {
+	let row = [...Array(b.length + 1).keys()];
+
+	for (const [i, letter] of [...a].entries()) {
+		let left = i + 1;
+
+		row = row.map((above, j) => j === 0 ? left : left = Math.min(
+			above + 1, left + 1, Number(row[j - 1]) + Number(letter !== b[j - 1])));
+	}
+	return Number(row.at(-1));
+}
+
+/** @param {string} name */
+function describeUnknown(name) {
+	const [meant = ""] = NAMES.toSorted((a, b) =>
+		distance(name, a) - distance(name, b));
+
+	if (Object.hasOwn(HARDEN_RUNNER, name))
+		return `Remove harden-runner's input "${name}": ${HARDEN_RUNNER[name]}.`;
+	if (distance(name, meant) <= Math.max(2, meant.length / 4))
+		return `There is no input "${name}"; did you mean "${meant}"?`;
+	return `There is no input "${name}". Remove it; or if the job's env sets ` +
+		`INPUT_${name.toUpperCase()}, set that to "" in this step's env.`;
+}
+
+/**
+ * The runner only warns of an input that action.yml lacks, but passes it on.
+ * @param {Environment} env
+ * @returns {Inputs}
+ */
+export function readInputs(env) {
+	const given = Object.entries(env).flatMap(([key, value = ""]) => {
+		const name = key.slice("INPUT_".length).toLowerCase();
+
+		if (!key.startsWith("INPUT_") || value.trim() === "")
+			return [];
+		// A text keeps its first lines, so that line numbers are right.
+		return [{ name, value: Object.hasOwn(TEXTS, name) ? value : value.trim() }];
+	});
+	const unknown = given.filter(({ name }) => !NAMES.includes(name));
+
+	if (unknown.length > 0)
+		throw new Failure(unknown.map(({ name }) => describeUnknown(name)).join("\n"));
+	return Object.fromEntries(given.map(({ name, value }) => [name, value]));
+}
+
+/**
+ * The first choice is the default.
+ * @param {Inputs} inputs
+ * @param {string} name
+ * @param {string[]} choices
+ */
+export function choice(inputs, name, choices) {
+	const value = inputs[name] ?? choices[0] ?? "";
+
+	if (!choices.includes(value.toLowerCase())) {
+		throw new Failure(
+			`${name} "${value.slice(0, 64)}": write ${choices.join(" or ")}.`);
+	}
+	return value.toLowerCase();
+}
+
+/**
+ * @param {Inputs} inputs
+ * @param {string} name
+ */
+function isSet(inputs, name) {
+	return choice(inputs, name, ["false", "true"]) === "true";
+}
+
+/**
+ * Inputs may hold secrets, so only these outlast a stage.
+ * @param {Inputs} inputs
+ * @returns {Record<string, string>}
+ */
+export function digests(inputs) {
+	return Object.fromEntries(Object.entries(inputs).map(([name, value]) =>
+		[name, createHash("sha256").update(value).digest("hex")]));
+}
+
+/**
+ * @param {Record<string, string>} before digests
+ * @param {Inputs} inputs
+ */
+export function checkUnchanged(before, inputs) {
+	const now = digests(inputs);
+	const changed = NAMES.filter((name) => before[name] !== now[name]);
+
+	if (changed.length > 0) {
+		throw new Failure(`These inputs changed after Picket's pre hook read ` +
+			`them: ${changed.join(", ")}. That hook runs before every step, so ` +
+			`write "start: main" to use what an earlier step makes.`);
+	}
+}
+
+/** @param {Inputs} inputs */
+function checkConflicts(inputs) {
+	const { mode, "egress-policy": egress, config } = inputs;
+	const beside = Object.keys(PASSED).filter((name) =>
+		name !== "config" && name in inputs);
+	const blockOnly = ["container_policy", "sudo_policy"].filter((name) =>
+		name in inputs);
+
+	if (config !== undefined && beside.length > 0) {
+		throw new Failure(
+			`config holds the whole policy; leave out ${beside.join(", ")}.`);
+	}
+	if (mode !== undefined && egress !== undefined && mode !== egress)
+		throw new Failure("mode and egress-policy disagree; keep one of them.");
+	if (isSet(inputs, "allow_github_artifacts"))
+		blockOnly.push("allow_github_artifacts");
+	if ((mode ?? egress) === "audit" && blockOnly.length > 0) {
+		throw new Failure(`Audit mode blocks nothing and takes nothing away; ` +
+			`leave out ${blockOnly.join(", ")}.`);
+	}
+	if (isSet(inputs, "sandbox")) {
+		throw new Failure("sandbox: this release has no gVisor sandbox. Remove " +
+			"the input; the rest of the guard works without it.");
+	}
+}
+
+/**
+ * Debian's rule for a name, less a final "-", which tells apt to remove.
+ * @param {string} text
+ */
+function readPackages(text) {
+	const names = text.replace(/(^|\s)#.*/g, "").split(/[\s,]+/).filter(Boolean);
+	const bad = names.find((name) => name.length > 128 ||
+		!/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/.test(name));
+
+	if (bad !== undefined) {
+		throw new Failure(`apt_packages "${bad.slice(0, 64)}": write package ` +
+			`names only, without versions, paths or options.`);
+	}
+	if (names.length > PACKAGES_MAX)
+		throw new Failure(`apt_packages: past the limit of ${PACKAGES_MAX} names.`);
+	return names;
+}
+
+/** @param {Environment} env */
+export function isHosted(env) {
+	return env.RUNNER_ENVIRONMENT === "github-hosted";
+}
+
+/**
+ * Gives a config the default profile of a runner that is not GitHub's. It stays
+ * text, so that picket still sees each fault in it, on the same line.
+ * @param {string} config
+ */
+function withoutProfile(config) {
+	return config.includes('"platform_profile"') ? config :
+		config.replace(/\{(?=\s*")/, '{"platform_profile":"none",');
+}
+
+/**
+ * @param {Inputs} inputs
+ * @param {Environment} env
+ * @returns {Inputs}
+ */
+function withDefaults(inputs, env) {
+	const { config, platform_profile: profile, name_check: check } = inputs;
+	const { GITHUB_RUN_ID: run = 0, GITHUB_RUN_ATTEMPT: attempt = 0 } = env;
+
+	if (config !== undefined)
+		return { config: isHosted(env) ? config : withoutProfile(config) };
+	return {
+		invocation_id: `fence-${run}-${attempt}`,
+		platform_profile: isHosted(env) ? "github-hosted" : "none",
+		...inputs,
+		...profile === FENCE_PROFILE && { platform_profile: "github-hosted" },
+		// Some YAML tools write on and off as booleans.
+		...check === "true" && { name_check: "on" },
+		...check === "false" && { name_check: "off" },
+	};
+}
+
+/**
+ * @param {Inputs} inputs
+ * @param {Environment} env
+ * @returns {Request}
+ */
+export function makeRequest(inputs, env) {
+	/** @type {Request} */
+	const request = {
+		args: [],
+		files: {},
+		packages: readPackages(inputs.apt_packages ?? ""),
+		ephemeral: isSet(inputs, "ephemeral"),
+		failOnViolation: isSet(inputs, "fail_on_violation"),
+	};
+
+	checkConflicts(inputs);
+	for (const [name, value] of Object.entries(withDefaults(inputs, env))) {
+		if (name in TEXTS) {
+			const file = name === "policy" ? "policy.fence" : name;
+
+			request.files[file] = value;
+			request.args.push(`${TEXTS[name]}=${file}`);
+		} else if (name in VALUES) {
+			request.args.push(`${VALUES[name]}=${value}`);
+		} else if (name in SWITCHES && isSet(inputs, name)) {
+			request.args.push(`${SWITCHES[name]}`);
+		}
+	}
+	return request;
+}
+
+/**
+ * Puts the names of inputs where picket's message has those of its options.
+ * @param {string} message
+ * @param {Inputs} inputs
+ */
+export function inInputTerms(message, inputs) {
+	return message.replace(/(?<![\w"-])--[a-z-]+/g, (option) => {
+		const names = Object.entries(PASSED).flatMap(([name, its]) =>
+			its === option ? [name] : []);
+
+		return names.find((name) => name in inputs) ?? names[0] ?? option;
+	});
+}

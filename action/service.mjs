@@ -1,0 +1,134 @@
+// Starting "picket run" from root's copy, as a transient unit.
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir, userInfo } from "node:os";
+import { join } from "node:path";
+import { readBundle, readManifest, writeTree } from "./bundle.mjs";
+import { identify, serviceLog } from "./evidence.mjs";
+import { COPY, INPUTS, PICKET, ROOT, SERVICE_LOG, UNIT } from "./places.mjs";
+import { ProgramFailure, run, runAsRoot } from "./program.mjs";
+import { annotate, Failure, messageOf, say } from "./runner.mjs";
+
+/**
+ * @typedef {import("./inputs.mjs").Request} Request
+ * @typedef {import("./bundle.mjs").Files} Files
+ *
+ * What render-plan says, as far as we need it.
+ * @typedef {{ id: string, mode: string, profile: string, rules: unknown[],
+ *     warnings: { destination: string, message: string }[] }} Plan
+ */
+
+const START_SECONDS = 120;
+const STOP_SECONDS = 60;
+const APT_SECONDS = 600;
+
+/** @npm asks the npm on the job's PATH where its files are. */
+const JOB_PATH = process.env.PATH ?? "";
+
+/**
+ * Has picket judge the inputs before anything is changed.
+ * @param {string} draft
+ * @param {string[]} args
+ * @returns {Promise<Plan>}
+ */
+async function renderPlan(draft, args) {
+	try {
+		return JSON.parse(await run(
+			[join(draft, PICKET), "render-plan", "--json", ...args],
+			{ cwd: join(draft, INPUTS), env: { PATH: JOB_PATH } })).data;
+	} catch (error) {
+		if (error instanceof ProgramFailure && error.errors.startsWith("{"))
+			throw new Failure(JSON.parse(error.errors).error.message);
+		throw error;
+	}
+}
+
+/** @param {string[]} packages */
+async function installPackages(packages) {
+	const apt = ["/usr/bin/apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120",
+		// Or a name that apt does not know is taken as a regular expression.
+		"-o", "APT::Cmd::Pattern-Only=true"];
+	const options = { seconds: APT_SECONDS, env: { DEBIAN_FRONTEND: "noninteractive" } };
+
+	// One broken source should not matter if the packages come from another.
+	await runAsRoot([...apt, "update"], options).catch((error) =>
+		annotate("warning", `apt_packages: ${messageOf(error)}`));
+	await runAsRoot([...apt, "install", "--yes", "--no-remove",
+		"--no-install-recommends", "--", ...packages], options).catch((error) => {
+		throw new Failure(`apt_packages: ${messageOf(error)}`);
+	});
+	say(`Installed ${packages.join(", ")}.`);
+}
+
+function removeCopy() {
+	return runAsRoot(["/usr/bin/rm", "-rf", "--one-file-system", COPY]);
+}
+
+/**
+ * @param {string} draft
+ * @param {string} manifest
+ */
+async function copyToRoot(draft, manifest) {
+	// What an earlier boot left. This is also our first use of sudo.
+	await removeCopy().catch((error) => {
+		throw new Failure(`The Action needs sudo without a password: ${messageOf(error)}`);
+	});
+	await runAsRoot(["/usr/bin/cp", "-RT", "--preserve=mode", draft, COPY]);
+	readBundle(COPY, manifest, process.arch, false);
+}
+
+/**
+ * systemd-run returns once picket is ready, or has failed and undone its work.
+ * @param {Files} files
+ * @param {string[]} args
+ */
+async function startUnit(files, args) {
+	const properties = [
+		...String(files.get("bundle/unit.properties")).trimEnd().split("\n"),
+		`StandardError=file:${SERVICE_LOG}`,
+		`TimeoutStartSec=${START_SECONDS}`,
+		`TimeoutStopSec=${STOP_SECONDS}`,
+		`WorkingDirectory=${COPY}/${INPUTS}`,
+	];
+
+	await runAsRoot([
+		"/usr/bin/systemd-run", "--quiet", "--collect", `--unit=${UNIT}`,
+		"--description=Picket", `--setenv=PATH=${JOB_PATH}`,
+		...properties.map((property) => `--property=${property}`),
+		// systemd would take a "$" for the start of a variable.
+		join(COPY, PICKET), "run", ...args.map((arg) => arg.replaceAll("$", "$$$$")),
+	], { seconds: START_SECONDS + STOP_SECONDS + 5 }).catch((error) => {
+		throw new Failure(serviceLog() || messageOf(error));
+	});
+}
+
+/**
+ * @param {Request} request
+ * @param {() => Promise<string[]>} toProtect called while there is still sudo
+ */
+export async function startService(request, toProtect) {
+	const manifest = readManifest(ROOT);
+	const files = readBundle(ROOT, manifest, process.arch);
+	const draft = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "picket-"));
+	let plan;
+
+	try {
+		for (const [name, text] of Object.entries(request.files))
+			files.set(`${INPUTS}/${name}`, text);
+		mkdirSync(join(draft, INPUTS));
+		writeTree(draft, files);
+		plan = await renderPlan(draft, request.args);
+		await copyToRoot(draft, manifest);
+	} finally {
+		rmSync(draft, { recursive: true });
+	}
+	try {
+		if (request.packages.length > 0)
+			await installPackages(request.packages);
+		await startUnit(files, [...request.args, `--user=${userInfo().uid}`,
+			...(await toProtect()).map((path) => `--protect=${path}`)]);
+	} catch (error) {
+		await removeCopy().catch((also) => say(messageOf(also)));
+		throw error;
+	}
+	return { plan, service: identify(plan.id) };
+}
