@@ -10,6 +10,7 @@ all:
 include mk/flags.mk
 include mk/rules.mk
 include $(sort $(wildcard */module.mk */*/module.mk))
+include mk/dist.mk
 include mk/install.mk
 include mk/lint.mk
 

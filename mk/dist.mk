@@ -1,0 +1,64 @@
+# make dist writes the tree that users pin. Its programs must run on Ubuntu
+# 22.04 and later with nothing installed, so they share only glibc, libmnl and
+# libsystemd with the machine, and Debian has no archives of the last two.
+
+DIST := $(BUILD)/dist
+DIST_ARCHS := x64 arm64
+DIST_STATIC := bsd cap event event_core gmp hogweed jansson md nettle nftnl \
+	seccomp
+
+triplet-x64 := x86_64-linux-gnu
+triplet-arm64 := aarch64-linux-gnu
+debian-x64 := amd64
+debian-arm64 := arm64
+NATIVE := $(if $(filter aarch64,$(shell uname -m)),arm64,x64)
+FOREIGN := $(filter-out $(NATIVE),$(DIST_ARCHS))
+
+dist:
+	@sh mk/deps.sh dist-on-$(NATIVE)
+	@$(MAKE) --no-print-directory -j$(shell nproc) run-dist
+
+run-dist: $(DIST_ARCHS:%=dist-%)
+	@sh mk/dist/portable.sh $(DIST_ARCHS:%=$(DIST)/%)
+	@sh mk/dist/assemble.sh $(BUILD)/action $(DIST_ARCHS:%=$(DIST)/%)
+
+# For the tests: this machine's programs alone.
+native-action: dist-$(NATIVE)
+	@sh mk/dist/assemble.sh $(DIST)/action $(DIST)/$(NATIVE)
+
+# The objects are those of the ordinary build, only linked anew.
+dist-$(NATIVE): all
+	@mkdir -p $(DIST)/$(NATIVE)
+	@ln -sfn ../../obj $(DIST)/$(NATIVE)/obj
+	@$(MAKE) -s BUILD=$(DIST)/$(NATIVE) DIST_ARCH=$(NATIVE) dist-programs
+
+dist-$(FOREIGN):
+	@root=$$(sh mk/dist/sysroot.sh $(debian-$(FOREIGN))) && \
+	$(MAKE) -s BUILD=$(DIST)/$(FOREIGN) DIST_ARCH=$(FOREIGN) SYSROOT=$$root \
+		CC="$(triplet-$(FOREIGN))-gcc --sysroot=$$root" \
+		AR=$(triplet-$(FOREIGN))-ar dist-programs
+
+ifdef DIST_ARCH
+TRIPLET := $(triplet-$(DIST_ARCH))
+LIBRARIES := $(SYSROOT)/usr/lib/$(TRIPLET)
+SHIPPED := $(filter $(BUILD)/bin/% $(BUILD)/libexec/%,$(PROGRAMS))
+SYSCALLS := $(call objects,mk/dist/syscalls.c)
+
+# The linker takes an archive from a folder that has no shared object.
+# libunbound's shows its private names, some of which are ours too.
+$(BUILD)/static: mk/dist.mk $(ARCHIVE)
+	@rm -rf $@ && mkdir -p $@
+	@ln -s $(DIST_STATIC:%=$(LIBRARIES)/lib%.a) $@
+	@$(TRIPLET)-nm -g --defined-only $(ARCHIVE) | \
+		awk 'NF == 3 && !seen[$$3]++ { print $$3, "unbound_" $$3 }' >$@/ours
+	@$(TRIPLET)-objcopy --redefine-syms=$@/ours $(LIBRARIES)/libunbound.a \
+		$@/libunbound.a
+
+PICKET_LDFLAGS += -s -L$(BUILD)/static
+BASE_LIBS += -lmd -lhogweed -lnettle -lgmp
+
+$(SHIPPED): $(SYSCALLS) | $(BUILD)/static
+dist-programs: $(SHIPPED)
+endif
+
+.PHONY: dist dist-programs native-action run-dist $(DIST_ARCHS:%=dist-%)

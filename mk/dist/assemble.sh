@@ -1,0 +1,31 @@
+#!/bin/sh
+# usage: assemble.sh TREE BUILD...
+#
+# Writes the Action's tree. Each BUILD is named after its architecture.
+set -eu
+
+tree=$1
+shift
+
+# The settings of picket.service, for systemd-run. That takes a name once, so
+# the lines that add to a "~" list are joined.
+unit_properties() {
+	awk -F= '
+		/^\[/ { inside = $0 == "[Service]" }
+		!inside || !/^[A-Z]/ || /^(Environment|Exec)/ { next }
+		$1 == last && sub(/^[^~]*~/, " ") { printf "%s", $0; next }
+		{ printf "%s%s", last == "" ? "" : "\n", $0; last = $1 }
+		END { print "" }
+	' mk/picket.service.in
+}
+
+rm -rf "$tree"
+install -D -m 644 -t "$tree" action.yml LICENSE
+install -D -m 644 -t "$tree/action" action/*.mjs
+for build; do
+	for folder in bin libexec/picket; do
+		install -D -t "$tree/bundle/${build##*/}/$folder" "$build/$folder"/*
+	done
+done
+unit_properties >"$tree/bundle/unit.properties"
+sh mk/dist/manifest.sh "$tree"
