@@ -1,0 +1,64 @@
+# The bundle on GitHub's own runners. The Action is local here, so it starts in
+# main; the lab covers pre.
+name: Acceptance
+
+on:
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 4 * * 1" # the runners' images change every week
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  bundle:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    container: debian:12
+    steps:
+      - run: |
+          apt-get update -qq
+          apt-get install -y -qq ca-certificates git make
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - run: make dist
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: action
+          path: build/action
+
+  guard:
+    needs: bundle
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, ubuntu-22.04, ubuntu-22.04-arm]
+        mode: [block, audit]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 35
+    steps:
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: action
+          path: picket
+      - uses: ./picket
+        with:
+          mode: ${{ matrix.mode }}
+          invocation_id: acceptance
+          allowlist: example.com
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          path: source
+          persist-credentials: false
+      - run: bash source/regress/action/accept.sh ${{ matrix.mode }}
+
+      # A runner that cannot reach its watchdog is taken away within a quarter
+      # of an hour.
+      - name: Last for 20 minutes
+        if: startsWith(matrix.runner, 'ubuntu-24.04')
+        run: |
+          sleep 20m
+          bash source/regress/action/accept.sh ${{ matrix.mode }}
