@@ -5,5 +5,5 @@
 set -eu
 
 cd "$1"
-find . -type f ! -name SHA256SUMS -printf '%P\n' | LC_ALL=C sort |
-	xargs sha256sum >SHA256SUMS
+files=$(find . -type f ! -name SHA256SUMS -printf '%P\n' | LC_ALL=C sort)
+echo "$files" | xargs sha256sum >SHA256SUMS

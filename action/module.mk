@@ -1,0 +1,17 @@
+# Node 24, act, actionlint and the type checker; see mk/tools.sh.
+TOOLS := $(BUILD)/tools
+
+tools:
+	@sh mk/tools.sh $(TOOLS)
+
+TESTS += action:regress/action/shim.sh
+action_NEEDS += tools native-action
+lab_NEEDS += tools native-action
+run-bench: $(if $(filter action,$(or $(B),action)),tools native-action lab-image)
+
+lint-action: tools
+	@sh action/lint.sh $(TOOLS)
+
+run-lint: lint-action
+
+.PHONY: lint-action tools

@@ -1,0 +1,29 @@
+#!/bin/sh
+# usage: tools.sh LINK
+#
+# Points LINK at the tools that Debian lacks, which it installs in a cache.
+# Without micromamba there is no link, and what needs one is skipped.
+set -eu
+
+PACKAGES='nodejs=24 act=0.2 actionlint=1 typescript=5'
+TYPES='@types/node@24'
+
+cache=${PICKET_TOOLS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/picket}
+tools=$cache/$(echo "$PACKAGES $TYPES" | sha256sum | cut -c1-16)
+
+mkdir -p "$cache" "$(dirname "$1")"
+exec 9>"$cache/lock"
+flock 9
+if [ ! -e "$tools/complete" ]; then
+	rm -rf "$1" "$tools"
+	command -v micromamba >/dev/null || exit 0
+	echo "INSTALL $PACKAGES $TYPES"
+	# shellcheck disable=SC2086 # a list of words
+	micromamba create --quiet --yes --prefix "$tools" \
+	    --override-channels --channel conda-forge $PACKAGES
+	PATH=$tools/bin:$PATH npm install --silent --prefix "$tools/types" \
+	    --no-package-lock --no-audit --no-fund --ignore-scripts "$TYPES"
+	chmod -R a+rX "$tools"
+	touch "$tools/complete"
+fi
+ln -sfn "$tools" "$1"

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { test } from "node:test";
+import { readBundle, readManifest, writeTree } from "../../action/bundle.mjs";
+import { scratch } from "./scratch.mjs";
+
+const TREE = `${process.env.BUILD}/dist/action`;
+const PICKET = `bundle/${process.arch}/bin/picket`;
+
+/** @param {string} root */
+const read = (root, arch = process.arch) => readBundle(root, readManifest(root), arch);
+
+test("the manifest has every file of the tree", () => {
+	const files = readdirSync(TREE, { recursive: true, encoding: "utf8" })
+		.filter((path) => statSync(`${TREE}/${path}`).isFile());
+
+	assert.deepEqual([...read(TREE).keys()].toSorted(), files.toSorted());
+});
+
+test("the programs share only glibc, libmnl and libsystemd with the machine", () => {
+	for (const path of [...read(TREE).keys()].filter((path) => /\/(bin|libexec)\//.test(path))) {
+		const needed = execFileSync("readelf", ["-d", `${TREE}/${path}`], { encoding: "utf8" });
+
+		assert.match(needed, /\[libc\.so/);
+		assert.doesNotMatch(needed, /\[lib(?!(c|resolv|mnl|systemd)\.so)/, path);
+	}
+});
+
+test("make dist refuses programs that need more", () => {
+	const { status, stderr } = spawnSync("sh", ["mk/dist/portable.sh", `${process.env.BUILD}`]);
+
+	assert.equal(status, 1);
+	assert.match(`${stderr}`, /picket-host needs .*libbsd.* GLIBC_2\.36/);
+});
+
+test("a damaged bundle is refused", (t) => {
+	const root = scratch(t);
+
+	cpSync(TREE, root, { recursive: true });
+	assert.throws(() => read(root, "s390x"), /no programs for s390x/);
+	appendFileSync(`${root}/${PICKET}`, "\n");
+	assert.throws(() => read(root), /bin\/picket does not match/);
+	rmSync(`${root}/${PICKET}`);
+	assert.throws(() => read(root), /bin\/picket is missing/);
+	writeFileSync(`${root}/SHA256SUMS`, `${"0".repeat(64)}  ../outside\n`);
+	assert.throws(() => read(root), /has the line/);
+});
+
+test("the copy can be read and run by all, whatever the umask", (t) => {
+	const root = scratch(t), umask = process.umask(0o077);
+
+	writeTree(root, read(TREE));
+	process.umask(umask);
+	assert.deepEqual([".", "bundle", PICKET, "action.yml"].map((path) =>
+		statSync(`${root}/${path}`).mode & 0o777), [0o755, 0o755, 0o755, 0o644]);
+});
+
+test("the source tree says that it holds no bundle", (t) => {
+	const state = `${scratch(t)}/state`;
+	/** @param {Record<string, string>} env */
+	const pre = (env) => spawnSync(process.execPath, ["action/pre.mjs"],
+		{ env: { GITHUB_STATE: state, ...env }, encoding: "utf8" });
+	const { status, stdout } = pre({});
+
+	assert.equal(status, 1);
+	assert.match(stdout, /^::error .*source tree, which holds no bundle.*make dist/);
+	assert.equal(pre({ INPUT_ENABLED: "false" }).status, 0);
+	assert.match(readFileSync(state, "utf8"), /"disabled".*\n$/);
+});

@@ -1,0 +1,63 @@
+#!/bin/bash
+# The stages as GitHub's runner runs them: what pre protects, and what post
+# makes of the evidence.
+. regress/lab/action/lib.sh
+
+EVIDENCE=$GUEST/run/picket/fence-7-1
+
+far_start
+boot
+step "chmod -R a-x+X $ACTION"
+stage pre INPUT_ALLOWLIST=allowed.test:7000 INPUT_FAIL_ON_VIOLATION=true
+reaches tcp allowed.test 7000
+
+# Already before main.
+for file in $ACTION/{action.yml,action/{post,new}.mjs} $NODE; do
+	matches Read-only "$(step "echo >$file" 2>&1 || :)"
+done
+for path in $ACTION $NODE; do
+	for (( ; ${#path} > 12; )); do
+		matches busy "$(step "mv -T $path $path.old" 2>&1 || :)"
+		path=${path%/*}
+	done
+done
+step "echo '{' >${ACTION%/*}/package.json"
+stage main INPUT_ALLOWLIST=allowed.test:7000 INPUT_FAIL_ON_VIOLATION=true
+
+stage post
+record '.result == "healthy"'
+matches 'allowed\.test' "$(tr -d \\\\ <$DISK$TEMP/summary)"
+
+# The job's last moment counts, and its text is no command.
+step "cp /usr/bin/bash '##[error]a'; ln '##[error]a' \$'\\n::error::b'"
+for name in '##[error]a' $'\n::error::b'; do
+	fails step "./${name@Q} -c 'exec 3<>/dev/udp/$OTHER4/7; echo >&3 || sleep 0.3
+	    exit 1'" 2>/dev/null
+done
+fails step "echo >/dev/udp/198.51.100.77/7"
+fails stage post
+record 'row("198.51.100.77"; "blocked")'
+lacks '##\[|^\s*::error::' "$LOG"
+logged '^::error title=Picket::.*fail_on_violation'
+
+# A critical finding fails the job after the report.
+sed -i 's/"failOnViolation":true/"failOnViolation":false/' $DISK$TEMP/state
+stage post
+guest umount $NODE
+await not stage post
+record '.warnings.critical_codes == ["lockdown_drift"]'
+matches '^::error .*lockdown_drift' "$(tail -n 1 <<<"$LOG")"
+
+guest systemctl kill --signal=KILL picket-action
+await not guest systemctl --quiet is-active picket-action
+fails stage post
+logged 'evidence is stale, as the service has ended'
+
+sed -i 's/"pid":/&1/' $EVIDENCE/ready.json
+fails stage post
+logged 'not from the service'
+
+rm $EVIDENCE/report.json
+fails stage post
+logged 'evidence is missing'
+blocked tcp $OTHER4 7000

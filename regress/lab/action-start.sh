@@ -1,0 +1,58 @@
+#!/bin/bash
+# A start that fails says why, fails the job, and leaves the machine as it was.
+. regress/lab/action/lib.sh
+
+untouched() {
+	step 'sudo -n true && docker info >/dev/null'
+	expect '' "$(tables)$(ls -d $GUEST/{var/lib,run}/picket-* 2>/dev/null)"
+}
+
+# refuses PATTERN [NAME=VALUE...]
+refuses() {
+	fails stage pre "${@:2}"
+	logged "^::error .*$1"
+	untouched
+}
+
+far_start
+boot
+
+refuses 'not a GitHub-hosted runner.*ephemeral: true' INPUT_EPHEMERAL=
+refuses 'allowlist:2: "bad_host!"' INPUT_ALLOWLIST=$'allowed.test\nbad_host!'
+refuses 'egress-policy "blok": write block' INPUT_EGRESS-POLICY=blok
+refuses 'wildcard_budget "9999"' INPUT_WILDCARD_BUDGET=9999
+refuses 'config: alowlist: unknown key' 'INPUT_CONFIG={"alowlist": []}'
+fails stage main
+fails stage post
+logged 'no evidence'
+
+touch $GUEST/.dockerenv
+refuses 'runs in a container'
+rm $GUEST/.dockerenv
+
+helper=$(echo $DISK$ACTION/bundle/*/libexec/picket/picket-fwd)
+echo >>"$helper"
+refuses 'picket-fwd does not match'
+truncate -s -1 "$helper"
+
+# The lockdown itself refuses.
+import_box
+guest docker run --detach --name service box sleep 600 >/dev/null
+fails workflow start
+logged '::error .*Picket did not start.*container_policy unsafe_preserve'
+lacks '\| went on' "$LOG"
+untouched
+
+workflow start --var ENABLED=false
+logged '\| went on'
+lacks FENCE_REPORT_JSON "$LOG"
+untouched
+
+guest docker rm --force service >/dev/null
+fails workflow start --var LATE=allowed.test
+logged '::error .*: allowlist\. .*start: main'
+lacks '\| went on' "$LOG"
+blocked tcp $ALLOWED4 443
+
+fails stage pre
+logged 'guards this machine already'

@@ -1,0 +1,19 @@
+# harden-runner's inputs.
+on: push
+jobs:
+  audit:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: owner/picket@v1
+        with:
+          ephemeral: true
+          egress-policy: audit
+          allowed-endpoints: >
+            allowed.test:7000
+            *.wild.test:7000
+      - run: |
+          source "$HARNESS/client.sh"
+          say tcp a.b.wild.test 7000 deep
+          say tcp other.test 7000 observed
+          sudo -n true
+          docker info >/dev/null

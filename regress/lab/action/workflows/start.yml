@@ -1,0 +1,16 @@
+# Whether Picket starts is up to the machine and the variables.
+on: push
+jobs:
+  start:
+    runs-on: ubuntu-24.04
+    steps:
+      - id: late
+        run: echo "list=$LATE" >>"$GITHUB_OUTPUT"
+        env:
+          LATE: ${{ vars.LATE }}
+      - uses: owner/picket@v1
+        with:
+          ephemeral: true
+          enabled: ${{ vars.ENABLED }}
+          allowlist: ${{ steps.late.outputs.list }}
+      - run: echo "went on"
