@@ -305,8 +305,10 @@ on_ring(int fd, short what, void *arg)
 
 	event_del(bell);
 	role_timer_set(bell_rest, NEWS_MS);
-	if (read(fd, unread, sizeof(unread)) > 0)
-		note_news();
+	if (read(fd, unread, sizeof(unread)) <= 0)
+		return;
+	chan_offer(peers[ROLE_PROBE].chan, MSG_LOOK, NULL, 0);
+	note_news();
 }
 
 static void

@@ -25,6 +25,8 @@ enum {
 	/* To the probe, and its answer. */
 	MSG_WHO = 0x700, /* msg_who */
 	MSG_ACTOR,	 /* msg_actor */
+	/* To the probe: look for drift now. */
+	MSG_LOOK,
 	/* To auditd, and its answer. */
 	MSG_QUERY_SEEN,	 /* msg_query_seen */
 	MSG_PACKET_HELD, /* msg_packet_held */

@@ -185,6 +185,14 @@ on_timer(int fd, short what, void *arg)
 	now = spare;
 }
 
+bool
+drift_on_look(const struct message *m)
+{
+	if (timer != NULL)
+		role_timer_set(timer, 0);
+	return true;
+}
+
 static bool
 baseline_valid(const struct baseline *b)
 {

@@ -8,5 +8,7 @@
 void drift_init(void);
 /* The handler for MSG_BASELINE, which starts them. */
 bool drift_take_baseline(const struct message *);
+/* The handler for MSG_LOOK. */
+bool drift_on_look(const struct message *);
 
 #endif

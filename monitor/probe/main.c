@@ -58,6 +58,7 @@ static const struct chan_row from_monitor[] = {
 
 static const struct chan_row from_auditd[] = {
 	{ MSG_WHO, sizeof(struct msg_who), PHASE_RUN, 0, owner_on_who },
+	{ MSG_LOOK, 0, PHASE_RUN, 0, drift_on_look },
 	{ 0 },
 };
 

@@ -15,6 +15,14 @@ ask_for_reports() {
 	[ "$(sort -u seen | wc -l)" -ge 20 ]
 }
 
+# The same, for the probe's looks at the machine.
+ask_for_drift() {
+	guest mount --mkdir -t tmpfs tmpfs /mnt/$SRANDOM
+	echo >$GUEST$BELL
+	jq '.findings | length' "$WORK/$GUARD.json" >>found
+	[ "$(sort -u found | wc -l)" -ge 15 ]
+}
+
 far_start
 boot
 run_start --allow allowed.test:7000
@@ -25,3 +33,5 @@ step "timeout 1 cat /dev/zero >$BELL" || expect 124 $?
 reaches tcp allowed.test 7000
 blocked tcp $OTHER4 7000
 reported ".result == \"healthy\" and row(\"$OTHER4\"; \"blocked\")"
+
+await ask_for_drift
