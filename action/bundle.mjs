@@ -61,6 +61,11 @@ export function readBundle(root, manifest, arch, whole = true) {
 	return files;
 }
 
+/** @param {string} path */
+export function isProgram(path) {
+	return /\/picket(-[a-z]+)?$/.test(path);
+}
+
 /**
  * Modes are ours to set: an archive may have lost them, and the umask varies.
  * @param {string} root
@@ -70,7 +75,7 @@ export function writeTree(root, files) {
 	for (const [path, bytes] of files) {
 		mkdirSync(join(root, dirname(path)), { recursive: true });
 		writeFileSync(join(root, path), bytes);
-		chmodSync(join(root, path), /\/(bin|libexec)\//.test(path) ? 0o755 : 0o644);
+		chmodSync(join(root, path), isProgram(path) ? 0o755 : 0o644);
 		for (let folder = path; folder !== "."; ) {
 			folder = dirname(folder);
 			chmodSync(join(root, folder), 0o755);

@@ -3,6 +3,7 @@
 #
 # Writes the Action's tree. Each BUILD is named after its architecture.
 set -eu
+umask 022
 
 tree=$1
 shift
@@ -23,9 +24,8 @@ rm -rf "$tree"
 install -D -m 644 -t "$tree" action.yml LICENSE
 install -D -m 644 -t "$tree/action" action/*.mjs
 for build; do
-	for folder in bin libexec/picket; do
-		install -D -t "$tree/bundle/${build##*/}/$folder" "$build/$folder"/*
-	done
+	mkdir -p "$tree/bundle/${build##*/}"
+	cp -r "$build/bin" "$build/libexec" "$tree/bundle/${build##*/}"
 done
 unit_properties >"$tree/bundle/unit.properties"
 sh mk/dist/manifest.sh "$tree"

@@ -9,7 +9,7 @@ VERSIONS='GLIBC_2\.([0-9]|[12][0-9]|3[0-5])(\.[0-9]+)?|LIBMNL_1\.[012]|LIBSYSTEM
 
 status=0
 for build; do
-	for program in "$build"/bin/* "$build"/libexec/picket/*; do
+	for program in "$build"/bin/* "$build"/libexec/picket/picket-*; do
 		needs=$(LC_ALL=C readelf --wide --dynamic --version-info "$program")
 		lacking=$(echo "$needs" | sed -n -e 's/.*(NEEDED).*\[\(.*\)\]/\1/p' \
 		    -e 's/.* Name: \([^ ]*\) .*/\1/p' |

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { readBundle, readManifest, writeTree } from "../../action/bundle.mjs";
+import { isProgram, readBundle, readManifest, writeTree } from "../../action/bundle.mjs";
 import { scratch } from "./scratch.mjs";
 
 const TREE = `${process.env.BUILD}/dist/action`;
@@ -19,7 +19,7 @@ test("the manifest has every file of the tree", () => {
 });
 
 test("the programs share only glibc, libmnl and libsystemd with the machine", () => {
-	for (const path of [...read(TREE).keys()].filter((path) => /\/(bin|libexec)\//.test(path))) {
+	for (const path of [...read(TREE).keys()].filter(isProgram)) {
 		const needed = execFileSync("readelf", ["-d", `${TREE}/${path}`], { encoding: "utf8" });
 
 		assert.match(needed, /\[libc\.so/);

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { test } from "node:test";
 import { checkUnchanged, digests, inInputTerms, makeRequest, NAMES, readInputs } from "../../action/inputs.mjs";
+import { scratch } from "./scratch.mjs";
 
 const RUN = { GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "2" };
 const HOSTED = { ...RUN, RUNNER_ENVIRONMENT: "github-hosted" };
@@ -41,7 +44,7 @@ test("a config is passed as written, but for that default", () => {
 	assert.equal(request({ config: named }, RUN).files.config, named);
 });
 
-test("each input reaches picket", () => {
+test("each input reaches picket, which takes it", (t) => {
 	const { args, files } = request({
 		mode: " block\n", invocation_id: "mine", allowlist: "\na.test\n",
 		container_policy: "disable", sudo_policy: "unsafe_preserve",
@@ -60,6 +63,16 @@ test("each input reaches picket", () => {
 	]);
 	assert.deepEqual(files, { allowlist: "\na.test\n",
 		"allowed-endpoints": "b.test:443", "policy.fence": "[network]" });
+
+	const cwd = scratch(t);
+
+	for (const [name, text] of Object.entries(files))
+		writeFileSync(`${cwd}/${name}`, text);
+	const { data } = JSON.parse(execFileSync(resolve(`${process.env.BUILD}/bin/picket`),
+		["render-plan", ...args], { cwd, encoding: "utf8" }));
+
+	assert.deepEqual([data.id, data.profile, data.sudo_policy, data.name_check, data.wildcard_budget],
+		["mine", "github-hosted", "unsafe_preserve", false, 20]);
 });
 
 test("blank and false inputs change nothing", () => {

@@ -21,7 +21,9 @@ time_stage() {
 
 [[ " ${CONTENDERS[*]} " == *' picket '* ]] || exit 0
 CONTENDER=picket
+INPUTS=(RUNNER_ENVIRONMENT=github-hosted)
 far_start
+profile_zone
 for ((round = 0; round < ROUNDS; round++)); do
 	boot
 	sample pre time_stage pre

@@ -17,6 +17,7 @@ rm -f $DISK/etc/apt/sources.list.d/*
 echo 'deb [trusted=yes] file:/srv/apt ./' >$DISK/etc/apt/sources.list
 
 far_start
+profile_zone
 boot
 import_box
 

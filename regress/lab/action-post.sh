@@ -30,13 +30,15 @@ matches 'allowed\.test' "$(tr -d \\\\ <$DISK$TEMP/summary)"
 
 # The job's last moment counts, and its text is no command.
 step "cp /usr/bin/bash '##[error]a'; ln '##[error]a' \$'\\n::error::b'"
+port=7000
 for name in '##[error]a' $'\n::error::b'; do
-	fails step "./${name@Q} -c 'exec 3<>/dev/udp/$OTHER4/7; echo >&3 || sleep 0.3
-	    exit 1'" 2>/dev/null
+	fails step "./${name@Q} -c ': <>/dev/tcp/$OTHER4/$((++port))'" 2>/dev/null
 done
 fails step "echo >/dev/udp/198.51.100.77/7"
 fails stage post
 record 'row("198.51.100.77"; "blocked")'
+logged 'by: .*error.a'
+logged 'by: .*error..b'
 lacks '##\[|^\s*::error::' "$LOG"
 logged '^::error title=Picket::.*fail_on_violation'
 

@@ -14,6 +14,9 @@ TEMP=/home/runner/work/_temp
 furnish_runner() {
 	mkdir -p $DISK{$WORKSPACE,$TEMP,${ACTION%/*},/srv/tools}
 	cp -r "$SOURCE/$BUILD/dist/action" $DISK$ACTION
+	profile_swap $DISK$ACTION/bundle/*/libexec/picket
+	grep -q $WIRESERVER $DISK$ACTION/bundle/*/libexec/picket/*.profile
+	sh $SOURCE/mk/dist/manifest.sh $DISK$ACTION
 	cp -r "$SOURCE"/regress/lab/action/{other,workflows} $DISK/srv
 	install -D "$TOOLS/bin/node" $DISK$NODE
 	ln -s /srv/tools/lib $DISK${NODE%/*/*}/lib

@@ -6,7 +6,6 @@ jobs:
     steps:
       - uses: owner/picket@v1
         with:
-          platform_profile: github_hosted_workflow_bootstrap_v5
           allowlist: |
             # The echo server.
             hostname allowed.test tcp 7000
@@ -14,6 +13,7 @@ jobs:
       - name: Use the network
         run: |
           source "$HARNESS/client.sh"
+          getent hosts github.com
           say tcp allowed.test 7000 from-step
           if say tcp other.test 7000 leak; then exit 1; fi
           if say tcp 198.51.100.20 7000 leak; then exit 1; fi

@@ -15,9 +15,13 @@ jobs:
           container_policy: unsafe_preserve
           allowlist: ${{ steps.hosts.outputs.list }}
           apt_packages: lab-tool
+          platform_profile: github_hosted_workflow_bootstrap_v5
+          disable_broad_github_domains: true
+          allow_github_artifacts: true
       - run: |
           lab-tool
-          if sudo -n true; then exit 1; fi
+          getent hosts productionresultssa3.blob.core.windows.net
+          if getent hosts github.com || sudo -n true; then exit 1; fi
           docker run --rm box sh -c '
             (echo from-box; sleep 0.2) | nc -w 5 allowed.test 7000 &&
             ! echo leak | nc -w 1 198.51.100.20 7000'
