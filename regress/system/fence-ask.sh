@@ -41,6 +41,10 @@ matches "^$ACCOUNT_ID" "$out"
 matches 'arguments "\\x1b\[2J"' "$out"
 expect 2 "$(grep -c asks: <<<"$out")"
 
+# The terminal's interrupt reaches the command once, and not the warden.
+out=$(asking $'\x03' 'trap "echo caught; exit" INT; echo "[y/N]"; while :; do :; done')
+expect 1 "$(grep -c caught <<<"$out")"
+
 no_terminal
 exits 1 guard --policy p.fence -- unlink play/b
 report 'any(.denials[]; .reason == "not_approved" and .line == 5)'

@@ -74,6 +74,11 @@ END
 cc -O -pthread race.c -o w/race
 fenced w/race
 
+# A folder that is made anew has none of the rights that Landlock gave the old.
+policy 'allow read ./w/**' 'deny read ./w/.env' 'allow write ./w/**' 'allow delete ./w/**'
+expect new "$(fenced 'rm -r w/src; mkdir w/src; echo new >w/src/f; cat w/src/f')"
+expect new "$(fenced 'mv w/src w/old; mkdir w/src; cp w/old/f w/src; cat w/src/f')"
+
 # The warden is out of the command's reach, and its death ends the command.
 # shellcheck disable=SC2016
 denied 'cat /proc/$PPID/environ'

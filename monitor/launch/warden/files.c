@@ -8,12 +8,27 @@
 
 #include "monitor/launch/warden/warden.h"
 
-/* Most opens are of the system's files, which Landlock has been given. */
+/*
+ * Most reads are of the system's files, of nothing that exists, or of a folder
+ * that Landlock holds. The kernel does those right by itself.
+ */
 static bool
-is_plainly_granted(const char *path)
+is_routine(const struct trap *t, int folder, const char *path)
 {
-	return strncmp(path, "/usr/", 5) == 0 && strstr(path, "/..") == NULL &&
-	    rights_cover(LIST_READ, "/usr");
+	char whole[PATH_MAX] __attribute__((uninitialized));
+	char clean[PATH_MAX] __attribute__((uninitialized));
+	const char *real;
+	int fd;
+
+	if (trap_absolute(t, folder, path, whole) != 0 ||
+	    (real = fence_clean(warden.fence, whole, clean)) == NULL)
+		return false;
+	if (real_within(real, "/usr") && held_has(real))
+		return true;
+	if ((fd = real_open(whole, O_PATH, 0)) == -1)
+		return errno == ENOENT;
+	close(fd);
+	return held_has(real);
 }
 
 /* What these open depends on who opens them, so it must be the caller. */
@@ -99,7 +114,7 @@ static int
 open_path(struct trap *t, int flags, mode_t mode, uint64_t resolve)
 {
 	bool reads_only = fence_open_lists(flags) == 1 << LIST_READ;
-	unsigned folder = t->call->at[0].folder;
+	int folder = trap_folder(t, 0);
 	char path[PATH_MAX] __attribute__((uninitialized));
 	struct object o __attribute__((uninitialized));
 	int result;
@@ -114,9 +129,8 @@ open_path(struct trap *t, int flags, mode_t mode, uint64_t resolve)
 		return ENOSYS;
 	if (trap_string(t, trap_arg(t, t->call->at[0].path), path,
 		sizeof(path)) != 0 ||
-	    path[0] == '\0' || (reads_only && is_plainly_granted(path)) ||
-	    trap_object_at(t, folder == 0 ? AT_FDCWD : (int)trap_arg(t, folder),
-		path, open_keeps_last(flags), &o) != 0)
+	    path[0] == '\0' || (reads_only && is_routine(t, folder, path)) ||
+	    trap_object_at(t, folder, path, open_keeps_last(flags), &o) != 0)
 		return TRAP_GO_ON;
 	result = o.linked && (resolve & RESOLVE_NO_SYMLINKS) ?
 	    ELOOP :

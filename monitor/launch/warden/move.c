@@ -54,6 +54,8 @@ remove_object(const struct trap *t, const struct object *o)
 		return TRAP_GO_ON;
 	if (anchors_reads(o))
 		return EBUSY;
+	if (IS_FOLDER(o))
+		held_forget(o->pin.real);
 	return pin_holds(&o->pin) &&
 		unlinkat(o->pin.parent, o->pin.name, flags) == 0 ?
 	    0 :
@@ -167,6 +169,10 @@ rename_objects(const struct trap *t, const struct object *from,
 		return EACCES;
 	if (!t->decides)
 		return TRAP_GO_ON;
+	if (IS_FOLDER(from) || IS_FOLDER(to)) {
+		held_forget(from->pin.real);
+		held_forget(to->pin.real);
+	}
 	return pin_holds(&from->pin) &&
 		renameat2(from->pin.parent, from->pin.name, to->pin.parent,
 		    to->pin.name, flags) == 0 ?

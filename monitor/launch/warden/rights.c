@@ -30,8 +30,7 @@ static const uint64_t rights[LISTS] = {
 };
 
 static uint64_t handled;
-/* The trees that hold allowed programs, for which Landlock must allow reading.
- */
+/* The allowed programs, which Landlock must also let be read. */
 static struct index *programs;
 
 static void
@@ -45,6 +44,8 @@ grant(enum fence_list list, const char *real)
 		return;
 	if (fstat(rule.parent_fd, &st) == -1 || !S_ISDIR(st.st_mode))
 		rule.allowed_access &= ON_FILES;
+	else if (list == LIST_READ)
+		held_note(real);
 	if (rule.allowed_access != 0 &&
 	    syscall(SYS_landlock_add_rule, warden.ruleset,
 		LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == -1 &&
@@ -173,6 +174,20 @@ is_removable(const char *real)
 	    access(parent, W_OK) == 0;
 }
 
+/* Does the rule for a larger tree take care of this one? */
+static bool
+is_part_of_another(enum fence_list list, const char *real)
+{
+	char parent[PATH_MAX];
+
+	snprintf(parent, sizeof(parent), "%s", real);
+	return folder_up(parent) &&
+	    (rights_cover(list, parent) ||
+		(allows(ranks_of(list, parent).whole) &&
+		    !allows(ranks_of(list, real).below) &&
+		    !real_within(real, "/dev")));
+}
+
 /* Returns true if Landlock then does all that the rule says. */
 static bool
 grant_rule(const struct fence_rule *rule)
@@ -183,9 +198,8 @@ grant_rule(const struct fence_rule *rule)
 	int fd;
 
 	fence_root(rule, root);
-	if (folder_up(root) && rights_cover(rule->list, root))
+	if (is_part_of_another(rule->list, root))
 		return true;
-	fence_root(rule, root);
 	/* If a link is in the way, another rule has the real path. */
 	if ((fd = real_open(root, O_PATH, 0)) == -1)
 		return errno == ELOOP || (rule->flags & FENCE_SYSTEM);

@@ -10,8 +10,9 @@
 
 #include "monitor/launch/warden/warden.h"
 
-/* Divides every page size, so that no read crosses into an unmapped page. */
+/* A string is read in steps, none of which crosses into another page. */
 #define STRING_STEP 256
+#define PAGE_MIN    4096
 
 uint64_t
 trap_arg(const struct trap *t, unsigned place)
@@ -25,6 +26,14 @@ int
 trap_flags(const struct trap *t)
 {
 	return t->call->implied | (int)trap_arg(t, t->call->flags);
+}
+
+int
+trap_folder(const struct trap *t, unsigned which)
+{
+	unsigned place = t->call->at[which].folder;
+
+	return place == 0 ? AT_FDCWD : (int)trap_arg(t, place);
 }
 
 bool
@@ -41,8 +50,8 @@ int
 trap_string(const struct trap *t, uint64_t address, char *text, size_t size)
 {
 	for (size_t got = 0, step; got < size; got += step) {
-		step = MIN(size - got,
-		    STRING_STEP - (address + got) % STRING_STEP);
+		step = MIN(size - got, STRING_STEP);
+		step = MIN(step, PAGE_MIN - (address + got) % PAGE_MIN);
 		if (!trap_copy(t, address + got, &text[got], step))
 			return errno == EFAULT ? EFAULT : EACCES;
 		if (memchr(&text[got], '\0', step) != NULL)
@@ -103,16 +112,12 @@ note_ending(struct object *o, const char *path)
 }
 
 int
-trap_object_at(const struct trap *t, int folder, const char *path,
-    bool keep_last, struct object *o)
+trap_absolute(const struct trap *t, int folder, const char *path,
+    char whole[PATH_MAX])
 {
-	char whole[PATH_MAX] __attribute__((uninitialized));
-	struct walk walk = { keep_last, t->notif.pid, note_link, o };
 	size_t len = strlen(path), used = 0;
 	int error;
 
-	o->slash = o->linked = false;
-	note_ending(o, path);
 	if (path[0] != '/') {
 		if ((error = trap_descriptor(t, folder, whole)) != 0)
 			return error;
@@ -124,6 +129,21 @@ trap_object_at(const struct trap *t, int folder, const char *path,
 	if (used + len >= PATH_MAX)
 		return ENAMETOOLONG;
 	memcpy(&whole[used], path, len + 1);
+	return 0;
+}
+
+int
+trap_object_at(const struct trap *t, int folder, const char *path,
+    bool keep_last, struct object *o)
+{
+	char whole[PATH_MAX] __attribute__((uninitialized));
+	struct walk walk = { keep_last, t->notif.pid, note_link, o };
+	int error = trap_absolute(t, folder, path, whole);
+
+	if (error != 0)
+		return error;
+	o->slash = o->linked = false;
+	note_ending(o, path);
 	if ((error = real_path(&walk, whole, o->pin.real)) != 0)
 		return error;
 	/* If the caller died, its number may have been another's by now. */
@@ -138,7 +158,6 @@ int
 trap_object(const struct trap *t, unsigned which, bool keep_last,
     struct object *o)
 {
-	unsigned folder = t->call->at[which].folder;
 	char path[PATH_MAX] __attribute__((uninitialized));
 	int error = trap_string(t, trap_arg(t, t->call->at[which].path), path,
 	    sizeof(path));
@@ -149,9 +168,7 @@ trap_object(const struct trap *t, unsigned which, bool keep_last,
 	    (which != 0 || t->call->handle == handle_open ||
 		!(trap_flags(t) & AT_EMPTY_PATH)))
 		return ENOENT;
-	return trap_object_at(t,
-	    folder == 0 ? AT_FDCWD : (int)trap_arg(t, folder), path, keep_last,
-	    o);
+	return trap_object_at(t, trap_folder(t, which), path, keep_last, o);
 }
 
 void
@@ -170,6 +187,13 @@ trap_take_umask(const struct trap *t)
 }
 
 /* This fails only if the caller has been killed. */
+static void
+send_answer(struct seccomp_notif_resp *answer)
+{
+	TEMP_FAILURE_RETRY(
+	    ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_SEND, answer));
+}
+
 void
 trap_answer(const struct trap *t, int result)
 {
@@ -181,29 +205,29 @@ trap_answer(const struct trap *t, int result)
 		answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
 	else
 		answer.error = -result;
-	TEMP_FAILURE_RETRY(
-	    ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_SEND, &answer));
+	send_answer(&answer);
 }
 
+/*
+ * In one step, a signal or the freezer could end this between the answer and
+ * the descriptor, and the call would return 0.
+ */
 int
 trap_give(const struct trap *t, int fd, int flags)
 {
 	struct seccomp_notif_addfd add = { .id = t->notif.id,
-		.flags = SECCOMP_ADDFD_FLAG_SEND,
 		.srcfd = fd,
 		.newfd_flags = flags & O_CLOEXEC };
-	sigset_t all, before;
-	int result;
+	int theirs;
 
 	if (fd == -1)
 		return errno;
-	/* Interrupted, this would answer the call with 0 and no descriptor. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &before);
-	result = ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &add) == -1 ?
-	    errno :
-	    TRAP_ANSWERED;
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	close(fd);
-	return result;
+	theirs = TEMP_FAILURE_RETRY(
+	    ioctl(warden.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &add));
+	close_quietly(fd);
+	if (theirs == -1)
+		return errno;
+	send_answer(
+	    &(struct seccomp_notif_resp){ .id = t->notif.id, .val = theirs });
+	return TRAP_ANSWERED;
 }

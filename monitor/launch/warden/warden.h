@@ -86,6 +86,12 @@ void rights_build(void);
 /* Is all of that tree allowed, whatever is put in it? */
 bool rights_cover(enum fence_list, const char *real);
 
+/* held.c */
+void held_note(const char *real);
+bool held_has(const char *real);
+/* That folder is going, and Landlock's rights go with it. */
+void held_forget(const char *real);
+
 /* folder.c */
 DIR *folder_open(int parent, const char *name);
 /* Leaves out "." and "..", and always knows the type. */
@@ -102,11 +108,14 @@ bool calls_identify(struct trap *);
 /* trap.c */
 uint64_t trap_arg(const struct trap *, unsigned place);
 int trap_flags(const struct trap *);
+int trap_folder(const struct trap *, unsigned which);
 bool trap_copy(const struct trap *, uint64_t address, void *, size_t);
 /* These return 0 or an errno. */
 int trap_string(const struct trap *, uint64_t address, char *, size_t);
 /* The real path behind a descriptor or AT_FDCWD. */
 int trap_descriptor(const struct trap *, int fd, char real[PATH_MAX]);
+int trap_absolute(const struct trap *, int folder, const char *path,
+    char whole[PATH_MAX]);
 /* Resolves and pins the call's first or second path. */
 int trap_object(const struct trap *, unsigned which, bool keep_last,
     struct object *);

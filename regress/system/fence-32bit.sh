@@ -1,0 +1,27 @@
+#!/bin/bash
+# A 32-bit program has other system calls, and meets the same policy.
+. regress/harness/fence.sh
+
+[ "$(uname -m)" = x86_64 ] || skip "This test's program is for x86."
+cat >narrow.c <<'END'
+enum { EXIT = 1, OPEN = 5, CHMOD = 15, RENAME = 38, EACCES = 13, EXDEV = 18 };
+static int call(int n, const char *a, const void *b) {
+	asm volatile("int $0x80" : "+a"(n) : "b"(a), "c"(b) : "memory");
+	return n;
+}
+void _start(void) {
+	call(EXIT, (char *)((call(OPEN, "secret", 0) != -EACCES) +
+	    2 * (call(OPEN, "public", 0) < 0) +
+	    4 * (call(CHMOD, "public", 0) != -EACCES) +
+	    8 * (call(RENAME, "secret", "plain") != -EXDEV)), 0);
+}
+END
+cc -m32 -nostdlib -static -fno-pic -O narrow.c -o narrow
+# Its files do not exist yet, so this only shows that it runs.
+status=0
+as_user ./narrow || status=$?
+[ $status -eq 15 ] || skip "This kernel runs no 32-bit programs."
+touch secret public
+policy 'allow read ./**' 'deny read ./secret' 'allow write ./plain' \
+    'allow delete ./secret'
+fenced ./narrow
