@@ -52,6 +52,11 @@ expect secret "$(guard --mode audit --policy p.fence -- cat hidden/file)"
 report "any(.denials[]; .target == \"$WORK/hidden/file\" and
     .decision == \"would_block\")"
 
+# A folder's rights do not follow it to another name.
+policy 'allow read ./ro/**' 'allow write ./**' 'allow delete ./**'
+fails fenced 'mv ro moved; cat moved/file'
+fenced 'mv hidden renamed; mv renamed hidden; cat ro/file'
+
 echo '[network]' >p.fence
 matches 'files and commands are left alone' "$(fenced 'cat hidden/file' 2>&1)"
 clean

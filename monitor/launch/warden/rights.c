@@ -217,6 +217,28 @@ grant_rule(const struct fence_rule *rule)
 	return rule->list != LIST_DELETE && !is_removable(root);
 }
 
+/* The kernel would let it be renamed, and its rights would go along. */
+static bool
+could_wander(const struct fence_rule *rule)
+{
+	char root[PATH_MAX];
+
+	fence_root(rule, root);
+	return folder_up(root) && rights_cover(LIST_DELETE, root) &&
+	    !rights_cover(rule->list, root);
+}
+
+static unsigned
+duties_left(const struct fence_rule *rule)
+{
+	unsigned changes = DUTY_CHANGE | DUTY_TRUNCATE;
+
+	if (rule->effect != EFFECT_ALLOW || !grant_rule(rule))
+		return changes | (rule->list == LIST_READ ? DUTY_READ : 0);
+	return !(rule->flags & FENCE_SYSTEM) && could_wander(rule) ? changes :
+								     0;
+}
+
 static void
 grant_running(const char *path)
 {
@@ -313,10 +335,7 @@ rights_build(void)
 	}
 	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 	     r++) {
-		if (r->list > LIST_DELETE || !can_apply(r) ||
-		    (r->effect == EFFECT_ALLOW && grant_rule(r)))
-			continue;
-		warden.decides |= DUTY_CHANGE | DUTY_TRUNCATE |
-		    (r->list == LIST_READ ? DUTY_READ : 0);
+		if (r->list <= LIST_DELETE && can_apply(r))
+			warden.decides |= duties_left(r);
 	}
 }
