@@ -15,6 +15,7 @@ static const struct permit permits[] = {
 	PERMIT_IF(openat,
 	    { 2, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY }),
 	PERMIT(read),
+	PERMIT(lseek),
 	PERMIT(readlinkat),
 	PERMIT(getdents64),
 	PERMIT(fstat),

@@ -1,7 +1,7 @@
 #!/bin/bash
 # With artifacts allowed, the Worker's descendants share its four accounts.
+. regress/lab/guest/storage.sh
 . regress/lab/guest/lab.sh
-. "$LAB/storage.sh"
 
 far_start
 profile_zone

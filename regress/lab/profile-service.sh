@@ -1,7 +1,7 @@
 #!/bin/bash
 # Where the runner starts after the guard, its service's Workers are pinned.
+. regress/lab/guest/storage.sh
 . regress/lab/guest/lab.sh
-. "$LAB/storage.sh"
 
 far_start
 profile_zone

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Four storage accounts open for the pinned Worker alone; the WireServer for root.
+. regress/lab/guest/storage.sh
 . regress/lab/guest/lab.sh
-. "$LAB/storage.sh"
 
 far_start
 profile_zone

@@ -49,3 +49,10 @@ refused other.githubapp.com
 answered {$watchdog,$orchestrator}-{eus,iad,weu,new}-0{1,2}.githubapp.com
 refused $watchdog-eus-03.githubapp.com
 guard_stop
+
+# Audit mode answers, but does not suggest a line that would be an error.
+guard_start --profile github-hosted --mode audit
+answered "$(account 8)" other.test
+guard_stop
+report "row(\"$(account 8)\"; \"would_block\").reason == \"results_storage\""
+report '.suggested_allowlist == ["other.test"]'

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Asking for storage accounts, as one process or another. Needs lab.sh.
+# Asking for storage accounts, as one process or another. Source it before
+# lab.sh, which leaves the checkout.
 
 # resolving NUMBER prints Python that fails unless the account resolves.
 resolving() {
