@@ -168,31 +168,39 @@ list_service(void)
  * A service's first Listener is older than any job. A job can kill it, so the
  * next must have the same parent, unless the service has started afresh.
  */
+static bool
+may_follow(const struct process *listener, ino_t cgroup)
+{
+	struct process parent;
+
+	return cgroup != ledger->cgroup ||
+	    (proc_parent(listener, &parent) &&
+		is_same(&parent, &ledger->keeper));
+}
+
 static void
 pin_listener(void)
 {
 	struct pinned oldest = { .process.born = UINT64_MAX }, p;
-	struct process parent = { 0 };
 	ino_t cgroup;
 
 	if (is_alive(listener_fd) || (cgroup = list_service()) == 0)
 		return;
 	for (size_t i = 0; i < pids.count; i++) {
 		if (identify(pids.list[i], LISTENER, &p) &&
-		    p.process.born < oldest.process.born)
+		    p.process.born < oldest.process.born &&
+		    may_follow(&p.process, cgroup))
 			oldest = p;
 	}
 	if (oldest.process.pid == 0)
 		return;
+	ledger->cgroup = cgroup;
+	/* Not init, which is the parent of every orphan too. */
+	ledger->keeper = (struct process){ 0 };
 	for (size_t i = 0; i < pids.count; i++) {
 		if (pids.list[i] == oldest.process.parent)
-			proc_read(pids.list[i], &parent);
+			proc_read(pids.list[i], &ledger->keeper);
 	}
-	if (cgroup == ledger->cgroup &&
-	    (parent.pid == 0 || !is_same(&parent, &ledger->keeper)))
-		return;
-	ledger->cgroup = cgroup;
-	ledger->keeper = parent;
 	pin(&ledger->listener, &listener_fd, &oldest);
 }
 

@@ -6,12 +6,27 @@ CURLS=50
 
 row name 'Short curls named, refused by name (%)' 'picket >= 90'
 row address 'Short curls named, refused by address (%)' 'picket >= 90'
+row first 'Short curls named, as the whole command (%)' 'picket >= 90'
 
 # named KIND prints the share of that kind of row that has curl as its actor.
 named() {
 	jq --arg kind "$1" "[.network[] | select(.destination_kind == \$kind and
 	    any(.actors[]; .name == \"curl\"))] | 100 * length / $CURLS" \
 	    "$WORK/$GUARD.json"
+}
+
+# Here the probe is still starting when curl is refused.
+named_at_once() {
+	local count=0 i
+
+	for i in {1..5}; do
+		for host in "refused$i.example" "198.19.0.$i"; do
+			fails guard -- curl -s "http://$host" 2>/dev/null
+			! grep -q '"name":"curl"' "$WORK/$GUARD.json" ||
+			    count=$((count + 1))
+		done
+	done
+	echo $((10 * count))
 }
 
 measure() {
@@ -24,6 +39,7 @@ measure() {
 	contender_stop
 	sample name named hostname
 	sample address named ip
+	sample first named_at_once
 }
 
 allow_typical
