@@ -34,7 +34,7 @@ struct permit {
 /* clang-format off */
 #define PERMIT(name)		 { .syscall = SCMP_SYS(name) }
 #define PERMIT_IF(name, ...)	 { SCMP_SYS(name), 0, 1, { __VA_ARGS__ } }
-#define PERMIT_FAIL(name, errnum) { .syscall = SCMP_SYS(name), .error = errnum }
+#define PERMIT_FAIL(name, errnum) { .syscall = SCMP_SYS(name), .error = (errnum) }
 /* clang-format on */
 
 void confine_add_permits(scmp_filter_ctx, const struct permit *, size_t);

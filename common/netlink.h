@@ -26,8 +26,8 @@ void messages_free(struct messages *);
 const struct nlmsghdr *messages_next(const struct messages *,
     const struct nlmsghdr *);
 
-#define MESSAGES_FOREACH(nlh, list)                                  \
-	for (const struct nlmsghdr *nlh = messages_next(list, NULL); \
+#define MESSAGES_FOREACH(nlh, list)                                    \
+	for (const struct nlmsghdr *(nlh) = messages_next(list, NULL); \
 	     (nlh) != NULL; (nlh) = messages_next(list, nlh))
 
 /* Replaces `replies` with all that waits on the socket. Returns an errno. */

@@ -108,10 +108,13 @@ discard(struct lookup *l)
 static struct lookup *
 create(const struct question *q)
 {
-	struct lookup *l = xcalloc(1, sizeof(*l));
+	struct lookup *l = xcalloc(1, sizeof(*l)), *old, *next;
 
-	while (cache_bytes > CACHE_BYTES_MAX && !TAILQ_EMPTY(&least_used))
-		discard(TAILQ_FIRST(&least_used));
+	TAILQ_FOREACH_SAFE(old, &least_used, idle, next) {
+		if (cache_bytes <= CACHE_BYTES_MAX)
+			break;
+		discard(old);
+	}
 	cache_bytes += sizeof(*l);
 	l->question = *q;
 	l->timer = role_timer(on_timer, l);

@@ -269,7 +269,7 @@ bool
 admit_alias(struct admit *a, const struct name *asked, const struct name *alias,
     uint64_t now, uint64_t expires)
 {
-	struct alias *origins[ORIGINS_MAX];
+	struct alias *origins[ORIGINS_MAX], *old, *next;
 	size_t count = live_origins(a, asked, now, origins);
 	bool widened = false;
 
@@ -279,7 +279,10 @@ admit_alias(struct admit *a, const struct name *asked, const struct name *alias,
 	for (size_t i = 0; i < count; i++)
 		widened |= remember(a, alias, &origins[i]->origin, now,
 		    MIN(expires, origins[i]->expires));
-	while (a->naliases > ALIASES_MAX)
-		forget(a, TAILQ_FIRST(&a->oldest));
+	TAILQ_FOREACH_SAFE(old, &a->oldest, age, next) {
+		if (a->naliases <= ALIASES_MAX)
+			break;
+		forget(a, old);
+	}
 	return widened;
 }

@@ -138,15 +138,14 @@ on_reply(void *arg, const void *packet, size_t size)
 
 	if (sound && answer.naddresses > 0)
 		send_grant(job, &chain, &answer);
-	else if (readable && self.plan->mode == MODE_AUDIT &&
-	    chain.nrecords > 0)
+	else if (self.plan->mode == MODE_AUDIT ?
+		readable && chain.nrecords > 0 :
+		sound && chain.nfound > 0)
 		send_records(job, &chain);
-	else if (!sound)
-		send_result(job, ns_r_servfail, 0, 0);
-	else if (chain.nfound > 0)
-		send_records(job, &chain);
-	else
+	else if (sound)
 		send_empty(job, &chain);
+	else
+		send_result(job, ns_r_servfail, 0, 0);
 	free(job);
 }
 
