@@ -70,6 +70,9 @@ export async function post() {
 	if (state?.service === undefined)
 		throw new Failure("There is no evidence, as Picket did not start.");
 	const evidence = await collect(state.service);
+
+	if (evidence.stale !== undefined)
+		say("This is the last report, and it is stale.");
 	const reasons = [...await publish(evidence),
 		...judge(evidence, state.failOnViolation === true)];
 

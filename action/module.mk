@@ -1,8 +1,9 @@
 # Node 24, act, actionlint and the type checker; see mk/tools.sh.
 TOOLS := $(BUILD)/tools
+CACHE ?= $(if $(filter 0,$(shell id -u)),/var/cache,$(HOME)/.cache)/picket-tools
 
 tools:
-	@sh mk/tools.sh $(TOOLS)
+	@sh mk/tools.sh $(TOOLS) $(CACHE)
 
 TESTS += action:regress/action/shim.sh
 action_NEEDS += tools native-action

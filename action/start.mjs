@@ -5,7 +5,7 @@ import { readManifest } from "./bundle.mjs";
 import { checkUnchanged, choice, digests, inInputTerms, isHosted, makeRequest, readInputs } from "./inputs.mjs";
 import { checkMachine, surveyMachine } from "./machine.mjs";
 import { ROOT } from "./places.mjs";
-import { annotate, Failure, loadState, messageOf, saveState, say } from "./runner.mjs";
+import { Failure, loadState, messageOf, saveState, say } from "./runner.mjs";
 import { startService } from "./service.mjs";
 
 /** @typedef {import("./inputs.mjs").Inputs} Inputs */
@@ -39,7 +39,7 @@ async function guard(inputs, protectLater) {
 	saveState({ status: "started", inputs: digests(inputs), service,
 		failOnViolation: request.failOnViolation, protectLater });
 	for (const { destination, message } of plan.warnings)
-		annotate("warning", `${destination}: ${message}`);
+		say(`Note on ${destination}: ${message}`);
 	say(`Picket is ready: mode ${plan.mode}, profile ${plan.profile}, ` +
 		`rules ${plan.rules.length}.`);
 }

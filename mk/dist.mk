@@ -33,7 +33,7 @@ dist-$(NATIVE): all
 	@$(MAKE) -s BUILD=$(DIST)/$(NATIVE) DIST_ARCH=$(NATIVE) dist-programs
 
 dist-$(FOREIGN):
-	@root=$$(sh mk/dist/sysroot.sh $(debian-$(FOREIGN))) && \
+	@root=$$(sh mk/dist/sysroot.sh $(debian-$(FOREIGN)) $(CACHE)) && \
 	$(MAKE) -s BUILD=$(DIST)/$(FOREIGN) DIST_ARCH=$(FOREIGN) SYSROOT=$$root \
 		CC="$(triplet-$(FOREIGN))-gcc --sysroot=$$root" \
 		AR=$(triplet-$(FOREIGN))-ar dist-programs

@@ -1,14 +1,14 @@
 #!/bin/sh
-# usage: tools.sh LINK
+# usage: tools.sh LINK CACHE
 #
-# Points LINK at the tools that Debian lacks, which it installs in a cache.
+# Points LINK at the tools that Debian lacks, which it installs in CACHE.
 # Without micromamba there is no link, and what needs one is skipped.
 set -eu
 
 PACKAGES='nodejs=24 act=0.2 actionlint=1 typescript=5'
 TYPES='@types/node@24'
 
-cache=${PICKET_TOOLS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/picket}
+cache=$2
 tools=$cache/$(echo "$PACKAGES $TYPES" | sha256sum | cut -c1-16)
 
 mkdir -p "$cache" "$(dirname "$1")"

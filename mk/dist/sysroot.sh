@@ -1,12 +1,12 @@
 #!/bin/sh
-# usage: sysroot.sh ARCHITECTURE
+# usage: sysroot.sh ARCHITECTURE CACHE
 #
 # Prints the path of a folder with that architecture's libraries, which it
 # unpacks if the cache has none. The machine's own packages stay as they are.
 set -eu
 
 packages=$(grep -- '-dev$' mk/packages/build | xargs)
-cache=${PICKET_TOOLS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/picket}
+cache=$2
 root=$cache/$1-$(echo "$packages" | cat - "$0" | sha256sum | cut -c1-16)
 
 if [ ! -d "$root" ]; then

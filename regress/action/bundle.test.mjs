@@ -27,11 +27,25 @@ test("the programs share only glibc, libmnl and libsystemd with the machine", ()
 	}
 });
 
+/** @param {string} build */
+function portable(build) {
+	return spawnSync("sh", ["mk/dist/portable.sh", build], { encoding: "utf8" });
+}
+
+const GLIBC = execFileSync("getconf", ["GNU_LIBC_VERSION"], { encoding: "utf8" });
+
+test("they need nothing newer than Ubuntu 22.04",
+	{ skip: GLIBC !== "glibc 2.36\n" && "releases are built on Debian 12" }, () => {
+		const { status, stderr } = portable(`${TREE}/bundle/${process.arch}`);
+
+		assert.deepEqual([stderr, status], ["", 0]);
+	});
+
 test("make dist refuses programs that need more", () => {
-	const { status, stderr } = spawnSync("sh", ["mk/dist/portable.sh", `${process.env.BUILD}`]);
+	const { status, stderr } = portable(`${process.env.BUILD}`);
 
 	assert.equal(status, 1);
-	assert.match(`${stderr}`, /picket-host needs .*libbsd.* GLIBC_2\.36/);
+	assert.match(stderr, /picket-host needs .*libbsd.* GLIBC_2\.36/);
 });
 
 test("a damaged bundle is refused", (t) => {

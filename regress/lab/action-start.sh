@@ -35,6 +35,17 @@ echo >>"$helper"
 refuses 'picket-fwd does not match'
 truncate -s -1 "$helper"
 
+mv $GUEST/etc/sudoers.d/runner{,.off}
+fails stage pre
+logged 'needs sudo without a password'
+mv $GUEST/etc/sudoers.d/runner{.off,}
+
+# Root's programs have a deadline too.
+matches 'timeout: sending signal' "$(step "$NODE --input-type=module" \
+    OPENSSL_CONF=/dev/null <<<"import { runAsRoot } from '$ACTION/action/program.mjs';
+	await runAsRoot(['sleep', '601'], { seconds: 0.2 }).catch(console.log)")"
+fails guest pgrep -fx 'sleep 601'
+
 # The lockdown itself refuses.
 import_box
 guest docker run --detach --name service box sleep 600 >/dev/null

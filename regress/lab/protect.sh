@@ -26,6 +26,7 @@ expect 'post node' "$(step 'cat work/a/b/post tools/bin/node' | xargs)"
 
 # The folders on the way are still open, and on one file system.
 step 'touch file work/a/beside; ln file work/space/link; mv work/space work/new'
+step 'df >/dev/null'
 report '.result == "healthy"'
 
 guest umount /run/picket-held/0
