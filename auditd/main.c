@@ -174,6 +174,27 @@ is_reverse(const struct question *q)
 		name_head(&q->name, &ipv6, &head));
 }
 
+static void
+count_query(const struct query_count *q)
+{
+	struct attempt attempt = { .name = q->question.name,
+		.verdict = q->verdict,
+		.number = q->question.type };
+
+	if (q->verdict == VERDICT_POLICY && is_reverse(&q->question))
+		attempt.verdict = VERDICT_TYPE;
+	/* apt's SRV question is no destination of its own. */
+	if (q->verdict == VERDICT_ALLOWED &&
+	    !usage_match(&attempt.name, NULL).service)
+		attempt.name = usage_subject(&attempt);
+	if ((attempt.number == ns_t_a || attempt.number == ns_t_aaaa) &&
+	    (q->verdict == VERDICT_ALLOWED || self.plan->mode == MODE_AUDIT))
+		book_note_query(&attempt.name, q->verdict == VERDICT_ALLOWED);
+	evidence->queries[q->verdict] += q->count;
+	if (evidence_count(&attempt, q->count) == NULL)
+		evidence->unretained[q->verdict] += q->count;
+}
+
 static bool
 on_queries(const struct message *m)
 {
@@ -187,22 +208,10 @@ on_queries(const struct message *m)
 	}
 	for (size_t i = 0; i < msg->count; i++) {
 		const struct query_count *q = &msg->queries[i];
-		struct attempt attempt = { .name = q->question.name,
-			.verdict = q->verdict,
-			.number = q->question.type };
 
-		if (q->verdict >= VERDICTS || !name_valid(&attempt.name))
+		if (q->verdict >= VERDICTS || !name_valid(&q->question.name))
 			return false;
-		if (q->verdict == VERDICT_POLICY && is_reverse(&q->question))
-			attempt.verdict = VERDICT_TYPE;
-		if ((attempt.number == ns_t_a || attempt.number == ns_t_aaaa) &&
-		    (q->verdict == VERDICT_ALLOWED ||
-			self.plan->mode == MODE_AUDIT))
-			book_note_query(&attempt.name,
-			    q->verdict == VERDICT_ALLOWED);
-		evidence->queries[q->verdict] += q->count;
-		if (evidence_count(&attempt, q->count) == NULL)
-			evidence->unretained[q->verdict] += q->count;
+		count_query(q);
 	}
 	note_news();
 	return true;

@@ -9,23 +9,24 @@
 #define ALIGNMENT   8
 #define ARENA_WORTH (256 << 10) /* bytes of text */
 
-static uintptr_t start, next;
+static char *arena;
+static size_t used;
 
 static void *
 take(size_t size)
 {
-	uintptr_t piece = next;
+	char *piece = &arena[used];
 
-	if (size > start + ARENA_SIZE - next)
+	if (size > ARENA_SIZE - used)
 		return malloc(size);
-	next += roundup(size, ALIGNMENT);
-	return (void *)piece;
+	used += roundup(size, ALIGNMENT);
+	return piece;
 }
 
 static void
 give_back(void *piece)
 {
-	if ((uintptr_t)piece - start >= ARENA_SIZE)
+	if ((uintptr_t)piece - (uintptr_t)arena >= ARENA_SIZE)
 		free(piece);
 }
 
@@ -33,17 +34,15 @@ json_t *
 arena_parse(const char *text, size_t size, json_error_t *error)
 {
 	json_t *json;
-	void *memory;
 
 	if (size < ARENA_WORTH)
 		return json_loadb(text, size, 0, error);
-	if (start == 0) {
-		memory = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE,
+	if (arena == NULL) {
+		arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE,
 		    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-		if (memory == MAP_FAILED)
+		if (arena == MAP_FAILED)
 			fatal("mmap");
-		madvise(memory, ARENA_SIZE, MADV_HUGEPAGE);
-		start = next = (uintptr_t)memory;
+		madvise(arena, ARENA_SIZE, MADV_HUGEPAGE);
 	}
 	json_set_alloc_funcs(take, give_back);
 	json = json_loadb(text, size, 0, error);

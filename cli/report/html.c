@@ -9,7 +9,7 @@
 #include "cli/report/html.h"
 
 #define EMBED(name, path)                                          \
-	extern const char name[];                                  \
+	extern const char(name)[];                                 \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path \
 		"\"\n.byte 0\n.popsection")
 

@@ -8,9 +8,11 @@
 
 /* How a preset compares with the lines that are needed. */
 struct fit {
-	struct lines hosts;
-	size_t needed;
-	bool unfit; /* it has hosts of a machine's, or needless upload hosts */
+	const struct preset *preset;
+	struct lines needed; /* of its hosts */
+	size_t hosts;
+	bool listed; /* it is one of those lines itself */
+	bool unfit;  /* it has hosts of a machine's, or needless upload hosts */
 };
 
 static void
@@ -29,12 +31,13 @@ line_order(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool
-lines_have(const struct lines *lines, const char *line)
+static const char **
+lines_find(const struct lines *lines, const char *line)
 {
-	return lines->count > 0 &&
-	    bsearch(&line, lines->list, lines->count, sizeof(line),
-		line_order) != NULL;
+	if (lines == NULL || lines->count == 0)
+		return NULL;
+	return bsearch(&line, lines->list, lines->count, sizeof(line),
+	    line_order);
 }
 
 /* Sorts them, and drops repeats and those that `others` has. */
@@ -50,7 +53,7 @@ lines_settle(struct lines *lines, const struct lines *others)
 		const char *line = lines->list[i];
 
 		if ((kept == 0 || strcmp(lines->list[kept - 1], line) != 0) &&
-		    (others == NULL || !lines_have(others, line)))
+		    lines_find(others, line) == NULL)
 			lines->list[kept++] = line;
 	}
 	lines->count = kept;
@@ -113,18 +116,19 @@ static void
 measure_words(struct fit *fit, const char *text, bool uploads,
     const struct lines *needed)
 {
-	char *rest = strdup(text), *word;
+	for (size_t len; *text != '\0'; text += len + (text[len] == ' ')) {
+		char word[ENTRY_MAX];
+		const char **line;
 
-	if (rest == NULL)
-		fatal("strdup");
-	while ((word = strsep(&rest, " ")) != NULL && word[0] != '\0') {
+		len = strcspn(text, " ");
+		snprintf(word, sizeof(word), "%.*s", (int)len, text);
 		if (word[0] == '@') {
 			measure(fit, preset_find(&word[1]), needed);
 			continue;
 		}
-		lines_add(&fit->hosts, word);
-		if (lines_have(needed, word))
-			fit->needed++;
+		fit->hosts++;
+		if ((line = lines_find(needed, word)) != NULL)
+			lines_add(&fit->needed, *line);
 		else
 			fit->unfit |= uploads;
 	}
@@ -146,50 +150,51 @@ measure(struct fit *fit, const struct preset *preset,
 static bool
 fits(const struct fit *fit)
 {
-	return !fit->unfit && fit->needed >= 2 &&
-	    2 * fit->needed >= fit->hosts.count;
+	return !fit->unfit && fit->needed.count >= 2 &&
+	    2 * fit->needed.count >= fit->hosts;
 }
 
-static void
-replace(struct lines *needed, struct lines *hosts, const struct preset *preset)
+/* One that is listed anyway, then for more lines, then with fewer hosts. */
+static bool
+is_better(const struct fit *a, const struct fit *b)
 {
-	char *line;
-
-	if (asprintf(&line, "@%s", preset->name) == -1)
-		fatal("asprintf");
-	lines_add(needed, line);
-	lines_settle(hosts, NULL);
-	lines_settle(needed, hosts);
+	if (a->listed != b->listed)
+		return a->listed;
+	if (a->needed.count != b->needed.count)
+		return a->needed.count > b->needed.count;
+	return a->hosts < b->hosts;
 }
 
-/* Takes the preset that stands for the most lines, and opens the least. */
 static bool
 use_a_preset(struct lines *needed)
 {
-	const struct preset *chosen = NULL;
 	struct fit best = { 0 };
+	char *line;
 
 	for (const struct preset *p = presets; p->name != NULL; p++) {
-		struct fit fit = { 0 };
-		char line[ENTRY_MAX];
+		struct fit fit = { .preset = p };
+		char name[ENTRY_MAX];
 
 		measure(&fit, p, needed);
-		snprintf(line, sizeof(line), "@%s", p->name);
-		if (fit.needed > 0 && lines_have(needed, line)) {
-			replace(needed, &fit.hosts, p);
-			return true;
-		}
-		if (fits(&fit) &&
-		    (fit.needed > best.needed ||
-			(fit.needed == best.needed &&
-			    fit.hosts.count < best.hosts.count))) {
+		snprintf(name, sizeof(name), "@%s", p->name);
+		fit.listed = fit.needed.count > 0 &&
+		    lines_find(needed, name) != NULL;
+		if ((fit.listed || fits(&fit)) && is_better(&fit, &best)) {
+			free(best.needed.list);
 			best = fit;
-			chosen = p;
+		} else {
+			free(fit.needed.list);
 		}
 	}
-	if (chosen != NULL)
-		replace(needed, &best.hosts, chosen);
-	return chosen != NULL;
+	if (best.preset == NULL)
+		return false;
+	if (asprintf(&line, "@%s", best.preset->name) == -1)
+		fatal("asprintf");
+	lines_add(needed, line);
+	lines_settle(&best.needed, NULL);
+	lines_settle(needed, &best.needed);
+	free(best.needed.list);
+	return true;
 }
 
 static const char *

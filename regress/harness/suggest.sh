@@ -3,6 +3,7 @@
 
 # entries [REPORT...] prints the suggestion's entries on one line, and leaves
 # the whole of it in the file "list".
+# shellcheck disable=SC2120 # tests pass the arguments
 entries() {
 	picket report --format allowlist "${@:-$WORK/$GUARD.json}" >list
 	sed '/^#/d' list | paste -sd ' '

@@ -14,6 +14,8 @@ export APT_CONFIG=$WORK/apt.conf
 update='rm -rf apt/var/lib/apt/lists; apt-get -qq --error-on=any update'
 suggests 'files.test:8080 registry.test:80' "$update; apt-cache show demo"
 report 'row("_http._tcp.registry.test"; "would_block")'
+GUARD=blocking report '[.network[].destination] | sort ==
+    ["files.test", "registry.test"]'
 
 # Block mode never sees the connection, but the SRV question tells the port.
 fails guard_script "$update"

@@ -17,8 +17,8 @@ head -c 300 guard.json >short
 refused damaged short
 printf '%100000s' '' | tr ' ' '[' >deep
 refused damaged deep
-picket report --format record guard.json >record
-refused "not a report of Picket's" record
+picket report --format record guard.json >line
+refused "not a report of Picket's" line
 while IFS=% read -r change wanted; do
 	jq "$change" guard.json >changed
 	refused "$wanted" changed

@@ -18,12 +18,12 @@ for text in node "$long" "$(printf '|%.0s' {1..900})"; do
 	expect 10 "$(show annotations | grep -c '^::notice ')"
 	between 1 4096 "$(show annotations | wc -L)"
 
-	show record >record
-	expect 1 "$(wc -l <record)"
-	between 1 16384 "$(echo -n "FENCE_REPORT_JSON=$(cat record)" | wc -c)"
+	show record >line
+	expect 1 "$(wc -l <line)"
+	between 1 16384 "$(echo -n "FENCE_REPORT_JSON=$(cat line)" | wc -c)"
 	expect "$rows 10 warning" "$(jq -j '(.network | length) +
 	    .omissions.network_rows, " ", (.suggested_allowlist | length), " ",
-	    .result' record)"
+	    .result' line)"
 done
 
 # The record has Fence's members and no others.
@@ -32,8 +32,8 @@ python3 -B "$HARNESS/inflate.py" <empty.json | jq -c '.network = .network[:21] |
     kind: "connection_attempt", protocol: "icmp", port: null}] |
     .actors |= (["a b", "unknown", "ambiguous", "container: a? (PID 7)"] |
     map({label: ., count: 1})) + . + .)' >guard.json
-show record >record
-cp record guard.json
+show record >line
+cp line guard.json
 report 'keys == ["controls", "mode", "network", "omissions", "result",
     "schema_version", "suggested_allowlist", "warnings"]'
 report '[.controls, .warnings, .omissions, .network | length] == [6, 10, 10, 20]'

@@ -38,6 +38,7 @@ matches 198.18.2.2:7000 "$(unused)"
 # A preset fits if half of it is needed, and it opens no needless upload.
 suggests '@pypi' 'lookup pypi.org files.pythonhosted.org'
 suggests 'pypi.org' 'lookup pypi.org'
+suggests '@pypi' 'lookup pypi.org' --allow @pypi
 suggests '@github' 'lookup github.com api.github.com codeload.github.com'
 suggests 'codeload.github.com github.com raw.githubusercontent.com' \
     'lookup github.com raw.githubusercontent.com codeload.github.com'
