@@ -5,9 +5,8 @@
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
 #include "common/policy/storage.h"
+#include "proto/flow.h"
 #include "proto/role.h"
-
-#define PORT_HTTP 80
 
 static json_t *
 fence_spelling(const struct rule *rule)

@@ -9,6 +9,9 @@ static const char *const reasons[VERDICTS] = {
 	[VERDICT_TYPE] = "query_type",
 	[VERDICT_STORAGE] = "results_storage",
 	[VERDICT_STORAGE_BUDGET] = "results_storage_budget",
+	[VERDICT_WRONG_NAME] = "server_name",
+	[VERDICT_NO_NAME] = "no_server_name",
+	[VERDICT_CHECK_LIMIT] = "name_check_limit",
 };
 
 static const char *const protocols[UINT8_MAX + 1] = {

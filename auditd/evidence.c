@@ -45,9 +45,9 @@ tree_order(const void *a, const void *b)
 static size_t *
 kept_like(const struct attempt *attempt)
 {
-	if (attempt->activity == ACTIVITY_CONNECTION)
-		return &nkept[2];
-	return &nkept[attempt->verdict != VERDICT_ALLOWED];
+	if (attempt->verdict == VERDICT_ALLOWED)
+		return &nkept[0];
+	return &nkept[1 + (attempt->activity == ACTIVITY_CONNECTION)];
 }
 
 static void

@@ -9,7 +9,7 @@
 #include "proto/fence.h"
 #include "proto/probe.h"
 
-/* For each of: allowed questions, other questions, refused connections. */
+/* For each of: all that is allowed, other questions, refused connections. */
 #define SIGHTINGS_EACH 8192
 #define FINDINGS_MAX   64
 #define DENIALS_MAX    256

@@ -16,6 +16,7 @@
 #include "auditd/denials.h"
 #include "auditd/evidence.h"
 #include "auditd/flowlog.h"
+#include "auditd/flows.h"
 #include "auditd/nflog.h"
 #include "auditd/notice.h"
 #include "auditd/report.h"
@@ -60,23 +61,6 @@ note_news(void)
 }
 
 static void
-count_sample(const struct sample *sample)
-{
-	struct attempt attempt = { .verdict = VERDICT_POLICY,
-		.activity = ACTIVITY_CONNECTION,
-		.protocol = sample->protocol,
-		.number = sample->port };
-
-	if (!book_find(&sample->destination, &attempt.name))
-		attempt.address = sample->destination;
-	evidence->samples++;
-	if (evidence_count(&attempt, 1) == NULL)
-		evidence->unretained_samples++;
-	trace_attempt(&attempt, sample);
-	note_news();
-}
-
-static void
 count_datagram(struct cursor datagram)
 {
 	while (cursor_left(&datagram) > 0) {
@@ -88,7 +72,7 @@ count_datagram(struct cursor datagram)
 			return;
 		}
 		if (status == NFLOG_SAMPLE)
-			count_sample(&sample);
+			flows_sample(&sample);
 		if (status != NFLOG_OTHER)
 			usage_note(&sample.destination, sample.protocol,
 			    sample.port, status == NFLOG_PASSED);
@@ -121,6 +105,8 @@ write_if_due(void)
 	if (!report_due || blank == -1 || !evidence->ready)
 		return;
 	on_samples(packet_log, 0, NULL);
+	if (stopping)
+		flows_finish();
 	report_due = false;
 	if (report_write(blank)) {
 		close(blank);
@@ -412,6 +398,7 @@ main(void)
 	evidence_open();
 	actors_open();
 	trace_init(note_news);
+	flows_init(note_news);
 	/* Left to itself, jansson would look for /dev/urandom. */
 	json_object_seed(arc4random() | 1);
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_AUDITD),

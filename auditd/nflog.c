@@ -1,7 +1,3 @@
-#include <netinet/in.h>
-#include <netinet/ip.h>
-#include <netinet/ip6.h>
-
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/netfilter/nfnetlink_log.h>
 #include <linux/netlink.h>
@@ -11,59 +7,6 @@
 #define PACKET_TYPE (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)
 /* Twice what kernels know today. */
 #define ATTRIBUTE_TYPES 64
-
-static void
-read_ports(struct cursor *c, struct sample *s)
-{
-	if (s->protocol != IPPROTO_TCP && s->protocol != IPPROTO_UDP)
-		return;
-	if (cursor_u16(c, &s->source_port))
-		cursor_u16(c, &s->port);
-}
-
-static bool
-read_ipv4(struct cursor *c, struct sample *s)
-{
-	struct ip ip;
-
-	if (!cursor_copy(c, &ip, sizeof(ip)) || ip.ip_hl < sizeof(ip) / 4)
-		return false;
-	s->source = address_from_bytes(AF_INET, &ip.ip_src);
-	s->destination = address_from_bytes(AF_INET, &ip.ip_dst);
-	s->protocol = ip.ip_p;
-	if ((ntohs(ip.ip_off) & IP_OFFMASK) == 0 &&
-	    cursor_skip(c, 4 * ip.ip_hl - sizeof(ip)))
-		read_ports(c, s);
-	return true;
-}
-
-static bool
-read_ipv6(struct cursor *c, struct sample *s)
-{
-	struct ip6_hdr ip;
-
-	if (!cursor_copy(c, &ip, sizeof(ip)))
-		return false;
-	s->source = address_from_bytes(AF_INET6, &ip.ip6_src);
-	s->destination = address_from_bytes(AF_INET6, &ip.ip6_dst);
-	s->protocol = ip.ip6_nxt;
-	read_ports(c, s);
-	return true;
-}
-
-bool
-nflog_read_packet(struct cursor packet, struct sample *s)
-{
-	struct cursor peek = packet;
-	uint8_t first;
-
-	*s = (struct sample){ 0 };
-	if (!cursor_u8(&peek, &first))
-		return false;
-	if (first >> 4 == 4)
-		return read_ipv4(&packet, s);
-	return first >> 4 == 6 && read_ipv6(&packet, s);
-}
 
 /* The last attribute or message may come without its padding. */
 static void
@@ -116,7 +59,7 @@ nflog_read(struct cursor *datagram, struct sample *sample)
 		return NFLOG_OTHER;
 	if (!cursor_skip(&body, sizeof(struct nfgenmsg)) ||
 	    !find_payload(&body, &payload, &prefixed) ||
-	    !nflog_read_packet(payload, sample))
+	    !sample_read(&payload, sample))
 		return NFLOG_MALFORMED;
 	return prefixed ? NFLOG_PASSED : NFLOG_SAMPLE;
 }

@@ -14,7 +14,5 @@ enum nflog_status {
 
 /* Takes one netlink message off the datagram. */
 enum nflog_status nflog_read(struct cursor *datagram, struct sample *);
-/* Reads the start of an IP packet. */
-bool nflog_read_packet(struct cursor packet, struct sample *);
 
 #endif

@@ -5,7 +5,6 @@
 #include <event2/event.h>
 
 #include "auditd/actors.h"
-#include "auditd/nflog.h"
 #include "auditd/trace.h"
 #include "proto/role.h"
 
@@ -118,6 +117,25 @@ trace_attempt(const struct attempt *attempt, const struct sample *ends)
 		begin(ends, attempt, ROLES, 0);
 }
 
+void
+trace_ends(const struct sample *ends)
+{
+	static struct rate rate;
+
+	if (rate_allows(&rate, UNHELD_RATE, UNHELD_BURST))
+		begin(ends, NULL, ROLES, 0);
+}
+
+void
+trace_flow(const struct attempt *attempt, const struct sample *ends,
+    uint64_t hold)
+{
+	if (hold != 0)
+		begin(ends, attempt, ROLE_FLOWD, hold);
+	else
+		trace_attempt(attempt, ends);
+}
+
 bool
 trace_on_query(const struct message *m)
 {
@@ -135,11 +153,13 @@ bool
 trace_on_packet(const struct message *m)
 {
 	const struct msg_packet_held *msg = m->body;
+	struct cursor header;
 	struct sample ends;
 
 	if (msg->size > sizeof(msg->header))
 		return false;
-	if (nflog_read_packet(cursor_over(msg->header, msg->size), &ends))
+	header = cursor_over(msg->header, msg->size);
+	if (sample_read(&header, &ends))
 		begin(&ends, NULL, ROLE_FWD, msg->hold);
 	else
 		release(ROLE_FWD, msg->hold);

@@ -164,6 +164,19 @@ usage_note(const struct address *address, uint8_t protocol, uint16_t port,
 	}
 }
 
+void
+usage_note_name(const struct attempt *a)
+{
+	struct need need = { .name = a->name,
+		.protocol = a->protocol,
+		.port = a->number };
+
+	/* What is allowed but not listed is an alias. */
+	if (self.plan->mode == MODE_AUDIT && a->name.len != 0 &&
+	    (a->verdict != VERDICT_ALLOWED || usage_is_listed(&need)))
+		add_need(&need);
+}
+
 struct name
 usage_subject(const struct attempt *a)
 {

@@ -9,6 +9,8 @@
 /* Takes the sample of a new connection, which the policy `allows` or not. */
 void usage_note(const struct address *, uint8_t protocol, uint16_t port,
     bool allows);
+/* A connection whose name the name check has read. */
+void usage_note_name(const struct attempt *);
 /* Only a name, a protocol and a port. The needs of one name adjoin. */
 const struct need *usage_needs(const struct name *, size_t *count);
 /* Has a rule that name, protocol and port? */

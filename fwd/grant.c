@@ -7,6 +7,8 @@
 
 #include "fwd/grant.h"
 #include "fwd/table.h"
+#include "proto/binding.h"
+#include "proto/flow.h"
 
 /* A grant that falls short by less than this is as good as a new one. */
 #define SLACK_MS 1000
@@ -20,11 +22,12 @@ struct grant {
 };
 
 static struct messages request;
+static struct bindings *bindings;
 
 bool
 grant_valid(const struct plan *plan, const struct msg_answer *answer)
 {
-	if (!answer_valid(answer))
+	if (!answer_valid(answer) || !name_valid(&answer->name))
 		return false;
 	RULESET_FOREACH(i, &answer->rules) {
 		if (i >= plan->nrules ||
@@ -44,6 +47,14 @@ has_port(const struct rule **rules, size_t count, const struct rule *rule)
 			return true;
 	}
 	return false;
+}
+
+static uint64_t
+grace_ms(const struct plan *plan, const struct rule *rule)
+{
+	return flow_is_checked(plan, rule->protocol, rule->port) ?
+	    CHECKED_GRACE_MS :
+	    GRACE_MS;
 }
 
 /* Every address with every port. NULL if any of that may not be granted. */
@@ -77,7 +88,8 @@ list_grants(const struct plan *plan, const struct msg_answer *answer,
 				grants[(*count)++] = (struct grant){
 					.key = key_of(&address,
 					    ports[p]->protocol, ports[p]->port),
-					.until = answer->expires + GRACE_MS
+					.until = answer->expires +
+					    grace_ms(plan, ports[p])
 				};
 	}
 	return grants;
@@ -184,11 +196,56 @@ open_all(const char *set, struct grant *grants, size_t count)
 }
 
 bool
+grant_on_bindings(const struct message *m)
+{
+	bindings = bindings_map(m->fd, true);
+	return true;
+}
+
+static bool
+bind_port(const struct msg_answer *answer, uint16_t port)
+{
+	struct binding_key key = binding_key_for(&answer->name);
+	uint64_t now = now_ms();
+
+	key.port = port;
+	for (size_t a = 0; a < answer->naddresses; a++) {
+		key.address = address_from_bytes(answer->family,
+		    answer->addresses[a]);
+		if (!binding_add(bindings, &key, now,
+			answer->expires + CHECKED_GRACE_MS + SLACK_MS))
+			return false;
+	}
+	return true;
+}
+
+/* Only the name that was asked for: an alias gets its own when it is. */
+static bool
+bind_name(const struct plan *plan, const struct msg_answer *answer)
+{
+	bool bound = true;
+
+	if (!plan->name_check)
+		return true;
+	RULESET_FOREACH(i, &answer->rules) {
+		const struct rule *rule = &plan->rules[i];
+
+		if (flow_is_checked(plan, rule->protocol, rule->port))
+			bound = bound && bind_port(answer, rule->port);
+	}
+	if (plan->mode == MODE_BLOCK)
+		return bound;
+	/* Audit mode fails no answer for want of room. */
+	bind_port(answer, PORT_UNLISTED);
+	return true;
+}
+
+bool
 grant_apply(const struct plan *plan, const struct msg_answer *answer)
 {
 	size_t count;
 	struct grant *grants = list_grants(plan, answer, &count);
-	bool granted = grants != NULL &&
+	bool granted = grants != NULL && bind_name(plan, answer) &&
 	    open_all(answer->family == AF_INET ? "grants4" : "grants6", grants,
 		count);
 

@@ -9,22 +9,14 @@
 #include <arpa/nameser.h>
 
 #include "fwd/layout.h"
+#include "fwd/names.h"
 #include "fwd/rule.h"
 #include "proto/probe.h"
 
-#define LOOPBACK_INDEX 1
-#define SYSTEM_UIDS    1000
-#define MLD2_REPORT    143
+#define SYSTEM_UIDS 1000
+#define MLD2_REPORT 143
 /* As long as conntrack keeps a UDP stream. */
 #define UDP_FLOW_MS 120000
-
-/* Before conntrack; before anyone's DNAT; before Docker's FORWARD DROP. */
-enum {
-	PRIORITY_RAW = -300,
-	PRIORITY_NAT_COMMAND = -111,
-	PRIORITY_NAT_MACHINE = -110,
-	PRIORITY_FILTER = -10,
-};
 
 /* Refused packets that auditd sees: for one destination, and for all. */
 enum {
@@ -442,5 +434,7 @@ layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
 		machine_input();
 		machine_forward();
 	}
+	if (plan->name_check)
+		names_layout(plan, setup, taps);
 	table_finish();
 }

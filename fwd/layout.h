@@ -8,10 +8,23 @@
 #define CHAIN_REFUSED "refused"
 #define CHAIN_INBOUND "inbound"
 
+#define LOOPBACK_INDEX 1
+
+/* Before conntrack; before anyone's DNAT; before Docker's FORWARD DROP. */
+enum {
+	PRIORITY_RAW = -300,
+	PRIORITY_NAT_COMMAND = -111,
+	PRIORITY_NAT_MACHINE = -110,
+	PRIORITY_FILTER = -10,
+	PRIORITY_NAMES = -9,
+};
+
 /* The numbers under which the kernel shows packets to the other roles. */
 struct taps {
 	uint16_t log_group;
 	uint16_t hold_queue;
+	uint16_t flow_group;
+	uint16_t flow_queue;
 };
 
 /* Fills in `table`. The survey is empty for a command's scope. */

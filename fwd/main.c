@@ -13,6 +13,7 @@
 #include "fwd/grant.h"
 #include "fwd/hold.h"
 #include "fwd/layout.h"
+#include "fwd/ruling.h"
 #include "fwd/table.h"
 #include "fwd/tap.h"
 #include "proto/event.h"
@@ -258,6 +259,8 @@ on_start(const struct message *m)
 		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
 		    self.plan->mode == MODE_AUDIT);
 	hold_start(sockets[NETLINK_USE_HOLD], &ledger->taps.hold_queue);
+	if (self.plan->name_check)
+		rulings_start(sockets[NETLINK_USE_FLOW], &ledger->taps);
 	layout_build(self.plan, &setup, &ledger->taps, &ledger->survey);
 	if (!restarted) {
 		install(false);
@@ -312,6 +315,8 @@ static const struct chan_row from_monitor[] = {
 	    on_netlink },
 	{ MSG_FIREWALL, sizeof(struct msg_firewall), PHASE_SETUP, CHAN_ONCE,
 	    on_firewall },
+	{ MSG_BINDINGS, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE,
+	    grant_on_bindings },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
 	{ MSG_TABLE_DELETE, sizeof(struct msg_table), PHASE_RUN, 0,
 	    on_table_delete },
@@ -339,6 +344,7 @@ main(void)
 	peers[ROLE_DNSD].table = role_takes_nothing;
 	peers[ROLE_AUDITD].table = from_auditd;
 	peers[ROLE_AUDITD].up = auditd_up;
+	peers[ROLE_FLOWD] = rulings_peer();
 	role_init(from_monitor, peers);
 	ledger = role_ledger(sizeof(*ledger));
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),

@@ -1,3 +1,3 @@
-$(call helper,fwd,$(wildcard fwd/*.c),-lnftnl)
+$(call helper,fwd,$(wildcard fwd/*.c),-lnftnl -lmd)
 
 MANUALS += $(wildcard fwd/*.8)

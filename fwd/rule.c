@@ -6,7 +6,6 @@
 
 #include <libnftnl/expr.h>
 #include <libnftnl/rule.h>
-#include <linux/netfilter/xt_NFQUEUE.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
 
@@ -18,6 +17,7 @@ enum {
 	AT_SPORT = 0,
 	AT_DPORT = 2,
 	AT_ICMP_TYPE = 0,
+	AT_TCP_LENGTH = 12,
 	AT_TCP_FLAGS = 13,
 };
 
@@ -56,8 +56,8 @@ new_expr(const char *name)
 	return e;
 }
 
-static struct nftnl_expr *
-add(const char *name)
+struct nftnl_expr *
+rule_add(const char *name)
 {
 	struct nftnl_expr *e = new_expr(name);
 
@@ -77,7 +77,7 @@ register_at(size_t offset)
 static void
 load_meta(size_t at, enum nft_meta_keys key)
 {
-	struct nftnl_expr *e = add("meta");
+	struct nftnl_expr *e = rule_add("meta");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, key);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_META_DREG, register_at(at));
@@ -86,7 +86,7 @@ load_meta(size_t at, enum nft_meta_keys key)
 static struct nftnl_expr *
 load_conntrack(size_t at, enum nft_ct_keys key)
 {
-	struct nftnl_expr *e = add("ct");
+	struct nftnl_expr *e = rule_add("ct");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_CT_KEY, key);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_CT_DREG, register_at(at));
@@ -103,7 +103,7 @@ load_original(size_t at, enum nft_ct_keys key)
 static void
 load_payload(size_t at, enum nft_payload_bases base, size_t offset, size_t len)
 {
-	struct nftnl_expr *e = add("payload");
+	struct nftnl_expr *e = rule_add("payload");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_BASE, base);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_PAYLOAD_OFFSET, offset);
@@ -114,7 +114,7 @@ load_payload(size_t at, enum nft_payload_bases base, size_t offset, size_t len)
 static void
 load_route(uint32_t result, uint32_t flags)
 {
-	struct nftnl_expr *e = add("fib");
+	struct nftnl_expr *e = rule_add("fib");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_RESULT, result);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_FIB_FLAGS, NFTA_FIB_F_DADDR | flags);
@@ -122,22 +122,29 @@ load_route(uint32_t result, uint32_t flags)
 }
 
 static void
-mask(const void *bits, size_t len)
+mask_and_flip(const void *bits, const void *flip, size_t len)
 {
-	static const uint8_t zeroes[NFT_REG_SIZE];
-	struct nftnl_expr *e = add("bitwise");
+	struct nftnl_expr *e = rule_add("bitwise");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_SREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_DREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BITWISE_LEN, len);
 	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_MASK, bits, len);
-	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_XOR, zeroes, len);
+	nftnl_expr_set(e, NFTNL_EXPR_BITWISE_XOR, flip, len);
+}
+
+static void
+mask(const void *bits, size_t len)
+{
+	static const uint8_t zeroes[NFT_REG_SIZE];
+
+	mask_and_flip(bits, zeroes, len);
 }
 
 static void
 compare(enum nft_cmp_ops op, const void *value, size_t len)
 {
-	struct nftnl_expr *e = add("cmp");
+	struct nftnl_expr *e = rule_add("cmp");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_CMP_SREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_CMP_OP, op);
@@ -277,6 +284,27 @@ tcp_flags_are_not(uint8_t bits, uint8_t value)
 	compare_tcp_flags(bits, NFT_CMP_NEQ, value);
 }
 
+void
+tcp_header_is(uint8_t bytes)
+{
+	load_payload(0, NFT_PAYLOAD_TRANSPORT_HEADER, AT_TCP_LENGTH, 1);
+	compare_u8(NFT_CMP_EQ, bytes / sizeof(uint32_t) << 4);
+}
+
+void
+length_is(uint32_t bytes)
+{
+	load_meta(0, NFT_META_LEN);
+	compare_u32(NFT_CMP_EQ, bytes);
+}
+
+void
+packet_mark_is(uint32_t mark)
+{
+	load_meta(0, NFT_META_MARK);
+	compare_u32(NFT_CMP_EQ, mark);
+}
+
 static void
 load_key(const struct set *set, enum end end)
 {
@@ -296,7 +324,7 @@ listed_in(const struct set *set, enum end end)
 	struct nftnl_expr *e;
 
 	load_key(set, end);
-	e = add("lookup");
+	e = rule_add("lookup");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_SREG, NFT_REG_1);
 	nftnl_expr_set_str(e, NFTNL_EXPR_LOOKUP_SET, set->name);
 }
@@ -353,6 +381,14 @@ was_translated(void)
 }
 
 void
+connection_mark_is(uint32_t bits, uint32_t value)
+{
+	load_conntrack(0, NFT_CT_MARK);
+	mask(&bits, sizeof(bits));
+	compare_u32(NFT_CMP_EQ, value);
+}
+
+void
 uid_is(uint32_t uid)
 {
 	load_meta(0, NFT_META_SKUID);
@@ -373,7 +409,7 @@ uid_below(uint32_t uid)
 
 	/* An ordered comparison goes byte by byte. */
 	load_meta(0, NFT_META_SKUID);
-	e = add("byteorder");
+	e = rule_add("byteorder");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_SREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_DREG, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_OP, NFT_BYTEORDER_HTON);
@@ -385,7 +421,7 @@ uid_below(uint32_t uid)
 void
 cgroup_is(uint64_t id)
 {
-	struct nftnl_expr *e = add("socket");
+	struct nftnl_expr *e = rule_add("socket");
 
 	nftnl_expr_set_u32(e, NFTNL_EXPR_SOCKET_KEY, NFT_SOCKET_CGROUPV2);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_SOCKET_LEVEL, 1);
@@ -418,7 +454,7 @@ update(const struct set *set, uint64_t timeout_ms)
 	struct nftnl_expr *e;
 
 	load_key(set, DESTINATION);
-	e = add("dynset");
+	e = rule_add("dynset");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_KEY, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, NFT_DYNSET_OP_UPDATE);
 	nftnl_expr_set_u64(e, NFTNL_EXPR_DYNSET_TIMEOUT, timeout_ms);
@@ -442,108 +478,49 @@ remember_in(const struct set *set, uint64_t timeout_ms)
 void
 count(void)
 {
-	add("counter");
+	rule_add("counter");
 }
 
-void
-log_to(uint16_t group, uint32_t bytes, const char *prefix)
+static struct nftnl_expr *
+add_log(uint16_t group, uint32_t bytes, const char *prefix)
 {
-	struct nftnl_expr *e = add("log");
+	struct nftnl_expr *e = rule_add("log");
 
 	nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_GROUP, group);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_LOG_SNAPLEN, bytes);
 	if (prefix != NULL)
 		nftnl_expr_set_str(e, NFTNL_EXPR_LOG_PREFIX, prefix);
+	return e;
+}
+
+void
+log_to(uint16_t group, uint32_t bytes, const char *prefix)
+{
+	add_log(group, bytes, prefix);
+}
+
+void
+log_now_to(uint16_t group, uint32_t bytes, const char *prefix)
+{
+	nftnl_expr_set_u16(add_log(group, bytes, prefix),
+	    NFTNL_EXPR_LOG_QTHRESHOLD, 1);
+}
+
+void
+set_connection_mark(uint32_t bits, uint32_t value)
+{
+	uint32_t others = ~bits;
+	struct nftnl_expr *e;
+
+	load_conntrack(0, NFT_CT_MARK);
+	mask_and_flip(&others, &value, sizeof(value));
+	e = rule_add("ct");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_CT_KEY, NFT_CT_MARK);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_CT_SREG, NFT_REG_1);
 }
 
 void
 do_not_track(void)
 {
-	add("notrack");
-}
-
-static void
-verdict(int code, const char *chain)
-{
-	struct nftnl_expr *e = add("immediate");
-
-	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, NFT_REG_VERDICT);
-	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_VERDICT, code);
-	if (chain != NULL)
-		nftnl_expr_set_str(e, NFTNL_EXPR_IMM_CHAIN, chain);
-}
-
-void
-pass(void)
-{
-	verdict(NF_ACCEPT, NULL);
-}
-
-void
-drop(void)
-{
-	verdict(NF_DROP, NULL);
-}
-
-void
-go_back(void)
-{
-	verdict(NFT_RETURN, NULL);
-}
-
-void
-jump(const char *chain)
-{
-	verdict(NFT_JUMP, chain);
-}
-
-void
-go_to(const char *chain)
-{
-	verdict(NFT_GOTO, chain);
-}
-
-void
-reject_with_reset(void)
-{
-	nftnl_expr_set_u32(add("reject"), NFTNL_EXPR_REJECT_TYPE,
-	    NFT_REJECT_TCP_RST);
-}
-
-void
-reject_with_icmp(void)
-{
-	struct nftnl_expr *e = add("reject");
-
-	nftnl_expr_set_u32(e, NFTNL_EXPR_REJECT_TYPE, NFT_REJECT_ICMPX_UNREACH);
-	nftnl_expr_set_u8(e, NFTNL_EXPR_REJECT_CODE,
-	    NFT_REJECT_ICMPX_ADMIN_PROHIBITED);
-}
-
-void
-redirect_to(uint16_t port)
-{
-	struct nftnl_expr *e = add("immediate");
-
-	port = htons(port);
-	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, NFT_REG_1);
-	nftnl_expr_set(e, NFTNL_EXPR_IMM_DATA, &port, sizeof(port));
-	nftnl_expr_set_u32(add("redir"), NFTNL_EXPR_REDIR_REG_PROTO_MIN,
-	    NFT_REG_1);
-}
-
-/* More kernels have the xtables target than the native expression. */
-void
-queue_to(uint16_t queue)
-{
-	/* The kernel gives it back padded; libnftnl frees it. */
-	size_t size = roundup(sizeof(struct xt_NFQ_info_v3), sizeof(uint64_t));
-	struct xt_NFQ_info_v3 *info = xcalloc(1, size);
-	struct nftnl_expr *e = add("target");
-
-	info->queuenum = queue;
-	info->queues_total = 1;
-	nftnl_expr_set_str(e, NFTNL_EXPR_TG_NAME, "NFQUEUE");
-	nftnl_expr_set_u32(e, NFTNL_EXPR_TG_REV, 3);
-	nftnl_expr_set(e, NFTNL_EXPR_TG_INFO, info, size);
+	rule_add("notrack");
 }

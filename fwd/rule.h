@@ -24,8 +24,13 @@
 
 void rule_begin(void);
 void rule_end(void);
+/* For the words themselves: adds an expression of this name. */
+struct nftnl_expr *rule_add(const char *);
 
 enum {
+	STATE_INVALID = NF_CT_STATE_INVALID_BIT,
+	STATE_UNTRACKED = NF_CT_STATE_UNTRACKED_BIT,
+	STATE_NEW = NF_CT_STATE_BIT(IP_CT_NEW),
 	STATE_ESTABLISHED = NF_CT_STATE_BIT(IP_CT_ESTABLISHED),
 	STATE_RELATED = NF_CT_STATE_BIT(IP_CT_RELATED),
 };
@@ -48,6 +53,9 @@ void dport_is_not(uint16_t);
 void icmp_type_between(uint8_t, uint8_t);
 void tcp_flags_are(uint8_t mask, uint8_t);
 void tcp_flags_are_not(uint8_t mask, uint8_t);
+void tcp_header_is(uint8_t bytes);
+void length_is(uint32_t);
+void packet_mark_is(uint32_t);
 /* A second port in the set's key is the other end's. */
 void listed_in(const struct set *, enum end);
 
@@ -61,6 +69,7 @@ void destination_is_on_same_link(void);
 void state_in(uint32_t);
 void direction_is(enum ip_conntrack_dir);
 void was_translated(void);
+void connection_mark_is(uint32_t mask, uint32_t);
 void uid_is(uint32_t);
 void uid_is_not(uint32_t);
 void uid_below(uint32_t);
@@ -74,6 +83,9 @@ void over_rate_in(const struct set *, unsigned per_second, unsigned burst);
 void count(void);
 void remember_in(const struct set *, uint64_t timeout_ms);
 void log_to(uint16_t group, uint32_t bytes, const char *prefix_or_null);
+/* It is not saved up, and takes along what was. */
+void log_now_to(uint16_t group, uint32_t bytes, const char *prefix);
+void set_connection_mark(uint32_t mask, uint32_t);
 void do_not_track(void);
 
 /* Verdicts. */

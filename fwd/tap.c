@@ -75,6 +75,10 @@ tap_unbind_log(int fd, uint16_t group)
 	send_request(fd, "unbind the NFLOG group");
 }
 
+/*
+ * Without NFQA_CFG_F_GSO, the kernel cuts and sums a packet before it queues
+ * it. That also copies pages which the sender could otherwise still write to.
+ */
 bool
 tap_claim_queue(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
 {
@@ -87,9 +91,6 @@ tap_claim_queue(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
 	mnl_attr_put(nlh, NFQA_CFG_CMD, sizeof(bind), &bind);
 	mnl_attr_put(nlh, NFQA_CFG_PARAMS, sizeof(copy), &copy);
 	mnl_attr_put_u32(nlh, NFQA_CFG_QUEUE_MAXLEN, htonl(max_waiting));
-	/* One packet stays one, however it will be cut on the wire. */
-	mnl_attr_put_u32(nlh, NFQA_CFG_FLAGS, htonl(NFQA_CFG_F_GSO));
-	mnl_attr_put_u32(nlh, NFQA_CFG_MASK, htonl(NFQA_CFG_F_GSO));
 	messages_keep(&request);
 	return (errno = netlink_ask(fd, &request, &nft.replies)) == 0;
 }
@@ -107,11 +108,11 @@ tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting)
 }
 
 static struct nlmsghdr *
-begin_verdict(uint16_t queue, uint32_t packet, uint32_t verdict)
+begin_verdict(uint8_t type, uint16_t queue, uint32_t packet, uint32_t verdict)
 {
 	struct nfqnl_msg_verdict_hdr header = { htonl(verdict), htonl(packet) };
-	struct nlmsghdr *nlh =
-	    begin_config(NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_VERDICT, queue);
+	struct nlmsghdr *nlh = begin_config(NFNL_SUBSYS_QUEUE << 8 | type,
+	    queue);
 
 	mnl_attr_put(nlh, NFQA_VERDICT_HDR, sizeof(header), &header);
 	return nlh;
@@ -120,6 +121,22 @@ begin_verdict(uint16_t queue, uint32_t packet, uint32_t verdict)
 void
 tap_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict)
 {
-	begin_verdict(queue, packet, verdict);
+	begin_verdict(NFQNL_MSG_VERDICT, queue, packet, verdict);
 	send_request(fd, "give a verdict");
+}
+
+void
+tap_repeat_marked(int fd, uint16_t queue, uint32_t packet, uint32_t mark)
+{
+	mnl_attr_put_u32(begin_verdict(NFQNL_MSG_VERDICT, queue, packet,
+			     NF_REPEAT),
+	    NFQA_MARK, htonl(mark));
+	send_request(fd, "give a verdict");
+}
+
+void
+tap_drop_all(int fd, uint16_t queue)
+{
+	begin_verdict(NFQNL_MSG_VERDICT_BATCH, queue, INT32_MAX, NF_DROP);
+	send_request(fd, "empty a queue");
 }

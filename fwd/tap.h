@@ -26,5 +26,8 @@ bool tap_claim_queue(int fd, uint16_t queue, uint32_t bytes,
  * order). If the packet is gone, the socket's reader gets an NLMSG_ERROR.
  */
 void tap_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict);
+/* NF_REPEAT, with the whole of the packet's own mark replaced. */
+void tap_repeat_marked(int fd, uint16_t queue, uint32_t packet, uint32_t mark);
+void tap_drop_all(int fd, uint16_t queue);
 
 #endif

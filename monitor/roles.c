@@ -32,6 +32,8 @@ struct child {
 static const enum role wires[][2] = {
 	{ ROLE_PROBE, ROLE_AUDITD },
 	{ ROLE_PROBE, ROLE_RESOLVER },
+	{ ROLE_FLOWD, ROLE_AUDITD },
+	{ ROLE_FLOWD, ROLE_FWD },
 	{ ROLE_FWD, ROLE_AUDITD },
 	{ ROLE_DNSD, ROLE_AUDITD },
 	{ ROLE_FWD, ROLE_DNSD },
@@ -284,6 +286,8 @@ roles_start(int cgroup)
 		children[ROLE_PROBE].table = from_probe;
 	if (self.plan->attended)
 		children[ROLE_ASKD].table = from_plain_role;
+	if (self.plan->name_check)
+		children[ROLE_FLOWD].table = from_plain_role;
 	resolver_cgroup = cgroup;
 	jail = make_jail();
 

@@ -2,6 +2,8 @@
  * The sockets that only root can open. We keep them, so that a role that is
  * started again finds its queries waiting, and the table its owner.
  */
+#include <sys/mman.h>
+
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
@@ -12,7 +14,9 @@
 #include <unistd.h>
 
 #include "monitor/monitor.h"
+#include "proto/binding.h"
 #include "proto/dns.h"
+#include "proto/flow.h"
 
 #define FRONT_TRIES 4
 
@@ -26,6 +30,7 @@ static struct {
 	struct msg_listener msg;
 } listeners[2 + nitems(firewall.sides)];
 static size_t nlisteners;
+static int bindings = -1;
 static int netlinks[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
 static void
@@ -125,6 +130,17 @@ open_netlink(int protocol, uint32_t groups, uint32_t *port_id)
 	return fd;
 }
 
+static void
+open_name_check(void)
+{
+	netlinks[NETLINK_USE_FLOW] = open_netlink(NETLINK_NETFILTER, 0, NULL);
+	set_option(netlinks[NETLINK_USE_FLOW], SOL_SOCKET, SO_RCVBUFFORCE,
+	    32 << 20);
+	if ((bindings = memfd_create("bindings", MFD_CLOEXEC)) == -1 ||
+	    ftruncate(bindings, sizeof(struct bindings)) == -1)
+		fatal("cannot make room for the name check");
+}
+
 void
 sockets_open(void)
 {
@@ -139,6 +155,8 @@ sockets_open(void)
 		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, 0,
 		    NULL);
 	}
+	if (self.plan->name_check)
+		open_name_check();
 	open_front();
 	open_sides();
 }
@@ -172,6 +190,9 @@ sockets_give(enum role role)
 {
 	if (role == ROLE_FWD)
 		give_netlinks();
+	if (bindings != -1 && (role == ROLE_FWD || role == ROLE_FLOWD))
+		chan_send_copy(role_chan(role), MSG_BINDINGS, NULL, 0,
+		    bindings);
 	for (size_t i = 0; role == ROLE_DNSD && i < nlisteners; i++)
 		chan_send_copy(role_chan(role), MSG_LISTENER, &listeners[i].msg,
 		    sizeof(listeners[i].msg), listeners[i].fd);

@@ -63,10 +63,11 @@ struct msg_answer {
 	uint8_t family;
 	uint8_t pad[4];
 	struct ruleset rules; /* whose ports to open; none, in audit mode */
+	struct name name;     /* that was asked for */
 	struct name aliases[CHAIN_MAX];
 	uint8_t addresses[ADDRESSES_MAX][16];
 };
-MSG_SIZE(msg_answer, 6688);
+MSG_SIZE(msg_answer, 6944);
 
 bool answer_valid(const struct msg_answer *);
 

@@ -66,7 +66,7 @@ struct msg_queries {
 	uint32_t count;
 	struct query_count queries[24];
 };
-MSG_SIZE(msg_queries, 6364);
+MSG_SIZE(msg_queries, 6376);
 
 struct resolved {
 	struct name name;

@@ -44,6 +44,12 @@ struct sample {
 	uint16_t port;
 };
 
+/* Reads an IP packet up to the end of its ports. */
+bool sample_read(struct cursor *, struct sample *);
+bool sample_valid(const struct sample *);
+/* The ends of a packet that goes the other way. */
+struct sample sample_reversed(const struct sample *);
+
 enum actor_kind {
 	ACTOR_UNKNOWN,
 	ACTOR_AMBIGUOUS, /* several processes, or several sockets */

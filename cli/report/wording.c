@@ -27,6 +27,18 @@ static const struct translation causes[] = {
 	    0 },
 	{ "results_storage_budget",
 	    "the budget of GitHub's storage accounts is spent", 0 },
+	{ "server_name",
+	    "asked for at an allowed address, but the name is not allowed on "
+	    "that port, or DNS did not give it that address",
+	    0 },
+	{ "no_server_name",
+	    "the address is open only for a name, and the connection gave no "
+	    "clear TLS server name or HTTP Host",
+	    0 },
+	{ "name_check_limit",
+	    "its first bytes were too long, too slow or among too many for "
+	    "the name check; see picket-flowd(8)",
+	    0 },
 	{ 0 },
 };
 

@@ -17,6 +17,10 @@ enum verdict {
 	VERDICT_TYPE,	 /* the name is allowed, this type of question is not */
 	VERDICT_STORAGE, /* a storage account, not asked for by the Worker */
 	VERDICT_STORAGE_BUDGET, /* by the Worker, but one too many */
+	/* The name check's, on a connection. */
+	VERDICT_WRONG_NAME,  /* not allowed there, or not at that address */
+	VERDICT_NO_NAME,     /* none, or none that all servers would agree on */
+	VERDICT_CHECK_LIMIT, /* too long, too slow, or too many at once */
 	VERDICTS,
 };
 

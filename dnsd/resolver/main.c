@@ -114,6 +114,7 @@ send_grant(const struct job *job, const struct chain *chain,
 		return;
 	}
 	answer->id = job->id;
+	answer->name = job->question.name;
 	answer->rules = job->admission.rules;
 	answer->expires = expiry(job, chain->ttl, now);
 	answer->chain_expires = expiry(job, chain->alias_ttl, now);

@@ -1,0 +1,489 @@
+/*
+ * Following a connection until the server has its head. The rule is that the
+ * server can only ever put together the bytes that were judged: segments go on
+ * in order, and one that comes again must say the same.
+ */
+#include <netinet/tcp.h>
+
+#include <bsd/sys/queue.h>
+#include <stdlib.h>
+
+#include "common/tree.h"
+#include "flowd/flowd.h"
+
+#define FLOWS_MAX 4096
+/* Segments that one connection may have waiting, and all of them. */
+#define HELD_EACH 32
+#define HELD_MAX  (QUEUED_MAX / 3)
+
+/* When there is no room, the oldest of the first of these makes way. */
+enum stage {
+	STAGE_OPEN,    /* only what was queued before the mark still comes */
+	STAGE_REFUSED, /* and so is all that it sends */
+	STAGE_SILENT,  /* it has sent no byte */
+	STAGE_NAMED,   /* allowed, but the server may not have the head yet */
+	/* These never make way. */
+	STAGE_READING,
+	STAGE_TRACED, /* the reset waits while the probe finds the process */
+	STAGES,
+};
+
+static const uint64_t lifetimes_ms[STAGES] = {
+	[STAGE_OPEN] = 10000,
+	[STAGE_REFUSED] = 120000,
+	[STAGE_SILENT] = 300000,
+	[STAGE_NAMED] = 120000,
+	[STAGE_READING] = 10000,
+	[STAGE_TRACED] = HOLD_MS,
+};
+
+struct held {
+	TAILQ_ENTRY(held) entry;
+	struct segment segment;
+	uint8_t bytes[];
+};
+
+/* Places in the stream count from `start`. */
+struct flow {
+	struct sample ends;
+	RB_ENTRY(flow) node;
+	TAILQ_ENTRY(flow) entry;
+	TAILQ_HEAD(, held) held;
+	enum stage stage;
+	uint64_t deadline;
+	uint64_t hold; /* for MSG_RELEASE */
+	uint8_t *head;
+	size_t size;
+	size_t nheld;
+	int64_t sent;  /* the end of what may have reached the server */
+	int64_t proof; /* an ack of this shows that STEP_NAMED was taken */
+	uint32_t start;
+	bool answered; /* the server has agreed to `start` */
+	bool early;    /* its SYN went on with data */
+};
+
+static int
+flow_order(const struct flow *a, const struct flow *b)
+{
+	return memcmp(&a->ends, &b->ends, sizeof(a->ends));
+}
+
+static RB_HEAD(flows, flow) flows;
+RB_GENERATE_STATIC(flows, flow, node, flow_order)
+
+static TAILQ_HEAD(, flow) stages[STAGES];
+static struct event *timers[STAGES];
+static size_t nflows, nheld;
+
+static bool
+auditing(void)
+{
+	return self.plan->mode == MODE_AUDIT;
+}
+
+static void
+join(struct flow *f, enum stage stage)
+{
+	f->stage = stage;
+	f->deadline = now_ms() + lifetimes_ms[stage];
+	TAILQ_INSERT_TAIL(&stages[stage], f, entry);
+	role_timer_soon(timers[stage], lifetimes_ms[stage]);
+}
+
+static void
+move(struct flow *f, enum stage stage)
+{
+	TAILQ_REMOVE(&stages[f->stage], f, entry);
+	join(f, stage);
+}
+
+/* Keeps them in the order of the stream. False if there is no room. */
+static bool
+hold(struct flow *f, const struct segment *s)
+{
+	struct cursor payload = s->payload;
+	struct held *h, *later;
+
+	if (f->nheld == HELD_EACH || nheld == HELD_MAX)
+		return false;
+	h = xcalloc(1, sizeof(*h) + payload.size);
+	h->segment = *s;
+	h->segment.payload = cursor_over(h->bytes, payload.size);
+	cursor_copy(&payload, h->bytes, payload.size);
+	TAILQ_FOREACH(later, &f->held, entry) {
+		if ((int32_t)(later->segment.seq - s->seq) > 0)
+			break;
+	}
+	if (later != NULL)
+		TAILQ_INSERT_BEFORE(later, h, entry);
+	else
+		TAILQ_INSERT_TAIL(&f->held, h, entry);
+	f->nheld++;
+	nheld++;
+	return true;
+}
+
+/* The caller frees it. */
+static struct held *
+unhold(struct flow *f)
+{
+	struct held *h = TAILQ_FIRST(&f->held);
+
+	TAILQ_REMOVE(&f->held, h, entry);
+	f->nheld--;
+	nheld--;
+	return h;
+}
+
+static void
+empty(struct flow *f)
+{
+	while (f->nheld > 0) {
+		struct held *h = unhold(f);
+
+		tell_fate(&h->segment, FATE_RESET, 0);
+		free(h);
+	}
+	free(f->head);
+	f->head = NULL;
+	f->size = 0;
+}
+
+static void
+discard(struct flow *f)
+{
+	empty(f);
+	TAILQ_REMOVE(&stages[f->stage], f, entry);
+	RB_REMOVE(flows, &flows, f);
+	nflows--;
+	free(f);
+}
+
+/* NULL if there is no room. */
+static struct flow *
+create(const struct sample *ends, uint32_t start)
+{
+	struct flow *f;
+
+	for (size_t i = 0; nflows == FLOWS_MAX && i < STAGE_READING; i++) {
+		if (!TAILQ_EMPTY(&stages[i]))
+			discard(TAILQ_FIRST(&stages[i]));
+	}
+	if (nflows == FLOWS_MAX)
+		return NULL;
+	f = xcalloc(1, sizeof(*f));
+	f->ends = *ends;
+	f->start = start;
+	TAILQ_INIT(&f->held);
+	RB_INSERT(flows, &flows, f);
+	join(f, STAGE_SILENT);
+	nflows++;
+	return f;
+}
+
+/* Audit mode has seen enough of a connection once it has a verdict. */
+static void
+settle(struct flow *f, enum stage stage)
+{
+	empty(f);
+	move(f, auditing() ? STAGE_OPEN : stage);
+	if (auditing())
+		tell_steps(&f->ends, STEP_BOTH);
+	else if (stage == STAGE_OPEN)
+		tell_steps(&f->ends, STEP_HEARD);
+}
+
+/* `name` may be NULL. */
+static void
+refuse(struct flow *f, const struct segment *s, enum verdict verdict,
+    const struct name *name)
+{
+	static struct rate rate;
+	static uint64_t last_hold;
+	struct msg_flow_seen seen = { .ends = f->ends,
+		.verdict = s->unlisted ? VERDICT_POLICY : verdict };
+	bool held = s->waits && hold(f, s);
+
+	if (name != NULL)
+		seen.name = *name;
+	if (held && rate_allows(&rate, HOLD_RATE, HOLD_BURST))
+		seen.hold = f->hold = ++last_hold;
+	if (!held)
+		tell_fate(s, FATE_RESET, 0);
+	if (tell_seen(&seen) && seen.hold != 0)
+		move(f, STAGE_TRACED);
+	else
+		settle(f, STAGE_REFUSED);
+}
+
+static int64_t
+place_of(const struct flow *f, const struct segment *s)
+{
+	return (int32_t)(s->seq + ((s->flags & TH_SYN) != 0) - f->start);
+}
+
+/* Takes from the payload what the head has already. False if it differs. */
+static bool
+skip_repeat(const struct flow *f, int64_t place, struct cursor *payload)
+{
+	struct cursor head = cursor_over(f->head, f->size), had, again;
+	size_t len;
+
+	if (place < 0)
+		cursor_skip(payload, MIN((size_t)-place, cursor_left(payload)));
+	else if (!cursor_skip(&head, place))
+		return true;
+	if ((len = MIN(cursor_left(&head), cursor_left(payload))) == 0)
+		return true;
+	cursor_sub(&head, len, &had);
+	cursor_sub(payload, len, &again);
+	return memcmp(had.data, again.data, len) == 0;
+}
+
+static void
+release(struct flow *f, const struct segment *s)
+{
+	int64_t end = place_of(f, s) + (int64_t)s->payload.size;
+	enum step steps = 0;
+
+	/* Conntrack has no entry to mark until the SYN has gone. */
+	if (s->flags & TH_SYN) {
+		f->early = true;
+	} else if (f->stage == STAGE_NAMED && f->proof == 0 && end > f->sent) {
+		f->proof = MAX(f->sent + 1, (int64_t)f->size);
+		steps = STEP_NAMED;
+	}
+	f->sent = MAX(f->sent, end);
+	tell_fate(s, FATE_PASS, steps);
+}
+
+static void
+read_more(struct flow *f, const struct segment *s, struct cursor fresh)
+{
+	size_t len = MIN(cursor_left(&fresh), HEAD_MAX - f->size);
+	enum head_status status;
+	enum verdict verdict;
+	struct head head;
+	struct name name;
+
+	f->head = xreallocarray(f->head, f->size + len, 1);
+	cursor_copy(&fresh, &f->head[f->size], len);
+	f->size += len;
+	status = head_read(cursor_over(f->head, f->size), s->flags & TH_FIN,
+	    &head);
+	if ((verdict = judge(s, status, &head, &name)) != VERDICT_ALLOWED) {
+		refuse(f, s, verdict, &name);
+		return;
+	}
+	if (status == HEAD_WHOLE)
+		tell_allowed(&name, f->ends.port);
+	if (status != HEAD_PARTIAL && auditing())
+		settle(f, STAGE_OPEN);
+	else if (status != HEAD_PARTIAL)
+		move(f, STAGE_NAMED);
+	else if (f->stage == STAGE_SILENT)
+		move(f, STAGE_READING);
+	release(f, s);
+}
+
+static bool
+is_ahead(const struct flow *f, const struct segment *s)
+{
+	return f->stage != STAGE_NAMED && place_of(f, s) > (int64_t)f->size;
+}
+
+static void
+check_segment(struct flow *f, const struct segment *s)
+{
+	struct cursor fresh = s->payload;
+	int64_t place = place_of(f, s);
+	bool ends = s->flags & TH_FIN;
+
+	/* A server leaves an urgent byte out; a FIN could cut a name short. */
+	if ((s->flags & TH_URG) || !skip_repeat(f, place, &fresh) ||
+	    (ends && place + (int64_t)fresh.size < (int64_t)f->size)) {
+		refuse(f, s, VERDICT_NO_NAME, NULL);
+	} else if (is_ahead(f, s)) {
+		if (place > HEAD_MAX || !hold(f, s))
+			tell_fate(s, FATE_DROP, 0);
+		else if (f->stage == STAGE_SILENT)
+			move(f, STAGE_READING);
+	} else if (f->stage != STAGE_NAMED &&
+	    (cursor_left(&fresh) > 0 || (ends && f->size > 0))) {
+		read_more(f, s, fresh);
+	} else {
+		release(f, s);
+	}
+}
+
+static void
+take_segment(struct flow *f, const struct segment *s)
+{
+	if (f->stage == STAGE_OPEN) {
+		tell_fate(s, FATE_PASS, STEP_HEARD);
+		move(f, STAGE_OPEN);
+	} else if (f->stage == STAGE_REFUSED) {
+		tell_fate(s, FATE_RESET, 0);
+	} else if (f->stage == STAGE_TRACED) {
+		if (!s->waits || !hold(f, s))
+			tell_fate(s, FATE_DROP, 0);
+	} else if (!f->answered && !(s->flags & TH_SYN)) {
+		tell_fate(s, FATE_DROP, 0);
+	} else {
+		check_segment(f, s);
+	}
+	while ((f->stage == STAGE_READING || f->stage == STAGE_NAMED) &&
+	    f->nheld > 0 && !is_ahead(f, &TAILQ_FIRST(&f->held)->segment)) {
+		struct held *h = unhold(f);
+
+		check_segment(f, &h->segment);
+		free(h);
+	}
+}
+
+/* We missed its start, or have had to forget it. */
+static void
+take_stranger(const struct segment *s)
+{
+	struct flow *f;
+
+	if (auditing()) {
+		tell_steps(&s->ends, STEP_BOTH);
+	} else if (s->payload.size == 0) {
+		tell_fate(s, FATE_RESET, 0);
+	} else if ((f = create(&s->ends, s->seq)) != NULL) {
+		refuse(f, s, VERDICT_CHECK_LIMIT, NULL);
+	} else {
+		tell_fate(s, FATE_RESET, 0);
+		tell_seen(&(struct msg_flow_seen){ .ends = s->ends,
+		    .verdict = VERDICT_CHECK_LIMIT });
+	}
+}
+
+/*
+ * A SYN begins a new connection, whatever had its ports before. But with Fast
+ * Open, the server's answer to one SYN could be passed off as an answer to
+ * another, which would move the start of the stream.
+ */
+static void
+take_syn(struct flow *f, const struct segment *s)
+{
+	bool has_data = s->payload.size > 0;
+	bool again = f != NULL && !f->answered && place_of(f, s) == 0;
+
+	if (f != NULL && !again) {
+		if (f->early &&
+		    !(f->answered &&
+			(f->stage == STAGE_NAMED || f->stage == STAGE_OPEN))) {
+			settle(f, STAGE_REFUSED);
+		} else if (has_data && f->stage == STAGE_SILENT &&
+		    !f->answered) {
+			tell_fate(s, FATE_DROP, 0);
+			return;
+		} else {
+			discard(f);
+			f = NULL;
+		}
+	}
+	if (f == NULL && (f = create(&s->ends, s->seq + 1)) == NULL)
+		take_stranger(s);
+	else if (has_data || (s->flags & (TH_URG | TH_FIN)))
+		take_segment(f, s);
+	else
+		tell_fate(s, FATE_PASS, 0);
+}
+
+static void
+take_reply(struct flow *f, const struct segment *s)
+{
+	int64_t acked = (int32_t)(s->ack - f->start);
+
+	if ((s->flags & (TH_ACK | TH_RST)) != TH_ACK)
+		return;
+	if (!(s->flags & TH_SYN)) {
+		if (f->stage == STAGE_NAMED && f->proof != 0 &&
+		    acked >= f->proof)
+			settle(f, STAGE_OPEN);
+	} else if (!f->answered && acked >= 0 && acked <= f->sent) {
+		f->answered = true;
+		/* What it did not take of the SYN's data will come again. */
+		f->sent = acked;
+		if (f->stage == STAGE_NAMED)
+			tell_steps(&f->ends, STEP_NAMED);
+	}
+}
+
+void
+flows_take(const struct segment *s)
+{
+	struct flow key = { .ends = s->ends };
+	struct flow *f = RB_FIND(flows, &flows, &key);
+
+	if (s->reply) {
+		if (f != NULL)
+			take_reply(f, s);
+	} else if (s->flags & TH_SYN) {
+		take_syn(f, s);
+	} else if (f == NULL) {
+		take_stranger(s);
+	} else {
+		take_segment(f, s);
+	}
+}
+
+void
+flows_forget(void)
+{
+	while (!RB_EMPTY(&flows))
+		discard(RB_ROOT(&flows));
+}
+
+bool
+flows_on_release(const struct message *m)
+{
+	const struct msg_release *msg = m->body;
+	struct flow *f;
+
+	TAILQ_FOREACH(f, &stages[STAGE_TRACED], entry) {
+		if (f->hold == msg->hold) {
+			settle(f, STAGE_REFUSED);
+			break;
+		}
+	}
+	tell_flush();
+	return true;
+}
+
+static void
+expire(struct flow *f)
+{
+	if (f->stage == STAGE_READING && !auditing())
+		refuse(f, &(struct segment){ 0 }, VERDICT_CHECK_LIMIT, NULL);
+	else if (f->stage == STAGE_TRACED)
+		settle(f, STAGE_REFUSED);
+	else
+		discard(f);
+}
+
+static void
+on_deadline(int fd, short what, void *arg)
+{
+	size_t stage = (struct event **)arg - timers;
+	uint64_t now = now_ms();
+	struct flow *f;
+
+	while ((f = TAILQ_FIRST(&stages[stage])) != NULL && f->deadline <= now)
+		expire(f);
+	if (f != NULL)
+		role_timer_set(timers[stage], f->deadline - now);
+	tell_flush();
+}
+
+void
+flows_init(void)
+{
+	for (size_t i = 0; i < STAGES; i++) {
+		TAILQ_INIT(&stages[i]);
+		timers[i] = role_timer(on_deadline, &timers[i]);
+	}
+}

@@ -1,0 +1,137 @@
+/*
+ * Which protocol is it? The readers of TLS and HTTP are strict, so what is sent
+ * to them must be all that the most lenient server could take for either.
+ */
+#include <ctype.h>
+#include <string.h>
+
+#include "common/address.h"
+#include "flowd/head.h"
+#include "flowd/scan.h"
+#include "proto/flow.h"
+
+/* From change_cipher_spec to heartbeat. A server may skip some of them. */
+#define RECORD_FIRST 20
+#define RECORD_LAST  24
+#define SSL2_HELLO   1
+/* Control bytes that a server might skip before a request. */
+#define JUNK_MAX 4
+
+/* The last two begin the PROXY protocol, after which anything may come. */
+static const char *const verbs[] = { "GET", "HEAD", "POST", "PUT", "DELETE",
+	"CONNECT", "OPTIONS", "TRACE", "PATCH", "PROXY", "QUIT" };
+
+bool
+head_add_name(struct head *head, struct cursor text)
+{
+	char string[sizeof(struct name)] = "";
+	size_t len = cursor_left(&text);
+	struct address literal;
+
+	if (head->nnames == nitems(head->names) || len >= sizeof(string))
+		return false;
+	cursor_copy(&text, string, len);
+	if (strlen(string) != len || address_from_text(&literal, string) ||
+	    !name_from_text(&head->names[head->nnames], string))
+		return false;
+	head->nnames++;
+	return true;
+}
+
+static int
+is_unseen(int c)
+{
+	return iscntrl(c) || c == ' ';
+}
+
+static int
+is_in_line(int c)
+{
+	return c != '\r' && c != '\n';
+}
+
+static bool
+is_verb(struct cursor word)
+{
+	for (size_t i = 0; i < nitems(verbs); i++) {
+		if (scan_equals(word, verbs[i]))
+			return true;
+	}
+	return false;
+}
+
+static size_t
+count_junk(struct cursor lead)
+{
+	size_t count = 0;
+	uint8_t byte;
+
+	while (cursor_u8(&lead, &byte))
+		count += !isspace(byte);
+	return count;
+}
+
+/* HTTP/0.9 has no version, and its first line is the whole request. */
+static bool
+has_target(struct cursor rest)
+{
+	scan_while(&rest, is_unseen);
+	return scan_peek(rest) == '/' || scan_contains(rest, "://") ||
+	    scan_contains(rest, " HTTP");
+}
+
+static enum head_status
+read_text(struct cursor stream, bool ended, struct head *head)
+{
+	struct cursor rest = stream;
+	struct cursor lead = scan_while(&rest, is_unseen);
+	struct cursor line = scan_while(&rest, is_in_line), word;
+	bool whole = ended || cursor_left(&rest) > 0;
+
+	if (scan_contains(lead, "\x16\x03"))
+		return HEAD_BAD;
+	if (scan_contains(line, "HTTP/"))
+		return whole ? http_read(stream, head) : HEAD_PARTIAL;
+	word = scan_while(&line, is_token);
+	if (is_verb(word))
+		return whole ? HEAD_BAD : HEAD_PARTIAL;
+	/* A binary protocol may never end a line. */
+	if (count_junk(lead) > JUNK_MAX ||
+	    (cursor_left(&line) > 0 && !isspace(scan_peek(line))))
+		return HEAD_OTHER;
+	if (!whole)
+		return HEAD_PARTIAL;
+	return has_target(line) ? HEAD_BAD : HEAD_OTHER;
+}
+
+static enum head_status
+read_any(struct cursor stream, bool ended, struct head *head)
+{
+	struct cursor third = stream;
+	int first = scan_peek(stream);
+
+	if (first >= RECORD_FIRST && first <= RECORD_LAST)
+		return tls_read(stream, head);
+	if (!isascii(first)) {
+		if (cursor_left(&stream) < 3)
+			return ended ? HEAD_OTHER : HEAD_PARTIAL;
+		cursor_skip(&third, 2);
+		if (scan_peek(third) == SSL2_HELLO)
+			return HEAD_BAD;
+	}
+	return read_text(stream, ended, head);
+}
+
+enum head_status
+head_read(struct cursor stream, bool ended, struct head *head)
+{
+	enum head_status status;
+
+	head->nnames = 0;
+	if ((status = read_any(stream, ended, head)) != HEAD_PARTIAL)
+		return status;
+	if (cursor_left(&stream) >= HEAD_MAX)
+		return HEAD_LONG;
+	/* Some servers take the end of the stream for the end of the head. */
+	return ended ? HEAD_BAD : HEAD_PARTIAL;
+}

@@ -1,0 +1,57 @@
+/* May a connection use the names in its head? */
+#include "flowd/flowd.h"
+#include "proto/binding.h"
+
+static const struct bindings *bindings;
+
+bool
+judge_on_bindings(const struct message *m)
+{
+	bindings = bindings_map(m->fd, false);
+	return true;
+}
+
+static bool
+is_bound(const struct name *name, const struct segment *s)
+{
+	struct binding_key key = binding_key_for(name);
+
+	key.address = s->ends.destination;
+	key.port = s->unlisted ? PORT_UNLISTED : s->ends.port;
+	return binding_holds(bindings, &key, now_ms());
+}
+
+static enum verdict
+judge_head(const struct segment *s, enum head_status status,
+    const struct head *head, struct name *name)
+{
+	*name = (struct name){ 0 };
+	for (size_t i = 0; i < head->nnames; i++) {
+		if (!is_bound(&head->names[i], s)) {
+			*name = head->names[i];
+			return VERDICT_WRONG_NAME;
+		}
+	}
+	if (status == HEAD_LONG)
+		return VERDICT_CHECK_LIMIT;
+	if (status == HEAD_BAD || (status == HEAD_WHOLE && head->nnames == 0))
+		return VERDICT_NO_NAME;
+	if (status == HEAD_WHOLE)
+		*name = head->names[0];
+	return VERDICT_ALLOWED;
+}
+
+enum verdict
+judge(const struct segment *s, enum head_status status, const struct head *head,
+    struct name *name)
+{
+	enum verdict verdict = judge_head(s, status, head, name);
+
+	if (!s->unlisted ||
+	    (verdict == VERDICT_ALLOWED && status == HEAD_PARTIAL))
+		return verdict;
+	/* Only a name that DNS gave this address for could open it. */
+	if (verdict != VERDICT_ALLOWED)
+		*name = (struct name){ 0 };
+	return VERDICT_POLICY;
+}

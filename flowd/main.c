@@ -1,0 +1,131 @@
+/*
+ * picket-flowd reads the name that a new connection asks for. It can only tell
+ * fwd what it found, and it sees only what the firewall has let through.
+ */
+#include <errno.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/netlink.h"
+#include "flowd/flowd.h"
+
+/* Datagrams read in a row, before the loop's other work has a turn. */
+#define TURN_MAX     64
+#define DATAGRAM_MAX (65536 + 4096)
+
+static const struct permit permits[] = {
+	/* The kernel's packets. */
+	PERMIT(recvfrom),
+};
+
+static struct peer peers[ROLES];
+static int tap = -1;
+
+static void
+take_datagram(const struct messages *datagram, bool trusted)
+{
+	MESSAGES_FOREACH(nlh, datagram) {
+		struct segment s;
+
+		if (segment_read(nlh, &s) && trusted)
+			flows_take(&s);
+		else
+			tell_fate(&s, FATE_DROP, 0);
+	}
+}
+
+/* False once the socket is empty. */
+static bool
+read_tap(void)
+{
+	static _Alignas(struct nlmsghdr) char room[DATAGRAM_MAX];
+	/* Among what was lost may be a SYN that replaces one still to be read.
+	 */
+	static bool overrun;
+	ssize_t n = recv(tap, room, sizeof(room), MSG_DONTWAIT);
+
+	if (n != -1) {
+		take_datagram(&(struct messages){ room, n, n }, !overrun);
+		return true;
+	}
+	if ((overrun = errno == ENOBUFS))
+		flows_forget();
+	return overrun;
+}
+
+static void
+on_packets(int fd, short what, void *arg)
+{
+	for (size_t i = 0; i < TURN_MAX && read_tap(); i++)
+		continue;
+	tell_flush();
+}
+
+static bool
+on_tap(const struct message *m)
+{
+	/* A fwd that has restarted sends the same socket again. */
+	if (tap == -1)
+		role_watch(tap = m->fd, on_packets, NULL);
+	else
+		close(m->fd);
+	return true;
+}
+
+static bool
+on_start(const struct message *m)
+{
+	role_ready();
+	return true;
+}
+
+/* In audit mode, a command may be gone before its last hello is read. */
+static bool
+on_stop(const struct message *m)
+{
+	chan_drain(peers[ROLE_FWD].chan);
+	for (size_t i = 0; tap != -1 && i < 4 * QUEUED_MAX && read_tap(); i++)
+		continue;
+	tell_flush();
+	tell_finish();
+	role_exit();
+}
+
+static const struct chan_row from_monitor[] = {
+	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
+	    role_take_peer },
+	{ MSG_BINDINGS, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE,
+	    judge_on_bindings },
+	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
+	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, on_stop },
+	{ 0 },
+};
+
+static const struct chan_row from_fwd[] = {
+	{ MSG_FLOW_TAP, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_tap },
+	{ 0 },
+};
+
+static const struct chan_row from_auditd[] = {
+	{ MSG_RELEASE, sizeof(struct msg_release), PHASE_RUN, 0,
+	    flows_on_release },
+	{ 0 },
+};
+
+int
+main(void)
+{
+	peers[ROLE_FWD].table = from_fwd;
+	peers[ROLE_AUDITD].table = from_auditd;
+	role_init(from_monitor, peers);
+	close(FD_LEDGER);
+	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FLOWD),
+	    .jail = FD_JAIL,
+	    .max_files = 32,
+	    .max_memory = 384 << 20,
+	    .permits = permits,
+	    .npermits = nitems(permits) });
+	flows_init();
+	tell_init();
+	role_loop();
+}

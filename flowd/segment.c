@@ -1,0 +1,67 @@
+/* From the kernel's message, of the log or of the queue, to a TCP segment. */
+#include <netinet/tcp.h>
+
+#include <linux/netfilter/nfnetlink.h>
+#include <linux/netfilter/nfnetlink_log.h>
+#include <linux/netfilter/nfnetlink_queue.h>
+
+#include "common/netlink.h"
+#include "flowd/flowd.h"
+
+#define LOGGED (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)
+#define QUEUED (NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_PACKET)
+/* Of a TCP header: the ports, the two numbers, its length and the flags. */
+#define HEADER_READ 14
+
+static const struct nlattr *
+find(const struct nlmsghdr *nlh, uint16_t type)
+{
+	return netlink_find(nlh, sizeof(struct nfgenmsg), type);
+}
+
+static bool
+read_packet(const struct nlattr *attr, struct segment *s)
+{
+	struct cursor c;
+	uint8_t offset;
+	size_t header;
+
+	if (attr == NULL)
+		return false;
+	c = cursor_over(mnl_attr_get_payload(attr),
+	    mnl_attr_get_payload_len(attr));
+	if (!sample_read(&c, &s->ends) || s->ends.protocol != IPPROTO_TCP ||
+	    s->ends.port == 0 || !cursor_u32(&c, &s->seq) ||
+	    !cursor_u32(&c, &s->ack) || !cursor_u8(&c, &offset) ||
+	    !cursor_u8(&c, &s->flags))
+		return false;
+	if (s->reply)
+		s->ends = sample_reversed(&s->ends);
+	header = sizeof(uint32_t) * (offset >> 4);
+	return header >= sizeof(struct tcphdr) &&
+	    cursor_skip(&c, header - HEADER_READ) &&
+	    cursor_sub(&c, cursor_left(&c), &s->payload);
+}
+
+bool
+segment_read(const struct nlmsghdr *nlh, struct segment *s)
+{
+	struct nfqnl_msg_packet_hdr header;
+
+	*s = (struct segment){ 0 };
+	if (nlh->nlmsg_type == LOGGED) {
+		const struct nlattr *prefix = find(nlh, NFULA_PREFIX);
+
+		s->reply = netlink_is_text(prefix, PREFIX_REPLY);
+		s->unlisted = netlink_is_text(prefix, PREFIX_UNLISTED);
+		return read_packet(find(nlh, NFULA_PAYLOAD), s);
+	}
+	if (nlh->nlmsg_type != QUEUED ||
+	    !netlink_get(find(nlh, NFQA_PACKET_HDR), &header, sizeof(header)))
+		return false;
+	s->packet = ntohl(header.packet_id);
+	s->waits = true;
+	/* The kernel gives the length only of a packet that it has cut. */
+	return find(nlh, NFQA_CAP_LEN) == NULL &&
+	    read_packet(find(nlh, NFQA_PAYLOAD), s);
+}

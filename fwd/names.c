@@ -1,0 +1,176 @@
+/*
+ * The name check has hooks of its own, behind the filter's, so no verdict that
+ * flowd asks for can open an address.
+ *
+ * A connection is not let go as soon as its head is allowed: the client could
+ * see to it that this copy never arrives, and send other bytes in its place.
+ * It stays NAMED, with flowd comparing, until the server has acknowledged the
+ * head or sends data.
+ */
+#include <netinet/in.h>
+#include <netinet/ip.h>
+#include <netinet/ip6.h>
+#include <netinet/tcp.h>
+
+#include "fwd/names.h"
+#include "fwd/rule.h"
+#include "proto/flow.h"
+
+/* The longest IP and TCP headers. */
+#define HEADERS_MAX 120
+
+static const struct plan *plan;
+static const struct msg_firewall *setup;
+static const struct taps *taps;
+static uint32_t waiting, named, both;
+
+static void
+on_checked_port(void (*port_is)(uint16_t), const char *chain)
+{
+	RULE(protocol_is(IPPROTO_TCP), port_is(PORT_HTTPS), go_to(chain));
+	RULE(protocol_is(IPPROTO_TCP), port_is(PORT_HTTP), go_to(chain));
+}
+
+/* All else that gets this far has a grant to thank, or audit mode. */
+static void
+pass_exempt(bool reply)
+{
+	RULE(direction_is(reply ? IP_CT_DIR_ORIGINAL : IP_CT_DIR_REPLY),
+	    pass());
+	RULE(interface_is(reply ? NFT_META_IIF : NFT_META_OIF, LOOPBACK_INDEX),
+	    pass());
+	if (plan->scope == SCOPE_MACHINE)
+		RULE(jump(reply ? "from_container" : "to_container"));
+	RULES_FOR("allow", listed_in(set, reply ? SOURCE : DESTINATION),
+	    pass());
+}
+
+/* The usual SYNs and ACKs need not wait. flowd judges those of other sizes. */
+static void
+empty_chains(void)
+{
+	static const uint8_t headers[] = { 20, 32, 40 };
+
+	/* The log keeps it back until the server's answer is logged. */
+	table_chain("names_empty");
+	RULE(tcp_flags_are(TH_SYN, TH_SYN),
+	    log_to(taps->flow_group, HEADERS_MAX, NULL));
+	RULE(pass());
+
+	table_chain("names_sizes");
+	for (size_t i = 0; i < nitems(headers); i++) {
+		RULE(tcp_header_is(headers[i]),
+		    length_is(sizeof(struct ip) + headers[i]),
+		    go_to("names_empty"));
+		RULE(tcp_header_is(headers[i]), family_is(AF_INET6),
+		    length_is(sizeof(struct ip6_hdr) + headers[i]),
+		    go_to("names_empty"));
+	}
+}
+
+static void
+waiting_chain(void)
+{
+	table_chain("names_waiting");
+	RULE(tcp_flags_are(TH_FIN | TH_URG, 0), jump("names_sizes"));
+	/* What has no connection cannot be marked. */
+	RULES_FOR("old", state_in(STATE_INVALID | STATE_UNTRACKED),
+	    listed_in(set, DESTINATION), pass());
+	RULE(state_in(STATE_INVALID | STATE_UNTRACKED),
+	    plan->mode == MODE_BLOCK ? drop() : pass());
+	if (plan->mode == MODE_BLOCK) {
+		RULE(queue_to(taps->flow_queue));
+		return;
+	}
+	RULES_FOR("grants", listed_in(set, DESTINATION),
+	    log_now_to(taps->flow_group, HEADERS_MAX + HEAD_MAX, NULL), pass());
+	RULE(log_now_to(taps->flow_group, HEADERS_MAX + HEAD_MAX,
+	    PREFIX_UNLISTED));
+}
+
+static void
+client_chains(void)
+{
+	table_chain("names_begin");
+	RULE(set_connection_mark(both, waiting), go_to("names_waiting"));
+
+	/* It is older than the guard, or someone's rule has wiped our bits. */
+	table_chain("names_unmarked");
+	RULES_FOR("old", listed_in(set, DESTINATION), pass());
+	RULES_FOR("grants", listed_in(set, DESTINATION), go_to("names_begin"));
+	RULE(state_in(STATE_NEW), go_to("names_begin"));
+	RULE(pass());
+
+	table_chain("names_client");
+	RULE(connection_mark_is(both, both), tcp_flags_are(TH_SYN, 0), pass());
+	pass_exempt(false);
+	RULE(tcp_flags_are(TH_RST, TH_RST), pass());
+	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to("names_begin"));
+	RULE(connection_mark_is(both, 0), go_to("names_unmarked"));
+	RULE(go_to("names_waiting"));
+}
+
+static void
+server_chains(void)
+{
+	table_chain("names_answer");
+	pass_exempt(true);
+	RULES_FOR("grants", tcp_flags_are(TH_SYN, TH_SYN),
+	    listed_in(set, SOURCE), set_connection_mark(both, waiting));
+	RULE(connection_mark_is(both, 0), pass());
+	RULE(log_now_to(taps->flow_group, HEADERS_MAX, PREFIX_REPLY));
+	RULE(connection_mark_is(both, named), tcp_flags_are(TH_PUSH, TH_PUSH),
+	    set_connection_mark(both, both));
+
+	table_chain("names_server");
+	RULE(connection_mark_is(both, both), pass());
+	if (plan->scope == SCOPE_COMMAND)
+		RULE(cgroup_is(setup->cgroup_id), go_to("names_answer"));
+	else
+		RULE(go_to("names_answer"));
+}
+
+/* A packet that flowd refuses comes here again. */
+static void
+client_hook(const char *name, int hook)
+{
+	table_hook(name, "filter", hook, PRIORITY_NAMES);
+	if (plan->mode == MODE_BLOCK)
+		RULE(packet_mark_is(MARK_RESET(plan->scope)),
+		    set_connection_mark(both, waiting), go_to("rejected"));
+}
+
+void
+names_layout(const struct plan *the_plan, const struct msg_firewall *the_setup,
+    const struct taps *the_taps)
+{
+	plan = the_plan;
+	setup = the_setup;
+	taps = the_taps;
+	waiting = MARK_WAITING(plan->scope);
+	named = MARK_NAMED(plan->scope);
+	both = MARK_OPEN(plan->scope);
+
+	empty_chains();
+	waiting_chain();
+	client_chains();
+	server_chains();
+	table_chain("names_out");
+	on_checked_port(dport_is, "names_client");
+
+	table_hook("names_input", "filter", NF_INET_LOCAL_IN, PRIORITY_NAMES);
+	on_checked_port(sport_is, "names_server");
+
+	client_hook("names_output", NF_INET_LOCAL_OUT);
+	if (plan->scope == SCOPE_COMMAND) {
+		RULE(cgroup_is(setup->cgroup_id), go_to("names_out"));
+		return;
+	}
+	RULE(go_to("names_out"));
+
+	client_hook("names_forward", NF_INET_FORWARD);
+	RULE(direction_is(IP_CT_DIR_REPLY), go_to("names_back"));
+	RULE(go_to("names_out"));
+	table_chain("names_back");
+	on_checked_port(sport_is, "names_server");
+}

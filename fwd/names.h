@@ -1,0 +1,23 @@
+/* The name check in the firewall: its rules, and the marks that they read. */
+#ifndef FWD_NAMES_H
+#define FWD_NAMES_H
+
+#include "fwd/layout.h"
+
+/*
+ * Each scope has two bits at the top of the conntrack mark, since `run` and an
+ * `exec` may check the same connection. It is WAITING, then NAMED, and with
+ * both bits open.
+ */
+#define MARK_WAITING(scope) \
+	(UINT32_C(1) << ((scope) == SCOPE_COMMAND ? 28 : 30))
+#define MARK_NAMED(scope) (MARK_WAITING(scope) << 1)
+#define MARK_OPEN(scope)  (MARK_WAITING(scope) | MARK_NAMED(scope))
+/* Not a connection's mark, but that of a packet on its way to be rejected. */
+#define MARK_RESET(scope) (MARK_OPEN(scope) | 0x7069)
+
+/* Adds to `table`, whose other chains and sets it uses. */
+void names_layout(const struct plan *, const struct msg_firewall *,
+    const struct taps *);
+
+#endif

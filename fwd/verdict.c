@@ -1,0 +1,96 @@
+/* The words that end a rule. */
+#include <netinet/in.h>
+
+#include <stdio.h>
+
+#include <libnftnl/expr.h>
+
+#include "fwd/rule.h"
+
+#include <linux/netfilter/xt_NFQUEUE.h>
+
+static void
+verdict(int code, const char *chain)
+{
+	struct nftnl_expr *e = rule_add("immediate");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, NFT_REG_VERDICT);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_VERDICT, code);
+	if (chain != NULL)
+		nftnl_expr_set_str(e, NFTNL_EXPR_IMM_CHAIN, chain);
+}
+
+void
+pass(void)
+{
+	verdict(NF_ACCEPT, NULL);
+}
+
+void
+drop(void)
+{
+	verdict(NF_DROP, NULL);
+}
+
+void
+go_back(void)
+{
+	verdict(NFT_RETURN, NULL);
+}
+
+void
+jump(const char *chain)
+{
+	verdict(NFT_JUMP, chain);
+}
+
+void
+go_to(const char *chain)
+{
+	verdict(NFT_GOTO, chain);
+}
+
+void
+reject_with_reset(void)
+{
+	nftnl_expr_set_u32(rule_add("reject"), NFTNL_EXPR_REJECT_TYPE,
+	    NFT_REJECT_TCP_RST);
+}
+
+void
+reject_with_icmp(void)
+{
+	struct nftnl_expr *e = rule_add("reject");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_REJECT_TYPE, NFT_REJECT_ICMPX_UNREACH);
+	nftnl_expr_set_u8(e, NFTNL_EXPR_REJECT_CODE,
+	    NFT_REJECT_ICMPX_ADMIN_PROHIBITED);
+}
+
+void
+redirect_to(uint16_t port)
+{
+	struct nftnl_expr *e = rule_add("immediate");
+
+	port = htons(port);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, NFT_REG_1);
+	nftnl_expr_set(e, NFTNL_EXPR_IMM_DATA, &port, sizeof(port));
+	nftnl_expr_set_u32(rule_add("redir"), NFTNL_EXPR_REDIR_REG_PROTO_MIN,
+	    NFT_REG_1);
+}
+
+/* More kernels have the xtables target than the native expression. */
+void
+queue_to(uint16_t queue)
+{
+	/* The kernel gives it back padded; libnftnl frees it. */
+	size_t size = roundup(sizeof(struct xt_NFQ_info_v3), sizeof(uint64_t));
+	struct xt_NFQ_info_v3 *info = xcalloc(1, size);
+	struct nftnl_expr *e = rule_add("target");
+
+	info->queuenum = queue;
+	info->queues_total = 1;
+	nftnl_expr_set_str(e, NFTNL_EXPR_TG_NAME, "NFQUEUE");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_TG_REV, 3);
+	nftnl_expr_set(e, NFTNL_EXPR_TG_INFO, info, size);
+}

@@ -1,0 +1,93 @@
+/*
+ * The name check. The kernel shows flowd the start of each connection, and fwd
+ * carries out what flowd makes of it:
+ *
+ *	kernel --packets--> flowd --RULINGS--> fwd --marks, verdicts--> kernel
+ *	                    flowd --FLOW_SEEN, FLOW_COUNTS--> auditd
+ */
+#ifndef PROTO_FLOW_H
+#define PROTO_FLOW_H
+
+#include "proto/probe.h"
+
+#define PORT_HTTP  80
+#define PORT_HTTPS 443
+/* The longest hello or request head, in bytes of the stream. */
+#define HEAD_MAX 32768
+/* Packets that may wait in the kernel for a ruling. */
+#define QUEUED_MAX 3072
+
+/* NFLOG prefixes. A client's packet has none, if its address is granted. */
+#define PREFIX_REPLY	"reply"
+#define PREFIX_UNLISTED "unlisted"
+
+enum {
+	MSG_BINDINGS = 0x600, /* monitor to fwd and flowd: their shared memfd */
+	MSG_FLOW_TAP,	      /* fwd to flowd: the socket that shows packets */
+	MSG_RULINGS,	      /* msg_rulings */
+	MSG_FLOW_SEEN,	      /* msg_flow_seen */
+	MSG_FLOW_COUNTS,      /* msg_flow_counts */
+};
+
+/* Does the name check cover this port? */
+bool flow_is_checked(const struct plan *, uint8_t protocol, uint16_t port);
+
+/* What becomes of a packet that waits. */
+enum fate {
+	FATE_NONE, /* there is no packet */
+	FATE_PASS,
+	FATE_DROP,
+	FATE_RESET,
+	FATES,
+};
+
+/* A connection leaves the check in two steps; fwd/names.c says why. */
+enum step {
+	STEP_NAMED = 1 << 0, /* its head is allowed */
+	STEP_HEARD = 1 << 1, /* and the server has acknowledged that head */
+	STEP_BOTH = STEP_NAMED | STEP_HEARD,
+};
+
+struct ruling {
+	uint32_t packet;
+	uint8_t fate;
+	uint8_t steps; /* taken before the packet moves */
+	uint8_t pad[2];
+	struct sample ends;
+};
+
+struct msg_rulings {
+	uint32_t count;
+	struct ruling rulings[16];
+};
+MSG_SIZE(msg_rulings, 772);
+
+/*
+ * A connection that failed the check. Or, with VERDICT_POLICY, the name behind
+ * one that audit mode let through to an address which nothing opens.
+ */
+struct msg_flow_seen {
+	uint64_t hold; /* for MSG_RELEASE; 0 if nothing waits */
+	struct sample ends;
+	struct name name; /* zero if it gave none */
+	uint8_t verdict;
+	uint8_t pad[7];
+};
+MSG_SIZE(msg_flow_seen, 312);
+
+struct flow_count {
+	struct name name;
+	uint32_t port;
+	uint32_t count;
+};
+
+/* Connections that passed, and those that auditd had no time to hear of. */
+struct msg_flow_counts {
+	uint32_t lost_allowed;
+	uint32_t lost_refused;
+	uint32_t count;
+	struct flow_count names[16];
+};
+MSG_SIZE(msg_flow_counts, 4236);
+
+#endif
