@@ -8,9 +8,13 @@ $(BUILD)/regress/dial-musl: regress/harness/dial.c
 	@mkdir -p $(@D)
 	@musl-gcc -static $(WARNINGS) -o $@ $<
 
-$(BUILD)/regress/Dial.class: regress/harness/Dial.java
+$(BUILD)/regress/%.class: regress/harness/%.java
 	@echo "JAVAC $<"
 	@javac -d $(@D) $<
 
+$(BUILD)/regress/fetch-go: regress/harness/fetch.go
+	@echo "GO $<"
+	@CGO_ENABLED=0 GOCACHE=$(abspath $(BUILD))/go go build -o $@ $<
+
 system_NEEDS += $(addprefix $(BUILD)/regress/,inject dial-glibc dial-musl \
-	Dial.class)
+	Dial.class Fetch.class fetch-go)

@@ -23,7 +23,8 @@ def respond(conn, address, port, scheme="http"):
         return
     host = headers.get(b"host", b"-")
     server.log(scheme, address, port, server.printable(host + b" " + request))
-    body = b"hello from %s\n" % host
+    # To git, this is an empty repository.
+    body = b"" if b"/info/refs" in request else b"hello from %s\n" % host
     conn.sendall(b"HTTP/1.1 200 OK\r\nConnection: close\r\n"
                  b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 

@@ -3,8 +3,8 @@
 . regress/harness/system.sh
 
 guard_start
-uid=65520
-for role in resolver fwd dnsd auditd; do
+for account in resolver:65520 fwd:65521 dnsd:65522 auditd:65523 flowd:65525; do
+	role=${account%:*} uid=${account#*:}
 	pid=$(role_pid $role)
 	capabilities=0000000000000000
 	[ $role != fwd ] || capabilities=0000000000001000 # CAP_NET_ADMIN
@@ -25,7 +25,6 @@ for role in resolver fwd dnsd auditd; do
 	matches '^Max processes +0 +0' "$(cat "/proc/$pid/limits")"
 	matches '^Max core file size +0 +0' "$(cat "/proc/$pid/limits")"
 	expect '' "$(find -L "/proc/$pid/fd" -mindepth 1 -maxdepth 1 -type d)"
-	uid=$((uid + 1))
 done
 matches libunbound "$(cat "/proc/$(role_pid resolver)/maps")"
 lacks unbound "$(cat "/proc/$(role_pid monitor)/maps" "/proc/$(guard_pid)/maps")"

@@ -3,7 +3,7 @@
 . regress/harness/system.sh
 
 [ "$(uname -m)" = x86_64 ] || skip 'inject.c knows only x86-64'
-for role in resolver fwd dnsd auditd; do
+for role in resolver fwd dnsd auditd flowd; do
 	for call in execve socket clone ptrace chroot kill; do
 		guard_start
 		expect survived "$(inject "$(role_pid $role)" close)"

@@ -1,0 +1,20 @@
+#!/bin/bash
+# What is plainly neither TLS nor HTTP passes; what might be either does not.
+. regress/harness/names.sh
+
+far_start
+sink_start
+guard_start --allow allowed.test
+streams '
+passes(b"SSH-2.0-OpenSSH_9.2p1 Debian-2\r\n", bytes(100000))
+passes(b"\x10\x0c\0\4MQTT\4\2\0\x3c\0\0")
+passes(b"ping")
+assert echo(connect()) == b""
+
+for start in (b"\r\n", b" ", b"\0", b"PROXY UNKNOWN\r\n"):
+    refused(start + request(BAD))
+    refused(start[:1], start[1:] + request(BAD))
+refused(b"SSH-2.0-x", request(BAD)[3:])
+refused(request(BAD).lower())
+refused(request(BAD).replace(b"\r\n", b"\n"))
+refused(b"\x80\x2e\1\3\1" + bytes(43))'

@@ -1,0 +1,64 @@
+#!/bin/bash
+# However the segments come, the server gets only bytes that were judged.
+. regress/harness/names.sh
+
+far_start
+sink_start
+guard_start --allow allowed.test
+root_streams '
+good, bad = request(GOOD), request("another.test")
+name = good.index(b"allowed")
+
+def sent(*segments):
+    conn = Raw()
+    for segment in segments:
+        conn.put(*segment)
+    return conn
+
+def is_stopped(conn, having):
+    conn.put(len(having), good[len(having):])
+    return is_reset(conn.sock) and conn.arrived() == having
+
+# Out of order, twice over, and overlapping.
+def shuffled(data):
+    return sent((30, data[30:]), (10, data[10:32]), (0, data[:5]),
+                (0, data[:5]), (3, data[3:12]))
+assert shuffled(good).arrived() == good
+assert len(shuffled(bad).arrived()) < len(bad)
+
+# A second copy says something else.
+assert is_stopped(sent((0, bad[:name + 5]), (0, good)), bad[:name + 5])
+
+# The same, after an allowed copy that never arrived.
+conn = Raw()
+conn.put(0, good, lost=True)
+assert conn.arrived() == b""
+conn.put(0, bad)
+assert is_stopped(conn, b"")
+conn = Raw()
+conn.put(0, good, lost=True)
+assert conn.arrived() == b""
+conn.put(0, good)
+assert conn.arrived() == good
+
+# An allowed head that is not where the stream starts.
+assert sent((len(bad), good), (0, bad)).arrived() == b""
+assert sent((-len(good), good), (0, bad)).arrived() == b""
+
+# An urgent byte, which the server would leave out.
+assert is_stopped(sent((0, b"", ACK | URG, name + 1)), b"")
+assert is_stopped(sent((0, good, ACK | URG, name + 1)), b"")
+
+# A FIN in the middle of an allowed name.
+conn = Raw()
+conn.put(0, good, lost=True)
+conn.put(0, good[:name + 10], ACK | FIN)
+assert is_stopped(conn, b"")
+
+# A SYN makes an open connection wait again.
+conn = sent((0, good))
+assert conn.arrived() == good
+conn.put(5000, b"", SYN, lost=True)
+assert conn.arrived() == good
+conn.put(len(good), bad)
+assert conn.arrived() == good'
