@@ -389,6 +389,46 @@ index_agrees_on_hosts(void **state)
 	assert_true(opened > 500);
 }
 
+/* Any text gives a policy that can be asked, or a mistake on a line. */
+static void
+garbage(void **state)
+{
+	static const char *const heads[] = { "\n[filesystem]\nallow read ",
+		"\n[process]\ndeny command ", "\n[network]\nask host " };
+	static const char *const pieces[] = { "/", "/", "*", "**", ".", "..",
+		"~", "a", "a.test", "\"", ",", " ", "#", ":", "80", "[", "]",
+		"::", "tcp://", "@system", "@go", "ip", "\xc2\xa0", "\xe2",
+		"\r" };
+	char text[512], cause[CAUSE_MAX], *end;
+	unsigned good = 0;
+
+	srandom(9); /* NOLINT(cert-msc32-c,cert-msc51-cpp) */
+	for (int round = 0; round < 50000; round++) {
+		struct fence *f;
+
+		end = stpcpy(text, PICK(heads));
+		for (int n = random() % 9; n > 0; n--)
+			end = stpcpy(end, PICK(pieces));
+		if ((f = parse_in(round % 2 ? "/" : "/p", text)) == NULL) {
+			assert_true(bad_line >= 3);
+			continue;
+		}
+		good++;
+		for (const struct fence_rule *r = f->rules;
+		     r < &f->rules[f->nrules]; r++) {
+			fence_idle(f, r, cause);
+			assert_in_range(r->fixed, 0, strlen(r->pattern));
+			/* With its wildcards as plain bytes, it matches itself.
+			 */
+			if (fence_judge_path(f, r->list, r->pattern).rule ==
+			    NULL)
+				fail_msg("%s", text);
+		}
+		fence_free(f);
+	}
+	assert_true(good > 1000);
+}
+
 int
 main(void)
 {
@@ -397,6 +437,7 @@ main(void)
 		cmocka_unit_test(star_in_folder_is_literal),
 		cmocka_unit_test(hosts),
 		cmocka_unit_test(mistakes),
+		cmocka_unit_test(garbage),
 		cmocka_unit_test(rule_limit),
 		cmocka_unit_test(many_stars_end),
 		cmocka_unit_test(index_agrees_on_paths),
