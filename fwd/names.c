@@ -43,6 +43,8 @@ pass_exempt(bool reply)
 		RULE(jump(reply ? "from_container" : "to_container"));
 	RULES_FOR("allow", listed_in(set, reply ? SOURCE : DESTINATION),
 	    pass());
+	RULES_FOR("roots", listed_in(set, reply ? SOURCE : DESTINATION),
+	    pass());
 }
 
 /* The usual SYNs and ACKs need not wait. flowd judges those of other sizes. */

@@ -17,7 +17,14 @@ worker "import ssl, urllib.request
 urllib.request.urlopen('https://$(account 1)/log',
     context=ssl._create_unverified_context())"
 far_got "https $STORAGE4 443 $(account 1) GET /log"
-# Now it is in the cache.
+# Accounts share addresses, but that opens no other's name.
+pretend() {
+	job curl -skm 10 --resolve "$1:443:$STORAGE4" "https://$1/" >/dev/null
+}
+pretend "$(account 19)"
+fails pretend "$(account 6)"
+far_never "$(account 6)"
+# Now the first is in the cache.
 not resolves 1 job python3
 not resolves 1 impostor
 not resolves 1 guest python3
@@ -37,6 +44,8 @@ s.send(wire.query('$(account 1)'))
 assert s.recv(512)[3] & 15 == 0"
 
 blocked tcp $WIRESERVER 7000
+guest curl -sf "http://$WIRESERVER/" >/dev/null
+fails job curl -s "http://$WIRESERVER/"
 guest bash -c ". /usr/lib/lab/client.sh; say tcp $WIRESERVER 7000"
 job curl -sf "http://$METADATA/" >/dev/null
 
