@@ -4,7 +4,14 @@
 // So pre makes the folder above it root's and sticky, and has root leave a
 // spare link to its own copy. main moves that link into the folder's place,
 // from where only root can take it again.
-import { lstatSync, mkdirSync, readlinkSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+	lstatSync,
+	mkdirSync,
+	readlinkSync,
+	renameSync,
+	rmSync,
+	writeFileSync,
+} from "node:fs";
 import { userInfo } from "node:os";
 import { basename, dirname } from "node:path";
 import { readBundle, readManifest } from "./bundle.mjs";
@@ -18,8 +25,10 @@ const SPARE = `${ABOVE}/.picket-spare/link`;
 
 export function checkLayout() {
 	if (basename(ABOVE) !== "actions") {
-		throw new Failure("Under act, an Action in a repository's subfolder " +
-			'needs "start: main".');
+		throw new Failure(
+			"Under act, an Action in a repository's subfolder " +
+				'needs "start: main".',
+		);
 	}
 }
 
@@ -28,8 +37,17 @@ export async function prepare() {
 	writeFileSync(ANCHOR, "");
 	mkdirSync(dirname(SPARE));
 	await runAsRoot(["/usr/bin/ln", "-sT", COPY, SPARE]);
-	await runAsRoot(["/usr/bin/install", "-d", "-o", "0", "-g",
-		String(userInfo().gid), "-m", "1775", ABOVE]);
+	await runAsRoot([
+		"/usr/bin/install",
+		"-d",
+		"-o",
+		"0",
+		"-g",
+		String(userInfo().gid),
+		"-m",
+		"1775",
+		ABOVE,
+	]);
 	return ANCHOR;
 }
 
@@ -38,5 +56,7 @@ export function protect() {
 	rmSync(ROOT, { recursive: true });
 	renameSync(SPARE, ROOT);
 	if (lstatSync(ROOT).uid !== 0 || readlinkSync(ROOT) !== COPY)
-		throw new Failure(`Something replaced ${SPARE}, so post cannot be trusted.`);
+		throw new Failure(
+			`Something replaced ${SPARE}, so post cannot be trusted.`,
+		);
 }

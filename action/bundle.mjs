@@ -1,6 +1,12 @@
 // The files that "make dist" wrote, and their manifest.
 import { createHash } from "node:crypto";
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+	chmodSync,
+	existsSync,
+	mkdirSync,
+	readFileSync,
+	writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { Failure } from "./runner.mjs";
 
@@ -10,16 +16,20 @@ export const MANIFEST = "SHA256SUMS";
 
 /** @param {string} fault */
 function damaged(fault) {
-	return new Failure(`The Action's bundle is damaged: ${fault}. Pin the ` +
-		`commit of a release, and let nothing change the Action's folder.`);
+	return new Failure(
+		`The Action's bundle is damaged: ${fault}. Pin the ` +
+			`commit of a release, and let nothing change the Action's folder.`,
+	);
 }
 
 /** @param {string} root */
 export function readManifest(root) {
 	if (!existsSync(join(root, MANIFEST))) {
-		throw new Failure("This is Picket's source tree, which holds no bundle. " +
-			'Pin the commit of a release, or use what "make dist" writes to ' +
-			"build/action/.");
+		throw new Failure(
+			"This is Picket's source tree, which holds no bundle. " +
+				'Pin the commit of a release, or use what "make dist" writes to ' +
+				"build/action/.",
+		);
 	}
 	return readFileSync(join(root, MANIFEST), "utf8");
 }
@@ -43,18 +53,16 @@ export function readBundle(root, manifest, arch, whole = true) {
 
 		if (path === undefined)
 			throw damaged(`${MANIFEST} has the line "${line.slice(0, 200)}"`);
-		const wanted = !/^bundle\/.*\//.test(path) || path.startsWith(`bundle/${arch}/`);
+		const wanted =
+			!/^bundle\/.*\//.test(path) || path.startsWith(`bundle/${arch}/`);
 
-		if (!wanted && !whole)
-			continue;
-		if (!existsSync(join(root, path)))
-			throw damaged(`${path} is missing`);
+		if (!wanted && !whole) continue;
+		if (!existsSync(join(root, path))) throw damaged(`${path} is missing`);
 		const bytes = readFileSync(join(root, path));
 
 		if (createHash("sha256").update(bytes).digest("hex") !== digest)
 			throw damaged(`${path} does not match ${MANIFEST}`);
-		if (wanted)
-			files.set(path, bytes);
+		if (wanted) files.set(path, bytes);
 	}
 	if (!files.has(`bundle/${arch}/bin/picket`))
 		throw damaged(`it holds no programs for ${arch}`);

@@ -1,5 +1,13 @@
 // The service's files: whose they are, and whether they are fresh.
-import { closeSync, constants, existsSync, fstatSync, openSync, readFileSync, writeSync } from "node:fs";
+import {
+	closeSync,
+	constants,
+	existsSync,
+	fstatSync,
+	openSync,
+	readFileSync,
+	writeSync,
+} from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SERVICE_LOG, STATE_FOLDER, UNIT } from "./places.mjs";
 import { Failure, messageOf } from "./runner.mjs";
@@ -27,8 +35,13 @@ const POLL_MS = 5;
 const PATIENCE_MS = 15000;
 
 export function serviceLog() {
-	return existsSync(SERVICE_LOG) ?
-		readFileSync(SERVICE_LOG, "utf8").trimEnd().split("\n").slice(-20).join("\n") : "";
+	return existsSync(SERVICE_LOG)
+		? readFileSync(SERVICE_LOG, "utf8")
+				.trimEnd()
+				.split("\n")
+				.slice(-20)
+				.join("\n")
+		: "";
 }
 
 /** @param {string} path */
@@ -41,7 +54,9 @@ function openEvidence(path) {
 			throw new Error("others than root can write it");
 		return { fd, json: JSON.parse(readFileSync(fd, "utf8")) };
 	} catch (error) {
-		throw new Failure(`Picket's evidence is missing or unusable: ${path}: ${messageOf(error)}`);
+		throw new Failure(
+			`Picket's evidence is missing or unusable: ${path}: ${messageOf(error)}`,
+		);
 	}
 }
 
@@ -55,8 +70,16 @@ function look(folder, id) {
 	const { fd, json: report } = openEvidence(`${folder}/${id}/report.json`);
 
 	closeSync(ready.fd);
-	return { fd, report, service: { id: report.id, pid: ready.json.pid,
-		ready: ready.json.ready, started: report.started } };
+	return {
+		fd,
+		report,
+		service: {
+			id: report.id,
+			pid: ready.json.pid,
+			ready: ready.json.ready,
+			started: report.started,
+		},
+	};
 }
 
 /** @param {string} id */
@@ -89,8 +112,7 @@ function ring(bell) {
 	} catch {
 		// The job may have filled the FIFO, which rings as well.
 	}
-	if (fd !== undefined)
-		closeSync(fd);
+	if (fd !== undefined) closeSync(fd);
 }
 
 /**
@@ -98,8 +120,14 @@ function ring(bell) {
  * @param {Service} service
  * @returns {Promise<Evidence>}
  */
-export async function collect(service,
-	{ folder = STATE_FOLDER, patience = PATIENCE_MS, isRunning = isInUnit } = {}) {
+export async function collect(
+	service,
+	{
+		folder = STATE_FOLDER,
+		patience = PATIENCE_MS,
+		isRunning = isInUnit,
+	} = {},
+) {
 	const wanted = Date.now() + SETTLE_MS;
 	const deadline = performance.now() + patience;
 
@@ -109,11 +137,12 @@ export async function collect(service,
 		const { updated } = seen.report;
 
 		if (JSON.stringify(seen.service) !== JSON.stringify(service))
-			throw new Failure("The evidence is not from the service that this step started.");
+			throw new Failure(
+				"The evidence is not from the service that this step started.",
+			);
 		if (!isRunning(service.pid))
 			return { ...seen, stale: "the service has ended" };
-		if (updated >= wanted && updated <= Date.now())
-			return seen;
+		if (updated >= wanted && updated <= Date.now()) return seen;
 		if (performance.now() > deadline)
 			return { ...seen, stale: "the service does not answer" };
 		closeSync(seen.fd);

@@ -3,7 +3,14 @@
 import { collect, serviceLog } from "./evidence.mjs";
 import { COPY, PICKET } from "./places.mjs";
 import { run } from "./program.mjs";
-import { appendTo, Failure, loadState, messageOf, relay, say } from "./runner.mjs";
+import {
+	appendTo,
+	Failure,
+	loadState,
+	messageOf,
+	relay,
+	say,
+} from "./runner.mjs";
 
 /** @typedef {import("./evidence.mjs").Evidence} Evidence */
 
@@ -16,27 +23,30 @@ const PUBLISHERS = {
 };
 
 /**
- * A format that fails does not keep back the others, or the verdict.
+ * Returns what went wrong: one format does not keep back the others.
  * @param {Evidence} evidence
  */
 async function publish({ fd, report, stale }) {
 	// No record or summary may call a job healthy on stale evidence.
-	const publishers = Object.entries(PUBLISHERS).filter(([format]) =>
-		format === "text" || stale === undefined || report.result === "critical");
-	const outputs = await Promise.allSettled(publishers.map(([format]) =>
-		run([`${COPY}/${PICKET}`, "report", "--format", format, "/dev/stdin"],
-			{ input: fd })));
+	const whole = stale === undefined || report.result === "critical";
+	const command = [`${COPY}/${PICKET}`, "report", "/dev/stdin", "--format"];
+	const renderings = Object.entries(PUBLISHERS)
+		.filter(([format]) => whole || format === "text")
+		.map(([format, show]) => ({
+			show,
+			output: run([...command, format], { input: fd }),
+		}));
+	const faults = [];
 
-	return outputs.flatMap((output, i) => {
+	await Promise.allSettled(renderings.map(({ output }) => output));
+	for (const { show, output } of renderings) {
 		try {
-			if (output.status === "rejected")
-				throw output.reason;
-			publishers[i]?.[1](output.value);
-			return [];
+			show(await output);
 		} catch (error) {
-			return [`Part of the report is missing: ${messageOf(error)}`];
+			faults.push(`Part of the report is missing: ${messageOf(error)}`);
 		}
-	});
+	}
+	return faults;
 }
 
 /**
@@ -48,16 +58,22 @@ export function judge({ report, stale }, failOnViolation) {
 	const reasons = [];
 
 	if (report.result === "critical") {
-		reasons.push("The guard did not stay whole: " +
-			`${report.warnings.critical_codes.join(", ")}. See the findings above.`);
+		reasons.push(
+			"The guard did not stay whole: " +
+				`${report.warnings.critical_codes.join(", ")}. See the findings above.`,
+		);
 	}
 	if (stale !== undefined) {
-		reasons.push(`The evidence is stale, as ${stale}. It does not cover the ` +
-			`end of the job.\n${serviceLog()}`);
+		reasons.push(
+			`The evidence is stale, as ${stale}. It does not cover the ` +
+				`end of the job.\n${serviceLog()}`,
+		);
 	}
 	if (failOnViolation && report.violations > 0) {
-		reasons.push("The job tried what its policy does not allow, and " +
-			"fail_on_violation is set. See the table above.");
+		reasons.push(
+			"The job tried what its policy does not allow, and " +
+				"fail_on_violation is set. See the table above.",
+		);
 	}
 	return reasons;
 }
@@ -65,17 +81,17 @@ export function judge({ report, stale }, failOnViolation) {
 export async function post() {
 	const state = loadState();
 
-	if (state?.status === "deferred" || state?.status === "disabled")
-		return;
+	if (state?.status === "deferred" || state?.status === "disabled") return;
 	if (state?.service === undefined)
 		throw new Failure("There is no evidence, as Picket did not start.");
 	const evidence = await collect(state.service);
 
 	if (evidence.stale !== undefined)
 		say("This is the last report, and it is stale.");
-	const reasons = [...await publish(evidence),
-		...judge(evidence, state.failOnViolation === true)];
+	const reasons = [
+		...(await publish(evidence)),
+		...judge(evidence, state.failOnViolation === true),
+	];
 
-	if (reasons.length > 0)
-		throw new Failure(reasons.join("\n"));
+	if (reasons.length > 0) throw new Failure(reasons.join("\n"));
 }

@@ -45,13 +45,21 @@ const TEXTS = {
 };
 const PASSED = { ...VALUES, ...SWITCHES, ...TEXTS };
 
-export const NAMES = [...Object.keys(PASSED), "apt_packages", "enabled",
-	"ephemeral", "fail_on_violation", "sandbox", "start"];
+export const NAMES = [
+	...Object.keys(PASSED),
+	"apt_packages",
+	"enabled",
+	"ephemeral",
+	"fail_on_violation",
+	"sandbox",
+	"start",
+];
 
 /** @type {Record<string, string>} */
 const HARDEN_RUNNER = {
 	"disable-sudo": "sudo goes unless sudo_policy is unsafe_preserve",
-	"disable-sudo-and-containers": "both go unless sudo_policy or " +
+	"disable-sudo-and-containers":
+		"both go unless sudo_policy or " +
 		"container_policy is unsafe_preserve",
 	"disable-telemetry": "Picket sends none",
 	"disable-file-monitoring": "Picket monitors no files",
@@ -72,23 +80,33 @@ function distance(a, b) {
 	for (const [i, letter] of [...a].entries()) {
 		let left = i + 1;
 
-		row = row.map((above, j) => j === 0 ? left : left = Math.min(
-			above + 1, left + 1, Number(row[j - 1]) + Number(letter !== b[j - 1])));
+		row = row.map((above, j) =>
+			j === 0
+				? left
+				: (left = Math.min(
+						above + 1,
+						left + 1,
+						Number(row[j - 1]) + Number(letter !== b[j - 1]),
+					)),
+		);
 	}
 	return Number(row.at(-1));
 }
 
 /** @param {string} name */
 function describeUnknown(name) {
-	const [meant = ""] = NAMES.toSorted((a, b) =>
-		distance(name, a) - distance(name, b));
+	const [meant = ""] = NAMES.toSorted(
+		(a, b) => distance(name, a) - distance(name, b),
+	);
 
 	if (Object.hasOwn(HARDEN_RUNNER, name))
 		return `Remove harden-runner's input "${name}": ${HARDEN_RUNNER[name]}.`;
 	if (distance(name, meant) <= Math.max(2, meant.length / 4))
 		return `There is no input "${name}"; did you mean "${meant}"?`;
-	return `There is no input "${name}". Remove it; or if the job's env sets ` +
-		`INPUT_${name.toUpperCase()}, set that to "" in this step's env.`;
+	return (
+		`There is no input "${name}". Remove it; or if the job's env sets ` +
+		`INPUT_${name.toUpperCase()}, set that to "" in this step's env.`
+	);
 }
 
 /**
@@ -100,15 +118,18 @@ export function readInputs(env) {
 	const given = Object.entries(env).flatMap(([key, value = ""]) => {
 		const name = key.slice("INPUT_".length).toLowerCase();
 
-		if (!key.startsWith("INPUT_") || value.trim() === "")
-			return [];
+		if (!key.startsWith("INPUT_") || value.trim() === "") return [];
 		// A text keeps its first lines, so that line numbers are right.
-		return [{ name, value: Object.hasOwn(TEXTS, name) ? value : value.trim() }];
+		return [
+			{ name, value: Object.hasOwn(TEXTS, name) ? value : value.trim() },
+		];
 	});
 	const unknown = given.filter(({ name }) => !NAMES.includes(name));
 
 	if (unknown.length > 0)
-		throw new Failure(unknown.map(({ name }) => describeUnknown(name)).join("\n"));
+		throw new Failure(
+			unknown.map(({ name }) => describeUnknown(name)).join("\n"),
+		);
 	return Object.fromEntries(given.map(({ name, value }) => [name, value]));
 }
 
@@ -123,7 +144,8 @@ export function choice(inputs, name, choices) {
 
 	if (!choices.includes(value.toLowerCase())) {
 		throw new Failure(
-			`${name} "${value.slice(0, 64)}": write ${choices.join(" or ")}.`);
+			`${name} "${value.slice(0, 64)}": write ${choices.join(" or ")}.`,
+		);
 	}
 	return value.toLowerCase();
 }
@@ -142,8 +164,12 @@ function isSet(inputs, name) {
  * @returns {Record<string, string>}
  */
 export function digests(inputs) {
-	return Object.fromEntries(Object.entries(inputs).map(([name, value]) =>
-		[name, createHash("sha256").update(value).digest("hex")]));
+	return Object.fromEntries(
+		Object.entries(inputs).map(([name, value]) => [
+			name,
+			createHash("sha256").update(value).digest("hex"),
+		]),
+	);
 }
 
 /**
@@ -155,35 +181,44 @@ export function checkUnchanged(before, inputs) {
 	const changed = NAMES.filter((name) => before[name] !== now[name]);
 
 	if (changed.length > 0) {
-		throw new Failure(`These inputs changed after Picket's pre hook read ` +
-			`them: ${changed.join(", ")}. That hook runs before every step, so ` +
-			`write "start: main" to use what an earlier step makes.`);
+		throw new Failure(
+			`These inputs changed after Picket's pre hook read ` +
+				`them: ${changed.join(", ")}. That hook runs before every step, so ` +
+				`write "start: main" to use what an earlier step makes.`,
+		);
 	}
 }
 
 /** @param {Inputs} inputs */
 function checkConflicts(inputs) {
 	const { mode, "egress-policy": egress, config } = inputs;
-	const beside = Object.keys(PASSED).filter((name) =>
-		name !== "config" && name in inputs);
-	const blockOnly = ["container_policy", "sudo_policy"].filter((name) =>
-		name in inputs);
+	const beside = Object.keys(PASSED).filter(
+		(name) => name !== "config" && name in inputs,
+	);
+	const blockOnly = ["container_policy", "sudo_policy"].filter(
+		(name) => name in inputs,
+	);
 
 	if (config !== undefined && beside.length > 0) {
 		throw new Failure(
-			`config holds the whole policy; leave out ${beside.join(", ")}.`);
+			`config holds the whole policy; leave out ${beside.join(", ")}.`,
+		);
 	}
 	if (mode !== undefined && egress !== undefined && mode !== egress)
 		throw new Failure("mode and egress-policy disagree; keep one of them.");
 	if (isSet(inputs, "allow_github_artifacts"))
 		blockOnly.push("allow_github_artifacts");
 	if ((mode ?? egress) === "audit" && blockOnly.length > 0) {
-		throw new Failure(`Audit mode blocks nothing and takes nothing away; ` +
-			`leave out ${blockOnly.join(", ")}.`);
+		throw new Failure(
+			`Audit mode blocks nothing and takes nothing away; ` +
+				`leave out ${blockOnly.join(", ")}.`,
+		);
 	}
 	if (isSet(inputs, "sandbox")) {
-		throw new Failure("sandbox: this release has no gVisor sandbox. Remove " +
-			"the input; the rest of the guard works without it.");
+		throw new Failure(
+			"sandbox: this release has no gVisor sandbox. Remove " +
+				"the input; the rest of the guard works without it.",
+		);
 	}
 }
 
@@ -192,16 +227,25 @@ function checkConflicts(inputs) {
  * @param {string} text
  */
 function readPackages(text) {
-	const names = text.replace(/(^|\s)#.*/g, "").split(/[\s,]+/).filter(Boolean);
-	const bad = names.find((name) => name.length > 128 ||
-		!/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/.test(name));
+	const names = text
+		.replace(/(^|\s)#.*/g, "")
+		.split(/[\s,]+/)
+		.filter(Boolean);
+	const bad = names.find(
+		(name) =>
+			name.length > 128 || !/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/.test(name),
+	);
 
 	if (bad !== undefined) {
-		throw new Failure(`apt_packages "${bad.slice(0, 64)}": write package ` +
-			`names only, without versions, paths or options.`);
+		throw new Failure(
+			`apt_packages "${bad.slice(0, 64)}": write package ` +
+				`names only, without versions, paths or options.`,
+		);
 	}
 	if (names.length > PACKAGES_MAX)
-		throw new Failure(`apt_packages: past the limit of ${PACKAGES_MAX} names.`);
+		throw new Failure(
+			`apt_packages: past the limit of ${PACKAGES_MAX} names.`,
+		);
 	return names;
 }
 
@@ -216,8 +260,9 @@ export function isHosted(env) {
  * @param {string} config
  */
 function withoutProfile(config) {
-	return config.includes('"platform_profile"') ? config :
-		config.replace(/\{(?=\s*")/, '{"platform_profile":"none",');
+	return config.includes('"platform_profile"')
+		? config
+		: config.replace(/\{(?=\s*")/, '{"platform_profile":"none",');
 }
 
 /**
@@ -235,10 +280,10 @@ function withDefaults(inputs, env) {
 		invocation_id: `fence-${run}-${attempt}`,
 		platform_profile: isHosted(env) ? "github-hosted" : "none",
 		...inputs,
-		...profile === FENCE_PROFILE && { platform_profile: "github-hosted" },
+		...(profile === FENCE_PROFILE && { platform_profile: "github-hosted" }),
 		// Some YAML tools write on and off as booleans.
-		...check === "true" && { name_check: "on" },
-		...check === "false" && { name_check: "off" },
+		...(check === "true" && { name_check: "on" }),
+		...(check === "false" && { name_check: "off" }),
 	};
 }
 
@@ -281,7 +326,8 @@ export function makeRequest(inputs, env) {
 export function inInputTerms(message, inputs) {
 	return message.replace(/(?<![\w"-])--[a-z-]+/g, (option) => {
 		const names = Object.entries(PASSED).flatMap(([name, its]) =>
-			its === option ? [name] : []);
+			its === option ? [name] : [],
+		);
 
 		return names.find((name) => name in inputs) ?? names[0] ?? option;
 	});

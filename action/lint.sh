@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: lint.sh TOOLS
 #
-# Checks the shim's types, and every workflow: ours, the lab's, and those in
+# Checks the shim's layout and types, and every workflow: ours, the lab's, and those in
 # the manual.
 set -eu
 
@@ -14,9 +14,11 @@ PATH=$tools/bin:$PATH
 examples=$(mktemp -d)
 trap 'rm -r "$examples"' EXIT
 
+sh action/prettier.sh "$tools" --check
+
 echo "TSC action"
 CONDA_PREFIX=$tools tsc --project action \
-    --typeRoots "$tools/types/node_modules/@types"
+    --typeRoots "$tools/npm/node_modules/@types"
 
 # A block of YAML that starts with "name:" or "on:" is a whole workflow.
 awk -v folder="$examples" '

@@ -13,6 +13,10 @@ run-bench: $(if $(filter action,$(or $(B),action)),tools native-action lab-image
 lint-action: tools
 	@sh action/lint.sh $(TOOLS)
 
-run-lint: lint-action
+format-action: tools
+	@[ ! -d $(TOOLS) ] || sh action/prettier.sh $(TOOLS) --write
 
-.PHONY: lint-action tools
+run-lint: lint-action
+format: format-action
+
+.PHONY: format-action lint-action tools

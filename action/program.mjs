@@ -2,7 +2,10 @@
 import { spawn } from "node:child_process";
 import { Failure } from "./runner.mjs";
 
-const ENVIRONMENT = { LC_ALL: "C.UTF-8", PATH: "/usr/sbin:/usr/bin:/sbin:/bin" };
+const ENVIRONMENT = {
+	LC_ALL: "C.UTF-8",
+	PATH: "/usr/sbin:/usr/bin:/sbin:/bin",
+};
 const SECONDS = 30;
 const GRACE_SECONDS = 5;
 
@@ -40,10 +43,11 @@ export function run(command, options = {}, name = command[0]) {
 		env: { ...ENVIRONMENT, ...options.env },
 		stdio: [input, "pipe", "pipe"],
 	});
-	let output = "", errors = "";
+	let output = "",
+		errors = "";
 
-	child.stdout?.setEncoding("utf8").on("data", (text) => output += text);
-	child.stderr?.setEncoding("utf8").on("data", (text) => errors += text);
+	child.stdout?.setEncoding("utf8").on("data", (text) => (output += text));
+	child.stderr?.setEncoding("utf8").on("data", (text) => (errors += text));
 	return new Promise((resolve, reject) => {
 		/** @param {string} how */
 		const fail = (how) => {
@@ -59,7 +63,9 @@ export function run(command, options = {}, name = command[0]) {
 			child.unref();
 		}, seconds * 1000);
 
-		child.on("error", (error) => fail(`could not be run: ${error.message}`));
+		child.on("error", (error) =>
+			fail(`could not be run: ${error.message}`),
+		);
 		child.on("close", (status, signal) => {
 			if (status !== 0)
 				return fail(`ended with ${signal ?? `status ${status}`}`);
@@ -77,9 +83,19 @@ export function run(command, options = {}, name = command[0]) {
 export function runAsRoot(command, { seconds = SECONDS, env = {} } = {}) {
 	const settings = Object.entries(env).map((pair) => pair.join("="));
 
-	return run([
-		"/usr/bin/sudo", "--non-interactive", "/usr/bin/env", ...settings,
-		"/usr/bin/timeout", "--verbose", `--kill-after=${GRACE_SECONDS}`,
-		String(seconds), ...command,
-	], { seconds: seconds + 2 * GRACE_SECONDS }, `sudo ${command[0]}`);
+	return run(
+		[
+			"/usr/bin/sudo",
+			"--non-interactive",
+			"/usr/bin/env",
+			...settings,
+			"/usr/bin/timeout",
+			"--verbose",
+			`--kill-after=${GRACE_SECONDS}`,
+			String(seconds),
+			...command,
+		],
+		{ seconds: seconds + 2 * GRACE_SECONDS },
+		`sudo ${command[0]}`,
+	);
 }

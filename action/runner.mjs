@@ -68,8 +68,7 @@ export function relay(text) {
 	for (const line of lines(text)) {
 		if (/^::(notice|warning|error)( |::)/.test(line))
 			console.log(defuse(line));
-		else if (line !== "")
-			say(line);
+		else if (line !== "") say(line);
 	}
 }
 
@@ -81,7 +80,9 @@ export function appendTo(variable, text) {
 	const file = process.env[variable];
 
 	if (!file)
-		throw new Failure(`${variable} is not set; only a runner can start this.`);
+		throw new Failure(
+			`${variable} is not set; only a runner can start this.`,
+		);
 	appendFileSync(file, text);
 }
 
@@ -111,8 +112,12 @@ export async function runStage(stage) {
 	try {
 		await stage();
 	} catch (error) {
-		annotate("error", error instanceof Failure ? error.message :
-			`Picket failed: ${messageOf(error)}`);
+		annotate(
+			"error",
+			error instanceof Failure
+				? error.message
+				: `Picket failed: ${messageOf(error)}`,
+		);
 		process.exitCode = 1;
 	}
 }

@@ -32,9 +32,12 @@ const JOB_PATH = process.env.PATH ?? "";
  */
 async function renderPlan(draft, args) {
 	try {
-		return JSON.parse(await run(
-			[join(draft, PICKET), "render-plan", "--json", ...args],
-			{ cwd: join(draft, INPUTS), env: { PATH: JOB_PATH } })).data;
+		return JSON.parse(
+			await run([join(draft, PICKET), "render-plan", "--json", ...args], {
+				cwd: join(draft, INPUTS),
+				env: { PATH: JOB_PATH },
+			}),
+		).data;
 	} catch (error) {
 		if (error instanceof ProgramFailure && error.errors.startsWith("{"))
 			throw new Failure(JSON.parse(error.errors).error.message);
@@ -44,16 +47,36 @@ async function renderPlan(draft, args) {
 
 /** @param {string[]} packages */
 async function installPackages(packages) {
-	const apt = ["/usr/bin/apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120",
+	const apt = [
+		"/usr/bin/apt-get",
+		"-qq",
+		"-o",
+		"DPkg::Lock::Timeout=120",
 		// Or a name that apt does not know is taken as a regular expression.
-		"-o", "APT::Cmd::Pattern-Only=true"];
-	const options = { seconds: APT_SECONDS, env: { DEBIAN_FRONTEND: "noninteractive" } };
+		"-o",
+		"APT::Cmd::Pattern-Only=true",
+	];
+	const options = {
+		seconds: APT_SECONDS,
+		env: { DEBIAN_FRONTEND: "noninteractive" },
+	};
 
 	// One broken source should not matter if the packages come from another.
 	await runAsRoot([...apt, "update"], options).catch((error) =>
-		annotate("warning", `apt_packages: ${messageOf(error)}`));
-	await runAsRoot([...apt, "install", "--yes", "--no-remove",
-		"--no-install-recommends", "--", ...packages], options).catch((error) => {
+		annotate("warning", `apt_packages: ${messageOf(error)}`),
+	);
+	await runAsRoot(
+		[
+			...apt,
+			"install",
+			"--yes",
+			"--no-remove",
+			"--no-install-recommends",
+			"--",
+			...packages,
+		],
+		options,
+	).catch((error) => {
 		throw new Failure(`apt_packages: ${messageOf(error)}`);
 	});
 	say(`Installed ${packages.join(", ")}.`);
@@ -70,7 +93,9 @@ function removeCopy() {
 async function copyToRoot(draft, manifest) {
 	// What an earlier boot left. This is also our first use of sudo.
 	await removeCopy().catch((error) => {
-		throw new Failure(`The Action needs sudo without a password: ${messageOf(error)}`);
+		throw new Failure(
+			`The Action needs sudo without a password: ${messageOf(error)}`,
+		);
 	});
 	await runAsRoot(["/usr/bin/cp", "-RT", "--preserve=mode", draft, COPY]);
 	readBundle(COPY, manifest, process.arch, false);
@@ -90,13 +115,22 @@ async function startUnit(files, args) {
 		`WorkingDirectory=${COPY}/${INPUTS}`,
 	];
 
-	await runAsRoot([
-		"/usr/bin/systemd-run", "--quiet", "--collect", `--unit=${UNIT}`,
-		"--description=Picket", `--setenv=PATH=${JOB_PATH}`,
-		...properties.map((property) => `--property=${property}`),
-		// systemd would take a "$" for the start of a variable.
-		join(COPY, PICKET), "run", ...args.map((arg) => arg.replaceAll("$", "$$$$")),
-	], { seconds: START_SECONDS + STOP_SECONDS + 5 }).catch((error) => {
+	await runAsRoot(
+		[
+			"/usr/bin/systemd-run",
+			"--quiet",
+			"--collect",
+			`--unit=${UNIT}`,
+			"--description=Picket",
+			`--setenv=PATH=${JOB_PATH}`,
+			...properties.map((property) => `--property=${property}`),
+			// systemd would take a "$" for the start of a variable.
+			join(COPY, PICKET),
+			"run",
+			...args.map((arg) => arg.replaceAll("$", "$$$$")),
+		],
+		{ seconds: START_SECONDS + STOP_SECONDS + 5 },
+	).catch((error) => {
 		throw new Failure(serviceLog() || messageOf(error));
 	});
 }
@@ -108,7 +142,9 @@ async function startUnit(files, args) {
 export async function startService(request, toProtect) {
 	const manifest = readManifest(ROOT);
 	const files = readBundle(ROOT, manifest, process.arch);
-	const draft = mkdtempSync(join(process.env.RUNNER_TEMP || tmpdir(), "picket-"));
+	const draft = mkdtempSync(
+		join(process.env.RUNNER_TEMP || tmpdir(), "picket-"),
+	);
 	let plan;
 
 	try {
@@ -124,8 +160,11 @@ export async function startService(request, toProtect) {
 	try {
 		if (request.packages.length > 0)
 			await installPackages(request.packages);
-		await startUnit(files, [...request.args, `--user=${userInfo().uid}`,
-			...(await toProtect()).map((path) => `--protect=${path}`)]);
+		await startUnit(files, [
+			...request.args,
+			`--user=${userInfo().uid}`,
+			...(await toProtect()).map((path) => `--protect=${path}`),
+		]);
 	} catch (error) {
 		await removeCopy().catch((also) => say(messageOf(also)));
 		throw error;

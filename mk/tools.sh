@@ -6,10 +6,10 @@
 set -eu
 
 PACKAGES='nodejs=24 act=0.2 actionlint=1 typescript=5'
-TYPES='@types/node@24'
+MODULES='@types/node@24 prettier@3.6.0'
 
 cache=$2
-tools=$cache/$(echo "$PACKAGES $TYPES" | sha256sum | cut -c1-16)
+tools=$cache/$(echo "$PACKAGES $MODULES" | sha256sum | cut -c1-16)
 
 mkdir -p "$cache" "$(dirname "$1")"
 exec 9>"$cache/lock"
@@ -17,12 +17,13 @@ flock 9
 if [ ! -e "$tools/complete" ]; then
 	rm -rf "$1" "$tools"
 	command -v micromamba >/dev/null || exit 0
-	echo "INSTALL $PACKAGES $TYPES"
+	echo "INSTALL $PACKAGES $MODULES"
 	# shellcheck disable=SC2086 # a list of words
 	micromamba create --quiet --yes --prefix "$tools" \
 	    --override-channels --channel conda-forge $PACKAGES
-	PATH=$tools/bin:$PATH npm install --silent --prefix "$tools/types" \
-	    --no-package-lock --no-audit --no-fund --ignore-scripts "$TYPES"
+	# shellcheck disable=SC2086
+	PATH=$tools/bin:$PATH npm install --silent --prefix "$tools/npm" \
+	    --no-package-lock --no-audit --no-fund --ignore-scripts $MODULES
 	chmod -R a+rX "$tools"
 	touch "$tools/complete"
 fi

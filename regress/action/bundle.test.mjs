@@ -1,45 +1,74 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+	appendFileSync,
+	cpSync,
+	readdirSync,
+	readFileSync,
+	rmSync,
+	statSync,
+	writeFileSync,
+} from "node:fs";
 import { test } from "node:test";
-import { isProgram, readBundle, readManifest, writeTree } from "../../action/bundle.mjs";
+import {
+	isProgram,
+	readBundle,
+	readManifest,
+	writeTree,
+} from "../../action/bundle.mjs";
 import { scratch } from "./scratch.mjs";
 
 const TREE = `${process.env.BUILD}/dist/action`;
 const PICKET = `bundle/${process.arch}/bin/picket`;
 
 /** @param {string} root */
-const read = (root, arch = process.arch) => readBundle(root, readManifest(root), arch);
+const read = (root, arch = process.arch) =>
+	readBundle(root, readManifest(root), arch);
 
 test("the manifest has every file of the tree", () => {
-	const files = readdirSync(TREE, { recursive: true, encoding: "utf8" })
-		.filter((path) => statSync(`${TREE}/${path}`).isFile());
+	const files = readdirSync(TREE, {
+		recursive: true,
+		encoding: "utf8",
+	}).filter((path) => statSync(`${TREE}/${path}`).isFile());
 
 	assert.deepEqual([...read(TREE).keys()].toSorted(), files.toSorted());
 });
 
 test("the programs share only glibc, libmnl and libsystemd with the machine", () => {
 	for (const path of [...read(TREE).keys()].filter(isProgram)) {
-		const needed = execFileSync("readelf", ["-d", `${TREE}/${path}`], { encoding: "utf8" });
+		const needed = execFileSync("readelf", ["-d", `${TREE}/${path}`], {
+			encoding: "utf8",
+		});
 
 		assert.match(needed, /\[libc\.so/);
-		assert.doesNotMatch(needed, /\[lib(?!(c|resolv|mnl|systemd)\.so)/, path);
+		assert.doesNotMatch(
+			needed,
+			/\[lib(?!(c|resolv|mnl|systemd)\.so)/,
+			path,
+		);
 	}
 });
 
 /** @param {string} build */
 function portable(build) {
-	return spawnSync("sh", ["mk/dist/portable.sh", build], { encoding: "utf8" });
+	return spawnSync("sh", ["mk/dist/portable.sh", build], {
+		encoding: "utf8",
+	});
 }
 
-const GLIBC = execFileSync("getconf", ["GNU_LIBC_VERSION"], { encoding: "utf8" });
+const GLIBC = execFileSync("getconf", ["GNU_LIBC_VERSION"], {
+	encoding: "utf8",
+});
 
-test("they need nothing newer than Ubuntu 22.04",
-	{ skip: GLIBC !== "glibc 2.36\n" && "releases are built on Debian 12" }, () => {
+test(
+	"they need nothing newer than Ubuntu 22.04",
+	{ skip: GLIBC !== "glibc 2.36\n" && "releases are built on Debian 12" },
+	() => {
 		const { status, stderr } = portable(`${TREE}/bundle/${process.arch}`);
 
 		assert.deepEqual([stderr, status], ["", 0]);
-	});
+	},
+);
 
 test("make dist refuses programs that need more", () => {
 	const { status, stderr } = portable(`${process.env.BUILD}`);
@@ -62,23 +91,34 @@ test("a damaged bundle is refused", (t) => {
 });
 
 test("the copy can be read and run by all, whatever the umask", (t) => {
-	const root = scratch(t), umask = process.umask(0o077);
+	const root = scratch(t),
+		umask = process.umask(0o077);
 
 	writeTree(root, read(TREE));
 	process.umask(umask);
-	assert.deepEqual([".", "bundle", PICKET, "action.yml"].map((path) =>
-		statSync(`${root}/${path}`).mode & 0o777), [0o755, 0o755, 0o755, 0o644]);
+	assert.deepEqual(
+		[".", "bundle", PICKET, "action.yml"].map(
+			(path) => statSync(`${root}/${path}`).mode & 0o777,
+		),
+		[0o755, 0o755, 0o755, 0o644],
+	);
 });
 
 test("the source tree says that it holds no bundle", (t) => {
 	const state = `${scratch(t)}/state`;
 	/** @param {Record<string, string>} env */
-	const pre = (env) => spawnSync(process.execPath, ["action/pre.mjs"],
-		{ env: { GITHUB_STATE: state, ...env }, encoding: "utf8" });
+	const pre = (env) =>
+		spawnSync(process.execPath, ["action/pre.mjs"], {
+			env: { GITHUB_STATE: state, ...env },
+			encoding: "utf8",
+		});
 	const { status, stdout } = pre({});
 
 	assert.equal(status, 1);
-	assert.match(stdout, /^::error .*source tree, which holds no bundle.*make dist/);
+	assert.match(
+		stdout,
+		/^::error .*source tree, which holds no bundle.*make dist/,
+	);
 	assert.equal(pre({ INPUT_ENABLED: "false" }).status, 0);
 	assert.match(readFileSync(state, "utf8"), /"disabled".*\n$/);
 });

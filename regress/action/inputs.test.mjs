@@ -3,7 +3,14 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
-import { checkUnchanged, digests, inInputTerms, makeRequest, NAMES, readInputs } from "../../action/inputs.mjs";
+import {
+	checkUnchanged,
+	digests,
+	inInputTerms,
+	makeRequest,
+	NAMES,
+	readInputs,
+} from "../../action/inputs.mjs";
 import { scratch } from "./scratch.mjs";
 
 const RUN = { GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "2" };
@@ -14,23 +21,46 @@ const HOSTED = { ...RUN, RUNNER_ENVIRONMENT: "github-hosted" };
  * @param {Record<string, string>} env
  */
 function request(given, env = HOSTED) {
-	return makeRequest(readInputs(Object.fromEntries(Object.entries(given).map(
-		([name, value]) => [`INPUT_${name.toUpperCase()}`, value]))), env);
+	return makeRequest(
+		readInputs(
+			Object.fromEntries(
+				Object.entries(given).map(([name, value]) => [
+					`INPUT_${name.toUpperCase()}`,
+					value,
+				]),
+			),
+		),
+		env,
+	);
 }
 
 test("action.yml and the manual have the inputs that the shim has", () => {
 	const yaml = readFileSync("action.yml", "utf8");
 	const manual = readFileSync("docs/action.md", "utf8");
 
-	assert.deepEqual(yaml.match(/(?<=^ {2})[\w-]+(?=:$)/gm)?.toSorted(), NAMES.toSorted());
+	assert.deepEqual(
+		yaml.match(/(?<=^ {2})[\w-]+(?=:$)/gm)?.toSorted(),
+		NAMES.toSorted(),
+	);
 	assert.doesNotMatch(yaml, /^ +default:/m);
-	assert.deepEqual(NAMES.filter((name) => !manual.includes(`| \`${name}\` |`)), []);
+	assert.deepEqual(
+		NAMES.filter((name) => !manual.includes(`| \`${name}\` |`)),
+		[],
+	);
 });
 
 test("the profile is the default on a hosted runner alone", () => {
-	assert.deepEqual(request({}).args, ["--id=fence-7-2", "--profile=github-hosted"]);
-	assert.deepEqual(request({}, RUN).args, ["--id=fence-7-2", "--profile=none"]);
-	assert.ok(request({ platform_profile: "none" }).args.includes("--profile=none"));
+	assert.deepEqual(request({}).args, [
+		"--id=fence-7-2",
+		"--profile=github-hosted",
+	]);
+	assert.deepEqual(request({}, RUN).args, [
+		"--id=fence-7-2",
+		"--profile=none",
+	]);
+	assert.ok(
+		request({ platform_profile: "none" }).args.includes("--profile=none"),
+	);
 });
 
 test("a config is passed as written, but for that default", () => {
@@ -39,91 +69,200 @@ test("a config is passed as written, but for that default", () => {
 
 	assert.deepEqual(request({ config }).args, ["--config=config"]);
 	assert.equal(request({ config }).files.config, config);
-	assert.equal(request({ config }, RUN).files.config,
-		'\n{"platform_profile":"none", "mode": "block", "mode": "audit" }');
+	assert.equal(
+		request({ config }, RUN).files.config,
+		'\n{"platform_profile":"none", "mode": "block", "mode": "audit" }',
+	);
 	assert.equal(request({ config: named }, RUN).files.config, named);
 });
 
 test("each input reaches picket, which takes it", (t) => {
-	const { args, files } = request({
-		mode: " block\n", invocation_id: "mine", allowlist: "\na.test\n",
-		container_policy: "disable", sudo_policy: "unsafe_preserve",
-		platform_profile: "github_hosted_workflow_bootstrap_v5",
-		disable_broad_github_domains: "true", allow_github_artifacts: "True",
-		"allowed-endpoints": "b.test:443", wildcard_budget: "20",
-		name_check: "false", policy: "[network]",
-	}, RUN);
+	const { args, files } = request(
+		{
+			mode: " block\n",
+			invocation_id: "mine",
+			allowlist: "\na.test\n",
+			container_policy: "disable",
+			sudo_policy: "unsafe_preserve",
+			platform_profile: "github_hosted_workflow_bootstrap_v5",
+			disable_broad_github_domains: "true",
+			allow_github_artifacts: "True",
+			"allowed-endpoints": "b.test:443",
+			wildcard_budget: "20",
+			name_check: "false",
+			policy: "[network]",
+		},
+		RUN,
+	);
 
 	assert.deepEqual(args.toSorted(), [
-		"--allow-github-artifacts", "--allowlist=allowlist",
-		"--container-policy=disable", "--disable-broad-github-domains",
-		"--endpoints=allowed-endpoints", "--id=mine", "--mode=block",
-		"--name-check=off", "--policy=policy.fence", "--profile=github-hosted",
-		"--sudo-policy=unsafe_preserve", "--wildcard-budget=20",
+		"--allow-github-artifacts",
+		"--allowlist=allowlist",
+		"--container-policy=disable",
+		"--disable-broad-github-domains",
+		"--endpoints=allowed-endpoints",
+		"--id=mine",
+		"--mode=block",
+		"--name-check=off",
+		"--policy=policy.fence",
+		"--profile=github-hosted",
+		"--sudo-policy=unsafe_preserve",
+		"--wildcard-budget=20",
 	]);
-	assert.deepEqual(files, { allowlist: "\na.test\n",
-		"allowed-endpoints": "b.test:443", "policy.fence": "[network]" });
+	assert.deepEqual(files, {
+		allowlist: "\na.test\n",
+		"allowed-endpoints": "b.test:443",
+		"policy.fence": "[network]",
+	});
 
 	const cwd = scratch(t);
 
 	for (const [name, text] of Object.entries(files))
 		writeFileSync(`${cwd}/${name}`, text);
-	const { data } = JSON.parse(execFileSync(resolve(`${process.env.BUILD}/bin/picket`),
-		["render-plan", ...args], { cwd, encoding: "utf8" }));
+	const { data } = JSON.parse(
+		execFileSync(
+			resolve(`${process.env.BUILD}/bin/picket`),
+			["render-plan", ...args],
+			{ cwd, encoding: "utf8" },
+		),
+	);
 
-	assert.deepEqual([data.id, data.profile, data.sudo_policy, data.name_check, data.wildcard_budget],
-		["mine", "github-hosted", "unsafe_preserve", false, 20]);
+	assert.deepEqual(
+		[
+			data.id,
+			data.profile,
+			data.sudo_policy,
+			data.name_check,
+			data.wildcard_budget,
+		],
+		["mine", "github-hosted", "unsafe_preserve", false, 20],
+	);
 });
 
 test("blank and false inputs change nothing", () => {
-	assert.deepEqual(request({ mode: "", config: " \n", unknown: "", sandbox: "false",
-		allow_github_artifacts: "false", disable_broad_github_domains: "FALSE" }), request({}));
+	assert.deepEqual(
+		request({
+			mode: "",
+			config: " \n",
+			unknown: "",
+			sandbox: "false",
+			allow_github_artifacts: "false",
+			disable_broad_github_domains: "FALSE",
+		}),
+		request({}),
+	);
 });
 
 /** @type {[Record<string, string>, RegExp][]} */
 const REFUSED = [
-	[{ allow_list: "a.test" }, /no input "allow_list"; did you mean "allowlist"/],
+	[
+		{ allow_list: "a.test" },
+		/no input "allow_list"; did you mean "allowlist"/,
+	],
 	[{ allowed_endpoints: "a.test" }, /did you mean "allowed-endpoints"/],
 	[{ mdoe: "audit" }, /"mdoe"; did you mean "mode"/],
 	[{ constructor: "a" }, /no input "constructor".*INPUT_CONSTRUCTOR/],
 	[{ "disable-sudo": "true" }, /"disable-sudo".*sudo_policy/],
 	[{ ephemeral: "yes" }, /ephemeral "yes": write false or true/],
 	[{ fail_on_violation: "1" }, /fail_on_violation "1"/],
-	[{ config: "{}", mode: "block", policy: "a" }, /config.*leave out mode, policy/],
+	[
+		{ config: "{}", mode: "block", policy: "a" },
+		/config.*leave out mode, policy/,
+	],
 	[{ mode: "block", "egress-policy": "audit" }, /mode and egress-policy/],
-	[{ mode: "audit", container_policy: "disable" }, /leave out container_policy/],
-	[{ "egress-policy": "audit", sudo_policy: "disable" }, /leave out sudo_policy/],
-	[{ mode: "audit", allow_github_artifacts: "true" }, /leave out allow_github_artifacts/],
+	[
+		{ mode: "audit", container_policy: "disable" },
+		/leave out container_policy/,
+	],
+	[
+		{ "egress-policy": "audit", sudo_policy: "disable" },
+		/leave out sudo_policy/,
+	],
+	[
+		{ mode: "audit", allow_github_artifacts: "true" },
+		/leave out allow_github_artifacts/,
+	],
 	[{ sandbox: "true" }, /sandbox: this release has no/],
-	[{ apt_packages: "jq ".repeat(257) }, /apt_packages: past the limit of 256/],
+	[
+		{ apt_packages: "jq ".repeat(257) },
+		/apt_packages: past the limit of 256/,
+	],
 ];
 
 for (const [given, message] of REFUSED)
-	test(`refuses ${message.source}`, () => assert.throws(() => request(given), message));
+	test(`refuses ${message.source}`, () =>
+		assert.throws(() => request(given), message));
 
 test("what does not conflict goes together", () => {
-	assert.ok(request({ mode: "audit", "egress-policy": "audit" }).args.includes("--mode=audit"));
-	assert.ok(request({ config: "{}", ephemeral: "true", fail_on_violation: "true",
-		apt_packages: "jq", start: "main", enabled: "true" }).failOnViolation);
+	assert.ok(
+		request({ mode: "audit", "egress-policy": "audit" }).args.includes(
+			"--mode=audit",
+		),
+	);
+	assert.ok(
+		request({
+			config: "{}",
+			ephemeral: "true",
+			fail_on_violation: "true",
+			apt_packages: "jq",
+			start: "main",
+			enabled: "true",
+		}).failOnViolation,
+	);
 });
 
 test("apt_packages takes names and nothing else", () => {
-	assert.deepEqual(request({ apt_packages: "g++, jq # why\r\nlibc6.1-dev" }).packages,
-		["g++", "jq", "libc6.1-dev"]);
-	for (const name of ["-oa=b", "./a.deb", "sudo-", "a=1", "lib*", "?essential", "~i", "a;b", "JQ"])
-		assert.throws(() => request({ apt_packages: `jq ${name}` }), /names only/, name);
+	assert.deepEqual(
+		request({ apt_packages: "g++, jq # why\r\nlibc6.1-dev" }).packages,
+		["g++", "jq", "libc6.1-dev"],
+	);
+	for (const name of [
+		"-oa=b",
+		"./a.deb",
+		"sudo-",
+		"a=1",
+		"lib*",
+		"?essential",
+		"~i",
+		"a;b",
+		"JQ",
+	])
+		assert.throws(
+			() => request({ apt_packages: `jq ${name}` }),
+			/names only/,
+			name,
+		);
 });
 
 test("inputs that differ between the stages are named, and never shown", () => {
-	const before = digests({ mode: "block", allowlist: "secret.test", enabled: "true" });
+	const before = digests({
+		mode: "block",
+		allowlist: "secret.test",
+		enabled: "true",
+	});
 
-	checkUnchanged(before, { enabled: "true", allowlist: "secret.test", mode: "block" });
+	checkUnchanged(before, {
+		enabled: "true",
+		allowlist: "secret.test",
+		mode: "block",
+	});
 	assert.doesNotMatch(JSON.stringify(before), /secret/);
-	assert.throws(() => checkUnchanged(before, { mode: "block", allowlist: "b", policy: "c" }),
-		/: allowlist, policy, enabled\..*start: main/);
+	assert.throws(
+		() =>
+			checkUnchanged(before, {
+				mode: "block",
+				allowlist: "b",
+				policy: "c",
+			}),
+		/: allowlist, policy, enabled\..*start: main/,
+	);
 });
 
 test("picket's messages name inputs", () => {
-	assert.equal(inInputTerms('--mode "--id": see --help, --sudo-policy', { "egress-policy": "a" }),
-		'egress-policy "--id": see --help, sudo_policy');
+	assert.equal(
+		inInputTerms('--mode "--id": see --help, --sudo-policy', {
+			"egress-policy": "a",
+		}),
+		'egress-policy "--id": see --help, sudo_policy',
+	);
 });

@@ -2,7 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { checkMachine } from "../../action/machine.mjs";
 
-const GOOD = { platform: "linux", arch: "x64", inContainer: false, hasSystemd: true, guarded: false };
+const GOOD = {
+	platform: "linux",
+	arch: "x64",
+	inContainer: false,
+	hasSystemd: true,
+	guarded: false,
+};
 
 test("x64 and arm64 are accepted, if the machine is disposable", () => {
 	checkMachine(GOOD, true);
@@ -21,5 +27,8 @@ test("any other machine is told why not, before it is asked for ephemeral", () =
 	];
 
 	for (const [difference, message] of cases)
-		assert.throws(() => checkMachine({ ...GOOD, ...difference }, false), message);
+		assert.throws(
+			() => checkMachine({ ...GOOD, ...difference }, false),
+			message,
+		);
 });

@@ -7,8 +7,9 @@ import { annotate, plain, relay } from "../../action/runner.mjs";
  * @param {string} text
  */
 function commands(text) {
-	return text.split(/[\r\n]/).filter((line) =>
-		/^\s*::|##\[/.test(line.replace(/[^ -~]/g, "")));
+	return text
+		.split(/[\r\n]/)
+		.filter((line) => /^\s*::|##\[/.test(line.replace(/[^ -~]/g, "")));
 }
 
 /**
@@ -24,10 +25,30 @@ function printed(t, print) {
 }
 
 function* hostileTexts() {
-	const pieces = ["::", ":", "#", "##[", "[", "]", "\n", "\r", " ", "\t", "%0A",
-		"error", "\u200b", "\u0085", "\u2028", "\0", "\x1b", "\\", "\u{1f600}"];
+	const pieces = [
+		"::",
+		":",
+		"#",
+		"##[",
+		"[",
+		"]",
+		"\n",
+		"\r",
+		" ",
+		"\t",
+		"%0A",
+		"error",
+		"\u200b",
+		"\u0085",
+		"\u2028",
+		"\0",
+		"\x1b",
+		"\\",
+		"\u{1f600}",
+	];
 	let seed = 1;
-	const piece = () => pieces[(seed = seed * 48271 % 2147483647) % pieces.length];
+	const piece = () =>
+		pieces[(seed = (seed * 48271) % 2147483647) % pieces.length];
 
 	for (let i = 0; i < 5000; i++)
 		yield Array.from({ length: 8 }, piece).join("");
@@ -43,12 +64,21 @@ test("no text becomes a command, and JSON keeps its meaning", () => {
 });
 
 test("an error is one command, whatever it quotes", (t) => {
-	assert.equal(printed(t, () => annotate("error", "100%0A\n::add-mask::a\r##[group]")),
-		"::error title=Picket::100%250A%0A\\u003a:add-mask::a\\u000d\\u0023#[group]");
+	assert.equal(
+		printed(t, () => annotate("error", "100%0A\n::add-mask::a\r##[group]")),
+		"::error title=Picket::100%250A%0A\\u003a:add-mask::a\\u000d\\u0023#[group]",
+	);
 });
 
 test("only annotations are relayed", (t) => {
-	assert.deepEqual(commands(printed(t, () =>
-		relay("::warning title=a::b\n::save-state name=picket::\n::errors::\n"))),
-	["::warning title=a::b"]);
+	assert.deepEqual(
+		commands(
+			printed(t, () =>
+				relay(
+					"::warning title=a::b\n::save-state name=picket::\n::errors::\n",
+				),
+			),
+		),
+		["::warning title=a::b"],
+	);
 });

@@ -42,6 +42,11 @@ logged 'by: .*error..b'
 lacks '##\[|^\s*::error::' "$LOG"
 logged '^::error title=Picket::.*fail_on_violation'
 
+# Without a summary the rest is still written.
+fails stage post GITHUB_STEP_SUMMARY=/no/such
+logged 'Part of the report is missing'
+record '.mode == "block"'
+
 # A critical finding fails the job after the report.
 sed -i 's/"failOnViolation":true/"failOnViolation":false/' $DISK$TEMP/state
 stage post

@@ -11,3 +11,11 @@ logged '\| nothing gave way'
 logged 'Failure - Post owner/picket'
 logged '::error .*fail_on_violation is set'
 record 'row("other.test"; "blocked")'
+
+# main checks the copy that act has made since pre.
+power_off
+boot
+fails workflow start --var SPOIL=$ACTION/action/post.mjs
+logged 'Success - Pre owner/picket'
+logged '::error .*action/post.mjs does not match'
+lacks '\| went on' "$LOG"

@@ -5,8 +5,11 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - id: late
-        run: echo "list=$LATE" >>"$GITHUB_OUTPUT"
+        run: |
+          echo "list=$LATE" >>"$GITHUB_OUTPUT"
+          echo >>"${SPOIL:-/dev/null}"
         env:
+          SPOIL: ${{ vars.SPOIL }}
           LATE: ${{ vars.LATE }}
       - uses: owner/picket@v1
         with:
