@@ -56,6 +56,8 @@ count_sample(const struct sample *ends, const struct name *name)
 {
 	struct attempt attempt = attempt_at(ends, name, VERDICT_POLICY);
 
+	if (flow_is_checked(self.plan, ends->protocol, ends->port))
+		usage_note_name(&attempt);
 	count_refusal(&attempt, ends, 0);
 }
 
@@ -88,12 +90,10 @@ pair(struct half half)
 
 		if (h->deadline != 0 && h->is_sample != half.is_sample &&
 		    memcmp(&h->ends, &half.ends, sizeof(half.ends)) == 0) {
-			const struct half *read = half.is_sample ? h : &half;
-			const struct half *guess = half.is_sample ? &half : h;
-
 			h->deadline = 0;
+			/* Without a name, only its address can allow it. */
 			count_sample(&half.ends,
-			    read->name.len != 0 ? &read->name : &guess->name);
+			    half.is_sample ? &h->name : &half.name);
 			return;
 		}
 	}

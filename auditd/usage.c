@@ -6,6 +6,7 @@
 #include "common/policy/destination.h"
 #include "common/policy/preset.h"
 #include "proto/firewall.h"
+#include "proto/flow.h"
 #include "proto/role.h"
 
 /* Names asked for within this time of each other may be used in any order. */
@@ -130,6 +131,7 @@ is_alias(const struct host *host)
 /*
  * A packet does not say which name of its address it is for. So the port goes
  * to the likeliest, and to each other that the job asked for and has not used.
+ * Where the name check reads the name, a refusal needs no such guess.
  */
 void
 usage_note(const struct address *address, uint8_t protocol, uint16_t port,
@@ -154,7 +156,7 @@ usage_note(const struct address *address, uint8_t protocol, uint16_t port,
 		    hosts[0]->asked_at < hosts[i]->asked_at + TOGETHER_MS;
 		if (allows && (hosts[i]->asked == 0 || is_alias(hosts[i])))
 			borrowed = true;
-		else
+		else if (allows || !flow_is_checked(self.plan, protocol, port))
 			add_need(&need);
 	}
 	hosts[0]->waiting &= doubt;

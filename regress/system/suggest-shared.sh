@@ -24,6 +24,16 @@ suggests 'a.test:80 b.test:80' "lookup a.test b.test
     curl -fsS --resolve a.test:80:198.18.0.7 http://a.test
     curl -fsS --resolve b.test:80:198.18.0.7 http://b.test"
 
+suggests 'a.test:80 b.test' "lookup a.test b.test
+    curl -fsS --resolve a.test:80:198.18.0.7 http://a.test
+    curl -fsS --resolve b.test:443:198.18.0.7 https://b.test"
+
+# The name check would stop a client that names no host, but for its address.
+suggests '198.18.0.7:443 a.test' 'lookup a.test; curl -fsSk https://198.18.0.7'
+suggests 'a.test:80' 'exec 3<>/dev/tcp/a.test/80'
+suggests 'b.test' 'curl -fsS https://b.test' --allow a.test
+conforms report guard.json blocking.json
+
 # The grant of a listed name lets another through, which must not hide it.
 suggests 'b.test:7000' 'say tcp b.test 7000' --allow a.test:7000
 matches '^# never used: a.test:7000$' "$(cat list)"
