@@ -13,6 +13,8 @@
 #include "fwd/grant.h"
 #include "fwd/hold.h"
 #include "fwd/layout.h"
+#include "fwd/names.h"
+#include "fwd/orphan.h"
 #include "fwd/ruling.h"
 #include "fwd/table.h"
 #include "fwd/tap.h"
@@ -293,6 +295,9 @@ on_table_undo(const struct message *m)
 	if (!ledger->installed)
 		return true;
 	ledger->counters = read_counters();
+	if (self.plan->scope == SCOPE_COMMAND && self.plan->name_check &&
+	    self.plan->mode == MODE_BLOCK && table_count(CHAIN_CHECKED) > 0)
+		orphans_reset(sockets[NETLINK_USE_DIAG], setup.cgroup_id);
 	errno = table_delete(nft.table);
 	if (errno != 0 && table_exists(&flags))
 		fatalx("cannot delete the table inet %s", nft.table);

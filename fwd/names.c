@@ -93,21 +93,22 @@ waiting_chain(void)
 static void
 client_chains(void)
 {
-	table_chain("names_begin");
-	RULE(set_connection_mark(both, waiting), go_to("names_waiting"));
+	table_chain(CHAIN_CHECKED);
+	RULE(count(), set_connection_mark(both, waiting),
+	    go_to("names_waiting"));
 
 	/* It is older than the guard, or someone's rule has wiped our bits. */
 	table_chain("names_unmarked");
 	RULES_FOR("old", listed_in(set, DESTINATION), pass());
-	RULES_FOR("grants", listed_in(set, DESTINATION), go_to("names_begin"));
-	RULE(state_in(STATE_NEW), go_to("names_begin"));
+	RULES_FOR("grants", listed_in(set, DESTINATION), go_to(CHAIN_CHECKED));
+	RULE(state_in(STATE_NEW), go_to(CHAIN_CHECKED));
 	RULE(pass());
 
 	table_chain("names_client");
 	RULE(connection_mark_is(both, both), tcp_flags_are(TH_SYN, 0), pass());
 	pass_exempt(false);
 	RULE(tcp_flags_are(TH_RST, TH_RST), pass());
-	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to("names_begin"));
+	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to(CHAIN_CHECKED));
 	RULE(connection_mark_is(both, 0), go_to("names_unmarked"));
 	RULE(go_to("names_waiting"));
 }

@@ -16,6 +16,9 @@
 /* Not a connection's mark, but that of a packet on its way to be rejected. */
 #define MARK_RESET(scope) (MARK_OPEN(scope) | 0x7069)
 
+/* Its first rule counts the connections that came under check. */
+#define CHAIN_CHECKED "names_begin"
+
 /* Adds to `table`, whose other chains and sets it uses. */
 void names_layout(const struct plan *, const struct msg_firewall *,
     const struct taps *);

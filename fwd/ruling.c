@@ -1,56 +1,13 @@
 #include <errno.h>
 
+#include "fwd/mark.h"
 #include "fwd/names.h"
 #include "fwd/nft.h"
 #include "fwd/ruling.h"
 #include "fwd/tap.h"
 
-#include <linux/netfilter/nfnetlink_conntrack.h>
-
 static int tap = -1;
 static uint16_t queue;
-
-static void
-put_tuple(struct nlmsghdr *nlh, const struct sample *ends)
-{
-	bool six = ends->source.family == AF_INET6;
-	size_t len = address_len(ends->source.family);
-	struct nlattr *tuple = mnl_attr_nest_start(nlh, CTA_TUPLE_ORIG), *part;
-
-	part = mnl_attr_nest_start(nlh, CTA_TUPLE_IP);
-	mnl_attr_put(nlh, six ? CTA_IP_V6_SRC : CTA_IP_V4_SRC, len,
-	    ends->source.bytes);
-	mnl_attr_put(nlh, six ? CTA_IP_V6_DST : CTA_IP_V4_DST, len,
-	    ends->destination.bytes);
-	mnl_attr_nest_end(nlh, part);
-	part = mnl_attr_nest_start(nlh, CTA_TUPLE_PROTO);
-	mnl_attr_put_u8(nlh, CTA_PROTO_NUM, IPPROTO_TCP);
-	mnl_attr_put_u16(nlh, CTA_PROTO_SRC_PORT, htons(ends->source_port));
-	mnl_attr_put_u16(nlh, CTA_PROTO_DST_PORT, htons(ends->port));
-	mnl_attr_nest_end(nlh, part);
-	mnl_attr_nest_end(nlh, tuple);
-}
-
-/* Returns an errno. Without NLM_F_CREATE, it changes only an entry there is. */
-static int
-mark_connection(const struct sample *ends, uint32_t mask, uint32_t bits)
-{
-	static struct messages request;
-	struct nlmsghdr *nlh;
-	struct nfgenmsg *header;
-
-	request.used = 0;
-	nlh = mnl_nlmsg_put_header(messages_room(&request));
-	nlh->nlmsg_type = NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_NEW;
-	nlh->nlmsg_flags = NLM_F_REQUEST;
-	header = mnl_nlmsg_put_extra_header(nlh, sizeof(*header));
-	header->nfgen_family = ends->source.family;
-	put_tuple(nlh, ends);
-	mnl_attr_put_u32(nlh, CTA_MARK, htonl(bits));
-	mnl_attr_put_u32(nlh, CTA_MARK_MASK, htonl(mask));
-	messages_keep(&request);
-	return netlink_ask(nft.fd, &request, &nft.replies);
-}
 
 /*
  * By now the ports may belong to a new connection. Neither step alone opens
@@ -67,8 +24,8 @@ take_steps(const struct ruling *r)
 	struct sample back = sample_reversed(&r->ends);
 
 	/* After DNAT, conntrack knows these ends by the way back. */
-	if ((errno = mark_connection(&r->ends, mask, bits)) == ENOENT)
-		errno = mark_connection(&back, mask, bits);
+	if ((errno = mark_set(&r->ends, mask, bits)) == ENOENT)
+		errno = mark_set(&back, mask, bits);
 	if (errno != 0 && errno != ENOENT && rate_allows(&rate, 1, 1))
 		log_warn("cannot mark a connection; see picket check-support");
 }

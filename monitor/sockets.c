@@ -147,11 +147,10 @@ sockets_open(void)
 	netlinks[NETLINK_USE_TABLE] = open_netlink(NETLINK_NETFILTER, 0,
 	    &firewall.port_id);
 	netlinks[NETLINK_USE_LOG] = open_netlink(NETLINK_NETFILTER, 0, NULL);
+	netlinks[NETLINK_USE_DIAG] = open_netlink(NETLINK_SOCK_DIAG, 0, NULL);
 	if (self.plan->scope == SCOPE_MACHINE) {
 		netlinks[NETLINK_USE_WATCH] = open_netlink(NETLINK_NETFILTER,
 		    1 << (NFNLGRP_NFTABLES - 1), NULL);
-		netlinks[NETLINK_USE_DIAG] = open_netlink(NETLINK_SOCK_DIAG, 0,
-		    NULL);
 		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, 0,
 		    NULL);
 	}
@@ -170,8 +169,9 @@ give_netlinks(void)
 		chan_send_copy(role_chan(ROLE_FWD), MSG_NETLINK,
 		    &(struct msg_netlink){ use }, sizeof(struct msg_netlink),
 		    netlinks[use]);
-		/* These serve only the survey, which is taken once. */
-		if (use == NETLINK_USE_DIAG || use == NETLINK_USE_ROUTE) {
+		/* On a machine these serve the survey, which is taken once. */
+		if (guard == &machine_guard &&
+		    (use == NETLINK_USE_DIAG || use == NETLINK_USE_ROUTE)) {
 			close(netlinks[use]);
 			netlinks[use] = -1;
 		}

@@ -49,3 +49,8 @@ fetch() {
 refused_as() {
 	report "row(\"$2\"; \"blocked\").reason == \"$1\""
 }
+
+# No socket has anything left to send to port 443.
+no_orphans() {
+	[ -z "$(ss -Htn exclude time-wait exclude fin-wait-2 dport 443)" ]
+}

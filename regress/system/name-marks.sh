@@ -51,6 +51,7 @@ for _ in range(20):
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER,
                         struct.pack("ii", 1, 0))
         send(sock, hello(GOOD))
+passes(hello(GOOD))
 refused(hello(BAD), sock=from_port())'
 
 # Two guards at one address each keep to their own names.

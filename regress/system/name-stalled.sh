@@ -31,6 +31,7 @@ await test -e carried
 is_waiting
 kill -KILL "$(role_pid flowd)"
 exits 125 guard_wait
+await no_orphans
 expect 2 "$(find "$STATE" -name 'stream.*' -size +0 | wc -l)"
 report 'any(.findings[]; .code == "flowd_died")'
 clean

@@ -1,0 +1,75 @@
+#include "fwd/mark.h"
+#include "fwd/nft.h"
+
+#include <linux/netfilter/nfnetlink_conntrack.h>
+
+static struct messages request;
+
+static void
+put_tuple(struct nlmsghdr *nlh, const struct sample *ends)
+{
+	bool six = ends->source.family == AF_INET6;
+	size_t len = address_len(ends->source.family);
+	struct nlattr *tuple = mnl_attr_nest_start(nlh, CTA_TUPLE_ORIG), *part;
+
+	part = mnl_attr_nest_start(nlh, CTA_TUPLE_IP);
+	mnl_attr_put(nlh, six ? CTA_IP_V6_SRC : CTA_IP_V4_SRC, len,
+	    ends->source.bytes);
+	mnl_attr_put(nlh, six ? CTA_IP_V6_DST : CTA_IP_V4_DST, len,
+	    ends->destination.bytes);
+	mnl_attr_nest_end(nlh, part);
+	part = mnl_attr_nest_start(nlh, CTA_TUPLE_PROTO);
+	mnl_attr_put_u8(nlh, CTA_PROTO_NUM, IPPROTO_TCP);
+	mnl_attr_put_u16(nlh, CTA_PROTO_SRC_PORT, htons(ends->source_port));
+	mnl_attr_put_u16(nlh, CTA_PROTO_DST_PORT, htons(ends->port));
+	mnl_attr_nest_end(nlh, part);
+	mnl_attr_nest_end(nlh, tuple);
+}
+
+static struct nlmsghdr *
+begin(uint8_t type, const struct sample *ends)
+{
+	struct nlmsghdr *nlh;
+	struct nfgenmsg *header;
+
+	request.used = 0;
+	nlh = mnl_nlmsg_put_header(messages_room(&request));
+	nlh->nlmsg_type = NFNL_SUBSYS_CTNETLINK << 8 | type;
+	nlh->nlmsg_flags = NLM_F_REQUEST;
+	header = mnl_nlmsg_put_extra_header(nlh, sizeof(*header));
+	header->nfgen_family = ends->source.family;
+	put_tuple(nlh, ends);
+	return nlh;
+}
+
+static int
+ask(void)
+{
+	messages_keep(&request);
+	return netlink_ask(nft.fd, &request, &nft.replies);
+}
+
+int
+mark_get(const struct sample *ends, uint32_t *mark)
+{
+	uint32_t found = 0;
+	int error;
+
+	begin(IPCTNL_MSG_CT_GET, ends);
+	if ((error = ask()) != 0)
+		return error;
+	MESSAGES_FOREACH(nlh, &nft.replies)
+		netlink_get(nft_find(nlh, CTA_MARK), &found, sizeof(found));
+	*mark = ntohl(found);
+	return 0;
+}
+
+int
+mark_set(const struct sample *ends, uint32_t mask, uint32_t bits)
+{
+	struct nlmsghdr *nlh = begin(IPCTNL_MSG_CT_NEW, ends);
+
+	mnl_attr_put_u32(nlh, CTA_MARK, htonl(bits));
+	mnl_attr_put_u32(nlh, CTA_MARK_MASK, htonl(mask));
+	return ask();
+}

@@ -1,0 +1,44 @@
+#!/bin/bash
+# What a command wrote just before it ended does not get out after the guard.
+. regress/harness/names.sh
+
+no_tables() {
+	[ -z "$(tables)" ]
+}
+
+far_start
+sink_start
+guard_start --allow allowed.test
+freeze "$(role_pid flowd)"
+streams '
+for family in socket.AF_INET, socket.AF_INET6:
+    connect(family=family).sendall(request(BAD))'
+echo >&"${job_inputs[$GUARD]}"
+await no_tables
+thaw
+guard_wait
+rmdir $CGROUPS/frozen
+await no_orphans
+expect '' "$(cat "$STATE"/stream.*)"
+refused_as server_name other.test
+
+# An open connection is left to finish, though the server reads only later.
+sink=$(pgrep -f sink.py)
+guard_start --allow allowed.test
+streams '
+import os
+sock = connect()
+send(sock, request(GOOD))
+passes(request(GOOD))
+open("open", "w")
+until(lambda: os.path.exists("frozen"))
+sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 20)
+sock.sendall(bytes(200000) + b"last")' &
+await test -e open
+freeze "$sink"
+touch frozen
+wait $!
+guard_stop
+fails no_orphans
+thaw
+await grep -qa last "$STATE"/stream.*
