@@ -4,12 +4,14 @@
 
 far_start
 profile_zone
+web_start allowed.test tenant.test
 boot
 workflow block --env RUNNER_ENVIRONMENT=github-hosted
 
 logged 'Picket is ready: mode block, profile github-hosted'
 far_got "tcp [^ ]+ 7000 from-step"
-far_never 'leak|other.test'
+far_got 'https [^ ]+ 443 allowed.test GET /listed'
+far_never '/?leak|other.test'
 
 # Another action's pre hook is covered.
 far_got "tcp [^ ]+ 7000 from-hook"
