@@ -17,8 +17,14 @@
 
 struct grant {
 	struct key key; /* first, for key_compare() */
+	const char *set;
 	uint64_t until;
 	uint64_t left_ms; /* by the kernel; 0 if it has no such member */
+};
+
+struct grants {
+	struct grant *all;
+	size_t count;
 };
 
 static struct messages request;
@@ -57,54 +63,70 @@ grace_ms(const struct plan *plan, const struct rule *rule)
 	    GRACE_MS;
 }
 
-/* Every address with every port. NULL if any of that may not be granted. */
-static struct grant *
+/* Adds every address with every port. False if any may not be granted. */
+static bool
 list_grants(const struct plan *plan, const struct msg_answer *answer,
-    size_t *count)
+    struct grants *list)
 {
 	static const struct rule *ports[RULES_MAX];
-	struct grant *grants;
-	size_t nports = 0;
+	size_t nports = 0, most;
 
 	RULESET_FOREACH(i, &answer->rules) {
 		if (!has_port(ports, nports, &plan->rules[i]))
 			ports[nports++] = &plan->rules[i];
 	}
-	if (nports * answer->naddresses > TIMED_SET_MAX)
-		return NULL;
-	grants = xcalloc(nports * answer->naddresses, sizeof(*grants));
-	*count = 0;
+	if ((most = list->count + nports * answer->naddresses) > TIMED_SET_MAX)
+		return false;
+	list->all = xreallocarray(list->all, most, sizeof(*list->all));
 	for (size_t a = 0; nports > 0 && a < answer->naddresses; a++) {
 		struct address address = address_from_bytes(answer->family,
 		    answer->addresses[a]);
 
-		if (!address_is_grantable(&address)) {
-			free(grants);
-			return NULL;
-		}
+		if (!address_is_grantable(&address))
+			return false;
 		for (size_t p = 0; !address_is_loopback(&address) && p < nports;
 		     p++)
 			if (!limits_close(plan, ports[p], &address))
-				grants[(*count)++] = (struct grant){
+				list->all[list->count++] = (struct grant){
 					.key = key_of(&address,
 					    ports[p]->protocol, ports[p]->port),
 					.until = answer->expires +
-					    grace_ms(plan, ports[p])
+					    grace_ms(plan, ports[p]),
+					.set = address.family == AF_INET ?
+					    "grants4" :
+					    "grants6"
 				};
 	}
-	return grants;
+	return true;
+}
+
+/* Of two answers that share a grant, the one that lasts longer decides. */
+static void
+merge_duplicates(struct grants *list)
+{
+	size_t kept = 0;
+
+	qsort(list->all, list->count, sizeof(*list->all), key_compare);
+	for (const struct grant *g = list->all; g < &list->all[list->count];
+	     g++) {
+		if (kept == 0 || key_compare(&list->all[kept - 1], g) != 0)
+			list->all[kept++] = *g;
+		else if (list->all[kept - 1].until < g->until)
+			list->all[kept - 1] = *g;
+	}
+	list->count = kept;
 }
 
 /* One request a member, since the kernel stops at the first that is absent. */
 static bool
-look_up_batch(const char *set, struct grant *grants, size_t count)
+look_up_batch(struct grant *grants, size_t count)
 {
 	size_t i = 0;
 
 	request.used = 0;
 	for (size_t n = 0; n < count; n++)
-		nft_members(&request, NFT_MSG_GETSETELEM, set, &grants[n].key,
-		    1, 0);
+		nft_members(&request, NFT_MSG_GETSETELEM, grants[n].set,
+		    &grants[n].key, 1, 0);
 	netlink_ask(nft.fd, &request, &nft.replies);
 	MESSAGES_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *member;
@@ -131,11 +153,10 @@ look_up_batch(const char *set, struct grant *grants, size_t count)
 }
 
 static bool
-look_up(const char *set, struct grant *grants, size_t count)
+look_up(struct grant *grants, size_t count)
 {
 	for (size_t i = 0; i < count; i += LOOKUP_BATCH) {
-		if (!look_up_batch(set, &grants[i],
-			MIN(count - i, LOOKUP_BATCH)))
+		if (!look_up_batch(&grants[i], MIN(count - i, LOOKUP_BATCH)))
 			return false;
 	}
 	return true;
@@ -154,25 +175,26 @@ is_open(const struct grant *grant, uint64_t now)
  * transaction; adding it first makes sure that it is there.
  */
 static void
-add_changes(const char *set, const struct grant *grant, uint64_t now)
+add_changes(const struct grant *grant, uint64_t now)
 {
 	uint64_t timeout = grant->until - now;
 
 	if (grant->left_ms > 0) {
-		nft_members(&request, NFT_MSG_NEWSETELEM, set, &grant->key, 1,
-		    timeout);
-		nft_members(&request, NFT_MSG_DELSETELEM, set, &grant->key, 1,
-		    0);
+		nft_members(&request, NFT_MSG_NEWSETELEM, grant->set,
+		    &grant->key, 1, timeout);
+		nft_members(&request, NFT_MSG_DELSETELEM, grant->set,
+		    &grant->key, 1, 0);
 	}
-	nft_members(&request, NFT_MSG_NEWSETELEM, set, &grant->key, 1, timeout);
+	nft_members(&request, NFT_MSG_NEWSETELEM, grant->set, &grant->key, 1,
+	    timeout);
 }
 
 static bool
-open_all(const char *set, struct grant *grants, size_t count)
+open_all(struct grant *grants, size_t count)
 {
 	uint64_t now;
 
-	if (!look_up(set, grants, count))
+	if (!look_up(grants, count))
 		return false;
 	now = now_ms();
 	request.used = 0;
@@ -181,11 +203,11 @@ open_all(const char *set, struct grant *grants, size_t count)
 		if (grants[i].until < now + TTL_MIN_MS + SLACK_MS)
 			return false;
 		if (!is_open(&grants[i], now))
-			add_changes(set, &grants[i], now);
+			add_changes(&grants[i], now);
 	}
 	if (request.used == 0)
 		return true;
-	if (nft_commit(&request) != 0 || !look_up(set, grants, count))
+	if (nft_commit(&request) != 0 || !look_up(grants, count))
 		return false;
 	now = now_ms();
 	for (size_t i = 0; i < count; i++) {
@@ -241,14 +263,19 @@ bind_name(const struct plan *plan, const struct msg_answer *answer)
 }
 
 bool
-grant_apply(const struct plan *plan, const struct msg_answer *answer)
+grant_apply(const struct plan *plan, const struct msg_answer *answers,
+    size_t count)
 {
-	size_t count;
-	struct grant *grants = list_grants(plan, answer, &count);
-	bool granted = grants != NULL && bind_name(plan, answer) &&
-	    open_all(answer->family == AF_INET ? "grants4" : "grants6", grants,
-		count);
+	struct grants list = { 0 };
+	bool granted = true;
 
-	free(grants);
+	for (size_t i = 0; granted && i < count; i++)
+		granted = list_grants(plan, &answers[i], &list) &&
+		    bind_name(plan, &answers[i]);
+	if (granted) {
+		merge_duplicates(&list);
+		granted = open_all(list.all, list.count);
+	}
+	free(list.all);
 	return granted;
 }

@@ -11,10 +11,10 @@
 /* Could a resolver that keeps to the plan have asked for this? */
 bool grant_valid(const struct plan *, const struct msg_answer *);
 /*
- * Opens the rules' ports on the answer's addresses, all or none. True once
+ * Opens the rules' ports on the answers' addresses, all or none. True once
  * the kernel has shown each of them open for long enough.
  */
-bool grant_apply(const struct plan *, const struct msg_answer *);
+bool grant_apply(const struct plan *, const struct msg_answer *, size_t count);
 /* The handler for MSG_BINDINGS. */
 bool grant_on_bindings(const struct message *);
 

@@ -4,6 +4,7 @@
  */
 #include <arpa/nameser.h>
 #include <errno.h>
+#include <event2/event.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +41,13 @@ static struct ledger {
 	struct taps taps;
 	struct survey survey;
 } * ledger;
+
+/* The answers of one turn of the loop share a transaction. */
+static struct {
+	struct event *turn_over;
+	size_t count;
+	struct msg_answer answers[16];
+} waiting;
 
 static struct peer peers[ROLES];
 static struct msg_firewall setup;
@@ -128,24 +136,49 @@ on_notice(int fd, short what, void *arg)
 		repair();
 }
 
-static bool
-on_grant(const struct message *m)
+/* If they cannot all be granted, one must not fail the others. */
+static void
+settle(const struct msg_answer *answers, size_t count)
 {
-	const struct msg_answer *answer = m->body;
-	struct msg_result failure = { .id = answer->id,
+	struct msg_result failure = { .id = answers->id,
 		.rcode = ns_r_servfail };
 	struct chan *dnsd = peers[ROLE_DNSD].chan;
 
-	if (!grant_valid(self.plan, answer))
-		return false;
-	if (ledger->installed && grant_apply(self.plan, answer)) {
-		chan_send(dnsd, MSG_GRANTED, answer, sizeof(*answer));
+	if (ledger->installed && grant_apply(self.plan, answers, count)) {
+		for (size_t i = 0; i < count; i++)
+			chan_send(dnsd, MSG_GRANTED, &answers[i],
+			    sizeof(*answers));
+	} else if (count > 1) {
+		for (size_t i = 0; i < count; i++)
+			settle(&answers[i], 1);
 	} else {
 		ledger->counters.failed_grants++;
 		chan_send(dnsd, MSG_NOT_GRANTED, &failure, sizeof(failure));
 	}
+}
+
+static void
+settle_waiting(int fd, short what, void *arg)
+{
+	if (waiting.count > 0)
+		settle(waiting.answers, waiting.count);
+	waiting.count = 0;
 	if (was_changed(true))
 		repair();
+}
+
+static bool
+on_grant(const struct message *m)
+{
+	const struct msg_answer *answer = m->body;
+
+	if (!grant_valid(self.plan, answer))
+		return false;
+	waiting.answers[waiting.count++] = *answer;
+	if (waiting.count == nitems(waiting.answers))
+		settle_waiting(-1, 0, NULL);
+	else
+		event_active(waiting.turn_over, 0, 0);
 	return true;
 }
 
@@ -359,5 +392,6 @@ main(void)
 	    .max_memory = 256 << 20,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
+	waiting.turn_over = role_timer(settle_waiting, NULL);
 	role_loop();
 }
