@@ -27,17 +27,22 @@ tell(const struct attempt *a)
 							   "blocked";
 	char text[NAME_TEXT_MAX], what[32] = "DNS query";
 	char protocol[PROTOCOL_TEXT_MAX];
+	struct msg_log msg = { 0 };
 
-	if (ntold++ == NOTICES_MAX) {
-		log_warnx("%s more than %d destinations; see the report", verb,
-		    NOTICES_MAX);
-		return;
-	}
-	told[ntold - 1] = a;
 	if (a->activity != ACTIVITY_QUERY)
 		snprintf(what, sizeof(what), a->number != 0 ? "%s %u" : "%s",
 		    protocol_text(a->protocol, protocol), a->number);
-	log_warnx("%s %s (%s)", verb, destination_text(a, text), what);
+	if (ntold < NOTICES_MAX) {
+		told[ntold] = a;
+		snprintf(msg.line, sizeof(msg.line), "%s %.900s (%s)", verb,
+		    destination_text(a, text), what);
+	} else {
+		snprintf(msg.line, sizeof(msg.line),
+		    "%s more than %d destinations; see the report", verb,
+		    NOTICES_MAX);
+	}
+	ntold++;
+	chan_send(self.monitor, MSG_NOTICE, &msg, sizeof(msg));
 }
 
 static void

@@ -144,6 +144,14 @@ on_table_found(const struct message *m)
 }
 
 static bool
+on_notice(const struct message *m)
+{
+	log_warnx("%.*s", LOG_LINE_MAX,
+	    ((const struct msg_log *)m->body)->line);
+	return true;
+}
+
+static bool
 on_written(const struct message *m)
 {
 	guard->report_written();
@@ -173,6 +181,7 @@ static const struct chan_row from_fwd[] = {
 static const struct chan_row from_auditd[] = {
 	ANY_ROLE,
 	FINDINGS,
+	{ MSG_NOTICE, sizeof(struct msg_log), PHASE_RUN, 0, on_notice },
 	{ MSG_WRITTEN, 0, PHASE_RUN, 0, on_written },
 	{ 0 },
 };

@@ -15,6 +15,7 @@ enum {
 	MSG_BLANK,    /* an empty file for the next report */
 	MSG_CONTROLS, /* msg_controls: the guard is ready */
 	/* To the monitor. */
+	MSG_NOTICE,  /* msg_log: news for the user, not about auditd */
 	MSG_WRITTEN, /* the blank holds a whole report */
 	/* From dnsd. */
 	MSG_QUERIES,	/* msg_queries */
