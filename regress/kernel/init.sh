@@ -1,0 +1,44 @@
+#!/bin/busybox sh
+# shellcheck shell=sh
+# Process 1 of the guest that boot.sh starts.
+set -eu
+/bin/busybox --install -s /bin
+
+# attach TAG FOLDER mounts a share of the host, with a layer for changes.
+attach() {
+	mkdir -p "/$1/lower" "/$1/upper" "/$1/work" "$2"
+	mount -t 9p -o ro,trans=virtio,cache=loose,msize=512000 "$1" "/$1/lower"
+	mount -t overlay overlay "$2" \
+	    -o "lowerdir=/$1/lower,upperdir=/$1/upper,workdir=/$1/work"
+}
+
+while read -r module; do
+	insmod "/modules/$module" || :
+done </modules/order
+
+checkout=$(cat /checkout)
+attach root /new
+for mount in proc:proc sysfs:sys cgroup2:sys/fs/cgroup devtmpfs:dev \
+    devpts:dev/pts tmpfs:dev/shm tmpfs:run tmpfs:tmp; do
+	mkdir -p "/new/${mount#*:}"
+	mount -t "${mount%:*}" "${mount%:*}" "/new/${mount#*:}"
+done
+attach source "/new$checkout"
+ln -s /proc/self/fd /new/dev/fd
+ln -s fd/0 /new/dev/stdin
+ln -s fd/1 /new/dev/stdout
+ln -s fd/2 /new/dev/stderr
+
+# What an unpacked root lacks, since no package's script has run in it.
+[ -e /new/etc/passwd ] || cp /new/usr/share/base-passwd/passwd.master /new/etc/passwd
+[ -e /new/etc/group ] || cp /new/usr/share/base-passwd/group.master /new/etc/group
+[ -L /new/usr/bin/awk ] || ln -s mawk /new/usr/bin/awk
+
+cp /command /new/run/command
+export PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 HOME=/root
+# shellcheck disable=SC2016 # for the shell of the new root
+exec switch_root /new /bin/bash -c '
+	bash /run/command </dev/null 2>&1 | { stty -opost <&1 && cat; } 1<>/dev/hvc0
+	echo "command ended with ${PIPESTATUS[0]}"
+	echo o >/proc/sysrq-trigger
+	sleep 60'
