@@ -17,8 +17,10 @@ make_disk() {
 	mkdir -p $DISK /tmp/{upper,overlay,docker,containerd}
 	mount -n -t overlay overlay $DISK \
 	    -o "lowerdir=$image,upperdir=/tmp/upper,workdir=/tmp/overlay"
-	make -s -C $SOURCE -o all install DESTDIR=$DISK >/dev/null
-	profile_swap $DISK/usr/local/libexec/picket
+	if [ -z "${BARE-}" ]; then # else the test installs Picket itself
+		make -s -C $SOURCE -o all install DESTDIR=$DISK >/dev/null
+		profile_swap $DISK/usr/local/libexec/picket
+	fi
 	install -D -t $DISK/usr/lib/lab "$LAB/agent.py" $HARNESS/{client.sh,wire.py}
 	[ ! -d $STAGE/regress ] || cp -r $STAGE/regress/. $DISK/usr/local/sbin
 	install -m 644 "$LAB/hosted-compute-agent.service" $DISK/etc/systemd/system
