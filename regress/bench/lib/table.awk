@@ -47,7 +47,8 @@ function print_row(key,    word, value) {
 	split(goal[key], word, " ")
 	value = evaluate(key, word[1])
 	printf LINE, label[key], shown(median(key, "picket")),
-	    shown(median(key, "dnsmasq")), shown(median(key, "direct")),
+	    shown(median(key, "dnsmasq")), shown(median(key, "haproxy")),
+	    shown(median(key, "direct")),
 	    shown(word[1] ~ /\// ? value : ""),
 	    goal[key] == "" ? "-" : goal[key],
 	    verdict(value, word[2], word[3] + 0)
@@ -55,7 +56,7 @@ function print_row(key,    word, value) {
 
 BEGIN {
 	FS = "\t"
-	LINE = "| %-44s | %7s | %7s | %7s | %6s | %-22s | %-3s |\n"
+	LINE = "| %-44s | %7s | %7s | %7s | %7s | %6s | %-22s | %-3s |\n"
 }
 
 $1 == "row" {
@@ -69,9 +70,9 @@ $1 == "sample" {
 }
 
 END {
-	printf LINE, "Measure", "Picket", "dnsmasq", "Direct", "Ratio", "Goal",
-	    "Met"
-	rule = sprintf(LINE, "", "", "", "", "", "", "")
+	printf LINE, "Measure", "Picket", "dnsmasq", "HAProxy", "Direct",
+	    "Ratio", "Goal", "Met"
+	rule = sprintf(LINE, "", "", "", "", "", "", "", "")
 	gsub(/ /, "-", rule)
 	printf "%s", rule
 	for (row = 1; row <= rows; row++)

@@ -17,7 +17,7 @@ struct question {
 	struct address addresses[ANSWER_MAX];
 };
 
-/* load.c */
+/* util.c */
 double now_seconds(void);
 double median(double *, size_t);
 unsigned number(const char *, unsigned max);
@@ -36,6 +36,13 @@ double dns_latency(char **argv);
 double dns_rate(char **argv);
 
 /* tcp.c */
+int tcp_accept(int listener);
+/* Reads to the end, and tells the client how many bytes came. */
+void tcp_swallow(int fd);
+/* Closes our side, and waits for that count. */
+void tcp_confirm(int fd, uint64_t total);
+/* Sends for a while, and returns Gbit/s. */
+double tcp_pour(int fd);
 double tcp_serve(char **argv);
 double tcp_connects(char **argv);
 double tcp_bulk(char **argv);

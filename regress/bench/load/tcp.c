@@ -14,7 +14,31 @@ open_stream(char **argv, int (*attach)(int, const struct sockaddr *, socklen_t))
 	    attach);
 }
 
-/* Takes one client at a time, and tells each how many bytes came. */
+int
+tcp_accept(int listener)
+{
+	int fd;
+
+	while ((fd = accept(listener, NULL, NULL)) == -1) {
+		if (errno != EAGAIN && errno != ECONNABORTED)
+			err(1, "accept");
+	}
+	return fd;
+}
+
+void
+tcp_swallow(int fd)
+{
+	uint64_t total = 0;
+	ssize_t len;
+
+	while ((len = recv(fd, block, sizeof(block), 0)) > 0)
+		total += len;
+	if (len == 0)
+		send(fd, &total, sizeof(total), MSG_NOSIGNAL);
+}
+
+/* Takes one client at a time. */
 double
 tcp_serve(char **argv)
 {
@@ -23,18 +47,9 @@ tcp_serve(char **argv)
 	if (listen(listener, SOMAXCONN) == -1)
 		err(1, "listen");
 	for (;;) {
-		int fd = accept(listener, NULL, NULL);
-		uint64_t total = 0;
-		ssize_t len;
+		int fd = tcp_accept(listener);
 
-		if (fd == -1 && (errno == EAGAIN || errno == ECONNABORTED))
-			continue;
-		if (fd == -1)
-			err(1, "accept");
-		while ((len = recv(fd, block, sizeof(block), 0)) > 0)
-			total += len;
-		if (len == 0)
-			send(fd, &total, sizeof(total), MSG_NOSIGNAL);
+		tcp_swallow(fd);
 		close(fd);
 	}
 }
@@ -58,12 +73,23 @@ tcp_connects(char **argv)
 	return count / (now_seconds() - start) / 1e3;
 }
 
-double
-tcp_bulk(char **argv)
+void
+tcp_confirm(int fd, uint64_t total)
 {
-	int fd = open_stream(argv, connect);
+	uint64_t arrived;
+
+	if (shutdown(fd, SHUT_WR) == -1 ||
+	    recv(fd, &arrived, sizeof(arrived), MSG_WAITALL) !=
+		sizeof(arrived) ||
+	    arrived != total)
+		errx(1, "the server did not get all that was sent");
+}
+
+double
+tcp_pour(int fd)
+{
 	double start = now_seconds();
-	uint64_t total = 0, arrived;
+	uint64_t total = 0;
 
 	while (now_seconds() - start < RATE_SECONDS) {
 		ssize_t len = send(fd, block, sizeof(block), MSG_NOSIGNAL);
@@ -72,10 +98,12 @@ tcp_bulk(char **argv)
 			err(1, "send");
 		total += len;
 	}
-	if (shutdown(fd, SHUT_WR) == -1 ||
-	    recv(fd, &arrived, sizeof(arrived), MSG_WAITALL) !=
-		sizeof(arrived) ||
-	    arrived != total)
-		errx(1, "the server did not get all that was sent");
+	tcp_confirm(fd, total);
 	return total * 8 / (now_seconds() - start) / 1e9;
+}
+
+double
+tcp_bulk(char **argv)
+{
+	return tcp_pour(open_stream(argv, connect));
 }
