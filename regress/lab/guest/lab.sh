@@ -51,6 +51,7 @@ power_on() {
 		    --console=pipe --network-namespace-path=/proc/1/ns/net \
 		    --resolv-conf=off --timezone=off --link-journal=no \
 		    --capability=CAP_NET_ADMIN --system-call-filter='bpf @keyring' \
+		    --system-call-filter=landlock_{create_ruleset,add_rule,restrict_self} \
 		    --bind=/tmp/docker:/var/lib/docker \
 		    --bind=/tmp/containerd:/var/lib/containerd
 	) </dev/null >"$STATE/console.log" 2>&1 &
