@@ -3,8 +3,8 @@
 # runner has: Node 24, which the job owns, and the Action's tree.
 . regress/lab/guest/lab.sh
 
-BUILT=$(cd $SOURCE && realpath "$BUILD")
-TOOLS=$BUILT/tools
+OUTPUT=$(cd $SOURCE && realpath "$BUILD")
+TOOLS=$OUTPUT/tools
 [ -d "$TOOLS" ] || skip "Node 24 and act need micromamba"
 
 NODE=/home/runner/actions-runner/cached/externals/node24/bin/node
@@ -14,7 +14,7 @@ TEMP=/home/runner/work/_temp
 
 furnish_runner() {
 	mkdir -p $DISK{$WORKSPACE,$TEMP,${ACTION%/*},/srv/tools}
-	cp -r "$BUILT/dist/action" $DISK$ACTION
+	cp -r "$OUTPUT/dist/action" $DISK$ACTION
 	profile_swap $DISK$ACTION/bundle/*/libexec/picket
 	grep -q $WIRESERVER $DISK$ACTION/bundle/*/libexec/picket/*.profile
 	sh $SOURCE/mk/dist/manifest.sh $DISK$ACTION
