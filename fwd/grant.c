@@ -106,6 +106,8 @@ merge_duplicates(struct grants *list)
 {
 	size_t kept = 0;
 
+	if (list->count == 0)
+		return;
 	qsort(list->all, list->count, sizeof(*list->all), key_compare);
 	for (const struct grant *g = list->all; g < &list->all[list->count];
 	     g++) {
