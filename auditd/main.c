@@ -277,11 +277,7 @@ on_controls(const struct message *m)
 static bool
 on_packet_log(const struct message *m)
 {
-	/* A fwd that has restarted sends the same socket again. */
-	if (packet_log == -1)
-		role_watch(packet_log = m->fd, on_samples, NULL);
-	else
-		close(m->fd);
+	role_watch_once(&packet_log, m->fd, on_samples);
 	return true;
 }
 

@@ -470,12 +470,15 @@ on_deadline(int fd, short what, void *arg)
 {
 	size_t stage = (struct event **)arg - timers;
 	uint64_t now = now_ms();
-	struct flow *f;
+	struct flow *f, *next;
 
-	while ((f = TAILQ_FIRST(&stages[stage])) != NULL && f->deadline <= now)
+	TAILQ_FOREACH_SAFE(f, &stages[stage], entry, next) {
+		if (f->deadline > now) {
+			role_timer_set(timers[stage], f->deadline - now);
+			break;
+		}
 		expire(f);
-	if (f != NULL)
-		role_timer_set(timers[stage], f->deadline - now);
+	}
 	tell_flush();
 }
 

@@ -64,11 +64,7 @@ on_packets(int fd, short what, void *arg)
 static bool
 on_tap(const struct message *m)
 {
-	/* A fwd that has restarted sends the same socket again. */
-	if (tap == -1)
-		role_watch(tap = m->fd, on_packets, NULL);
-	else
-		close(m->fd);
+	role_watch_once(&tap, m->fd, on_packets);
 	return true;
 }
 

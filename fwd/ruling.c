@@ -27,7 +27,7 @@ take_steps(const struct ruling *r)
 	if ((errno = mark_set(&r->ends, mask, bits)) == ENOENT)
 		errno = mark_set(&back, mask, bits);
 	if (errno != 0 && errno != ENOENT && rate_allows(&rate, 1, 1))
-		log_warn("cannot mark a connection; see picket check-support");
+		log_warn("cannot mark a connection with nf_conntrack_netlink");
 }
 
 static bool

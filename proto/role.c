@@ -146,6 +146,15 @@ role_watch(int fd, event_fn *fn, void *arg)
 	return ev;
 }
 
+void
+role_watch_once(int *kept, int fd, event_fn *fn)
+{
+	if (*kept == -1)
+		role_watch(*kept = fd, fn, NULL);
+	else
+		close(fd);
+}
+
 const char *const role_names[ROLES] = {
 	[ROLE_RESOLVER] = "resolver",
 	[ROLE_FWD] = "fwd",

@@ -50,5 +50,7 @@ void role_timer_set(struct event *, uint64_t ms);
 /* As role_timer_set(), but leaves a timer that is already set alone. */
 void role_timer_soon(struct event *, uint64_t ms);
 struct event *role_watch(int fd, event_fn *, void *arg);
+/* A peer that has restarted sends its socket again. `kept` starts as -1. */
+void role_watch_once(int *kept, int fd, event_fn *);
 
 #endif
