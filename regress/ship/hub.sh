@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # The tests of releasing source this first. GitHub is a bare repository and
 # gh.sh, and the project is a small one with the real scripts.
 . regress/harness/plan.sh

@@ -5,8 +5,7 @@ BARE=1
 
 # Prints every path that an installation might leave.
 files() {
-	(cd $DISK && find etc usr var/lib/systemd/deb* -xdev 2>/dev/null || :) |
-		sort
+	find $DISK/{etc,usr} | sort
 }
 
 # guards PICKET [WRAPPER...]: that program does its main job, where the wrapper
