@@ -1,11 +1,10 @@
 # make dist writes the tree that users pin. Its programs must run on Ubuntu
-# 22.04 and later with nothing installed, so they share only glibc, libmnl and
-# libsystemd with the machine, and Debian has no archives of the last two.
+# 22.04 and later with nothing installed, so they share only what apt and ip
+# need too: glibc, libmnl, libseccomp and libsystemd.
 
 DIST := $(BUILD)/dist
 DIST_ARCHS := x64 arm64
-DIST_STATIC := bsd cap event event_core gmp hogweed jansson md nettle nftnl \
-	seccomp
+DIST_STATIC := bsd cap event event_core gmp hogweed jansson md nettle nftnl
 
 triplet-x64 := x86_64-linux-gnu
 triplet-arm64 := aarch64-linux-gnu
@@ -21,6 +20,10 @@ dist:
 run-dist: $(DIST_ARCHS:%=dist-%)
 	@sh mk/dist/portable.sh $(DIST_ARCHS:%=$(DIST)/%)
 	@sh mk/dist/assemble.sh $(BUILD)/action $(DIST_ARCHS:%=$(DIST)/%)
+
+dist-sources: dist
+	@sh mk/dist/sources.sh $(BUILD)/action/bundle/*/share/sbom.cdx.json \
+		>$(BUILD)/third-party-sources.tar
 
 # For the tests: this machine's programs alone.
 native-action: dist-$(NATIVE)
@@ -54,11 +57,17 @@ $(BUILD)/static: mk/dist.mk $(ARCHIVE)
 	@$(TRIPLET)-objcopy --redefine-syms=$@/ours $(LIBRARIES)/libunbound.a \
 		$@/libunbound.a
 
-PICKET_LDFLAGS += -s -L$(BUILD)/static
+# Padding for arm64's larger pages, which no runner has, would add a tenth.
+PICKET_LDFLAGS += -s -L$(BUILD)/static -Wl,-T,mk/dist/discard.ld \
+	-Wl,-z,max-page-size=4096
 BASE_LIBS += -lmd -lhogweed -lnettle -lgmp
 
+# So that the programs are linked anew when this file changes.
+$(SYSCALLS): mk/dist.mk
 $(SHIPPED): $(SYSCALLS) | $(BUILD)/static
 dist-programs: $(SHIPPED)
+	@sh mk/dist/notices.sh $(BUILD)/share $(SYSROOT)/ c unbound $(DIST_STATIC) \
+		$(patsubst -l:lib%.a,%,$(filter -l:%,$(CLI_LIBS)))
 endif
 
-.PHONY: dist dist-programs native-action run-dist $(DIST_ARCHS:%=dist-%)
+.PHONY: dist dist-programs dist-sources native-action run-dist $(DIST_ARCHS:%=dist-%)

@@ -25,7 +25,8 @@ install -D -m 644 -t "$tree" action.yml LICENSE
 install -D -m 644 -t "$tree/action" action/*.mjs
 for build; do
 	mkdir -p "$tree/bundle/${build##*/}"
-	cp -r "$build/bin" "$build/libexec" "$tree/bundle/${build##*/}"
+	cp -r "$build/bin" "$build/libexec" "$build/share" "$tree/bundle/${build##*/}"
 done
 unit_properties >"$tree/bundle/unit.properties"
+sh mk/dist/size.sh "$tree"
 sh mk/dist/manifest.sh "$tree"

@@ -4,7 +4,7 @@
 # Fails if a program needs a library or a symbol that Ubuntu 22.04 lacks.
 set -eu
 
-LIBRARIES='ld-linux-.*|libc\.so\.6|libresolv\.so\.2|libmnl\.so\.0|libsystemd\.so\.0'
+LIBRARIES='ld-linux-.*|libc\.so\.6|libresolv\.so\.2|libmnl\.so\.0|libseccomp\.so\.2|libsystemd\.so\.0'
 VERSIONS='GLIBC_2\.([0-9]|[12][0-9]|3[0-5])(\.[0-9]+)?|LIBMNL_1\.[012]|LIBSYSTEMD_2[0-4][0-9]'
 
 status=0

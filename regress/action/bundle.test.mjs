@@ -34,7 +34,7 @@ test("the manifest has every file of the tree", () => {
 	assert.deepEqual([...read(TREE).keys()].toSorted(), files.toSorted());
 });
 
-test("the programs share only glibc, libmnl and libsystemd with the machine", () => {
+test("the programs share only the libraries of apt and ip with the machine", () => {
 	for (const path of [...read(TREE).keys()].filter(isProgram)) {
 		const needed = execFileSync("readelf", ["-d", `${TREE}/${path}`], {
 			encoding: "utf8",
@@ -43,7 +43,7 @@ test("the programs share only glibc, libmnl and libsystemd with the machine", ()
 		assert.match(needed, /\[libc\.so/);
 		assert.doesNotMatch(
 			needed,
-			/\[lib(?!(c|resolv|mnl|systemd)\.so)/,
+			/\[lib(?!(c|resolv|mnl|seccomp|systemd)\.so)/,
 			path,
 		);
 	}

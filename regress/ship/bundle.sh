@@ -1,0 +1,34 @@
+#!/bin/bash
+# The bundle says what it holds, keeps to its size, and runs on this machine's
+# C library and on the guest's, without the libraries of the ordinary build.
+# deadline: 120
+. regress/ship/lib.sh
+
+cp -r "$SOURCE/$BUILD/dist/action" $DISK/srv/action
+bundle=$(echo $DISK/srv/action/bundle/*/)
+sbom=$bundle/share/sbom.cdx.json
+
+expect "CycloneDX $(<$SOURCE/VERSION)" \
+    "$(jq -r '.bomFormat, .metadata.component.version' "$sbom" | xargs)"
+for package in libunbound-dev libnftnl-dev libidn2-dev libunistring-dev; do
+	matches "^$(dpkg-query -W -f '${source:Package}' $package) " \
+	    "$(jq -r --arg version "$(dpkg-query -W -f '${source:Version}' $package)" \
+	    '.components[] | select(.version == $version) | "\(.name) "' "$sbom")"
+	[[ $(<"$bundle/share/THIRD-PARTY.txt") == \
+	    *"$(</usr/share/doc/$package/copyright)"* ]]
+done
+grep -q 'GNU LESSER GENERAL PUBLIC LICENSE' "$bundle/share/THIRD-PARTY.txt"
+matches 'does not list libnew' \
+    "$(cd $SOURCE && exits 1 sh mk/dist/notices.sh "$WORK/out" / bsd new 2>&1)"
+
+sh $SOURCE/mk/dist/size.sh $DISK/srv/action
+truncate -s 4M "$bundle/bin/more"
+matches 'limit is 5 MiB' \
+    "$(exits 1 sh $SOURCE/mk/dist/size.sh $DISK/srv/action 2>&1)"
+
+far_start
+guards "$bundle/bin/picket"
+boot
+rm $DISK/usr/lib/*/lib{bsd,cap,event*,jansson,md,nftnl,psl,unbound}.so*
+lacks "$(getconf GNU_LIBC_VERSION)" "$(guest getconf GNU_LIBC_VERSION)"
+guards "${bundle#"$DISK"}/bin/picket" guest
