@@ -5,9 +5,13 @@ name: Acceptance
 on:
   push:
     branches: [main]
-  schedule:
-    - cron: "17 4 * * 1" # the runners' images change every week
   workflow_dispatch:
+  workflow_call:
+    inputs:
+      commit:
+        description: A commit that holds a bundle, to test instead of a new build
+        type: string
+        required: true
 
 permissions:
   contents: read
@@ -23,19 +27,27 @@ jobs:
           apt-get install -y -qq ca-certificates git make
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          ref: ${{ inputs.commit }}
           persist-credentials: false
-      - run: make dist
+      - if: ${{ !inputs.commit }}
+        run: make dist
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: action
-          path: build/action
+          path: ${{ inputs.commit && '.' || 'build/action' }}
 
   guard:
     needs: bundle
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, ubuntu-22.04, ubuntu-22.04-arm]
+        runner:
+          - ubuntu-22.04
+          - ubuntu-22.04-arm
+          - ubuntu-24.04
+          - ubuntu-24.04-arm
+          - ubuntu-26.04
+          - ubuntu-26.04-arm
         mode: [block, audit]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 35
@@ -51,6 +63,7 @@ jobs:
           allowlist: example.com
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
+          ref: ${{ inputs.commit }}
           path: source
           persist-credentials: false
       - run: bash source/regress/action/accept.sh ${{ matrix.mode }}

@@ -23,8 +23,12 @@ tree=$(git write-tree)
 
 # With M's date and an Ed25519 key, a second attempt makes the same commit.
 date=$(git show -s --no-show-signature --format=%cI "$source")
+signer=$(awk -v key="$(ssh-keygen -yf "$work/key" | cut -d' ' -f2)" \
+    '$3 == key { print $1 }' "$SIGNERS")
+[ -n "$signer" ] || die "the signing key is not in mk/release/signers"
 commit=$(GIT_AUTHOR_DATE=$date GIT_COMMITTER_DATE=$date \
-    git -c gpg.format=ssh commit-tree "-S$work/key" -p "$source" \
+    git -c user.name='Picket release' -c "user.email=$signer" \
+    -c gpg.format=ssh commit-tree "-S$work/key" -p "$source" \
     -m "Release ${tag#v}" "$tree")
 check_commit "$commit" "$source"
 

@@ -24,7 +24,7 @@ cd project || exit
 git remote add origin https://github.com/owner/picket
 mkdir mk
 cp -r $SOURCE/mk/release $SOURCE/mk/dist/manifest.sh mk
-echo "release $(<../key.pub)" >>mk/release/signers
+echo "release@picket.test $(<../key.pub)" >>mk/release/signers
 echo 'name: Picket' >action.yml
 cat >GNUmakefile <<'END'
 dist:

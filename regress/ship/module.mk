@@ -1,2 +1,3 @@
-TESTS += $(addprefix ship:regress/ship/,clone.sh deb.sh release.sh verify.sh)
+TESTS += $(addprefix ship:regress/ship/,bundle.sh clone.sh deb.sh release.sh \
+	verify.sh workflows.py)
 ship_NEEDS += all lab-image native-action run-deb

@@ -19,7 +19,7 @@ $(<GNUmakefile)" 'two builds of one commit differ'
 build
 
 caught 'no signing key' commit "$OUT" </dev/null
-caught 'not signed by a key' commit "$OUT" <../stranger
+caught 'key is not in' commit "$OUT" <../stranger
 for fault in 'bundle/x64/bin/picket:does not match' 'bundle/extra:does not list' \
     'action.yml:does more than add' 'extra:does more than add'; do
 	cp -r "$OUT" ../bad
