@@ -26,5 +26,5 @@ for account in resolver:65520 fwd:65521 dnsd:65522 auditd:65523 flowd:65525; do
 	matches '^Max core file size +0 +0' "$(cat "/proc/$pid/limits")"
 	expect '' "$(find -L "/proc/$pid/fd" -mindepth 1 -maxdepth 1 -type d)"
 done
-matches libunbound "$(cat "/proc/$(role_pid resolver)/maps")"
+grep -aq libunbound "/proc/$(role_pid resolver)/exe"
 lacks unbound "$(cat "/proc/$(role_pid monitor)/maps" "/proc/$(guard_pid)/maps")"
