@@ -1,13 +1,9 @@
 /* picket check-support. Each probe only looks. */
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include <dirent.h>
 #include <errno.h>
-#include <linux/netfilter/nf_tables.h>
-#include <linux/netfilter/nfnetlink.h>
-#include <linux/netlink.h>
 #include <linux/seccomp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -17,6 +13,7 @@
 
 #include "cli/command.h"
 #include "cli/envelope.h"
+#include "cli/netfilter.h"
 #include "cli/resolv.h"
 #include "common/cgroup.h"
 #include "common/landlock.h"
@@ -84,36 +81,11 @@ probe_cgroups(void)
 	return say(VERDICT_OK, "cgroup v2, with cgroup.kill");
 }
 
-/* Returns an errno. libmnl would be one more library at every start. */
-static int
-ask_generation(int fd)
-{
-	struct {
-		struct nlmsghdr header;
-		struct nfgenmsg body;
-	} request = { .header = { .nlmsg_len = sizeof(request),
-			  .nlmsg_type = NFNL_SUBSYS_NFTABLES << 8 |
-			      NFT_MSG_GETGEN,
-			  .nlmsg_flags = NLM_F_REQUEST } };
-	struct {
-		struct nlmsghdr header;
-		int error;
-	} reply;
-
-	if (send(fd, &request, sizeof(request), 0) == -1 ||
-	    recv(fd, &reply, sizeof(reply), MSG_DONTWAIT) == -1)
-		return errno;
-	return reply.header.nlmsg_type == NLMSG_ERROR ? -reply.error : 0;
-}
-
 static enum verdict
 probe_nftables(void)
 {
-	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_NETFILTER);
-	int error = fd == -1 ? errno : ask_generation(fd);
+	int error = netfilter_has_tables();
 
-	if (fd != -1)
-		close(fd);
 	if (error == 0)
 		return say(VERDICT_OK, "the kernel's firewall answers");
 	if (error == EPERM && geteuid() != 0)
@@ -125,6 +97,32 @@ probe_nftables(void)
 	return say(VERDICT_MISSING,
 	    "%s, so nothing can be blocked; use a kernel with nf_tables",
 	    strerror(error));
+}
+
+static enum verdict
+probe_table(void)
+{
+	if (netfilter_has_tables() != 0)
+		return say(VERDICT_UNKNOWN, "see nf_tables");
+	if (netfilter_has_owned_tables() != 0)
+		return say(VERDICT_LIMITED,
+		    "a table cannot be both owned and persistent, so root's "
+		    "\"nft flush ruleset\" removes Picket's; Linux 6.9 "
+		    "protects it");
+	return say(VERDICT_OK, "only Picket can change its table");
+}
+
+static enum verdict
+probe_queue(void)
+{
+	if (netfilter_has_tables() != 0)
+		return say(VERDICT_UNKNOWN, "see nf_tables");
+	if (netfilter_has_queue() != 0)
+		return say(VERDICT_MISSING,
+		    "no NFQUEUE target, so a new connection cannot wait to be "
+		    "checked, and the guard cannot start; load the modules "
+		    "nfnetlink_queue, nft_compat and xt_NFQUEUE");
+	return say(VERDICT_OK, "a new connection can wait to be checked");
 }
 
 static enum verdict
@@ -196,6 +194,8 @@ static const struct probe {
 } probes[] = {
 	{ "cgroup2", probe_cgroups },
 	{ "nf_tables", probe_nftables },
+	{ "table", probe_table },
+	{ "queue", probe_queue },
 	{ "seccomp", probe_seccomp },
 	{ "landlock", probe_landlock },
 	{ "helpers", probe_helpers },

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "fwd/table.h"
+#include "proto/firewall.h"
 
-/* Since Linux 6.9. Owner alone would take the table down with a crash. */
-#define TABLE_F_PERSIST 0x4
-#define OWNED		(NFT_TABLE_F_OWNER | TABLE_F_PERSIST)
+/* Owner alone would take the table down with a crash. */
+#define OWNED (NFT_TABLE_F_OWNER | TABLE_F_PERSIST)
 
 /* nft(8)'s numbers for the types in a key, so that it can list our sets. */
 enum {

@@ -7,6 +7,8 @@
 #include "common/address.h"
 #include "proto/msg.h"
 
+#define TABLE_F_PERSIST 0x4 /* since Linux 6.9 */
+
 /* The firewall drops UDP to this port of the front, to show that it holds. */
 #define CANARY_PORT 9
 

@@ -7,6 +7,8 @@
 # this machine's own, or for another architecture holds ./packages.
 set -eu -o pipefail
 
+KERNEL_OPTIONS='quiet panic=-1 mitigations=off cryptomgr.notests picket.guest'
+
 here=$(dirname "$0")
 arch=$1
 shift
@@ -65,8 +67,7 @@ nice -n 10 "${options[@]}" -icount shift=0 -m 3G -nodefaults \
     -device virtio-rng-pci -device virtio-serial-pci \
     -chardev stdio,id=output -device virtconsole,chardev=output \
     -kernel "$kernel"/boot/vmlinuz-* -initrd "$work/initrd.cpio" \
-    -append "console=$console quiet panic=-1 mitigations=off cryptomgr.notests" \
-    </dev/null
+    -append "console=$console $KERNEL_OPTIONS" </dev/null
 
 status=$(grep -aoP '^command ended with \K\d+' "$work/console") || status=
 [ "$status" = 0 ] || tail -n 30 "$work/console" >&2

@@ -23,6 +23,13 @@ for check in cgroup2 seccomp helpers upstream; do
 	matches '^ok' "$(found $check as_user)"
 done
 matches '^ok' "$(found nf_tables)"
+matches '^ok' "$(found queue)"
+if printf '%s\n' 6.9 "$(uname -r)" | sort -CV; then
+	matches '^ok' "$(found table)"
+else
+	matches '^limited .*flush ruleset' "$(found table)"
+fi
+matches '^unknown' "$(found table as_user)"
 matches '^unknown .*sudo' "$(found nf_tables as_user)"
 matches '^missing .*CAP_NET_ADMIN' \
     "$(found nf_tables setpriv --bounding-set -net_admin)"
