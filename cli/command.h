@@ -20,12 +20,18 @@ struct command {
 #define CHECK_SYNOPSIS \
 	"FILE.fence [read|write|delete|host ARG | command NAME DIR]"
 
+#define LOGS_SYNOPSIS "ID [output|flows|report]"
+
 int check_main(struct options *);
 int check_support_main(struct options *);
 int exec_main(struct options *);
+int kill_main(struct options *);
+int logs_main(struct options *);
+int ps_main(struct options *);
 int render_plan_main(struct options *);
 int report_main(struct options *);
 int run_main(struct options *);
+int sandbox_main(struct options *);
 
 /* Saves and sums up the report of a guarded command; returns our status. */
 int exec_conclude(const struct options *, const struct monitor *);

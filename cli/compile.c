@@ -10,6 +10,7 @@
 #include "cli/problem.h"
 #include "cli/profile.h"
 #include "cli/resolv.h"
+#include "cli/sandbox/sandbox.h"
 #include "cli/risk.h"
 
 /* sudo may let a user run `picket exec` and nothing else as root. */
@@ -86,6 +87,8 @@ options_compile(struct options *o)
 		return;
 	plan->uid = o->account.uid;
 	plan->gid = o->account.gid;
+	if (o->takes & TAKES_SANDBOX)
+		sandbox_begin(o);
 
 	o->policy = (struct policy){ .plan = plan,
 		.refuse = problem_at,
@@ -102,6 +105,8 @@ options_compile(struct options *o)
 
 	if (guards && (lack = resolv_read(&plan->dns, plan->scope)) != NULL)
 		problem(PROBLEM_MACHINE, "%s", lack);
+	if (o->takes & TAKES_SANDBOX)
+		sandbox_compile(o);
 	/* Last, so that bad input leaves no file behind. */
 	if (o->report != NULL && !problems_found()) {
 		o->report_fd = account_open(file_rights(o), o->report,

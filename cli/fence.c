@@ -9,6 +9,7 @@
 
 #include "cli/fence.h"
 #include "cli/problem.h"
+#include "cli/sandbox/sandbox.h"
 #include "common/libpicket/bind.h"
 #include "common/libpicket/real.h"
 #include "common/log.h"
@@ -53,7 +54,8 @@ job_home(const struct account *account)
 {
 	const struct passwd *pw;
 
-	if (account->uid == getuid() || (pw = getpwuid(account->uid)) == NULL)
+	if ((account->uid == getuid() && sandbox.workspace[0] == '\0') ||
+	    (pw = getpwuid(account->uid)) == NULL)
 		return getenv("HOME");
 	return pw->pw_dir;
 }
@@ -104,7 +106,8 @@ prepare_asking(struct options *o)
 	if (i == f->nrules || o->plan->mode == MODE_AUDIT ||
 	    !(o->takes & (GUARDS_COMMAND | GUARDS_MACHINE)))
 		return;
-	o->plan->attended = (o->takes & GUARDS_COMMAND) && has_terminal();
+	o->plan->attended = (o->takes & GUARDS_COMMAND) &&
+	    !(o->takes & TAKES_SANDBOX) && has_terminal();
 	if (!o->plan->attended)
 		log_warnx(
 		    "%s:%u: there is no terminal to ask on, so ask is deny",
@@ -139,6 +142,21 @@ add_files_and_commands(struct options *o, const struct input *text)
 	snprintf(copy->home, PATH_MAX, "%s", f->home != NULL ? f->home : "");
 }
 
+/* A tier serves many repositories, so its paths start at the workspace. */
+static struct fence *
+anchor_tier(struct fence *f, const char *path, const struct input *text)
+{
+	struct fence *tier;
+
+	if ((f->sections[SECTION_TASK] == 0 && !sandbox.anchors_policy) ||
+	    (tier = fence_parse(&(struct fence_source){ path, text->text,
+		 text->size, sandbox.workspace, f->home, refuse, NULL })) ==
+		NULL)
+		return f;
+	fence_free(f);
+	return tier;
+}
+
 void
 load_fence(struct options *o, const char *path)
 {
@@ -149,7 +167,14 @@ load_fence(struct options *o, const char *path)
 
 	if (f != NULL && policy_charge(&o->policy, path, text.size)) {
 		o->fence = f;
-		if (as_job)
+		if (o->takes & TAKES_SANDBOX)
+			f = o->fence = anchor_tier(f, path, &text);
+		else if (f->sections[SECTION_TASK] != 0 &&
+		    (o->takes & (GUARDS_COMMAND | GUARDS_MACHINE)))
+			problem_at(&(struct place){ path,
+				       f->sections[SECTION_TASK], NULL },
+			    "[task] is enforced only by picket sandbox");
+		else if (as_job)
 			add_files_and_commands(o, &text);
 		else if ((o->takes & GUARDS_MACHINE) && fence_confines(f) != 0)
 			problem_at(&(struct place){ path, fence_confines(f),

@@ -12,7 +12,8 @@ static const struct heading {
 } headings[] = {
 	{ TAKES_POLICY, "Policy" },
 	{ TAKES_MACHINE, "Machine" },
-	{ ~(TAKES_POLICY | TAKES_MACHINE), "Options" },
+	{ TAKES_SANDBOX, "Sandbox" },
+	{ ~(TAKES_POLICY | TAKES_MACHINE | TAKES_SANDBOX), "Options" },
 };
 
 void

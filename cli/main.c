@@ -33,6 +33,42 @@ static const struct command commands[] = {
 	    .examples = "sudo picket run --user runner --allowlist ci.txt\n",
 	},
 	{
+	    .name = "sandbox",
+	    .main = sandbox_main,
+	    .takes = TAKES_POLICY | TAKES_SANDBOX | TAKES_REPORT |
+		TAKES_COMMAND | GUARDS_COMMAND,
+	    .synopsis = "[POLICY] [SANDBOX] [--report FILE] -- COMMAND...",
+	    .summary = "run a command inside gVisor",
+	    .examples =
+		"sudo picket sandbox --allow @npm -- npm test\n"
+		"sudo picket sandbox --persist --network none -- make\n",
+	},
+	{
+	    .name = "ps",
+	    .main = ps_main,
+	    .takes = TAKES_ALL | TAKES_USER,
+	    .synopsis = "[--all]",
+	    .summary = "list your sandboxed tasks",
+	    .examples = "picket ps --all\n",
+	},
+	{
+	    .name = "kill",
+	    .main = kill_main,
+	    .takes = TAKES_OPERANDS | TAKES_USER,
+	    .synopsis = "ID",
+	    .summary = "end one of them",
+	    .examples = "picket kill sandbox-4711\n",
+	},
+	{
+	    .name = "logs",
+	    .main = logs_main,
+	    .takes = TAKES_OPERANDS | TAKES_USER,
+	    .synopsis = LOGS_SYNOPSIS,
+	    .summary = "show what one has left",
+	    .examples = "picket logs sandbox-4711\n"
+			"picket logs sandbox-4711 flows\n",
+	},
+	{
 	    .name = "report",
 	    .main = report_main,
 	    .takes = TAKES_FORMAT | TAKES_OPERANDS,

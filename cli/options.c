@@ -6,6 +6,7 @@
 #include "cli/config.h"
 #include "cli/problem.h"
 #include "cli/resolv.h"
+#include "cli/sandbox/sandbox.h"
 #include "cli/spelling.h"
 
 void
@@ -19,7 +20,7 @@ options_defer(struct options *o, source_loader *load, const char *value)
 bool
 options_set_id(struct options *o, const char *id)
 {
-	size_t len = strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-");
+	size_t len = strspn(id, ID_LETTERS);
 
 	if (len == 0 || len > ID_MAX || id[len] != '\0' || id[0] == '-' ||
 	    id[len - 1] == '-' || strstr(id, "--") != NULL)
@@ -214,6 +215,18 @@ set_format(struct options *o, const char *value)
 	o->format = value;
 }
 
+static void
+set_sandbox(struct options *o, const char *value)
+{
+	o->plan->serves_sandboxes = true;
+}
+
+static void
+set_all(struct options *o, const char *value)
+{
+	o->all = true;
+}
+
 const struct flag option_table[] = {
 	{ "--mode", "block|audit", TAKES_POLICY, set_mode,
 	    "audit records what block (the default) would stop" },
@@ -240,7 +253,7 @@ const struct flag option_table[] = {
 	{ "--fail-on-violation", NULL, TAKES_POLICY, set_fail_on_violation,
 	    "fail if the job tries anything outside the policy" },
 	{ "--id", "SLUG", TAKES_POLICY, set_id, "name this run in its report" },
-	{ "--user", "NAME", TAKES_POLICY, set_user,
+	{ "--user", "NAME", TAKES_POLICY | TAKES_USER, set_user,
 	    "the job's user (default: who called sudo)" },
 
 	{ "--sudo-policy", "disable|unsafe_preserve", TAKES_MACHINE,
@@ -251,6 +264,34 @@ const struct flag option_table[] = {
 	    "the systemd service that starts the runner later" },
 	{ "--protect", "FILE", TAKES_MACHINE, set_protect,
 	    "keep the job from replacing a file or folder; repeats" },
+	{ "--sandbox", NULL, TAKES_MACHINE, set_sandbox,
+	    "let the job use picket sandbox without sudo" },
+
+	{ "--workspace", "DIR", TAKES_SANDBOX, sandbox_set_workspace,
+	    "the folder to work in (default: this one)" },
+	{ "--persist", NULL, TAKES_SANDBOX, sandbox_set_persist,
+	    "keep changes to it; .git stays read-only" },
+	{ "--network", "guarded|host|none", TAKES_SANDBOX, sandbox_set_network,
+	    "by the policy (the default), the job's, or none" },
+	{ "--env", "KEY[=VALUE]", TAKES_SANDBOX, sandbox_set_env,
+	    "set a variable, or pass one as a secret; repeats" },
+	{ "--environ", "FILE", TAKES_SANDBOX, sandbox_set_environ,
+	    "the caller's variables, from env -0; - is stdin" },
+	{ "--rootfs", "DIR|IMAGE", TAKES_SANDBOX, sandbox_set_rootfs,
+	    "the root (default: the machine's system folders)" },
+	{ "--allow-checkout-credentials", NULL, TAKES_SANDBOX,
+	    sandbox_set_credentials,
+	    "start even if checkout left a token or a key" },
+	{ "--policy-at-workspace", NULL, TAKES_SANDBOX, sandbox_set_anchor,
+	    "start the policy's paths there, as a tier's do" },
+	{ "--memory", "SIZE", TAKES_SANDBOX, sandbox_set_memory,
+	    "limit its memory, as in 2G" },
+	{ "--cpus", "N", TAKES_SANDBOX, sandbox_set_cpus,
+	    "limit its processors, as in 1 or 0.5" },
+	{ "--timeout", "TIME", TAKES_SANDBOX, sandbox_set_timeout,
+	    "end it with status 124, as in 30m" },
+	{ "--all", NULL, TAKES_ALL, set_all,
+	    "also list those that have ended" },
 
 	{ "--config", "FILE", TAKES_CONFIG, set_config,
 	    "take the whole policy from a JSON file" },
@@ -339,7 +380,8 @@ clashes_with_config(const struct flag *f)
 {
 	return (f->group & (TAKES_POLICY | TAKES_MACHINE)) &&
 	    f->set != set_upstream && f->set != set_user &&
-	    f->set != set_runner_service && f->set != set_protect;
+	    f->set != set_runner_service && f->set != set_protect &&
+	    f->set != set_sandbox;
 }
 
 static void

@@ -19,6 +19,9 @@ enum {
 	GUARDS_COMMAND = 1 << 7,
 	GUARDS_MACHINE = 1 << 8,
 	TAKES_FORMAT = 1 << 9,
+	TAKES_SANDBOX = 1 << 10,
+	TAKES_USER = 1 << 11,
+	TAKES_ALL = 1 << 12,
 };
 
 struct command;
@@ -55,6 +58,7 @@ struct options {
 	int report_fd; /* open to write, and not yet emptied; or -1 */
 	bool json;     /* --json, or stdout is no terminal */
 	bool help;
+	bool all;
 	const char *format;
 
 	const char *profile; /* "none" unless one is chosen */

@@ -3,12 +3,7 @@
 
 #include "common/address.h"
 
-struct network {
-	struct address address;
-	uint8_t prefix;
-};
-
-static const struct network never_granted[] = {
+const struct network never_granted[] = {
 	/* Unspecified, and IPv6's old IPv4-compatible form. */
 	{ { AF_INET, { 0 } }, 8 },
 	{ { AF_INET6, { 0 } }, 96 },
@@ -26,6 +21,8 @@ static const struct network never_granted[] = {
 	{ { AF_INET6, { 0xfd, 0x00, 0x0e, 0xc2 } }, 64 },
 	{ { AF_INET6, { 0xfd, 0x20, 0x00, 0xce } }, 64 },
 };
+
+const size_t nnever_granted = nitems(never_granted);
 
 static const struct address mapped = { AF_INET6, { [10] = 0xff, 0xff } };
 static const struct address nat64 = { AF_INET6, { 0x00, 0x64, 0xff, 0x9b } };

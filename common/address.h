@@ -13,6 +13,11 @@ struct address {
 	uint8_t bytes[16]; /* zero past the family's length */
 };
 
+struct network {
+	struct address address;
+	uint8_t prefix;
+};
+
 union sockaddress {
 	struct sockaddr sa;
 	struct sockaddr_in in;
@@ -43,5 +48,7 @@ struct address address_unmapped(const struct address *);
 bool address_is_loopback(const struct address *);
 /* False for what no DNS answer may open: link-local, metadata and the like. */
 bool address_is_grantable(const struct address *);
+extern const struct network never_granted[];
+extern const size_t nnever_granted;
 
 #endif

@@ -11,6 +11,7 @@
 #include "fwd/layout.h"
 #include "fwd/names.h"
 #include "fwd/rule.h"
+#include "fwd/task.h"
 #include "proto/probe.h"
 
 #define SYSTEM_UIDS 1000
@@ -247,15 +248,28 @@ is_open_tcp(void)
 }
 
 static void
+is_canary(void)
+{
+	address_is(DESTINATION, &setup->front);
+	protocol_is(IPPROTO_UDP);
+	dport_is(CANARY_PORT);
+}
+
+static void
 command_chains(void)
 {
+	bool is_task = plan->sandbox.network != NETWORK_UNBOXED;
+
+	if (is_task)
+		task_chains(plan, setup);
 	table_chain("job");
 	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
 	pass_front();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
 	on_dns("dns");
-	RULE(address_is(DESTINATION, &setup->front), protocol_is(IPPROTO_UDP),
-	    dport_is(CANARY_PORT), drop());
+	RULE(is_canary(), drop());
+	if (is_task)
+		task_output();
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), pass());
 	on_loopback_address("passed");
 	RULES_FOR("flows", listed_in(set, DESTINATION), go_to("granted"));
@@ -283,6 +297,8 @@ command_chains(void)
 	on_loopback_address("others");
 
 	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);
+	if (is_task)
+		task_input(setup);
 	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
 	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX), pass());
 	RULE(cgroup_is(setup->cgroup_id), go_to(CHAIN_INBOUND));
@@ -425,7 +441,11 @@ layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
 	verdict_chains();
 	policy_chains();
 	divert_chains();
-	if (plan->scope == SCOPE_COMMAND) {
+	if (plan->sandbox.network == NETWORK_HOST) {
+		table_hook("output", "filter", NF_INET_LOCAL_OUT,
+		    PRIORITY_FILTER);
+		RULE(cgroup_is(setup->cgroup_id), is_canary(), drop());
+	} else if (plan->scope == SCOPE_COMMAND) {
 		command_chains();
 	} else {
 		container_chain("from_container", true, "passed");

@@ -520,6 +520,18 @@ set_connection_mark(uint32_t bits, uint32_t value)
 }
 
 void
+mark_packet(uint32_t mark)
+{
+	struct nftnl_expr *e = rule_add("immediate");
+
+	nftnl_expr_set_u32(e, NFTNL_EXPR_IMM_DREG, NFT_REG_1);
+	nftnl_expr_set(e, NFTNL_EXPR_IMM_DATA, &mark, sizeof(mark));
+	e = rule_add("meta");
+	nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, NFT_META_MARK);
+	nftnl_expr_set_u32(e, NFTNL_EXPR_META_SREG, NFT_REG_1);
+}
+
+void
 do_not_track(void)
 {
 	rule_add("notrack");

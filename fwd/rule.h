@@ -13,6 +13,8 @@
 
 #include "fwd/table.h"
 
+#define LOOPBACK_INDEX 1
+
 #define RULE(...) (rule_begin(), __VA_ARGS__, rule_end())
 
 /* A rule for each set of a group, which the words know as `set`. */
@@ -87,6 +89,7 @@ void log_to(uint16_t group, uint32_t bytes, const char *prefix_or_null);
 void log_now_to(uint16_t group, uint32_t bytes, const char *prefix);
 void set_connection_mark(uint32_t mask, uint32_t);
 void do_not_track(void);
+void mark_packet(uint32_t);
 
 /* Verdicts. */
 void pass(void);

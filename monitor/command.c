@@ -20,11 +20,17 @@ static struct {
 	struct chan *chan;
 	pid_t pid;
 	bool ready;
-} launch = { .name = "exec" };
+} launch;
 
 static struct chan *parent;
 static int cgroup, status = EXIT_PICKET;
 static bool roles_are_ready, started, ending, failed, reported;
+
+static bool
+is_sandbox(void)
+{
+	return self.plan->sandbox.network != NETWORK_UNBOXED;
+}
 
 static void
 end(void)
@@ -102,13 +108,14 @@ start_launch(char **command)
 	int pair[2];
 
 	chan_pair(pair);
-	launch.pid = spawn(&(struct spawn){ .name = "launch",
-	    .parent = pair[1],
-	    .plan = FD_PLAN,
-	    .jail = -1,
-	    .ledger = -1,
-	    .cgroup = cgroup,
-	    .args = command });
+	launch.pid = spawn(
+	    &(struct spawn){ .name = is_sandbox() ? "sandbox" : "launch",
+		.parent = pair[1],
+		.plan = FD_PLAN,
+		.jail = -1,
+		.ledger = -1,
+		.cgroup = cgroup,
+		.args = command });
 	close(pair[1]);
 	launch.chan = chan_open(self.base, pair[0], from_launch, on_launch_down,
 	    &launch);
@@ -141,6 +148,7 @@ start(char **command)
 {
 	parent = chan_open(self.base, FD_PARENT, role_takes_nothing,
 	    on_parent_down, NULL);
+	launch.name = is_sandbox() ? "sandbox" : "exec";
 	sockets_open();
 	cgroups_sweep();
 	cgroup = cgroup_create();
@@ -195,6 +203,9 @@ reaped(pid_t pid, int how)
 static void
 equip_auditd(void)
 {
+	if (is_sandbox())
+		chan_send_copy(role_chan(ROLE_AUDITD), MSG_FLOW_LOG, NULL, 0,
+		    FD_JAIL);
 	chan_send_copy(role_chan(ROLE_AUDITD), MSG_BLANK, NULL, 0, FD_LEDGER);
 }
 

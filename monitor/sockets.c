@@ -63,7 +63,9 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 	if (!tcp && !address_is_loopback(address))
 		set_option(fd, six ? IPPROTO_IPV6 : IPPROTO_IP,
 		    six ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
-	if (bind(fd, &name.sa, len) == -1 ||
+	/* To a machine's guard, a new listener of root's would be drift. */
+	if (fchown(fd, ROLE_UID(ROLE_DNSD), -1) == -1 ||
+	    bind(fd, &name.sa, len) == -1 ||
 	    (tcp && listen(fd, SOMAXCONN) == -1) ||
 	    getsockname(fd, &name.sa, &len) == -1) {
 		close(fd);

@@ -53,6 +53,7 @@ enum {
 /* Picket's own exit statuses, where it runs a command. */
 enum {
 	EXIT_VIOLATION = 123,
+	EXIT_TIME_LIMIT = 124,
 	EXIT_PICKET = 125,
 };
 

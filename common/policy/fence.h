@@ -8,6 +8,7 @@
 
 #include "common/policy/fence_index.h"
 #include "common/policy/policy.h"
+#include "common/policy/task.h"
 
 #define FENCE_SUFFIX ".fence"
 
@@ -15,6 +16,7 @@ enum fence_section {
 	SECTION_FILESYSTEM,
 	SECTION_PROCESS,
 	SECTION_NETWORK,
+	SECTION_TASK,
 	SECTIONS,
 };
 
@@ -52,6 +54,7 @@ struct fence {
 	size_t room;
 	struct index *indexes[LISTS];
 	unsigned sections[SECTIONS]; /* the line of each header, or zero */
+	struct task task;
 	char *folder;
 	char *home; /* NULL if there is none */
 	char *words;

@@ -12,6 +12,7 @@
 #define BAD_SECTION (SECTIONS + 1)
 
 static void read_rule(struct reader *, enum fence_section, char *);
+static void read_setting(struct reader *, enum fence_section, char *);
 
 /* A section of another shape needs only a row with its own `read`. */
 static const struct section {
@@ -22,6 +23,7 @@ static const struct section {
 	{ "filesystem", read_rule, "read, write or delete" },
 	{ "process", read_rule, "command or scope" },
 	{ "network", read_rule, "host" },
+	{ "task", read_setting, NULL },
 };
 
 static const struct subject {
@@ -192,6 +194,57 @@ read_rule(struct reader *r, enum fence_section section, char *line)
 	}
 }
 
+static void
+read_names(struct reader *r, struct task_names *list, char *line)
+{
+	struct item item;
+
+	if (*line == '\0')
+		reader_refuse(r, "no name follows");
+	while (*line != '\0') {
+		bool whole = next_item(&line, &item);
+		const char *name = item.words[0];
+
+		if (item.nwords == 0)
+			continue;
+		/* What follows may be a secret's value, so it is not shown. */
+		if (!whole || item.nwords > 1 || name[0] == '\0' ||
+		    name[variable_name_len(name)] != '\0') {
+			reader_refuse(r,
+			    "write only names, of letters, digits and _, with "
+			    "commas between");
+			return;
+		}
+		if (list->count == TASK_NAMES_MAX) {
+			reader_refuse(r, "past the limit of %d names",
+			    TASK_NAMES_MAX);
+			return;
+		}
+		list->names[list->count++] = name;
+	}
+}
+
+static void
+read_setting(struct reader *r, enum fence_section section, char *line)
+{
+	struct task *task = &r->fence->task, alone = { 0 };
+	const char *key = r->place.entry = next_word(&line), *advice;
+	char *end = &line[strlen(line)];
+
+	while (end > line && blank_len(&end[-1]) > 0)
+		*--end = '\0';
+	if (strcasecmp(key, "secrets") == 0)
+		read_names(r, &task->secrets, line);
+	else if (strcasecmp(key, "events") == 0)
+		read_names(r, &task->events, line);
+	else if ((advice = task_set(&alone, key, line)) != NULL)
+		reader_refuse(r, "%s", advice);
+	else if (task_overlaps(task, &alone))
+		reader_refuse(r, "is set twice");
+	else
+		task_set(task, key, line);
+}
+
 static unsigned
 read_header(struct reader *r, char *line)
 {
@@ -212,7 +265,7 @@ read_header(struct reader *r, char *line)
 		return i;
 	}
 	reader_refuse(r,
-	    "unknown section; write [filesystem], [process] or [network]");
+	    "unknown section; write [filesystem], [process], [network] or [task]");
 	return BAD_SECTION;
 }
 

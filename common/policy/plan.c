@@ -91,7 +91,8 @@ plan_valid(const struct plan *plan)
 {
 	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&
 	    plan->nlimits <= RULES_MAX && plan->scope <= SCOPE_MACHINE &&
-	    plan->mode <= MODE_AUDIT &&
+	    plan->mode <= MODE_AUDIT && plan->sandbox.network <= NETWORK_NONE &&
+	    plan->sandbox.ngroups <= GROUPS_MAX &&
 	    plan->runner_service[UNIT_MAX] == '\0' &&
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&

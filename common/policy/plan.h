@@ -14,6 +14,8 @@
 #define WILDCARD_BUDGET_MAX	4096
 #define UPSTREAMS_MAX		3
 #define SEARCH_MAX		32
+#define GROUPS_MAX		256
+#define ID_LETTERS		"abcdefghijklmnopqrstuvwxyz0123456789-"
 #define ID_MAX			64
 #define UNIT_MAX		255
 #define PROTECTED_MAX		8
@@ -120,6 +122,35 @@ struct plan_fence {
 	char text[POLICY_TEXT_MAX];
 };
 
+enum sandbox_network {
+	NETWORK_UNBOXED, /* this is no sandbox's plan */
+	NETWORK_GUARDED,
+	NETWORK_HOST,
+	NETWORK_NONE,
+};
+
+enum {
+	DEFAULT_MEMORY = 1 << 0,
+	DEFAULT_CPUS = 1 << 1,
+	DEFAULT_PIDS = 1 << 2,
+};
+
+/* What a sandbox may use up. Zero is no limit. */
+struct bounds {
+	uint64_t memory;
+	uint32_t millicpus;
+	uint32_t pids;
+	uint32_t seconds;
+	uint32_t defaults; /* those that only a tier implies */
+};
+
+struct plan_sandbox {
+	struct bounds bounds;
+	uint32_t network;
+	uint32_t ngroups;
+	uint32_t groups[GROUPS_MAX];
+};
+
 struct plan {
 	uint32_t uid; /* the job's account; never 0 */
 	uint32_t gid;
@@ -139,11 +170,13 @@ struct plan {
 				too */
 	uint8_t attended; /* there is an "ask", and a terminal to put it on */
 	uint8_t allow_artifacts; /* the Worker's descendants count as it */
+	uint8_t serves_sandboxes;
 	char id[ID_MAX + 2];
 	char runner_service[UNIT_MAX + 1]; /* that starts Workers; or empty */
 	struct plan_dns dns;
 	uint32_t nprotected;
 	char protected[PROTECTED_MAX][PROTECTED_PATH_MAX]; /* absolute */
+	struct plan_sandbox sandbox;
 	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
 	struct rule rules[RULES_MAX];
 	struct limit limits[RULES_MAX];

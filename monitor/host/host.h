@@ -31,7 +31,7 @@ struct step {
 };
 
 extern const struct step step_dns, step_processes, step_sudo, step_containers,
-    step_places, step_protect, step_search, step_sockets;
+    step_places, step_protect, step_search, step_sockets, step_sandbox;
 
 /* main.c */
 extern struct job {

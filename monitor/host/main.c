@@ -22,6 +22,7 @@ static const struct step *const steps[] = {
 	&step_protect,
 	&step_search,
 	&step_sockets,
+	&step_sandbox,
 };
 
 /* How many steps were begun, and how many changes there were before each. */

@@ -8,7 +8,7 @@ exits 1 picket --version >/dev/full
 exits 2 picket rendr-plan 2>error
 matches 'did you mean render-plan\?' "$(cat error)"
 
-manual=$(sed 's/\\&//g' "$SOURCE/cli/picket.8")
+manual=$(sed 's/\\&//g' "$SOURCE"/{cli/picket,sandbox/picket-sandbox}.8)
 for command in $(picket --help | sed -n 's/^  \([a-z-]*\)  .*/\1/p'); do
 	help=$(as_user picket "$command" --help)
 	matches "^usage: picket $command" "$help"

@@ -1,0 +1,236 @@
+/*
+ * A policy's [filesystem] rules become mounts. A mount covers a whole folder or
+ * one file that is there at the start, so patterns are expanded now. Nobody can
+ * be asked, and so ask is deny.
+ */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "cli/sandbox/sandbox.h"
+#include "common/libpicket/bind.h"
+#include "common/libpicket/real.h"
+
+#define ENTRIES_MAX 1000000
+
+/* gVisor has its own. */
+static const char *const kernel_folders[] = { "/dev", "/proc", "/sys" };
+
+static const struct fence *fence;
+
+static const char *
+wild_part(const struct fence_rule *rule)
+{
+	return &rule->pattern[rule->fixed];
+}
+
+static bool
+is_plain(const struct fence_rule *rule)
+{
+	return *wild_part(rule) == '\0' || strcmp(wild_part(rule), "**") == 0;
+}
+
+static bool
+says(enum fence_list list, const char *path, bool allow)
+{
+	struct decision d = fence_judge_path(fence, list, path);
+
+	return d.rule != NULL && (d.effect == EFFECT_ALLOW) == allow;
+}
+
+/* A folder is allowed only with all in it, and denied even by itself. */
+static bool
+matches(const struct fence_rule *rule, const FTSENT *e)
+{
+	bool allow = rule->effect == EFFECT_ALLOW;
+	char below[PATH_MAX + 8];
+
+	snprintf(below, sizeof(below), "%s/\1/\1", e->fts_path);
+	if (e->fts_info == FTS_SL)
+		return false;
+	if (e->fts_info != FTS_D && e->fts_info != FTS_DNR)
+		return says(rule->list, e->fts_path, allow);
+	return says(rule->list, below, allow) ||
+	    (!allow && says(rule->list, e->fts_path, false));
+}
+
+static bool
+is_kernels(const char *path)
+{
+	for (size_t i = 0; i < nitems(kernel_folders); i++) {
+		if (real_within(path, kernel_folders[i]))
+			return true;
+	}
+	return false;
+}
+
+static int
+depth_of(const struct fence_rule *rule)
+{
+	const char *wild = wild_part(rule);
+	int depth = *wild != '\0';
+
+	if (strstr(wild, "**") != NULL)
+		return INT_MAX;
+	for (; *wild != '\0'; wild++)
+		depth += *wild == '/';
+	return depth;
+}
+
+/* A rule with a link in it has a twin with the real path. */
+static void
+expand(const struct fence_rule *rule, void (*act)(const char *path))
+{
+	char root[PATH_MAX];
+	size_t entries = 0;
+	FTS *fts;
+	int fd;
+
+	fence_root(rule, root);
+	if ((fd = real_open(root, O_PATH, 0)) == -1)
+		return;
+	close(fd);
+	fts = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_NOCHDIR,
+	    NULL);
+	for (FTSENT *e; fts != NULL && (e = fts_read(fts)) != NULL;) {
+		bool is_out = is_kernels(e->fts_path);
+
+		if (entries++ == ENTRIES_MAX)
+			fatalx("line %u: %s leads past the limit of %d files",
+			    rule->line, rule->text, ENTRIES_MAX);
+		if (e->fts_info == FTS_DP)
+			continue;
+		if (!is_out && e->fts_path[1] != '\0' && matches(rule, e)) {
+			act(e->fts_path);
+			is_out = true;
+		}
+		if (is_out || e->fts_level >= depth_of(rule))
+			fts_set(fts, e, FTS_SKIP);
+	}
+	if (fts == NULL || fts_close(fts) == -1)
+		fatal("cannot read %s", root);
+}
+
+static void
+show(const char *path)
+{
+	struct stat st;
+
+	if (view_holder(path) != NULL || lstat(path, &st) == -1 ||
+	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
+		return;
+	view_add(path, SIGHT_READ_ONLY);
+	sandbox.view.is_live = true;
+}
+
+/* What lies inside it is emptied too, or needs no mount any more. */
+static void
+hide(const char *path)
+{
+	struct view *view = &sandbox.view;
+	const struct sight *holder = view_holder(path);
+	bool is_in_view = holder != NULL && holder->kind != SIGHT_EMPTY;
+
+	for (size_t i = view->nsights; i-- > 0;) {
+		struct sight *sight = &view->sights[i];
+
+		if (!real_within(sight->path, path))
+			continue;
+		sight->kind = SIGHT_EMPTY;
+		if (is_in_view && !real_within(sandbox.workspace, sight->path))
+			*sight = view->sights[--view->nsights];
+	}
+	if (is_in_view)
+		view_add(path, SIGHT_EMPTY);
+}
+
+static void
+open_for_writing(const char *path)
+{
+	if (real_within(sandbox.workspace, path))
+		view_add(sandbox.workspace, SIGHT_WRITABLE);
+	else if (real_within(path, sandbox.workspace))
+		view_add(path, SIGHT_WRITABLE);
+}
+
+static void
+allow_write(const struct fence_rule *rule)
+{
+	char root[PATH_MAX];
+
+	fence_root(rule, root);
+	if (strcmp(wild_part(rule), "**") == 0 &&
+	    real_within(root, sandbox.workspace) &&
+	    real_open(root, O_PATH, 0) == -1 && errno == ENOENT)
+		view_reserve(root);
+	expand(rule, open_for_writing);
+}
+
+static void
+deny_write(const struct fence_rule *rule)
+{
+	char root[PATH_MAX];
+
+	fence_root(rule, root);
+	if (!real_within(root, sandbox.workspace) &&
+	    !real_within(sandbox.workspace, root))
+		return;
+	if (is_plain(rule))
+		view_protect(root);
+	else if (!sandbox.view.persists)
+		expand(rule, view_protect);
+	else
+		problem(PROBLEM_POLICY,
+		    "line %u: %s cannot be kept from a workspace that persists; "
+		    "name files, or folders with /**",
+		    rule->line, rule->text);
+}
+
+static void
+allow_read(const struct fence_rule *rule)
+{
+	expand(rule, show);
+}
+
+static void
+deny_read(const struct fence_rule *rule)
+{
+	expand(rule, hide);
+}
+
+/* Once a policy lists what may be written, nothing else may. */
+static void
+close_workspace(const struct fence_rule *rule)
+{
+	view_add(sandbox.workspace, SIGHT_READ_ONLY);
+}
+
+static void
+for_each(enum fence_list list, bool allow,
+    void (*act)(const struct fence_rule *))
+{
+	for (const struct fence_rule *r = fence->rules;
+	     r < &fence->rules[fence->nrules]; r++) {
+		if (r->list == list && (r->effect == EFFECT_ALLOW) == allow &&
+		    !(r->flags & (FENCE_SYSTEM | FENCE_UNBOUND)))
+			act(r);
+	}
+}
+
+void
+rules_apply(struct fence *f)
+{
+	if ((errno = fence_bind(f)) != 0)
+		fatal("cannot follow the policy's paths");
+	fence = f;
+	for_each(LIST_READ, true, allow_read);
+	for_each(LIST_WRITE, true, close_workspace);
+	for_each(LIST_WRITE, true, allow_write);
+	for_each(LIST_WRITE, false, deny_write);
+	for_each(LIST_DELETE, false, deny_write);
+	for_each(LIST_READ, false, deny_read);
+}

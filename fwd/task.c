@@ -1,0 +1,82 @@
+/*
+ * A sandbox shares the machine's network stack, so it needs no forwarding, but
+ * its loopback must be its own. The sender's socket is known only on the way
+ * out, and the receiver's only on the way in, so a mark carries the one to the
+ * other. Audit mode opens none of this.
+ */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <arpa/nameser.h>
+
+#include "fwd/layout.h"
+#include "fwd/rule.h"
+#include "fwd/task.h"
+
+/* Without the two bits on which Kubernetes acts. */
+static uint32_t
+own_mark(const struct msg_firewall *setup)
+{
+	return ((uint32_t)setup->token | 1U << 31) & ~0xc000U;
+}
+
+static void
+is_syn(void)
+{
+	tcp_flags_are(TH_SYN | TH_ACK, TH_SYN);
+}
+
+void
+task_chains(const struct plan *plan, const struct msg_firewall *setup)
+{
+	struct address fronts = address_masked(&setup->front, 16);
+
+	/* Block mode reports the attempt, as any other. */
+	table_chain("closed");
+	RULE(go_to(plan->mode == MODE_BLOCK ? CHAIN_REFUSED : "rejected"));
+
+	table_chain("task_local");
+	RULE(is_syn(), mark_packet(own_mark(setup)));
+	RULE(protocol_is(IPPROTO_UDP), mark_packet(own_mark(setup)));
+	RULE(pass());
+
+	table_chain("from_task");
+	RULE(cgroup_is(setup->cgroup_id), pass());
+	for (size_t i = 0; i < nitems(setup->sides); i++) {
+		const struct side_door *side = &setup->sides[i];
+		struct address door = address_loopback(side->family);
+
+		if (side->port != 0)
+			RULE(address_is(DESTINATION, &door),
+			    protocol_is(side->protocol), dport_is(side->port),
+			    pass());
+	}
+	RULE(go_to("rejected"));
+
+	/* No dnsd's answers are tracked: not ours, nor the machine's. */
+	table_chain("to_task");
+	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX),
+	    address_in(SOURCE, &fronts, 16), sport_is(NS_DEFAULTPORT), pass());
+	RULE(is_syn(), go_to("rejected"));
+	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
+	RULE(protocol_is(IPPROTO_UDP), go_to("rejected"));
+}
+
+void
+task_output(void)
+{
+	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), go_to("task_local"));
+	RULE(destination_is_local(), go_to("task_local"));
+	RULES_FOR("roots", listed_in(set, DESTINATION), go_to("closed"));
+	for (size_t i = 0; i < nnever_granted; i++)
+		RULE(address_in(DESTINATION, &never_granted[i].address,
+			 never_granted[i].prefix),
+		    go_to("closed"));
+}
+
+void
+task_input(const struct msg_firewall *setup)
+{
+	RULE(packet_mark_is(own_mark(setup)), go_to("from_task"));
+	RULE(cgroup_is(setup->cgroup_id), jump("to_task"));
+}

@@ -1,0 +1,47 @@
+# shellcheck shell=bash disable=SC2034
+# A system test of "picket sandbox" sources this in place of system.sh.
+. regress/harness/system.sh
+
+TIERS=$STAGE/tiers
+KEPT=/var/lib/picket/$ACCOUNT_ID
+
+mkdir -p /var/lib/picket
+mount -n -t tmpfs -o mode=755 tmpfs /var/lib/picket
+cp -r "$SOURCE/sandbox/tiers" $TIERS
+chmod -R a+rX $TIERS
+
+# box OPTION... runs its input as a script in a sandbox, which has the
+# assertions and the clients, and keeps the report.
+box() {
+	picket sandbox --report "$WORK/$GUARD.json" "$@" -- bash -c "
+	    set -eE -o pipefail
+	    trap 'echo \"failed in the sandbox: \$BASH_COMMAND\" >&2' ERR
+	    $(declare -f expect matches lacks exits fails not await say lookup ask)
+	    fail() { echo \"in the sandbox: \$*\" >&2; exit 1; }
+	    $(cat)" </dev/null
+}
+
+# box_start OPTION... leaves one running until the script has printed "ready".
+box_start() {
+	local script
+
+	script=$(cat)
+	env --default-signal picket sandbox --id "$GUARD" "$@" -- \
+	    bash -ec "$(declare -f say); $script" </dev/null >"$STATE/$GUARD.log" 2>&1 &
+	guard_pids[$GUARD]=$!
+	await grep -qs ready "$STATE/$GUARD.log"
+}
+
+# unboxed PATTERN OPTION...: it says why, and runs nothing.
+unboxed() {
+	local said status=0
+
+	said=$(picket sandbox "${@:2}" -- echo it-ran 2>&1 </dev/null) || status=$?
+	matches "$1" "$said"
+	lacks it-ran "$said"
+	expect 125 $status
+}
+
+# The workspace.
+as_user mkdir $WORK/repo
+cd $WORK/repo || exit

@@ -1,0 +1,42 @@
+#!/bin/bash
+# It is gVisor; inside, the caller is who it was and has sudo; outside, nothing
+# of it is root.
+. regress/harness/sandbox.sh
+
+box <<'END'
+	matches gVisor "$(dmesg)"
+	expect '4242 4242 tester' "$(id -u) $(id -g) $(id -un)"
+	expect '/tmp/work/repo tester' "$PWD $(stat -c %U .)"
+	expect 'root /home/tester' "$(stat -c %U /usr/bin/env) $HOME"
+	touch ~/file
+	expect '' "$(ls -l /bin/ 2>&1 >/dev/null)"
+
+	fails touch /usr/new
+	sudo -n mkdir /usr/new
+	sudo chown "$USER" /usr/new
+	touch /usr/new/mine
+	expect '0 tester' "$(sudo sh -c 'echo $(id -u) $SUDO_USER')"
+	expect daemon "$(sudo -u daemon id -un)"
+	expect piped "$(echo piped | sudo tee /etc/piped)"
+	exits 7 sudo sh -c 'exit 7'
+	expect 'a--c' "$(B=b sudo A=a C=c sh -c 'echo $A-$B-$C')"
+	expect 'b b' "$(B=b sudo -E printenv B) $(B=b sudo --preserve-env=B printenv B)"
+	expect /root "$(sudo -i pwd)"
+	sudo -v
+	sudo sh -c 'touch /tmp/began; exec sleep 60' &
+	await test -e /tmp/began
+	kill $!
+	exits 143 wait $!
+	sudo dpkg --configure -a
+END
+[[ ! -e /usr/new && ! -e /etc/piped ]]
+
+box_start <<<'echo ready; sleep 60'
+expect $ACCOUNT_ID "$(pgrep -f '^(runsc|picket-sandbox )' |
+    xargs -I{} awk '/^Uid:/ { print $2 "\n" $3 "\n" $4 }' /proc/{}/status | sort -u)"
+expect "0 $ACCOUNT_ID 1" "$(xargs <"/proc/$(pgrep -f ^runsc-gofer)/uid_map")"
+# Nor can the user's other processes look into it.
+fails as_user ls "/proc/$(pgrep -f ^runsc-gofer)/root/"
+kill "$(guard_pid)"
+exits 143 guard_wait
+clean

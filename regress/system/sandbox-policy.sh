@@ -1,0 +1,37 @@
+#!/bin/bash
+# A policy's [filesystem] rules become mounts.
+. regress/harness/sandbox.sh
+
+as_user mkdir -p ci/scripts keys src /tmp/logs/{app,db}
+as_user touch ci/scripts/run keys/a .env src/{a.pem,a.c} /tmp/logs/{app,db}/log \
+    /tmp/logs/{a.txt,a.key}
+echo secret | tee .env src/a.pem >/dev/null
+cat >p.fence <<'END'
+[filesystem]
+allow read /tmp/logs/app/**, /tmp/logs/*.txt
+deny read ./.env, ./**/*.pem, ./keys/**
+deny write ./ci/scripts/**, ./missing/deep/**, ./keys/a, /tmp/logs/db/**
+END
+box --persist --policy p.fence <<'END'
+	expect 'a.txt app app/log' "$(cd /tmp/logs; echo * */*)"
+	fails sudo touch /tmp/logs/app/log
+	expect '' "$(sudo cat .env src/a.pem; sudo ls keys)"
+	fails sudo touch ci/scripts/run
+	fails sudo mv ci moved
+	fails sudo mv src moved
+	fails sudo touch missing/deep/file
+	touch ci/other src/b.c
+END
+[[ -e ci/other && -e src/b.c && ! -e missing && -s .env ]]
+
+printf '[filesystem]\nallow write ./out/**\n' >p.fence
+box --persist --policy p.fence <<<'touch out/file; fails sudo touch src/c.c'
+test -e out/file
+
+printf '[filesystem]\ndeny write ./**/*.yml\n' >p.fence
+unboxed 'line 2: .* cannot be kept' --persist --policy p.fence
+ln -s ci link
+printf '[filesystem]\ndeny write ./link/**\n' >p.fence
+unboxed 'symbolic link' --persist --policy p.fence
+printf '[process]\nallow command ls\n' >p.fence
+unboxed 'p.fence:1.*\[process\] cannot be enforced' --policy p.fence

@@ -1,0 +1,112 @@
+#include <stdio.h>
+
+#include "common/policy/destination.h"
+#include "regress/unit/unit.h"
+#include "sandbox/server/server.h"
+
+static struct plan job, asked, got;
+static unsigned warnings;
+
+static void
+count_warning(const char *line)
+{
+	warnings++;
+}
+
+static void
+fill(struct plan *plan, const char *entries)
+{
+	char entry[ENTRY_MAX], cause[CAUSE_MAX];
+
+	memset(plan, 0, sizeof(*plan));
+	for (int used; sscanf(entries, "%300s%n", entry, &used) == 1;
+	     entries += used)
+		assert_true(destination_parse(&plan->rules[plan->nrules++],
+		    entry, DIALECT_PICKET, cause));
+}
+
+static void
+expect(const char *wanted, unsigned nwarnings)
+{
+	static struct plan want;
+
+	memset(&got, 0, sizeof(got));
+	warnings = 0;
+	narrow(&got, &asked, &job);
+	fill(&want, wanted);
+	assert_int_equal(got.nrules, want.nrules);
+	assert_memory_equal(got.rules, want.rules,
+	    got.nrules * sizeof(got.rules[0]));
+	assert_int_equal(warnings, nwarnings);
+}
+
+static void
+rules_only_shrink(void **state)
+{
+	static const struct {
+		const char *job, *asked, *left;
+		unsigned warnings;
+	} cases[] = {
+		{ "a.test b.test", "a.test c.test", "a.test", 1 },
+		{ "a.test", "a.test:22 udp://a.test:443", "", 2 },
+		{ "*.x.test", "a.x.test a.b.x.test", "a.x.test", 1 },
+		{ "*.x.test", "p-*.x.test", "p-*.x.test", 0 },
+		{ "p-*.x.test", "*.x.test", "p-*.x.test", 1 },
+		{ "*.x.test", "**.x.test", "*.x.test", 1 },
+		{ "**.x.test", "**.a.x.test", "**.a.x.test", 0 },
+		{ "a_*.x.test", "a*.x.test", "a_*.x.test", 1 },
+		{ "a.x.test", "*.x.test a.x.test", "a.x.test", 1 },
+		{ "192.0.2.0/25:22", "192.0.2.7:22 192.0.2.200:22",
+		    "192.0.2.7:22", 1 },
+		{ "192.0.2.0/25:22", "192.0.2.0/24:22", "192.0.2.0/25:22", 1 },
+	};
+
+	for (size_t i = 0; i < nitems(cases); i++) {
+		fill(&job, cases[i].job);
+		fill(&asked, cases[i].asked);
+		expect(cases[i].left, cases[i].warnings);
+	}
+}
+
+static void
+the_jobs_denials_and_pins_hold(void **state)
+{
+	fill(&job, "*.x.test *.storage.test bad.x.test");
+	job.rules[1].flags = RULE_FOR_WORKER;
+	job.limits[job.nlimits++] = (struct limit){ job.rules[--job.nrules], 1,
+		EFFECT_DENY };
+	fill(&asked, "a.x.test bad.x.test a.storage.test");
+	expect("a.x.test", 2);
+}
+
+static void
+other_fields_do_not_pass(void **state)
+{
+	fill(&job, "");
+	job.name_check = true;
+	job.dns.nupstreams = 1;
+	fill(&asked, "");
+	asked.uid = asked.gid = asked.sandbox.ngroups = asked.nprotected = 1;
+	asked.scope = SCOPE_MACHINE;
+	asked.attended = asked.confines = asked.serves_sandboxes = true;
+	asked.dns.nupstreams = 2;
+	expect("", 0);
+	assert_int_equal(got.uid | got.gid | got.sandbox.ngroups |
+		got.nprotected | got.attended | got.confines |
+		got.serves_sandboxes,
+	    0);
+	assert_int_equal(got.scope, SCOPE_COMMAND);
+	assert_int_equal(got.dns.nupstreams, 1);
+	assert_true(got.name_check);
+}
+
+int
+main(void)
+{
+	const struct CMUnitTest tests[] = { cmocka_unit_test(rules_only_shrink),
+		cmocka_unit_test(the_jobs_denials_and_pins_hold),
+		cmocka_unit_test(other_fields_do_not_pass) };
+
+	log_init(count_warning, 1);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,102 @@
+/*
+ * All that is written here lands in the throw-away overlay. What an unusual
+ * image or a policy's read-only mount makes impossible is left undone.
+ */
+#include <sys/stat.h>
+
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sandbox/init/init.h"
+
+static const char *const folders[] = { "/", "/etc", "/home", "/run", "/usr",
+	"/usr/bin", "/var" };
+
+static const char *const links[][2] = {
+	{ "/etc/hosts", INSIDE "/hosts" },
+	{ "/etc/resolv.conf", INSIDE "/resolv.conf" },
+	{ "/usr/bin/sudo", INSIDE_INIT },
+};
+
+static const char *
+variable(const struct order *order, const char *prefix)
+{
+	for (char **entry = order->env; *entry != NULL; entry++) {
+		if (strncmp(*entry, prefix, strlen(prefix)) == 0)
+			return *entry + strlen(prefix);
+	}
+	return "";
+}
+
+static bool
+lists_id(const char *path, unsigned id)
+{
+	FILE *file = fopen(path, "re");
+	char line[4096], wanted[16];
+	bool found = false;
+
+	snprintf(wanted, sizeof(wanted), ":%u:", id);
+	while (file != NULL && !found && fgets(line, sizeof(line), file)) {
+		const char *third = strchr(line, ':');
+
+		third = third == NULL ? NULL : strchr(&third[1], ':');
+		found = third != NULL &&
+		    strncmp(third, wanted, strlen(wanted)) == 0;
+	}
+	if (file != NULL)
+		fclose(file);
+	return found;
+}
+
+static int
+open_unless_listed(const char *path, unsigned id)
+{
+	return lists_id(path, id) ?
+	    -1 :
+	    open(path, O_WRONLY | O_APPEND | O_CREAT, 0644);
+}
+
+static void
+add_account(const struct order *order)
+{
+	const char *name = variable(order, "USER=");
+	const char *home = variable(order, "HOME=");
+	uid_t uid = order->head.uid;
+	gid_t gid = order->head.gid;
+	int fd;
+
+	if ((fd = open_unless_listed("/etc/passwd", uid)) != -1) {
+		dprintf(fd, "%s:x:%u:%u::%s:/bin/sh\n", name, uid, gid, home);
+		close(fd);
+	}
+	if ((fd = open_unless_listed("/etc/group", gid)) != -1) {
+		dprintf(fd, "%s:x:%u:\n", name, gid);
+		close(fd);
+	}
+	if (mkdir(home, 0755) == 0 && chown(home, uid, gid) == -1)
+		rmdir(home);
+}
+
+void
+furnish(const struct order *order)
+{
+	umask(022);
+	/* The launcher made some of these, and so they seem the user's. */
+	for (size_t i = 0; i < nitems(folders); i++) {
+		if (mkdir(folders[i], 0755) == -1 &&
+		    strcmp(folders[i], order->folder) != 0 &&
+		    chown(folders[i], 0, 0) == -1)
+			continue;
+	}
+	mkdir("/root", 0700);
+	for (size_t i = 0; i < nitems(links); i++) {
+		unlink(links[i][0]);
+		if (symlink(links[i][1], links[i][0]) == -1)
+			continue;
+	}
+	add_account(order);
+}

@@ -1,0 +1,38 @@
+#ifndef SANDBOX_INIT_INIT_H
+#define SANDBOX_INIT_INIT_H
+
+#include <sys/types.h>
+
+#include "sandbox/order.h"
+
+#define EXIT_PICKET 125
+
+/* What sudo passes over its socket: these, and then signals, a byte each. */
+enum {
+	SUDO_ORDER = 3, /* after the standard streams */
+	SUDO_FDS,
+};
+
+/* ids.c */
+/* Returns in a child whose ids are as on the machine, and who is root. */
+void ids_enter(uid_t, gid_t);
+
+/* furnish.c: makes the throw-away root the user's machine. */
+void furnish(const struct order *);
+
+/* start.c */
+/* In a session of its own. Returns the pid. */
+pid_t command_start(const struct order *, const int streams[3], bool terminal);
+/* As a shell would give it. */
+uint8_t command_status(int how);
+/* Blocks it, and returns a descriptor that shows it. */
+int command_watch(void);
+
+/* sudo.c */
+int sudo_main(int argc, char **argv);
+
+/* grant.c: the other end of sudo. */
+int grant_listen(void);
+void grant_serve(int listener);
+
+#endif

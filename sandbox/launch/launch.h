@@ -1,0 +1,32 @@
+#ifndef SANDBOX_LAUNCH_LAUNCH_H
+#define SANDBOX_LAUNCH_LAUNCH_H
+
+#include "proto/role.h"
+#include "proto/sandbox.h"
+#include "sandbox/order.h"
+
+/* A tmpfs of our own goes here, where it hides no file that anyone shows. */
+#define STAGE	   "/sys/fs"
+#define STAGE_ROOT STAGE "/root"
+
+/* bounds.c */
+/* As root. Sets the limits of our cgroup. */
+void bounds_apply(const struct bounds *);
+/* Becomes readable with POLLPRI when the memory's events change, or is -1. */
+int bounds_watch(void);
+/* Names the limit, if the kernel has had to enforce one. */
+bool bounds_passed(const struct bounds *);
+
+/* become.c: leaves the machine's root for a namespace that maps the user. */
+void become_user(const struct plan *);
+
+/* root.c: makes STAGE_ROOT. */
+void root_build(const struct view *, int init, const struct address *front);
+
+/* runsc.c */
+/* As root. */
+int runsc_open(void);
+pid_t runsc_start(int runsc, const struct view *,
+    const int passed[PASSED_COUNT]);
+
+#endif

@@ -1,0 +1,210 @@
+/*
+ * The sandbox's root, put together with the user's rights. A skeleton on a
+ * tmpfs has a mount point for each sight, and lies over the image if there is
+ * one. The machine's kernel holds all of it read-only but what is to persist,
+ * so that does not rest on gVisor.
+ */
+#include <sys/mount.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <resolv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/libpicket/real.h"
+#include "common/resolv.h"
+#include "sandbox/launch/launch.h"
+
+#define SKELETON    STAGE "/skeleton"
+#define STAGED_MAX  (sizeof(SKELETON) + SIGHT_PATH_MAX)
+#define FD_PATH_MAX 32
+
+static const struct {
+	const char *path;
+	mode_t mode;
+} bones[] = {
+	{ INSIDE, 0755 },
+	{ "/dev", 0755 },
+	{ "/proc", 0755 },
+	{ "/sys", 0755 },
+	{ "/run/lock", 01777 },
+	{ "/tmp", 01777 },
+	{ "/var/cache/apt/archives/partial", 0755 },
+	{ "/var/log/apt", 0755 },
+	{ "/var/tmp", 01777 },
+};
+
+static char *
+staged(char out[STAGED_MAX], const char *top, const char *path)
+{
+	snprintf(out, STAGED_MAX, "%s%s", top, path);
+	return out;
+}
+
+static const char *
+fd_path(char out[FD_PATH_MAX], int fd)
+{
+	snprintf(out, FD_PATH_MAX, "/proc/self/fd/%d", fd);
+	return out;
+}
+
+static void
+make_bone(const char *inside, mode_t mode)
+{
+	char path[STAGED_MAX], *slash = staged(path, SKELETON, inside);
+
+	while ((slash = strchr(&slash[1], '/')) != NULL) {
+		*slash = '\0';
+		mkdir(path, 0755);
+		*slash = '/';
+	}
+	if ((S_ISREG(mode) ? mknod(path, mode, 0) : mkdir(path, mode)) == -1 &&
+	    errno != EEXIST)
+		fatal("cannot make a place for %s", inside);
+}
+
+/* A link among the system's folders, such as /bin, is only copied. */
+static bool
+prepare(const struct sight *sight)
+{
+	char path[STAGED_MAX], target[PATH_MAX] = "";
+	struct stat st;
+
+	if (lstat(sight->path, &st) == -1)
+		fatal("cannot show %s in the sandbox", sight->path);
+	if (!S_ISLNK(st.st_mode) || sight->kind != SIGHT_SYSTEM) {
+		make_bone(sight->path,
+		    S_ISDIR(st.st_mode) ? 0755 : S_IFREG | 0644);
+		return true;
+	}
+	if (readlink(sight->path, target, sizeof(target) - 1) == -1 ||
+	    symlink(target, staged(path, SKELETON, sight->path)) == -1)
+		fatal("cannot show %s in the sandbox", sight->path);
+	return false;
+}
+
+static bool
+restrict_mount(const char *path, bool writable)
+{
+	struct mount_attr attr = { .attr_set = MOUNT_ATTR_NOSUID |
+		    MOUNT_ATTR_NODEV | (writable ? 0 : MOUNT_ATTR_RDONLY) };
+	int fd = real_open(path, O_PATH, 0);
+	bool done = mount_setattr(fd, "", AT_EMPTY_PATH | AT_RECURSIVE, &attr,
+			sizeof(attr)) == 0;
+
+	close_quietly(fd);
+	return done;
+}
+
+/* No link is followed, so one that is swapped in meanwhile leads nowhere. */
+static void
+show(const struct sight *sight, bool persists)
+{
+	char source[STAGED_MAX], target[STAGED_MAX];
+	char from_path[FD_PATH_MAX], to_path[FD_PATH_MAX];
+	int from, to;
+
+	staged(source, sight->kind == SIGHT_EMPTY ? SKELETON : "", sight->path);
+	from = real_open(source, O_PATH, 0);
+	to = real_open(staged(target, STAGE_ROOT, sight->path), O_PATH, 0);
+	if (from == -1 || to == -1 ||
+	    mount(fd_path(from_path, from), fd_path(to_path, to), NULL,
+		MS_BIND | MS_REC, NULL) == -1 ||
+	    !restrict_mount(target, persists && sight->kind == SIGHT_WRITABLE))
+		fatal("cannot show %s in the sandbox", sight->path);
+	close(from);
+	close(to);
+}
+
+static int
+create(const char *path)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0755);
+
+	if (fd == -1)
+		fatal("%s", path);
+	return fd;
+}
+
+/* What the machine lacks stays empty. */
+static void
+copy_in(const char *path, int from)
+{
+	int to = create(path);
+
+	while (sendfile(to, from, NULL, 1 << 24) > 0)
+		continue;
+	close(to);
+	close(from);
+}
+
+static void
+add_own_files(int init, const struct address *front)
+{
+	const char *resolv_conf = SKELETON INSIDE "/resolv.conf";
+	char *text;
+	int fd;
+
+	copy_in(SKELETON INSIDE_INIT, init);
+	copy_in(SKELETON INSIDE "/hosts", open(_PATH_HOSTS, O_RDONLY));
+	if (self.plan->sandbox.network == NETWORK_HOST) {
+		copy_in(resolv_conf, open(_PATH_RESCONF, O_RDONLY));
+		return;
+	}
+	text = resolv_conf_text(&self.plan->dns, front);
+	if (!stream_write(fd = create(resolv_conf), text, strlen(text)))
+		fatal("cannot write the sandbox's resolv.conf");
+	close(fd);
+	free(text);
+}
+
+static void
+lay_root(const char *image)
+{
+	char options[128], path[FD_PATH_MAX];
+	int fd;
+
+	if (image[0] == '\0') {
+		if (symlink("../run", SKELETON "/var/run") == -1 &&
+		    errno != EEXIST)
+			fatal("/var/run");
+		if (mount(SKELETON, STAGE_ROOT, NULL, MS_BIND, NULL) == -1)
+			fatal("cannot mount the sandbox's root");
+		return;
+	}
+	if ((fd = real_open(image, O_RDONLY | O_DIRECTORY, 0)) == -1)
+		fatal("cannot read %s", image);
+	snprintf(options, sizeof(options), "userxattr,lowerdir=" SKELETON ":%s",
+	    fd_path(path, fd));
+	if (mount("picket", STAGE_ROOT, "overlay", MS_RDONLY, options) == -1)
+		fatal(
+		    "cannot use %s as the root; it must have no mounts inside",
+		    image);
+	close(fd);
+}
+
+void
+root_build(const struct view *view, int init, const struct address *front)
+{
+	static bool is_mounted[SIGHTS_MAX];
+
+	umask(0);
+	if (mount("picket", STAGE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") ||
+	    mkdir(SKELETON, 0755) == -1 || mkdir(STAGE_ROOT, 0755) == -1)
+		fatal("cannot make the sandbox's root");
+	for (size_t i = 0; i < nitems(bones); i++)
+		make_bone(bones[i].path, bones[i].mode);
+	for (size_t i = 0; i < view->nsights; i++)
+		is_mounted[i] = prepare(&view->sights[i]);
+	add_own_files(init, front);
+	lay_root(view->root);
+	for (size_t i = 0; i < view->nsights; i++) {
+		if (is_mounted[i])
+			show(&view->sights[i], view->persists);
+	}
+}

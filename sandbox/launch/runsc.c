@@ -1,0 +1,154 @@
+/* Finding runsc, and telling it what to run. No request chooses a flag. */
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <paths.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "proto/spawn.h"
+#include "sandbox/launch/launch.h"
+
+#define FD_RUNSC (PASSED_FIRST + PASSED_COUNT)
+
+static bool
+is_roots(const char *path)
+{
+	struct stat st;
+
+	return lstat(path, &st) == 0 && st.st_uid == 0 &&
+	    !(st.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* One that the job could have put there would get the user namespace. */
+int
+runsc_open(void)
+{
+	static const char *const folders[] = { "/usr/local/bin", "/usr/bin" };
+	char path[PATH_MAX];
+	int fd;
+
+	spawn_path("runsc", path);
+	fd = open(path, O_PATH | O_CLOEXEC);
+	for (size_t i = 0; fd == -1 && i < nitems(folders); i++) {
+		snprintf(path, sizeof(path), "%s/runsc", folders[i]);
+		if (is_roots(folders[i]) && is_roots(path))
+			fd = open(path, O_PATH | O_CLOEXEC);
+	}
+	if (fd == -1)
+		fatalx("gVisor is missing, and nothing weaker will do: install "
+		       "runsc in /usr/bin, writable by root alone");
+	return fd;
+}
+
+static json_t *
+spec_mounts(const struct view *view)
+{
+	json_t *mounts = json_pack("[{ss,ss,s[s]}]", "destination", "/dev/shm",
+	    "type", "tmpfs", "options", "mode=1777");
+
+	for (const struct sight *s = view->sights;
+	     s < &view->sights[view->nsights]; s++) {
+		if (s->kind != SIGHT_WRITABLE && s->kind != SIGHT_READ_ONLY)
+			continue;
+		if (json_array_append_new(mounts,
+			json_pack("{ss,ss,ss+,s[ss]}", "destination", s->path,
+			    "type", "bind", "source", STAGE_ROOT, s->path,
+			    "options", "rbind",
+			    s->kind == SIGHT_WRITABLE ? "rw" : "ro")) == -1)
+			fatalx("gVisor cannot mount %s: the name is not UTF-8",
+			    s->path);
+	}
+	return mounts;
+}
+
+/* The command and its variables are not in it: they go by a descriptor. */
+static void
+write_spec(const struct view *view)
+{
+	json_int_t pids = self.plan->sandbox.bounds.pids;
+	char host[HOST_NAME_MAX + 1] = "";
+	json_t *caps = json_pack("[sss]", "CAP_SETUID", "CAP_SETGID",
+	    "CAP_SETFCAP");
+	json_t *limits = pids == 0 ?
+	    json_array() :
+	    json_pack("[{ss,sI,sI}]", "type", "RLIMIT_NPROC", "soft", pids,
+		"hard", pids);
+	json_t *process = json_pack("{s[s],ss,s{si,si},s{sO,sO,so},so}", "args",
+	    INSIDE_INIT, "cwd", "/", "user", "uid", 0, "gid", 0, "capabilities",
+	    "bounding", caps, "effective", caps, "permitted", caps, "rlimits",
+	    limits);
+
+	gethostname(host, sizeof(host));
+	if (json_dump_file(json_pack("{ss,so,s{ss},ss,so,s{}}", "ociVersion",
+			       "1.0.0", "process", process, "root", "path",
+			       STAGE_ROOT, "hostname", host, "mounts",
+			       spec_mounts(view), "linux"),
+		STAGE "/config.json", JSON_COMPACT) == -1)
+		fatalx("cannot describe the sandbox to runsc");
+}
+
+static void
+place_descriptors(int runsc, const int passed[PASSED_COUNT])
+{
+	int copies[PASSED_COUNT + 1];
+
+	for (int i = 0; i <= PASSED_COUNT; i++)
+		copies[i] = fcntl(i < PASSED_COUNT ? passed[i] : runsc, F_DUPFD,
+		    FD_RUNSC + 1);
+	if (dup2(open(_PATH_DEVNULL, O_RDONLY), STDIN_FILENO) == -1)
+		fatal("%s", _PATH_DEVNULL);
+	for (int i = 0; i <= PASSED_COUNT; i++) {
+		if (dup3(copies[i], PASSED_FIRST + i,
+			i < PASSED_COUNT ? 0 : O_CLOEXEC) == -1)
+			fatal("cannot pass a descriptor to runsc");
+	}
+	closefrom(FD_RUNSC + 1);
+}
+
+static _Noreturn void
+become_runsc(const struct view *view)
+{
+	bool is_cut_off = self.plan->sandbox.network == NETWORK_NONE;
+	const char *args[] = { "runsc", ("--root=" STAGE "/state"),
+		/* Its processes stay in our cgroup, which is the guard's. */
+		"--ignore-cgroups",
+		is_cut_off ? "--network=none" : "--network=host",
+		view->persists ? "--overlay2=root:memory" :
+				 "--overlay2=all:memory",
+		view->is_live ? "--file-access-mounts=shared" :
+				"--file-access-mounts=exclusive",
+		"run", ("--bundle=" STAGE), "--pass-fd=3:3", "--pass-fd=4:4",
+		"--pass-fd=5:5", "--pass-fd=6:6", "--pass-fd=7:7",
+		"--pass-fd=8:8", "sandbox", NULL };
+	char *no_environment[] = { NULL };
+	sigset_t none;
+	int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+
+	/* Out of memory, it should die before the resolver and we do. */
+	stream_write(fd, "1000", 4);
+	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	fexecve(FD_RUNSC, (char **)args, no_environment);
+	fatal("cannot run runsc");
+}
+
+pid_t
+runsc_start(int runsc, const struct view *view, const int passed[PASSED_COUNT])
+{
+	pid_t pid;
+
+	write_spec(view);
+	if ((pid = fork()) == -1)
+		fatal("cannot start runsc");
+	if (pid == 0) {
+		log_init(NULL, EXIT_PICKET);
+		place_descriptors(runsc, passed);
+		become_runsc(view);
+	}
+	return pid;
+}

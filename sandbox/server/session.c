@@ -1,0 +1,155 @@
+/*
+ * One request. The kernel says who asks. We take no path, command, id or text
+ * from the caller, and never read or write a descriptor of the caller's but the
+ * sealed plan.
+ */
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <event2/event.h>
+#include <fcntl.h>
+#include <paths.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "proto/guarded.h"
+#include "proto/sandbox.h"
+#include "sandbox/server/server.h"
+
+static struct chan *client;
+static const struct plan *job;
+static struct plan plan;
+static int flow_log = -1;
+
+static void
+log_to_client(const char *line)
+{
+	struct msg_log msg = { 0 };
+
+	snprintf(msg.line, sizeof(msg.line), "%s", line);
+	chan_send(client, MSG_LOG, &msg, sizeof(msg));
+}
+
+static void
+identify(int peer)
+{
+	struct ucred caller;
+	socklen_t len = sizeof(caller), size = sizeof(plan.sandbox.groups);
+
+	if (getsockopt(peer, SOL_SOCKET, SO_PEERCRED, &caller, &len) == -1)
+		fatal("cannot tell who asks for a sandbox");
+	if (caller.uid == 0 || (job != NULL && caller.uid != job->uid))
+		fatalx("uid %u is not the job's user", caller.uid);
+	if (getsockopt(peer, SOL_SOCKET, SO_PEERGROUPS, plan.sandbox.groups,
+		&size) == -1)
+		fatal("a sandbox's user can be in %d groups", GROUPS_MAX);
+	plan.uid = caller.uid;
+	plan.gid = caller.gid;
+	plan.sandbox.ngroups = size / sizeof(gid_t);
+}
+
+/* Only root can put anything into RECORDS_DIR itself. */
+static bool
+on_hello(const struct message *m)
+{
+	char path[sizeof(RECORDS_DIR) + 16];
+	struct stat st;
+
+	if ((mkdir(RECORDS_DIR, 0755) == -1 && errno != EEXIST) ||
+	    stat(RECORDS_DIR, &st) == -1)
+		fatal("%s", RECORDS_DIR);
+	if (st.st_uid != 0 || (st.st_mode & (S_IWGRP | S_IWOTH)))
+		fatalx("%s must be writable by root alone", RECORDS_DIR);
+	snprintf(path, sizeof(path), RECORDS_DIR "/%u", plan.uid);
+	if ((mkdir(path, 0700) == -1 && errno != EEXIST) ||
+	    lchown(path, plan.uid, plan.gid) == -1)
+		fatal("%s", path);
+	chan_set_phase(client, PHASE_RUN);
+	chan_send(client, MSG_WELCOME, NULL, 0);
+	return true;
+}
+
+/* auditd will write to it, with no rights of its own. */
+static bool
+on_record(const struct message *m)
+{
+	struct stat st;
+
+	flow_log = m->fd;
+	chan_set_phase(client, PHASE_STOP);
+	return fstat(flow_log, &st) == 0 && S_ISREG(st.st_mode) &&
+	    st.st_uid == plan.uid;
+}
+
+/* The monitor and the launcher inherit these, and nothing of the caller's. */
+static void
+replace_streams(void)
+{
+	int launcher[2], messages[2], null = open(_PATH_DEVNULL, O_WRONLY);
+
+	chan_pair(launcher);
+	if (pipe(messages) == -1 || dup2(launcher[1], STDIN_FILENO) == -1 ||
+	    dup2(null, STDOUT_FILENO) == -1 ||
+	    dup2(messages[1], STDERR_FILENO) == -1)
+		fatal("cannot make the sandbox's channels");
+	close(launcher[1]);
+	close(messages[1]);
+	chan_send_fd(client, MSG_MESSAGES, NULL, 0, messages[0]);
+	chan_send_fd(client, MSG_LAUNCHER, NULL, 0, launcher[0]);
+	chan_flush(client);
+}
+
+static bool
+on_request(const struct message *m)
+{
+	char *const command[] = { (char *)plan.id, NULL };
+	const struct plan *asked = plan_map(m->fd);
+	struct monitor monitor;
+
+	/* The launcher has this for an argument. */
+	if (asked->id[strspn(asked->id, ID_LETTERS)] != '\0' ||
+	    asked->sandbox.network == NETWORK_UNBOXED)
+		return false;
+	narrow(&plan, asked, job);
+	replace_streams();
+	monitor = monitor_run(plan_seal(&plan), flow_log, command);
+	if (!monitor.ended)
+		monitor.end = (struct msg_ended){ EXIT_PICKET, false };
+	chan_send_fd(client, MSG_OUTCOME, &monitor.end, sizeof(monitor.end),
+	    monitor.ledger);
+	chan_flush(client);
+	exit(0);
+}
+
+static const struct chan_row from_client[] = {
+	{ MSG_HELLO, 0, PHASE_SETUP, CHAN_ONCE, on_hello },
+	{ MSG_RECORD, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_record },
+	{ MSG_REQUEST, 0, PHASE_STOP, CHAN_FD | CHAN_ONCE, on_request },
+	{ 0 },
+};
+
+static void
+on_client_down(void *arg, const char *fault)
+{
+	exit(fault != NULL);
+}
+
+void
+session_serve(int peer, const struct plan *the_job)
+{
+	struct event_base *base = event_base_new();
+
+	if (base == NULL || setsid() == -1 || clearenv() != 0 ||
+	    chdir("/") == -1)
+		fatal("cannot start a session");
+	umask(022);
+	job = the_job;
+	client = chan_open(base, peer, from_client, on_client_down, NULL);
+	log_init(log_to_client, EXIT_PICKET);
+	identify(peer);
+	event_base_dispatch(base);
+	fatalx("the event loop has ended");
+}
