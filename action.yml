@@ -45,7 +45,7 @@ inputs:
   ephemeral:
     description: true is required on any runner but GitHub's, as the machine stays locked until it reboots
   sandbox:
-    description: Reserved for the gVisor step, which this release lacks; true is refused
+    description: true lets later steps use the sandbox Action, although sudo is gone
 
 runs:
   using: node24

@@ -93,9 +93,12 @@ function distance(a, b) {
 	return Number(row.at(-1));
 }
 
-/** @param {string} name */
-function describeUnknown(name) {
-	const [meant = ""] = NAMES.toSorted(
+/**
+ * @param {string} name
+ * @param {string[]} names
+ */
+function describeUnknown(name, names) {
+	const [meant = ""] = names.toSorted(
 		(a, b) => distance(name, a) - distance(name, b),
 	);
 
@@ -112,23 +115,25 @@ function describeUnknown(name) {
 /**
  * The runner only warns of an input that action.yml lacks, but passes it on.
  * @param {Environment} env
+ * @param {string[]} [names]
  * @returns {Inputs}
  */
-export function readInputs(env) {
+export function readInputs(env, names = NAMES) {
 	const given = Object.entries(env).flatMap(([key, value = ""]) => {
 		const name = key.slice("INPUT_".length).toLowerCase();
 
 		if (!key.startsWith("INPUT_") || value.trim() === "") return [];
 		// A text keeps its first lines, so that line numbers are right.
-		return [
-			{ name, value: Object.hasOwn(TEXTS, name) ? value : value.trim() },
-		];
+		const isText =
+			Object.hasOwn(TEXTS, name) || name === "run" || name === "env";
+
+		return [{ name, value: isText ? value : value.trim() }];
 	});
-	const unknown = given.filter(({ name }) => !NAMES.includes(name));
+	const unknown = given.filter(({ name }) => !names.includes(name));
 
 	if (unknown.length > 0)
 		throw new Failure(
-			unknown.map(({ name }) => describeUnknown(name)).join("\n"),
+			unknown.map(({ name }) => describeUnknown(name, names)).join("\n"),
 		);
 	return Object.fromEntries(given.map(({ name, value }) => [name, value]));
 }
@@ -154,7 +159,7 @@ export function choice(inputs, name, choices) {
  * @param {Inputs} inputs
  * @param {string} name
  */
-function isSet(inputs, name) {
+export function isSet(inputs, name) {
 	return choice(inputs, name, ["false", "true"]) === "true";
 }
 
@@ -212,12 +217,6 @@ function checkConflicts(inputs) {
 		throw new Failure(
 			`Audit mode blocks nothing and takes nothing away; ` +
 				`leave out ${blockOnly.join(", ")}.`,
-		);
-	}
-	if (isSet(inputs, "sandbox")) {
-		throw new Failure(
-			"sandbox: this release has no gVisor sandbox. Remove " +
-				"the input; the rest of the guard works without it.",
 		);
 	}
 }
@@ -303,6 +302,7 @@ export function makeRequest(inputs, env) {
 	};
 
 	checkConflicts(inputs);
+	if (isSet(inputs, "sandbox")) request.args.push("--sandbox");
 	for (const [name, value] of Object.entries(withDefaults(inputs, env))) {
 		if (name in TEXTS) {
 			const file = name === "policy" ? "policy.fence" : name;

@@ -140,7 +140,10 @@ async function startUnit(files, args) {
  * @param {() => Promise<string[]>} toProtect called while there is still sudo
  */
 export async function startService(request, toProtect) {
-	const manifest = readManifest(ROOT);
+	// gVisor is most of the bundle, so it is checked and copied only if needed.
+	const manifest = request.args.includes("--sandbox")
+		? readManifest(ROOT)
+		: readManifest(ROOT).replace(/^.*\/picket-runsc\n/gm, "");
 	const files = readBundle(ROOT, manifest, process.arch);
 	const draft = mkdtempSync(
 		join(process.env.RUNNER_TEMP || tmpdir(), "picket-"),

@@ -19,7 +19,7 @@ dist:
 
 run-dist: $(DIST_ARCHS:%=dist-%)
 	@sh mk/dist/portable.sh $(DIST_ARCHS:%=$(DIST)/%)
-	@sh mk/dist/assemble.sh $(BUILD)/action $(DIST_ARCHS:%=$(DIST)/%)
+	@CACHE=$(CACHE) sh mk/dist/assemble.sh $(BUILD)/action $(DIST_ARCHS:%=$(DIST)/%)
 
 dist-sources: dist
 	@sh mk/dist/sources.sh $(BUILD)/action/bundle/*/share/sbom.cdx.json \
@@ -27,7 +27,7 @@ dist-sources: dist
 
 # For the tests: this machine's programs alone.
 native-action: dist-$(NATIVE)
-	@sh mk/dist/assemble.sh $(DIST)/action $(DIST)/$(NATIVE)
+	@CACHE=$(CACHE) sh mk/dist/assemble.sh $(DIST)/action $(DIST)/$(NATIVE)
 
 # The objects are those of the ordinary build, only linked anew.
 dist-$(NATIVE): all

@@ -40,7 +40,12 @@ test("the programs share only the libraries of apt and ip with the machine", () 
 			encoding: "utf8",
 		});
 
-		assert.match(needed, /\[libc\.so/);
+		// What runs inside a sandbox, and gVisor, are static.
+		assert.equal(
+			/\[libc\.so/.test(needed),
+			!/-(init|runsc)$/.test(path),
+			path,
+		);
 		assert.doesNotMatch(
 			needed,
 			/\[lib(?!(c|resolv|mnl|seccomp|systemd)\.so)/,

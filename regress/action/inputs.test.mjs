@@ -182,7 +182,7 @@ const REFUSED = [
 		{ mode: "audit", allow_github_artifacts: "true" },
 		/leave out allow_github_artifacts/,
 	],
-	[{ sandbox: "true" }, /sandbox: this release has no/],
+	[{ sandbox: "yes" }, /sandbox "yes": write false or true/],
 	[
 		{ apt_packages: "jq ".repeat(257) },
 		/apt_packages: past the limit of 256/,

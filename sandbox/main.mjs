@@ -1,0 +1,4 @@
+import { runStage } from "../action/runner.mjs";
+import { runStep } from "./step.mjs";
+
+await runStage(runStep);

@@ -1,0 +1,134 @@
+// From the step's inputs to picket's command line and standard input. Anyone on
+// the machine may read a command line, so the script and values are not on it.
+import { resolve } from "node:path";
+import { isSet } from "../action/inputs.mjs";
+import { ROOT } from "../action/places.mjs";
+import { Failure } from "../action/runner.mjs";
+
+/**
+ * @typedef {import("../action/inputs.mjs").Environment} Environment
+ * @typedef {import("../action/inputs.mjs").Inputs} Inputs
+ */
+
+/** @type {Record<string, string>} */
+const VALUES = {
+	"rootfs-image": "--rootfs",
+	memory: "--memory",
+	cpus: "--cpus",
+	timeout: "--timeout",
+};
+/** @type {Record<string, string>} */
+const SWITCHES = {
+	"persist-workspace-changes": "--persist",
+	"allow-checkout-credentials": "--allow-checkout-credentials",
+};
+
+export const NAMES = [
+	...Object.keys({ ...VALUES, ...SWITCHES }),
+	"run",
+	"env",
+	"disable-network",
+	"allowlist",
+	"policy",
+];
+
+/** The script follows the variables on the standard input. */
+const COMMAND = [
+	"bash",
+	"-c",
+	"cat >/tmp/.step.sh && exec bash -euo pipefail /tmp/.step.sh </dev/null",
+];
+
+/**
+ * A line is not shown in an error, since it may be part of a secret.
+ * @param {string} text
+ */
+function readVariables(text) {
+	return text.split(/\r?\n/).flatMap((line, i) => {
+		const [, name, value] = /^\s*([A-Za-z_]\w*)=(.*)$/s.exec(line) ?? [];
+
+		if (name !== undefined) return [{ name, value }];
+		if (/^\s*(#|$)/.test(line)) return [];
+		throw new Failure(`env, line ${i + 1}: write KEY=VALUE, on one line.`);
+	});
+}
+
+/**
+ * picket itself goes by a name's first entry, and --env by its last. So the
+ * input cannot change what is mounted, or which event is believed.
+ * @param {Environment} env
+ * @param {{ name: string, value?: string }[]} variables
+ */
+function environment(env, variables) {
+	return [
+		...Object.entries(env).map(([name, value]) => `${name}=${value}`),
+		...variables.map(({ name }) => `${name}=`),
+		...variables.map(({ name, value }) => `${name}=${value}`),
+		"",
+	]
+		.map((entry) => `${entry}\0`)
+		.join("");
+}
+
+/**
+ * @param {string} policy
+ * @param {string} workspace
+ * @returns {string | undefined} nothing if it is the text of a policy
+ */
+function policyPath(policy, workspace) {
+	if (/^[a-z]+$/.test(policy)) return `${ROOT}/sandbox/tiers/${policy}.fence`;
+	return /^[^\n[]*\.fence$/.test(policy)
+		? resolve(workspace, policy)
+		: undefined;
+}
+
+/**
+ * @param {Inputs} inputs
+ * @param {Environment} env
+ * @param {string} folder where `files` will be
+ */
+export function makeRequest(inputs, env, folder) {
+	const { run, allowlist, policy } = inputs;
+	const workspace = env.GITHUB_WORKSPACE || process.cwd();
+	const variables = readVariables(inputs.env ?? "");
+	const isCutOff = isSet(inputs, "disable-network");
+	const isGuarded = !isCutOff && (allowlist ?? policy) !== undefined;
+	const path = policyPath(policy?.trim() ?? "", workspace);
+	const args = [
+		`--workspace=${workspace}`,
+		"--environ=-",
+		`--network=${isCutOff ? "none" : isGuarded ? "guarded" : "host"}`,
+		...variables.map(({ name }) => `--env=${name}`),
+	];
+	/** @type {Record<string, string>} */
+	const files = {};
+
+	if (run === undefined)
+		throw new Failure("run: write the script that the step is to run.");
+	if (isCutOff && allowlist !== undefined)
+		throw new Failure(
+			"disable-network and allowlist disagree; keep one of them.",
+		);
+	for (const [name, value] of Object.entries(inputs)) {
+		if (name in VALUES) args.push(`${VALUES[name]}=${value}`);
+		else if (name in SWITCHES && isSet(inputs, name))
+			args.push(`${SWITCHES[name]}`);
+	}
+	if (allowlist !== undefined) {
+		files.allowlist = allowlist;
+		args.push(`--allowlist=${folder}/allowlist`);
+	}
+	if (path !== undefined) {
+		args.push(`--policy=${path}`);
+	} else if (policy !== undefined) {
+		files["policy.fence"] = policy;
+		args.push(`--policy=${folder}/policy.fence`, "--policy-at-workspace");
+	}
+	return {
+		args: [...args, "--", ...COMMAND],
+		files,
+		workspace,
+		isGuarded,
+		input: `${environment(env, variables)}${run}\n`,
+	};
+}
