@@ -58,7 +58,7 @@ install-library: $(LIBRARIES)
 		install -v -D -m 644 /dev/stdin \
 		$(DESTDIR)$(LIBDIR)/pkgconfig/picket.pc
 	@ln -sf picket.pc $(DESTDIR)$(LIBDIR)/pkgconfig/libpicket.pc
-	@mkdir -p $(DESTDIR)$(MANDIR)/man3
+	@install -d $(DESTDIR)$(MANDIR)/man3
 	@set -e; cd $(DESTDIR)$(MANDIR)/man3; \
 	for f in load free set_approver; do ln -sf libpicket.3 picket_$$f.3; done; \
 	for f in read write delete; do ln -sf picket_open.3 picket_$$f.3; done

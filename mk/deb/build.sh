@@ -10,8 +10,12 @@ arch=$(dpkg --print-architecture)
 docs=$root/usr/share/doc/picket
 
 # The package names whoever made the commit, and bears its date.
-: "${MAINTAINER:=$(git log -1 --format='%an <%ae>')}"
-: "${SOURCE_DATE_EPOCH:=$(git log -1 --format=%ct)}"
+if [ -e .git ]; then
+	: "${MAINTAINER:=$(git log -1 --no-show-signature --format='%an <%ae>')}"
+	: "${SOURCE_DATE_EPOCH:=$(git log -1 --no-show-signature --format=%ct)}"
+fi
+: "${MAINTAINER:=The Picket authors <nobody@picket.invalid>}"
+: "${SOURCE_DATE_EPOCH:=$(date -r VERSION +%s)}"
 export SOURCE_DATE_EPOCH
 
 programs() {

@@ -16,6 +16,11 @@ make -s -C $DISK$CLONE -j"$(nproc)" all native-action >/dev/null
 diff -r "$SOURCE/$BUILD/dist/action" $DISK$CLONE/build/dist/action
 expect '' "$(git -C $DISK$CLONE status --porcelain)"
 
+# An archive of the source has no history to take a maintainer from.
+rm -rf $DISK$CLONE/.git
+make -s -C $DISK$CLONE run-deb >/dev/null
+matches '.+ <.+@.+>' "$(dpkg-deb -f $DISK$CLONE/build/*.deb Maintainer)"
+
 # The guest has no compiler, so the build above stands for its own.
 install /usr/bin/make $DISK/usr/bin
 far_start
