@@ -46,6 +46,7 @@ END
 expect 'kept made sub new tester' "$(echo *) $(<kept) $(stat -c %U made)"
 [[ -e sub/file && ! -e /etc/thrown-away ]]
 
+RUNNER_TOOL_CACHE=/proc/sys unboxed 'outside /proc and /sys'
 mkdir -m 700 /tmp/closed
 unboxed 'cannot use the workspace /tmp/closed' --workspace /tmp/closed
 as_user mkdir "$WORK/a b,c:d"

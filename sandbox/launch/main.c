@@ -120,7 +120,7 @@ view_valid(const struct view *v)
 		const struct sight *s = &v->sights[i];
 
 		valid = s->kind < SIGHT_KINDS && MSG_TEXT_OK(s->path) &&
-		    s->path[0] == '/' && strstr(s->path, "/../") == NULL;
+		    s->path[0] == '/';
 	}
 	return valid;
 }

@@ -68,24 +68,40 @@ make_bone(const char *inside, mode_t mode)
 		fatal("cannot make a place for %s", inside);
 }
 
-/* A link among the system's folders, such as /bin, is only copied. */
+/*
+ * The caller chooses the paths, and we hold a user namespace. So none may lead
+ * to the kernel's files or to our stage, and the only links that we copy are
+ * those in /, such as /bin. Returns false for one of those.
+ */
 static bool
 prepare(const struct sight *sight)
 {
-	char path[STAGED_MAX], target[PATH_MAX] = "";
+	const char *path = sight->path;
+	char real[PATH_MAX];
 	struct stat st;
 
-	if (lstat(sight->path, &st) == -1)
-		fatal("cannot show %s in the sandbox", sight->path);
-	if (!S_ISLNK(st.st_mode) || sight->kind != SIGHT_SYSTEM) {
-		make_bone(sight->path,
-		    S_ISDIR(st.st_mode) ? 0755 : S_IFREG | 0644);
-		return true;
-	}
-	if (readlink(sight->path, target, sizeof(target) - 1) == -1 ||
-	    symlink(target, staged(path, SKELETON, sight->path)) == -1)
-		fatal("cannot show %s in the sandbox", sight->path);
-	return false;
+	if (lstat(path, &st) == -1)
+		fatal("cannot show %s in the sandbox", path);
+	if (S_ISLNK(st.st_mode) && strrchr(path, '/') == path)
+		return false;
+	if (realpath(path, real) == NULL || strcmp(real, path) != 0 ||
+	    path[1] == '\0' || real_within(path, "/proc") ||
+	    real_within(path, "/sys"))
+		fatalx("cannot show %s in the sandbox: it must be a real path, "
+		       "outside /proc and /sys",
+		    path);
+	make_bone(path, S_ISDIR(st.st_mode) ? 0755 : S_IFREG | 0644);
+	return true;
+}
+
+static void
+copy_link(const char *link)
+{
+	char path[STAGED_MAX], target[PATH_MAX] = "";
+
+	if (readlink(link, target, sizeof(target) - 1) == -1 ||
+	    symlink(target, staged(path, SKELETON, link)) == -1)
+		fatal("cannot show %s in the sandbox", link);
 }
 
 static bool
@@ -206,5 +222,7 @@ root_build(const struct view *view, int init, const struct address *front)
 	for (size_t i = 0; i < view->nsights; i++) {
 		if (is_mounted[i])
 			show(&view->sights[i], view->persists);
+		else
+			copy_link(view->sights[i].path);
 	}
 }
