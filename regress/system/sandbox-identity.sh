@@ -23,11 +23,20 @@ box <<'END'
 	expect 'b b' "$(B=b sudo -E printenv B) $(B=b sudo --preserve-env=B printenv B)"
 	expect /root "$(sudo -i pwd)"
 	sudo -v
+	sudo useradd service
+	expect service "$(sudo -u service id -un)"
 	sudo sh -c 'touch /tmp/began; exec sleep 60' &
 	await test -e /tmp/began
 	kill $!
 	exits 143 wait $!
-	sudo dpkg --configure -a
+
+	mkdir -p /tmp/deb/{DEBIAN,usr/share/tiny}
+	printf '%s\n' Package:\ tiny Version:\ 1 Architecture:\ all \
+	    Maintainer:\ none Description:\ none >/tmp/deb/DEBIAN/control
+	dpkg-deb --root-owner-group -b /tmp/deb /tmp/tiny.deb
+	sudo apt-get -qq -o Dir::Etc::SourceParts=- -o Dir::Etc::SourceList=/dev/null \
+	    install /tmp/tiny.deb
+	test -d /usr/share/tiny
 END
 [[ ! -e /usr/new && ! -e /etc/piped ]]
 

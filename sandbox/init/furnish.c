@@ -22,6 +22,10 @@ static const char *const links[][2] = {
 	{ "/usr/bin/sudo", INSIDE_INIT },
 };
 
+/* If these are the machine's, they cannot be opened, and useradd would fail. */
+static const char *const account_files[] = { "/etc/.pwd.lock", "/etc/gshadow",
+	"/etc/shadow" };
+
 static const char *
 variable(const struct order *order, const char *prefix)
 {
@@ -97,6 +101,10 @@ furnish(const struct order *order)
 		unlink(links[i][0]);
 		if (symlink(links[i][1], links[i][0]) == -1)
 			continue;
+	}
+	for (size_t i = 0; i < nitems(account_files); i++) {
+		if (close(open(account_files[i], O_RDONLY)) == -1)
+			unlink(account_files[i]);
 	}
 	add_account(order);
 }
