@@ -59,13 +59,16 @@ check_settings(const char *path)
 	free(text);
 }
 
-/* Folders that are large, and hold no settings. `name` is in a git folder. */
+/* Git's own large folders. A submodule may have the same name. */
 static bool
 is_bulk(const FTSENT *e)
 {
+	char head[PATH_MAX + sizeof("/../HEAD")];
+
+	snprintf(head, sizeof(head), "%s/../HEAD", e->fts_path);
 	return (strcmp(e->fts_name, "objects") == 0 ||
 		   strcmp(e->fts_name, "refs") == 0) &&
-	    strcmp(e->fts_parent->fts_name, "modules") != 0;
+	    access(head, F_OK) == 0;
 }
 
 static FTS *

@@ -59,7 +59,8 @@ void environment_build(void);
 void checkouts_scan(struct words *git_paths);
 
 /* view.c */
-void view_build(struct fence *, const struct words *git_paths);
+/* `kept` stay read-only if the workspace persists. */
+void view_build(struct fence *, const struct words *kept);
 void view_add(const char *path, enum sight_kind);
 /* The innermost sight that holds the path, or NULL. */
 const struct sight *view_holder(const char *path);

@@ -233,8 +233,9 @@ apply_tier(struct options *o)
 void
 sandbox_compile(struct options *o)
 {
-	struct words git_paths = { 0 };
+	struct words kept = { 0 };
 	struct fence *fence = o->fence;
+	char real[PATH_MAX];
 
 	if (o->plan->sandbox.network == NETWORK_HOST && o->nsources > 0)
 		problem(PROBLEM_USAGE,
@@ -249,7 +250,10 @@ sandbox_compile(struct options *o)
 	if (fence != NULL && fence->sections[SECTION_TASK] != 0)
 		apply_tier(o);
 	environment_build();
-	checkouts_scan(&git_paths);
+	checkouts_scan(&kept);
+	/* Else the task could write the rules of its next run. */
+	if (fence != NULL && realpath(o->fence_path, real) != NULL)
+		words_add(&kept, "%s", real);
 	if (!problems_found())
-		view_build(fence, &git_paths);
+		view_build(fence, &kept);
 }

@@ -196,7 +196,7 @@ compare_sights(const void *a, const void *b)
 }
 
 void
-view_build(struct fence *fence, const struct words *git_paths)
+view_build(struct fence *fence, const struct words *kept)
 {
 	const char *cache = environment_get("RUNNER_TOOL_CACHE");
 	char real[PATH_MAX];
@@ -209,8 +209,8 @@ view_build(struct fence *fence, const struct words *git_paths)
 	if (fence != NULL)
 		rules_apply(fence);
 	hide_private_places();
-	for (size_t i = 0; view->persists && i < git_paths->count; i++)
-		view_protect(git_paths->list[i]);
+	for (size_t i = 0; view->persists && i < kept->count; i++)
+		view_protect(kept->list[i]);
 	for (size_t i = 0; view->persists && i < view->nsights; i++) {
 		if (view->sights[i].kind != SIGHT_WRITABLE)
 			pin_folders_above(&view->sights[i]);

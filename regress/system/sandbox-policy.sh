@@ -18,6 +18,7 @@ box --persist --policy p.fence <<'END'
 	expect '' "$(sudo cat .env src/a.pem; sudo ls keys)"
 	fails sudo touch ci/scripts/run
 	fails sudo mv ci moved
+	fails sudo rm p.fence
 	fails sudo mv src moved
 	fails sudo touch missing/deep/file
 	touch ci/other src/b.c
