@@ -49,7 +49,8 @@ for CONTENDER in "${CONTENDERS[@]}"; do
 	esac
 done
 
-# Picket's hooks would slow the others, so each runs only in its own turn.
+# turn CONTENDER FUNCTION. Picket's hooks would slow the others, so each runs
+# only in its own turn.
 turn() {
 	CONTENDER=$1
 	nsenter --net=/run/netns/far bench-tls serve $SERVER server.test &
@@ -58,25 +59,41 @@ turn() {
 	[ "$1" != haproxy ] || haproxy -D -f haproxy.cfg -p haproxy.pid
 	contender_start
 	look_up server
+	"$2"
+	# Last, since the server goes on waiting for this hello.
+	[ "$1" = direct ] || fails tls handshake other.test 2>/dev/null
+	contender_stop
+	[ "$1" != haproxy ] || kill "$(<haproxy.pid)"
+	kill "$server"
+	await not far_listens
+}
+
+shake() {
 	sample shake tls handshake
-	if [ "$1" = direct ]; then
+	if [ "$CONTENDER" = direct ]; then
 		base=$FIGURE
 	else
 		sample added calculate "($FIGURE > $base ? $FIGURE - $base : 0)"
 	fi
-	sample bulk tls bulk
-	sample crowd tls crowd
-	# Last, since the server goes on waiting for this hello.
-	[ "$1" = direct ] || fails tls handshake other.test 2>/dev/null
-	contender_stop
-	kill "$server"
-	await not far_listens
-	[ "$1" != haproxy ] || kill "$(<haproxy.pid)"
 }
 
-for ((round = 0; round < ROUNDS; round++)); do
-	turn direct
-	for ((i = 0; i < ${#guards[@]}; i++)); do
-		turn "${guards[(round + i) % ${#guards[@]}]}"
+load() {
+	sample bulk tls bulk
+	sample crowd tls crowd
+}
+
+# turns COUNT FUNCTION
+turns() {
+	local round i
+
+	for ((round = 0; round < $1; round++)); do
+		turn direct "$2"
+		for ((i = 0; i < ${#guards[@]}; i++)); do
+			turn "${guards[(round + i) % ${#guards[@]}]}" "$2"
+		done
 	done
-done
+}
+
+# The difference is small beside the machine's drift, so these turns are short.
+turns $((4 * ROUNDS)) shake
+turns "$ROUNDS" load

@@ -18,7 +18,7 @@
 #include "regress/bench/load/load.h"
 
 #define PORT	    443
-#define HANDSHAKES  400
+#define HANDSHAKES  100
 #define CROWD	    1000
 #define PATIENCE_MS 10000
 
