@@ -21,6 +21,7 @@ enum stage {
 	STAGE_OPEN,    /* only what was queued before the mark still comes */
 	STAGE_REFUSED, /* and so is all that it sends */
 	STAGE_SILENT,  /* it has sent no byte */
+	STAGE_HEARD,   /* the server has the head, and will soon speak */
 	STAGE_NAMED,   /* allowed, but the server may not have the head yet */
 	/* These never make way. */
 	STAGE_READING,
@@ -32,6 +33,7 @@ static const uint64_t lifetimes_ms[STAGES] = {
 	[STAGE_OPEN] = 10000,
 	[STAGE_REFUSED] = 120000,
 	[STAGE_SILENT] = 300000,
+	[STAGE_HEARD] = 1000,
 	[STAGE_NAMED] = 120000,
 	[STAGE_READING] = 10000,
 	[STAGE_TRACED] = HOLD_MS,
@@ -189,8 +191,6 @@ settle(struct flow *f, enum stage stage)
 	move(f, auditing() ? STAGE_OPEN : stage);
 	if (auditing())
 		tell_steps(&f->ends, STEP_BOTH);
-	else if (stage == STAGE_OPEN)
-		tell_steps(&f->ends, STEP_HEARD);
 }
 
 /* `name` may be NULL. */
@@ -319,7 +319,7 @@ check_segment(struct flow *f, const struct segment *s)
 static void
 take_segment(struct flow *f, const struct segment *s)
 {
-	if (f->stage == STAGE_OPEN) {
+	if (f->stage == STAGE_OPEN || f->stage == STAGE_HEARD) {
 		tell_fate(s, FATE_PASS, STEP_HEARD);
 		move(f, STAGE_OPEN);
 	} else if (f->stage == STAGE_REFUSED) {
@@ -360,6 +360,13 @@ take_stranger(const struct segment *s)
 	}
 }
 
+static bool
+is_allowed(const struct flow *f)
+{
+	return f->stage == STAGE_NAMED || f->stage == STAGE_HEARD ||
+	    f->stage == STAGE_OPEN;
+}
+
 /*
  * A SYN begins a new connection, whatever had its ports before. But with Fast
  * Open, the server's answer to one SYN could be passed off as an answer to
@@ -372,9 +379,7 @@ take_syn(struct flow *f, const struct segment *s)
 	bool again = f != NULL && !f->answered && place_of(f, s) == 0;
 
 	if (f != NULL && !again) {
-		if (f->early &&
-		    !(f->answered &&
-			(f->stage == STAGE_NAMED || f->stage == STAGE_OPEN))) {
+		if (f->early && !(f->answered && is_allowed(f))) {
 			settle(f, STAGE_REFUSED);
 		} else if (has_data && f->stage == STAGE_SILENT &&
 		    !f->answered) {
@@ -401,9 +406,11 @@ take_reply(struct flow *f, const struct segment *s)
 	if ((s->flags & (TH_ACK | TH_RST)) != TH_ACK)
 		return;
 	if (!(s->flags & TH_SYN)) {
-		if (f->stage == STAGE_NAMED && f->proof != 0 &&
+		/* On the server's data, the rules take the last step. */
+		if (is_allowed(f) && f->stage != STAGE_OPEN && f->proof != 0 &&
 		    acked >= f->proof)
-			settle(f, STAGE_OPEN);
+			settle(f,
+			    s->flags & TH_PUSH ? STAGE_OPEN : STAGE_HEARD);
 	} else if (!f->answered && acked >= 0 && acked <= f->sent) {
 		f->answered = true;
 		/* What it did not take of the SYN's data will come again. */
@@ -457,12 +464,16 @@ flows_on_release(const struct message *m)
 static void
 expire(struct flow *f)
 {
-	if (f->stage == STAGE_READING && !auditing())
+	if (f->stage == STAGE_READING && !auditing()) {
 		refuse(f, &(struct segment){ 0 }, VERDICT_CHECK_LIMIT, NULL);
-	else if (f->stage == STAGE_TRACED)
+	} else if (f->stage == STAGE_TRACED) {
 		settle(f, STAGE_REFUSED);
-	else
+	} else if (f->stage == STAGE_HEARD) {
+		tell_steps(&f->ends, STEP_HEARD);
+		move(f, STAGE_OPEN);
+	} else {
 		discard(f);
+	}
 }
 
 static void

@@ -6,6 +6,10 @@
  * see to it that this copy never arrives, and send other bytes in its place.
  * It stays NAMED, with flowd comparing, until the server has acknowledged the
  * head or sends data.
+ *
+ * SYNs and the server's packets are only logged, and the log is saved up. It
+ * is sent off just before a packet is queued, so flowd wakes once and finds
+ * them all in order.
  */
 #include <netinet/in.h>
 #include <netinet/ip.h>
@@ -53,7 +57,6 @@ empty_chains(void)
 {
 	static const uint8_t headers[] = { 20, 32, 40 };
 
-	/* The log keeps it back until the server's answer is logged. */
 	table_chain("names_empty");
 	RULE(tcp_flags_are(TH_SYN, TH_SYN),
 	    log_to(taps->flow_group, HEADERS_MAX, NULL));
@@ -81,7 +84,9 @@ waiting_chain(void)
 	RULE(state_in(STATE_INVALID | STATE_UNTRACKED),
 	    plan->mode == MODE_BLOCK ? drop() : pass());
 	if (plan->mode == MODE_BLOCK) {
-		RULE(queue_to(taps->flow_queue));
+		/* The byte is of no use, but what was saved up goes with it. */
+		RULE(log_now_to(taps->flow_group, 1, NULL),
+		    queue_to(taps->flow_queue));
 		return;
 	}
 	RULES_FOR("grants", listed_in(set, DESTINATION),
@@ -121,7 +126,7 @@ server_chains(void)
 	RULES_FOR("grants", tcp_flags_are(TH_SYN, TH_SYN),
 	    listed_in(set, SOURCE), set_connection_mark(both, waiting));
 	RULE(connection_mark_is(both, 0), pass());
-	RULE(log_now_to(taps->flow_group, HEADERS_MAX, PREFIX_REPLY));
+	RULE(log_to(taps->flow_group, HEADERS_MAX, PREFIX_REPLY));
 	RULE(connection_mark_is(both, named), tcp_flags_are(TH_PUSH, TH_PUSH),
 	    set_connection_mark(both, both));
 

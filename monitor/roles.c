@@ -116,7 +116,7 @@ on_ready(const struct message *m)
 {
 	struct child *child = m->arg;
 
-	if (child == &children[ROLE_DNSD] ||
+	if (child == &children[ROLE_DNSD] || child == &children[ROLE_FLOWD] ||
 	    child == &children[ROLE_RESOLVER] || child == &children[ROLE_FWD])
 		keep_together(child->pid);
 	child->ready = true;

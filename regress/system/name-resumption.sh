@@ -26,3 +26,16 @@ for version in ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3:
     except (ConnectionResetError, ssl.SSLEOFError):
         pass'
 far_never other.test
+
+# Once the server has spoken, the kernel alone carries a connection.
+streams '
+import os, ssl
+tls = ssl.create_default_context().wrap_socket(connect(), server_hostname=GOOD)
+open("open", "w")
+until(lambda: os.path.exists("frozen"))
+tls.sendall(request(GOOD))
+assert tls.recv(12) == b"HTTP/1.1 200"' &
+await test -e open
+freeze "$(role_pid flowd)"
+touch frozen
+wait $!

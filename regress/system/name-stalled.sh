@@ -7,6 +7,10 @@ is_waiting() {
 	    /proc/net/netfilter/nfnetlink_queue
 }
 
+has_open_mark() {
+	conntrack -L -p tcp --dport 443 2>/dev/null | grep "mark=$((0x30000000)) "
+}
+
 far_start
 sink_start
 guard_start --allow allowed.test
@@ -14,7 +18,6 @@ streams '
 import os
 old = connect()
 send(old, hello(GOOD))
-passes(hello(GOOD))
 open("open", "w")
 until(lambda: os.path.exists("frozen"))
 new = connect()
@@ -25,6 +28,7 @@ assert not is_acknowledged(new)
 open("carried", "w")
 new.recv(1)' &
 await test -e open
+await has_open_mark
 freeze "$(role_pid flowd)"
 touch frozen
 await test -e carried
@@ -32,6 +36,6 @@ is_waiting
 kill -KILL "$(role_pid flowd)"
 exits 125 guard_wait
 await no_orphans
-expect 2 "$(find "$STATE" -name 'stream.*' -size +0 | wc -l)"
+expect 1 "$(find "$STATE" -name 'stream.*' -size +0 | wc -l)"
 report 'any(.findings[]; .code == "flowd_died")'
 clean
