@@ -15,19 +15,23 @@ FOREIGN := $(filter-out $(NATIVE),$(DIST_ARCHS))
 
 dist:
 	@sh mk/deps.sh dist-on-$(NATIVE)
+	@sh mk/dist/sysroot.sh $(debian-$(FOREIGN)) $(CACHE) >/dev/null
+	@for arch in $(foreach a,$(DIST_ARCHS),$(debian-$(a))); do \
+		CACHE=$(CACHE) sh mk/runsc.sh $$arch >/dev/null || exit; \
+	done
 	@$(MAKE) --no-print-directory -j$(shell nproc) run-dist
 
 run-dist: $(DIST_ARCHS:%=dist-%)
 	@sh mk/dist/portable.sh $(DIST_ARCHS:%=$(DIST)/%)
-	@CACHE=$(CACHE) sh mk/dist/assemble.sh $(BUILD)/action $(DIST_ARCHS:%=$(DIST)/%)
+	@sh mk/dist/assemble.sh $(BUILD)/action $(DIST_ARCHS:%=$(DIST)/%)
 
 dist-sources: dist
-	@sh mk/dist/sources.sh $(BUILD)/action/bundle/*/share/sbom.cdx.json \
+	@sh mk/dist/sources.sh $(BUILD)/action/bundle/*/sbom.cdx.json \
 		>$(BUILD)/third-party-sources.tar
 
 # For the tests: this machine's programs alone.
 native-action: dist-$(NATIVE)
-	@CACHE=$(CACHE) sh mk/dist/assemble.sh $(DIST)/action $(DIST)/$(NATIVE)
+	@sh mk/dist/assemble.sh $(DIST)/action $(DIST)/$(NATIVE)
 
 # The objects are those of the ordinary build, only linked anew.
 dist-$(NATIVE): all
@@ -66,7 +70,9 @@ BASE_LIBS += -lmd -lhogweed -lnettle -lgmp
 $(SYSCALLS): mk/dist.mk
 $(SHIPPED): $(SYSCALLS) | $(BUILD)/static
 dist-programs: $(SHIPPED)
-	@sh mk/dist/notices.sh $(BUILD)/share $(SYSROOT)/ c unbound $(DIST_STATIC) \
+	@gvisor=$$(CACHE=$(CACHE) sh mk/runsc.sh $(debian-$(DIST_ARCH))) && \
+		ln -sfn $$gvisor $(BUILD)/gvisor
+	@sh mk/dist/notices.sh $(BUILD) $(SYSROOT)/ c unbound $(DIST_STATIC) \
 		$(patsubst -l:lib%.a,%,$(filter -l:%,$(CLI_LIBS)))
 endif
 

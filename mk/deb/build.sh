@@ -64,6 +64,6 @@ Maintainer: $MAINTAINER
 Installed-Size: $(du -sk --apparent-size "$root" | cut -f1)
 Depends: ${needs:?}
 Built-Using: $(dpkg-query -W -f '${source:Package} (= ${source:Version}), ' \
-    libidn2-dev libpsl-dev libunistring-dev | sed 's/, $//')
+    libc6-dev libidn2-dev libpsl-dev libunistring-dev | sed 's/, $//')
 END
 dpkg-deb --root-owner-group --build "$root" "$3/picket_${version}_$arch.deb"

@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: CACHE=FOLDER assemble.sh TREE BUILD...
+# usage: assemble.sh TREE BUILD...
 #
 # Writes the Action's tree. Each BUILD is named after its architecture.
 set -eu
@@ -27,11 +27,12 @@ install -D -m 644 -t "$tree/sandbox" sandbox/action.yml sandbox/*.mjs
 install -D -m 644 -t "$tree/sandbox/tiers" sandbox/tiers/*.fence
 for build; do
 	mkdir -p "$tree/bundle/${build##*/}"
-	cp -r "$build/bin" "$build/libexec" "$build/share" "$tree/bundle/${build##*/}"
-	gvisor=$(sh mk/runsc.sh "$(echo "${build##*/}" | sed s/x64/amd64/)")
-	cp "$gvisor/usr/bin/runsc" "$tree/bundle/${build##*/}/libexec/picket/picket-runsc"
-	cp "$gvisor/usr/share/doc/runsc/copyright" "$tree/bundle/runsc.copyright"
+	cp -r "$build/bin" "$build/libexec" "$build/sbom.cdx.json" \
+	    "$tree/bundle/${build##*/}"
+	cp "$build/gvisor/usr/bin/runsc" \
+	    "$tree/bundle/${build##*/}/libexec/picket/picket-runsc"
 done
+cp "$1/THIRD-PARTY.txt" "$tree/bundle"
 unit_properties >"$tree/bundle/unit.properties"
 sh mk/dist/size.sh "$tree"
 sh mk/dist/manifest.sh "$tree"

@@ -1,12 +1,12 @@
 #!/bin/sh
-# usage: notices.sh FOLDER ROOT ARCHIVE...
+# usage: notices.sh BUILD ROOT ARCHIVE...
 #
-# Writes into FOLDER the SBOM and the licences of those archives, whose packages
-# are installed or unpacked in ROOT.
+# Writes into BUILD the SBOM and the licences of BUILD/gvisor and of those
+# archives, whose packages are installed or unpacked in ROOT.
 set -eu
 export LC_ALL=C
 
-out=$1 docs=${2%/}/usr/share/doc
+out=$1 gvisor=$1/gvisor docs=${2%/}/usr/share/doc
 shift 2
 
 # Prints "PACKAGE LICENCE", once for each package.
@@ -33,7 +33,6 @@ heading() {
 
 list=$(packages "$@")
 list=$(echo "$list" | sort -u)
-mkdir -p "$out"
 
 {
 	cat mk/dist/notice.txt
@@ -41,6 +40,8 @@ mkdir -p "$out"
 		heading "$package"
 		cat "$docs/$package/copyright"
 	done
+	heading runsc
+	cat "$gvisor/licences"
 	for licence in Apache-2.0 GPL-2 GPL-3 LGPL-2.1 LGPL-3 MPL-2.0; do
 		heading "/usr/share/common-licenses/$licence"
 		cat "/usr/share/common-licenses/$licence"
@@ -48,4 +49,7 @@ mkdir -p "$out"
 } >"$out/THIRD-PARTY.txt"
 
 components | jq -Rn -f mk/dist/sbom.jq --arg version "$(cat VERSION)" \
+    --arg runsc "$(dpkg-deb -f "$gvisor/runsc.deb" Version)" \
+    --arg digest "$(sha256sum <"$gvisor/usr/bin/runsc" | cut -c1-64)" \
+    --arg inside "$(dpkg-deb -f "$gvisor/runsc.deb" Built-Using)" \
     --argjson count "$(echo "$list" | wc -l)" >"$out/sbom.cdx.json"

@@ -1,14 +1,13 @@
 #!/bin/sh
 # usage: size.sh TREE
 #
-# Fails if Picket's own programs are too large for some architecture.
+# Fails if Picket's own part is too large for some architecture.
 set -eu
 
 LIMIT=$((5 * 1024 * 1024))
 
 for folder in "$1"/bundle/*/; do
-	size=$(find "$folder/bin" "$folder/libexec" -type f ! -name picket-runsc \
-	    -exec cat {} + | wc -c)
+	size=$(find "$folder" -type f ! -name picket-runsc -exec cat {} + | wc -c)
 	if [ "$size" -ge $LIMIT ]; then
 		echo "$folder has $size bytes without runsc; the limit is 5 MiB." >&2
 		exit 1
