@@ -22,6 +22,8 @@ void become_user(const struct plan *);
 
 /* root.c: makes STAGE_ROOT. */
 void root_build(const struct view *, int init, const struct address *front);
+/* Where runsc is to mount a sight from. The next call overwrites the text. */
+const char *root_source(const struct sight *);
 
 /* runsc.c */
 /* As root. */

@@ -118,23 +118,51 @@ restrict_mount(const char *path, bool writable)
 }
 
 /* No link is followed, so one that is swapped in meanwhile leads nowhere. */
+static bool
+bind_mount(const char *source, const char *target)
+{
+	char from_path[FD_PATH_MAX], to_path[FD_PATH_MAX];
+	int from = real_open(source, O_PATH, 0);
+	int to = real_open(target, O_PATH, 0);
+	bool done = from != -1 && to != -1 &&
+	    mount(fd_path(from_path, from), fd_path(to_path, to), NULL,
+		MS_BIND | MS_REC, NULL) == 0;
+
+	close_quietly(from);
+	close_quietly(to);
+	return done;
+}
+
 static void
 show(const struct sight *sight, bool persists)
 {
 	char source[STAGED_MAX], target[STAGED_MAX];
-	char from_path[FD_PATH_MAX], to_path[FD_PATH_MAX];
-	int from, to;
 
 	staged(source, sight->kind == SIGHT_EMPTY ? SKELETON : "", sight->path);
-	from = real_open(source, O_PATH, 0);
-	to = real_open(staged(target, STAGE_ROOT, sight->path), O_PATH, 0);
-	if (from == -1 || to == -1 ||
-	    mount(fd_path(from_path, from), fd_path(to_path, to), NULL,
-		MS_BIND | MS_REC, NULL) == -1 ||
+	if (!bind_mount(source, staged(target, STAGE_ROOT, sight->path)) ||
 	    !restrict_mount(target, persists && sight->kind == SIGHT_WRITABLE))
 		fatal("cannot show %s in the sandbox", sight->path);
-	close(from);
-	close(to);
+}
+
+/*
+ * runsc follows links in a mount's source, and the user can still put one in
+ * the place of a folder. So it gets a name that only we can change.
+ */
+const char *
+root_source(const struct sight *sight)
+{
+	static char source[sizeof(STAGE "/source-4294967295")];
+	static unsigned count;
+	char shown[STAGED_MAX];
+	struct stat st;
+
+	snprintf(source, sizeof(source), STAGE "/source-%u", count++);
+	if (lstat(staged(shown, STAGE_ROOT, sight->path), &st) == -1 ||
+	    (S_ISDIR(st.st_mode) ? mkdir(source, 0755) :
+				   mknod(source, S_IFREG | 0644, 0)) == -1 ||
+	    !bind_mount(shown, source))
+		fatal("cannot show %s in the sandbox", sight->path);
+	return source;
 }
 
 static int

@@ -55,9 +55,9 @@ spec_mounts(const struct view *view)
 		if (s->kind != SIGHT_WRITABLE && s->kind != SIGHT_READ_ONLY)
 			continue;
 		if (json_array_append_new(mounts,
-			json_pack("{ss,ss,ss+,s[ss]}", "destination", s->path,
-			    "type", "bind", "source", STAGE_ROOT, s->path,
-			    "options", "rbind",
+			json_pack("{ss,ss,ss,s[ss]}", "destination", s->path,
+			    "type", "bind", "source", root_source(s), "options",
+			    "rbind",
 			    s->kind == SIGHT_WRITABLE ? "rw" : "ro")) == -1)
 			fatalx("gVisor cannot mount %s: the name is not UTF-8",
 			    s->path);
