@@ -12,7 +12,7 @@ for _ in 1 2 3; do
 done
 blocked udp $OTHER6 7000
 await grep -q "blocked $OTHER6 (udp 7000)" "$STATE/guard.log"
-expect "other.test $OTHER4 $OTHER6" "$(guard_log | awk '{ print $4 }' | xargs)"
+expect "other.test $OTHER4 $OTHER6" "$(guard_log | awk '{ print $3 }' | xargs)"
 
 job ask n{1..200}.test >/dev/null
 await grep -q 'more than 50 destinations' "$STATE/guard.log"
