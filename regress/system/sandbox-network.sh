@@ -17,6 +17,7 @@ box --allow allowed.test --allow allowed.test:7000 --allow udp://allowed.test:70
 	say tcp allowed.test 7000 guarded
 	say udp $ALLOWED4 7000 datagram
 	curl -fsS --cacert cert.pem https://allowed.test/ >/dev/null
+	exits 35 curl -sk --resolve tenant.test:443:$ALLOWED4 https://tenant.test/
 	expect $ALLOWED4 "\$(lookup +tcp @$THIRD4 allowed.test)"
 	fails say tcp allowed.test 7001
 	fails sudo getent hosts other.test
@@ -24,7 +25,8 @@ box --allow allowed.test --allow allowed.test:7000 --allow udp://allowed.test:70
 	fails sudo socat -u /dev/null TCP:198.51.100.99:7000
 END
 far_got "tcp [^ ]+ 7000 guarded"
-far_never "$OTHER4|other.test"
+far_never "$OTHER4|other.test|tenant.test"
+report 'row("tenant.test"; "blocked").reason == "server_name"'
 report 'row("other.test"; "blocked") and row("allowed.test"; "allowed")'
 matches other.test "$(picket logs "$(jq -r .id ../guard.json)" flows)"
 
