@@ -196,7 +196,12 @@ policy_chains(void)
 	on_upstream("passed");
 	RULE(go_to("rejected"));
 
+	/* Docker, for one, sends its nameserver's port 53 on to another. */
 	table_chain("resolver");
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		RULE(was_translated(),
+		    address_is(ORIGINAL_DESTINATION, &plan->dns.upstreams[i]),
+		    original_dport_is(NS_DEFAULTPORT), pass());
 	on_dns("upstream");
 	RULE(go_to("rejected"));
 }

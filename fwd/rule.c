@@ -256,6 +256,12 @@ dport_is_not(uint16_t port)
 }
 
 void
+original_dport_is(uint16_t port)
+{
+	compare_port(ORIGINAL_DESTINATION, NFT_CMP_EQ, port);
+}
+
+void
 icmp_type_between(uint8_t low, uint8_t high)
 {
 	load_payload(0, NFT_PAYLOAD_TRANSPORT_HEADER, AT_ICMP_TYPE, 1);

@@ -52,6 +52,7 @@ void address_in(enum end, const struct address *, unsigned prefix);
 void sport_is(uint16_t);
 void dport_is(uint16_t);
 void dport_is_not(uint16_t);
+void original_dport_is(uint16_t);
 void icmp_type_between(uint8_t, uint8_t);
 void tcp_flags_are(uint8_t mask, uint8_t);
 void tcp_flags_are_not(uint8_t mask, uint8_t);
