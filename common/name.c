@@ -148,3 +148,17 @@ name_head(const struct name *name, const struct name *suffix, struct name *head)
 	*head = before;
 	return true;
 }
+
+bool
+name_join(const struct name *head, const struct name *suffix, struct name *name)
+{
+	struct name whole = *head;
+	size_t at = head->len - 1;
+
+	if (at + suffix->len > sizeof(whole.wire))
+		return false;
+	whole.len = at + suffix->len;
+	memcpy(&whole.wire[at], suffix->wire, suffix->len);
+	*name = whole;
+	return true;
+}

@@ -38,5 +38,8 @@ void name_tail(const struct name *, unsigned count, struct name *tail);
 /* If the name lies below `suffix`, gives the labels before that. */
 bool name_head(const struct name *, const struct name *suffix,
     struct name *head);
+/* The reverse. False if the name would be too long. */
+bool name_join(const struct name *head, const struct name *suffix,
+    struct name *);
 
 #endif

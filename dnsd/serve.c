@@ -80,6 +80,21 @@ enum search {
 	SEARCH_DETOUR, /* and is only a resolver's way to one that we serve */
 };
 
+/* Will a resolver that goes on from this search domain get to a listed name? */
+static bool
+is_listed_further_on(const struct question *typed, size_t domain, uint64_t now)
+{
+	const struct plan_dns *dns = &self.plan->dns;
+	struct question next = { .type = typed->type };
+
+	while (++domain < dns->nsearch) {
+		if (name_join(&typed->name, &dns->search[domain], &next.name) &&
+		    admit_peek(admit, &next, now) == VERDICT_ALLOWED)
+			return true;
+	}
+	return admit_peek(admit, typed, now) == VERDICT_ALLOWED;
+}
+
 static enum search
 search_kind(const struct question *q, uint64_t now)
 {
@@ -93,7 +108,7 @@ search_kind(const struct question *q, uint64_t now)
 			continue;
 		typed.type = q->type;
 		if (is_localhost(&typed.name) || is_hostname(&typed.name) ||
-		    admit_peek(admit, &typed, now) == VERDICT_ALLOWED)
+		    is_listed_further_on(&typed, i, now))
 			return SEARCH_DETOUR;
 		kind = SEARCH_UNDER;
 	}
