@@ -65,6 +65,7 @@ struct exchange {
 	size_t first;
 	size_t ntries;
 	size_t nfailed;
+	bool replied; /* by libunbound */
 	struct attempt {
 		struct exchange *exchange;
 		size_t upstream;
@@ -75,6 +76,11 @@ static LIST_HEAD(, exchange) exchanges;
 static struct ub_ctx *contexts[UPSTREAMS_MAX];
 static size_t ncontexts, nexchanges, detour;
 static uint64_t detour_until;
+/* The last query on each descriptor. */
+static struct {
+	bool known;
+	uint16_t id;
+} sent[UPSTREAM_FILES];
 
 static void try_next(struct exchange *);
 static void preview(int);
@@ -150,34 +156,67 @@ conclude(struct exchange *x, const void *packet, size_t size)
 	event_del(x->timer);
 }
 
+/* libunbound will not tell a query's id, so we see it on its way out. */
+ssize_t
+send(int fd, const void *packet, size_t size, int flags)
+{
+	struct cursor c = cursor_over(packet, size);
+
+	if (fd >= 0 && fd < UPSTREAM_FILES)
+		sent[fd].known = cursor_u16(&c, &sent[fd].id);
+	return sendto(fd, packet, size, flags, NULL, 0);
+}
+
+/* Only a connected socket uses send(), so the kernel has checked the sender. */
+static bool
+is_awaited(int fd, struct cursor reply)
+{
+	uint16_t id;
+
+	return fd < UPSTREAM_FILES && sent[fd].known &&
+	    cursor_u16(&reply, &id) && id == sent[fd].id;
+}
+
+/* It leads to addresses, or to an SOA which says that there are none. */
+static bool
+is_whole(const struct chain *chain, const struct msg_answer *answer)
+{
+	return answer->family != 0 && answer->naliases > 0 &&
+	    chain->rcode == ns_r_noerror &&
+	    (chain->nfound > 0 || chain->negative_ttl > 0);
+}
+
 /*
- * Fails the question whose reply does not hang together, before libunbound
- * trims that into one that does. Nothing is believed here, since the reply's
- * id is yet to be checked.
+ * libunbound trims a reply to its first name, and asks again for each alias.
+ * That would mend a reply which does not hang together, and lose a whole chain
+ * where the upstream answers for listed names only. So both are settled here.
  */
 static void
 preview(int fd)
 {
 	static uint8_t packet[UINT16_MAX];
-	static struct msg_answer unused;
+	static struct msg_answer answer;
 	struct sockaddr_storage sender;
 	socklen_t len = sizeof(sender);
 	struct exchange *x;
 	struct chain chain;
 	ssize_t size;
 
-	if (self.plan->mode == MODE_AUDIT)
-		return;
 	size = recvfrom(fd, packet, sizeof(packet), MSG_PEEK | MSG_DONTWAIT,
 	    (struct sockaddr *)&sender, &len);
 	/* Only a datagram has a sender. */
-	if (size <= 0 || len == 0 ||
-	    !chain_read(&chain, &unused, packet, size) || chain.sound)
+	if (size <= 0 || len == 0 || !chain_read(&chain, &answer, packet, size))
+		return;
+	if (!chain.sound && self.plan->mode == MODE_AUDIT)
+		return;
+	if (chain.sound &&
+	    !(is_whole(&chain, &answer) &&
+		is_awaited(fd, cursor_over(packet, size))))
 		return;
 	LIST_FOREACH(x, &exchanges, entry) {
 		if (x->done != NULL &&
 		    question_compare(&x->question, &chain.question) == 0)
-			conclude(x, NULL, 0);
+			conclude(x, chain.sound ? packet : NULL, size);
 	}
 }
 
@@ -188,13 +227,15 @@ on_reply(void *arg, int rcode, void *packet, int len, int security,
 	struct attempt *try = arg;
 	struct exchange *x = try->exchange;
 
-	if (x->done != NULL && rcode == ns_r_noerror) {
+	if (!x->replied && rcode == ns_r_noerror) {
+		x->replied = true;
 		/* It has overtaken one that is still silent. */
 		if ((size_t)(try - x->tries) > x->nfailed) {
 			detour = try->upstream;
 			detour_until = now_ms() + DETOUR_MS;
 		}
-		conclude(x, packet, len);
+		if (x->done != NULL)
+			conclude(x, packet, len);
 	} else if (x->done != NULL) {
 		if (++x->nfailed == ncontexts)
 			conclude(x, NULL, 0);
