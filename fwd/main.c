@@ -388,7 +388,8 @@ main(void)
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),
 	    .jail = FD_JAIL,
 	    .capabilities = CAP_BIT(CAP_NET_ADMIN),
-	    .max_files = 32,
+	    /* It also caps those that all guards' fwds have in flight. */
+	    .max_files = 1024,
 	    .max_memory = 256 << 20,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
