@@ -87,6 +87,15 @@ thaw() {
 	echo 0 >"$CGROUPS/frozen/cgroup.freeze"
 }
 
+# warp HOW changes the table on its way from fwd to the kernel; see warp.c.
+warp() {
+	local fwd=$STAGE/libexec/picket/picket-fwd
+
+	[ -e "$fwd.real" ] || cp "$fwd" "$fwd.real"
+	printf '%s\n' '#!/bin/sh' \
+	    "WARP=$1 LD_PRELOAD=$STAGE/regress/warp.so exec $fwd.real" >"$fwd"
+}
+
 # A zombie counts as gone.
 alive() {
 	grep -sq '^State:.[^ZX]' "/proc/$1/status"

@@ -8,6 +8,11 @@ $(BUILD)/regress/dial-musl: regress/harness/dial.c
 	@mkdir -p $(@D)
 	@musl-gcc -static $(WARNINGS) -o $@ $<
 
+$(BUILD)/regress/warp.so: regress/harness/warp.c
+	@echo "CC $<"
+	@mkdir -p $(@D)
+	@$(CC) -shared -fPIC $(WARNINGS) -o $@ $< -lmnl
+
 $(BUILD)/regress/%.class: regress/harness/%.java
 	@echo "JAVAC $<"
 	@javac -d $(@D) $<
@@ -17,4 +22,4 @@ $(BUILD)/regress/fetch-go: regress/harness/fetch.go
 	@CGO_ENABLED=0 GOCACHE=$(abspath $(BUILD))/go go build -o $@ $<
 
 system_NEEDS += $(addprefix $(BUILD)/regress/,inject dial-glibc dial-musl \
-	Dial.class Fetch.class fetch-go)
+	Dial.class Fetch.class fetch-go warp.so)

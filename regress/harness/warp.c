@@ -1,0 +1,66 @@
+/*
+ * Preloaded into fwd, this changes what the kernel gets of a new table:
+ *
+ *	WARP=old	no table with flags, as for persist before Linux 6.9
+ *	WARP=dormant	a table that does nothing
+ *	WARP=policy	a hook whose policy is not the one that was sent
+ *	WARP=reversed	each chain's rules in reverse order
+ */
+#include <sys/socket.h>
+
+#include <netinet/in.h>
+
+#include <errno.h>
+#include <libmnl/libmnl.h>
+#include <linux/netfilter.h>
+#include <linux/netfilter/nf_tables.h>
+#include <linux/netfilter/nfnetlink.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool
+is_wanted(const struct nlmsghdr *nlh, int type, const char *how)
+{
+	const char *wanted = getenv("WARP");
+
+	return nlh->nlmsg_type == (NFNL_SUBSYS_NFTABLES << 8 | type) &&
+	    wanted != NULL && strcmp(wanted, how) == 0;
+}
+
+/* False if the attribute is missing or zero. */
+static bool
+replace(const struct nlmsghdr *nlh, uint16_t type, uint32_t value)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, nlh, sizeof(struct nfgenmsg)) {
+		if (mnl_attr_get_type(attr) == type && mnl_attr_get_u32(attr)) {
+			*(uint32_t *)mnl_attr_get_payload(attr) = htonl(value);
+			return true;
+		}
+	}
+	return false;
+}
+
+ssize_t
+send(int fd, const void *data, size_t size, int flags)
+{
+	int left = size;
+
+	for (struct nlmsghdr *nlh = (void *)data; mnl_nlmsg_ok(nlh, left);
+	     nlh = mnl_nlmsg_next(nlh, &left)) {
+		if (is_wanted(nlh, NFT_MSG_NEWTABLE, "old") &&
+		    replace(nlh, NFTA_TABLE_FLAGS, 0)) {
+			errno = EOPNOTSUPP;
+			return -1;
+		}
+		if (is_wanted(nlh, NFT_MSG_NEWTABLE, "dormant"))
+			replace(nlh, NFTA_TABLE_FLAGS, NFT_TABLE_F_DORMANT);
+		if (is_wanted(nlh, NFT_MSG_NEWCHAIN, "policy"))
+			replace(nlh, NFTA_CHAIN_POLICY, NF_DROP);
+		if (is_wanted(nlh, NFT_MSG_NEWRULE, "reversed"))
+			nlh->nlmsg_flags &= ~NLM_F_APPEND;
+	}
+	return sendto(fd, data, size, flags, NULL, 0);
+}
