@@ -29,6 +29,8 @@ static const struct permit permits[] = {
 	/* Netlink, on the sockets that the monitor opened. */
 	PERMIT(sendto),
 	PERMIT(recvfrom),
+	PERMIT_IF(setsockopt, { 1, SCMP_CMP_EQ, SOL_NETLINK, 0 },
+	    { 2, SCMP_CMP_EQ, NETLINK_ADD_MEMBERSHIP, 0 }),
 	/* Copying one of those for the role that reads it. */
 	PERMIT(dup),
 };
@@ -51,6 +53,7 @@ static struct {
 
 static struct peer peers[ROLES];
 static struct msg_firewall setup;
+static bool watching;
 static int sockets[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
 static void
@@ -78,7 +81,7 @@ was_changed(bool busy)
 	static struct messages notices;
 	int error;
 
-	if (sockets[NETLINK_USE_WATCH] == -1)
+	if (!watching)
 		return false;
 	error = netlink_collect(sockets[NETLINK_USE_WATCH], &notices);
 	MESSAGES_FOREACH(nlh, &notices) {
@@ -90,14 +93,30 @@ was_changed(bool busy)
 	return error != 0 && ledger->installed && table_verify() != NULL;
 }
 
+static event_fn on_notice;
+
+static void
+watch(void)
+{
+	int fd = sockets[NETLINK_USE_WATCH], group = NFNLGRP_NFTABLES;
+
+	if (watching)
+		return;
+	if (setsockopt(fd, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &group,
+		sizeof(group)) == -1)
+		fatal("cannot watch the firewall");
+	role_watch(fd, on_notice, NULL);
+	watching = true;
+}
+
 static void
 install(bool replace)
 {
 	const char *difference;
+	uint32_t flags;
 
 	if ((errno = table_install(replace)) != 0) {
 		int error = errno;
-		uint32_t flags;
 
 		if (!replace && table_exists(&flags))
 			fatalx("the nftables table \"inet %s\" exists already: "
@@ -108,6 +127,9 @@ install(bool replace)
 		fatal("cannot install the firewall; see picket check-support");
 	}
 	ledger->installed = true;
+	/* Without an owner, any reload of the machine's firewall removes it. */
+	if (!table.owned)
+		watch();
 	was_changed(true);
 	if ((difference = table_verify()) != NULL)
 		fatalx("the firewall did not read back as written: %s differs",
@@ -288,7 +310,7 @@ on_start(const struct message *m)
 			    sockets[NETLINK_USE_ROUTE]);
 		close(sockets[NETLINK_USE_DIAG]);
 		close(sockets[NETLINK_USE_ROUTE]);
-		role_watch(sockets[NETLINK_USE_WATCH], on_notice, NULL);
+		watch();
 	}
 	if (!restarted)
 		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
@@ -327,6 +349,8 @@ on_table_undo(const struct message *m)
 
 	if (!ledger->installed)
 		return true;
+	if (self.plan->scope == SCOPE_COMMAND && was_changed(true))
+		repair();
 	ledger->counters = read_counters();
 	if (self.plan->scope == SCOPE_COMMAND && self.plan->name_check &&
 	    self.plan->mode == MODE_BLOCK && table_count(CHAIN_CHECKED) > 0)

@@ -179,7 +179,8 @@ table_install(bool replace)
 {
 	int error = install_with(OWNED, replace);
 
-	return error == EOPNOTSUPP ? install_with(0, replace) : error;
+	table.owned = error != EOPNOTSUPP;
+	return table.owned ? error : install_with(0, replace);
 }
 
 int

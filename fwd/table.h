@@ -29,6 +29,7 @@ extern struct table {
 	struct messages rules;
 	struct set *first_set;
 	const char *chain; /* that rules are now added to */
+	bool owned;	   /* so the kernel lets nobody else change it */
 } table;
 
 /* A chain's rules follow it. They may jump to chains that come later. */

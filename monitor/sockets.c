@@ -9,7 +9,6 @@
 
 #include <arpa/nameser.h>
 #include <bsd/stdlib.h>
-#include <linux/netfilter/nfnetlink.h>
 #include <linux/netlink.h>
 #include <unistd.h>
 
@@ -112,10 +111,9 @@ open_sides(void)
 }
 
 static int
-open_netlink(int protocol, uint32_t groups, uint32_t *port_id)
+open_netlink(int protocol, uint32_t *port_id)
 {
-	struct sockaddr_nl name = { .nl_family = AF_NETLINK,
-		.nl_groups = groups };
+	struct sockaddr_nl name = { .nl_family = AF_NETLINK };
 	socklen_t len = sizeof(name);
 	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol);
 
@@ -135,7 +133,7 @@ open_netlink(int protocol, uint32_t groups, uint32_t *port_id)
 static void
 open_name_check(void)
 {
-	netlinks[NETLINK_USE_FLOW] = open_netlink(NETLINK_NETFILTER, 0, NULL);
+	netlinks[NETLINK_USE_FLOW] = open_netlink(NETLINK_NETFILTER, NULL);
 	set_option(netlinks[NETLINK_USE_FLOW], SOL_SOCKET, SO_RCVBUFFORCE,
 	    32 << 20);
 	if ((bindings = memfd_create("bindings", MFD_CLOEXEC)) == -1 ||
@@ -146,16 +144,13 @@ open_name_check(void)
 void
 sockets_open(void)
 {
-	netlinks[NETLINK_USE_TABLE] = open_netlink(NETLINK_NETFILTER, 0,
+	netlinks[NETLINK_USE_TABLE] = open_netlink(NETLINK_NETFILTER,
 	    &firewall.port_id);
-	netlinks[NETLINK_USE_LOG] = open_netlink(NETLINK_NETFILTER, 0, NULL);
-	netlinks[NETLINK_USE_DIAG] = open_netlink(NETLINK_SOCK_DIAG, 0, NULL);
-	if (self.plan->scope == SCOPE_MACHINE) {
-		netlinks[NETLINK_USE_WATCH] = open_netlink(NETLINK_NETFILTER,
-		    1 << (NFNLGRP_NFTABLES - 1), NULL);
-		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, 0,
-		    NULL);
-	}
+	netlinks[NETLINK_USE_LOG] = open_netlink(NETLINK_NETFILTER, NULL);
+	netlinks[NETLINK_USE_DIAG] = open_netlink(NETLINK_SOCK_DIAG, NULL);
+	netlinks[NETLINK_USE_WATCH] = open_netlink(NETLINK_NETFILTER, NULL);
+	if (self.plan->scope == SCOPE_MACHINE)
+		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, NULL);
 	if (self.plan->name_check)
 		open_name_check();
 	open_front();
@@ -181,8 +176,7 @@ give_netlinks(void)
 	/* This one must close when fwd dies. */
 	chan_send_fd(role_chan(ROLE_FWD), MSG_NETLINK,
 	    &(struct msg_netlink){ NETLINK_USE_HOLD },
-	    sizeof(struct msg_netlink),
-	    open_netlink(NETLINK_NETFILTER, 0, NULL));
+	    sizeof(struct msg_netlink), open_netlink(NETLINK_NETFILTER, NULL));
 	chan_send(role_chan(ROLE_FWD), MSG_FIREWALL, &firewall,
 	    sizeof(firewall));
 }

@@ -31,9 +31,9 @@ enum netlink_use {
 	NETLINK_USE_LOG,   /* fwd binds it, and auditd reads it */
 	NETLINK_USE_HOLD,  /* the queue of refused SYNs */
 	NETLINK_USE_FLOW,  /* fwd binds it, and flowd reads it */
-	NETLINK_USE_WATCH, /* for the machine's scope only */
+	NETLINK_USE_WATCH, /* notices of changes to the ruleset */
 	NETLINK_USE_DIAG,
-	NETLINK_USE_ROUTE, /* likewise */
+	NETLINK_USE_ROUTE, /* for the machine's scope only */
 	NETLINK_USES,
 };
 
