@@ -25,6 +25,7 @@ static struct {
 	bool tcp;
 } listeners[LISTENERS_MAX];
 static size_t nlisteners;
+static bool heard_from_fwd;
 
 static bool
 on_listener(const struct message *m)
@@ -46,6 +47,19 @@ on_start(const struct message *m)
 	return true;
 }
 
+/*
+ * Conntrack may start only with the table, which would then refuse the reply
+ * to an earlier question.
+ */
+static void
+fetch_if_ready(void)
+{
+	if (!heard_from_fwd || peers[ROLE_RESOLVER].chan == NULL)
+		return;
+	needed_resolve();
+	lookup_prefetch();
+}
+
 /* Until there is a resolver, queries are better left in their sockets. */
 static void
 resolver_up(void)
@@ -57,8 +71,15 @@ resolver_up(void)
 			udp_listen(listeners[i].fd);
 	}
 	nlisteners = 0;
-	needed_resolve();
-	lookup_prefetch();
+	fetch_if_ready();
+}
+
+static void
+start_afresh(void)
+{
+	lookup_forget_all();
+	heard_from_fwd = true;
+	fetch_if_ready();
 }
 
 /* The table may have been made anew while fwd was away. */
@@ -66,13 +87,13 @@ static void
 fwd_down(void)
 {
 	lookup_fail_pending();
-	lookup_forget_all();
+	start_afresh();
 }
 
 static bool
 on_grants_lost(const struct message *m)
 {
-	lookup_forget_all();
+	start_afresh();
 	return true;
 }
 

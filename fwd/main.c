@@ -137,6 +137,12 @@ install(bool replace)
 }
 
 static void
+announce_table(void)
+{
+	chan_send(peers[ROLE_DNSD].chan, MSG_GRANTS_LOST, NULL, 0);
+}
+
+static void
 repair(void)
 {
 	uint32_t flags;
@@ -148,7 +154,7 @@ repair(void)
 	    nft.table);
 	ledger->counters = read_counters();
 	install(table_exists(&flags));
-	chan_send(peers[ROLE_DNSD].chan, MSG_GRANTS_LOST, NULL, 0);
+	announce_table();
 }
 
 static void
@@ -404,6 +410,8 @@ main(void)
 {
 	peers[ROLE_RESOLVER].table = from_resolver;
 	peers[ROLE_DNSD].table = role_takes_nothing;
+	/* Peers come after MSG_START, so the table stands by then. */
+	peers[ROLE_DNSD].up = announce_table;
 	peers[ROLE_AUDITD].table = from_auditd;
 	peers[ROLE_AUDITD].up = auditd_up;
 	peers[ROLE_FLOWD] = rulings_peer();
