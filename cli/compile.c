@@ -1,4 +1,6 @@
 /* From parsed options to a finished plan. */
+#include <sys/resource.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -72,6 +74,19 @@ load_endpoints(struct options *o, const char *path)
 	load_list(o, path, DIALECT_ANY_DEPTH);
 }
 
+/* The roles inherit our limits, and would die of these halfway through. */
+static void
+check_limit(int resource, rlim_t least, const char *what, char option)
+{
+	struct rlimit limit;
+
+	if (getrlimit(resource, &limit) == 0 && limit.rlim_cur < least)
+		problem(PROBLEM_MACHINE,
+		    "Picket needs a limit of at least %ju %s; raise it with "
+		    "ulimit -%c",
+		    (uintmax_t)least, what, option);
+}
+
 void
 options_compile(struct options *o)
 {
@@ -107,6 +122,10 @@ options_compile(struct options *o)
 		problem(PROBLEM_MACHINE, "%s", lack);
 	if (o->takes & TAKES_SANDBOX)
 		sandbox_compile(o);
+	if (guards) {
+		check_limit(RLIMIT_NOFILE, 64, "open files", 'n');
+		check_limit(RLIMIT_FSIZE, 32 << 20, "bytes a file", 'f');
+	}
 	/* Last, so that bad input leaves no file behind. */
 	if (o->report != NULL && !problems_found()) {
 		o->report_fd = account_open(file_rights(o), o->report,
