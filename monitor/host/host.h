@@ -39,6 +39,7 @@ extern struct job {
 	gid_t *groups;
 	size_t ngroups;
 	char name[LOGIN_NAME_MAX];
+	bool has_account;
 	bool keeps_sudo;
 	bool keeps_containers;
 } job;

@@ -155,11 +155,11 @@ describe_job(const struct plan *plan)
 {
 	const struct passwd *pw = getpwuid(plan->uid);
 
-	if (pw == NULL)
-		fatalx("uid %u has no account; name the runner's with --user",
-		    plan->uid);
 	job.account = (struct account){ plan->uid, plan->gid };
-	snprintf(job.name, sizeof(job.name), "%s", pw->pw_name);
+	if ((job.has_account = pw != NULL))
+		snprintf(job.name, sizeof(job.name), "%s", pw->pw_name);
+	else
+		snprintf(job.name, sizeof(job.name), "uid %u", plan->uid);
 	job.groups = account_groups(&job.account, &job.ngroups);
 	job.keeps_sudo = plan->preserve_sudo || plan->mode == MODE_AUDIT;
 	job.keeps_containers = plan->preserve_containers ||

@@ -166,6 +166,12 @@ sudo_check(void)
 	program_open(&visudo, "visudo");
 	if (job.keeps_sudo)
 		return;
+	for (size_t i = 0; !job.has_account && i < nitems(sudos); i++) {
+		if (sudos[i].name != NULL)
+			fatalx("%s has no account, so sudo cannot list its "
+			       "grants; name the runner's with --user",
+			    job.name);
+	}
 	if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 0)
 		fatalx("cannot try sudo under no_new_privs; start Picket "
 		       "without NoNewPrivileges");
