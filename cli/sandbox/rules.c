@@ -193,6 +193,10 @@ deny_write(const struct fence_rule *rule)
 static void
 allow_read(const struct fence_rule *rule)
 {
+	if (rule->flags & FENCE_UNBOUND)
+		log_warnx("warning: line %u: %s is not shown, since a task can "
+			  "replace a symbolic link in it; write the real path",
+		    rule->line, rule->text);
 	expand(rule, show);
 }
 
@@ -216,7 +220,7 @@ for_each(enum fence_list list, bool allow,
 	for (const struct fence_rule *r = fence->rules;
 	     r < &fence->rules[fence->nrules]; r++) {
 		if (r->list == list && (r->effect == EFFECT_ALLOW) == allow &&
-		    !(r->flags & (FENCE_SYSTEM | FENCE_UNBOUND)))
+		    !(r->flags & FENCE_SYSTEM))
 			act(r);
 	}
 }
@@ -224,6 +228,7 @@ for_each(enum fence_list list, bool allow,
 void
 rules_apply(struct fence *f)
 {
+	f->workspace = sandbox.workspace;
 	if ((errno = fence_bind(f)) != 0)
 		fatal("cannot follow the policy's paths");
 	fence = f;

@@ -62,11 +62,16 @@ fence_folder(const char *file, char folder[PATH_MAX])
 static bool
 is_planted(const struct fence *f, const char *real)
 {
+	struct decision d = fence_judge_path(f, LIST_WRITE, real);
 	const char *name;
 	bool open_to_us;
 	int folder;
 
-	if (fence_judge_path(f, LIST_WRITE, real).effect == EFFECT_DENY)
+	if (f->workspace != NULL && real_within(real, f->workspace))
+		return true;
+	/* A deny that has followed a link may have been led here. */
+	if (d.effect == EFFECT_DENY &&
+	    (d.rule == NULL || !(d.rule->flags & FENCE_DERIVED)))
 		return false;
 	folder = real_parent(real, &name);
 	open_to_us = faccessat(folder, ".", W_OK, 0) == 0;
@@ -82,10 +87,9 @@ is_trusted(const void *fence, const char *link)
 }
 
 static int
-derive(struct fence *f, size_t from, enum fence_list list, const char *root,
-    const char *wild)
+derive(struct fence *f, struct fence_rule rule, enum fence_list list,
+    const char *root, const char *wild)
 {
-	struct fence_rule rule = f->rules[from];
 	bool joined = wild[0] != '\0' && root[1] != '\0';
 	char pattern[PATH_MAX];
 
@@ -102,7 +106,7 @@ derive(struct fence *f, size_t from, enum fence_list list, const char *root,
 static int
 bind_path(struct fence *f, size_t i)
 {
-	struct fence_rule *rule = &f->rules[i];
+	struct fence_rule *rule = &f->rules[i], twin = *rule;
 	const char *wild = &rule->pattern[rule->fixed];
 	struct walk walk = { .arg = f };
 	char root[PATH_MAX], real[PATH_MAX];
@@ -114,9 +118,14 @@ bind_path(struct fence *f, size_t i)
 	fence_root(rule, root);
 	if (real_path(&walk, root, real) == EPERM && real[0] == '\0')
 		rule->flags |= FENCE_UNBOUND;
+	/* Following the link could open more, and so could dropping the ask. */
+	if ((rule->flags & FENCE_UNBOUND) && rule->effect == EFFECT_ASK) {
+		real_path(&(struct walk){ 0 }, root, real);
+		twin.effect = EFFECT_DENY;
+	}
 	if (real[0] == '\0' || strcmp(real, root) == 0)
 		return 0;
-	return derive(f, i, rule->list, real, wild);
+	return derive(f, twin, rule->list, real, wild);
 }
 
 /*
@@ -134,7 +143,7 @@ bind_name(struct fence *f, size_t i)
 
 	while (error == 0 && real_program(&folders, name, found)) {
 		if (real_path(&walk, found, real) == 0)
-			error = derive(f, i, LIST_PROGRAM, real, "");
+			error = derive(f, f->rules[i], LIST_PROGRAM, real, "");
 		bound = true;
 	}
 	if (!denied)
@@ -145,7 +154,7 @@ bind_name(struct fence *f, size_t i)
 		bound = real_path(&walk, found, real) == 0 &&
 		    (denied || !is_planted(f, real));
 		if (bound)
-			error = derive(f, i, LIST_PROGRAM, real, "");
+			error = derive(f, f->rules[i], LIST_PROGRAM, real, "");
 	}
 	return error;
 }
@@ -158,7 +167,8 @@ bind_terminal(struct fence *f, size_t i)
 
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
 		if (ttyname_r(fd, name, sizeof(name)) == 0)
-			return derive(f, i, f->rules[i].list, name, "");
+			return derive(f, f->rules[i], f->rules[i].list, name,
+			    "");
 	}
 	return 0;
 }

@@ -159,7 +159,16 @@ fence_decision(const struct fence *f, uint32_t rank)
 struct decision
 fence_judge_path(const struct fence *f, enum fence_list list, const char *path)
 {
-	return fence_decision(f, index_find(f->indexes[list], path).self);
+	uint32_t rank = index_find(f->indexes[list], path).self, named;
+
+	/* Asking about a name holds for any file of that name that may run. */
+	if (list == LIST_PROGRAM && rank != 0) {
+		named = index_find(f->indexes[LIST_COMMAND], strrchr(path, '/'))
+			    .self;
+		if (named >> RANK_SHIFT > rank >> RANK_SHIFT)
+			rank = named;
+	}
+	return fence_decision(f, rank);
 }
 
 struct decision

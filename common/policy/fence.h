@@ -58,6 +58,7 @@ struct fence {
 	char *folder;
 	char *home; /* NULL if there is none */
 	char *words;
+	const char *workspace; /* a sandbox's, written without any rule */
 };
 
 struct fence_source {

@@ -34,5 +34,16 @@ unboxed 'line 2: .* cannot be kept' --persist --policy p.fence
 ln -s ci link
 printf '[filesystem]\ndeny write ./link/**\n' >p.fence
 unboxed 'symbolic link' --persist --policy p.fence
+
+# A task, or a checkout, may have left any link in the workspace.
+printf '[filesystem]\nallow write ./link/**\n' >p.fence
+box --persist --policy p.fence <<<'fails sudo touch src/c.c; fails sudo touch link/c.c'
+ln -s /tmp/logs/db planted
+ln -s app /tmp/logs/current
+printf '[filesystem]\nallow read ./planted/**, /tmp/logs/current/**\n' >p.fence
+said=$(box --policy p.fence 2>&1 <<<'echo /tmp/logs/*/log')
+matches '^/tmp/logs/app/log$' "$said"
+matches 'line 2: ./planted/.* symbolic link' "$said"
+
 printf '[process]\nallow command ls\n' >p.fence
 unboxed 'p.fence:1.*\[process\] cannot be enforced' --policy p.fence

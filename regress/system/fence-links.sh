@@ -1,0 +1,27 @@
+#!/bin/bash
+# No link or other folder takes a file from under an ask, or into an allow.
+. regress/harness/fence.sh
+
+mkdir -p data/keys tools way /tmp/private
+echo text | tee data/plain data/keys/key /tmp/private/file >/dev/null
+ln -s data/keys keys
+policy 'allow read ./**' 'allow write ./**' 'ask read ./keys/**'
+fenced 'cat data/plain'
+denied 'cat keys/key'
+
+# An earlier run has led a deny onto the folder in which it left a link.
+ln -s /tmp/private planted
+ln -s way ci
+ln -s .. way/scripts
+policy 'allow write ./**' 'deny write ./ci/scripts/**' 'allow read ./planted/**, ./data/**'
+fenced 'cat data/plain'
+denied 'cat /tmp/private/file'
+
+# Like most tools of a user's, these are not on the PATH that sudo leaves.
+cp /bin/true tools/deploy
+cp /bin/true tools/build
+policy 'allow read ./**'
+echo 'ask command deploy' >>p.fence
+fenced tools/build
+denied tools/deploy
+matches '^ask' "$(picket check p.fence command ./tools/deploy .)"
