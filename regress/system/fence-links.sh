@@ -1,5 +1,5 @@
 #!/bin/bash
-# No link or other folder takes a file from under an ask, or into an allow.
+# No link, move or other folder takes a file from under an ask or a deny.
 . regress/harness/fence.sh
 
 mkdir -p data/keys tools way /tmp/private
@@ -25,3 +25,11 @@ echo 'ask command deploy' >>p.fence
 fenced tools/build
 denied tools/deploy
 matches '^ask' "$(picket check p.fence command ./tools/deploy .)"
+
+# Moved, a file would be written under its other names too.
+mkdir -p tree/kept free
+echo text | tee tree/kept/file free/file >/dev/null
+policy 'allow read ./**' 'allow write ./**' 'allow delete ./**' 'deny write ./tree/kept/**'
+fenced 'perl -e "rename q(free), q(moved) or die \$!"'
+denied 'perl -e "rename q(tree/kept/file), q(file) or die \$!"'
+denied 'perl -e "rename q(tree), q(other) or die \$!"'

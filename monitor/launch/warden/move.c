@@ -76,9 +76,13 @@ handle_remove(struct trap *t)
 }
 
 static bool
-gains_reading(const char *from, const char *to)
+gains_access(const char *from, const char *to)
 {
-	return verdict_effect(LIST_READ, to) < verdict_effect(LIST_READ, from);
+	for (size_t i = LIST_READ; i <= LIST_WRITE; i++) {
+		if (verdict_effect(i, to) < verdict_effect(i, from))
+			return true;
+	}
+	return false;
 }
 
 /* Landlock's rights go with a folder, so they must hold where it ends up. */
@@ -100,13 +104,14 @@ may_move(struct move *m, int parent, const char *name, bool folder)
 	bool may = true;
 	DIR *dir;
 
-	if (m->count++ == MOVED_MAX || gains_reading(m->from, m->to) ||
+	if (m->count++ == MOVED_MAX || gains_access(m->from, m->to) ||
 	    verdict_effect(LIST_DELETE, m->from) > m->deleting ||
 	    verdict_effect(LIST_WRITE, m->to) > m->writing ||
 	    (folder && carries_rights(m)))
 		return false;
 	if (!folder ||
 	    (rights_cover(LIST_READ, m->from) &&
+		rights_cover(LIST_WRITE, m->from) &&
 		rights_cover(LIST_DELETE, m->from) &&
 		rights_cover(LIST_WRITE, m->to)))
 		return true;
@@ -189,9 +194,7 @@ link_objects(const struct trap *t, const struct object *from,
 	if (EXISTS(to))
 		return EEXIST;
 	if (verdict_effect(LIST_WRITE, to->pin.real) != EFFECT_DENY &&
-	    (gains_reading(from->pin.real, to->pin.real) ||
-		verdict_effect(LIST_WRITE, to->pin.real) <
-		    verdict_effect(LIST_WRITE, from->pin.real)))
+	    gains_access(from->pin.real, to->pin.real))
 		return EXDEV;
 	if (!verdict_permits(LIST_WRITE, to->pin.real, ""))
 		return EACCES;
