@@ -4,7 +4,7 @@
 
 #include "common/policy/plan.h"
 
-#define DNS_OVER_TLS_PORT 853
+#define DNS_OVER_TLS_PORT  853
 #define SURVEY_SOCKETS_MAX 16384
 #define UPLINKS_MAX	   64
 

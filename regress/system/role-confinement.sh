@@ -5,11 +5,11 @@
 guard_start
 for account in resolver:65520 fwd:65521 dnsd:65522 auditd:65523 flowd:65525; do
 	role=${account%:*} uid=${account#*:}
-	pid=$(role_pid $role)
+	pid=$(role_pid "$role")
 	capabilities=0000000000000000
-	[ $role != fwd ] || capabilities=0000000000001000 # CAP_NET_ADMIN
+	[ "$role" != fwd ] || capabilities=0000000000001000 # CAP_NET_ADMIN
 
-	expect $STAGE/libexec/picket/picket-$role "$(readlink "/proc/$pid/exe")"
+	expect $STAGE/libexec/picket/picket-"$role" "$(readlink "/proc/$pid/exe")"
 	expect "$uid $uid $uid $uid" "$(proc_status "$pid" Uid)"
 	expect "$uid $uid $uid $uid" "$(proc_status "$pid" Gid)"
 	expect '' "$(proc_status "$pid" Groups)"
