@@ -1,6 +1,6 @@
 // From the step's inputs to picket's command line. picket judges the values.
 import { createHash } from "node:crypto";
-import { Failure } from "./runner.mjs";
+import { Failure, say } from "./runner.mjs";
 
 /**
  * @typedef {Record<string, string | undefined>} Environment
@@ -64,7 +64,6 @@ const HARDEN_RUNNER = {
 	"disable-telemetry": "Picket sends none",
 	"disable-file-monitoring": "Picket monitors no files",
 	"deploy-on-self-hosted-vm": "write ephemeral: true",
-	token: "Picket calls no API",
 	"api-key": "Picket calls no API",
 	"use-policy-store": "list the hosts in allowlist",
 };
@@ -94,21 +93,61 @@ function distance(a, b) {
 }
 
 /**
+ * The input that this is a slip for, if any.
+ * @param {string} name
+ * @param {string[]} names
+ */
+function meantBy(name, names) {
+	/** @param {string} word */
+	const letters = (word) => [...word].sort().join("");
+
+	return names
+		.toSorted((a, b) => distance(name, a) - distance(name, b))
+		.find(
+			(meant) =>
+				distance(name, meant) <= Math.max(1, meant.length / 3) ||
+				letters(name) === letters(meant),
+		);
+}
+
+/**
  * @param {string} name
  * @param {string[]} names
  */
 function describeUnknown(name, names) {
-	const [meant = ""] = names.toSorted(
-		(a, b) => distance(name, a) - distance(name, b),
-	);
+	const meant = meantBy(name, names);
+	const guess = meant === undefined ? "." : `; did you mean "${meant}"?`;
 
 	if (Object.hasOwn(HARDEN_RUNNER, name))
 		return `Remove harden-runner's input "${name}": ${HARDEN_RUNNER[name]}.`;
-	if (distance(name, meant) <= Math.max(2, meant.length / 4))
-		return `There is no input "${name}"; did you mean "${meant}"?`;
 	return (
-		`There is no input "${name}". Remove it; or if the job's env sets ` +
+		`There is no input "${name}"${guess} If it is the job's env that sets ` +
 		`INPUT_${name.toUpperCase()}, set that to "" in this step's env.`
+	);
+}
+
+/**
+ * Nothing tells an input from a variable in the job's env, so we go by its name.
+ * @param {string} name
+ */
+function isJobs(name) {
+	return !name.includes("-") && meantBy(name, NAMES) === undefined;
+}
+
+/**
+ * Returns the environment without the job's own INPUT_ variables.
+ * @param {Environment} env
+ * @returns {Environment}
+ */
+export function withoutJobs(env) {
+	return Object.fromEntries(
+		Object.entries(env).filter(([key, value]) => {
+			const name = key.slice("INPUT_".length).toLowerCase();
+
+			if (!key.startsWith("INPUT_") || !isJobs(name)) return true;
+			if (value) say(`Ignoring ${key}: there is no input "${name}".`);
+			return false;
+		}),
 	);
 }
 

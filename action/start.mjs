@@ -10,6 +10,7 @@ import {
 	isHosted,
 	makeRequest,
 	readInputs,
+	withoutJobs,
 } from "./inputs.mjs";
 import { checkMachine, surveyMachine } from "./machine.mjs";
 import { ROOT } from "./places.mjs";
@@ -67,7 +68,7 @@ async function guard(inputs, protectLater) {
 async function start(stage) {
 	// If we are killed from here on, the later stages fail too.
 	saveState({ status: "failed" });
-	const inputs = readInputs(process.env);
+	const inputs = readInputs(withoutJobs(process.env));
 	const wanted = choice(inputs, "start", ["pre", "main"]);
 
 	if (stage === "pre" && wanted === "main")
@@ -97,7 +98,7 @@ export async function main() {
 	if (state.status === "failed")
 		throw new Failure("Picket did not start; its pre hook says why.");
 	if (state.protectLater) act.protect();
-	checkUnchanged(state.inputs ?? {}, readInputs(process.env));
+	checkUnchanged(state.inputs ?? {}, readInputs(withoutJobs(process.env)));
 	if (state.status === "started")
 		say("Picket has guarded this job since its pre hook.");
 }

@@ -124,6 +124,6 @@ test("the source tree says that it holds no bundle", (t) => {
 		stdout,
 		/^::error .*source tree, which holds no bundle.*make dist/,
 	);
-	assert.equal(pre({ INPUT_ENABLED: "false" }).status, 0);
+	assert.equal(pre({ INPUT_ENABLED: "false", INPUT_TAG: "v1" }).status, 0);
 	assert.match(readFileSync(state, "utf8"), /"disabled".*\n$/);
 });

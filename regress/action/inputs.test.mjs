@@ -10,6 +10,7 @@ import {
 	makeRequest,
 	NAMES,
 	readInputs,
+	withoutJobs,
 } from "../../action/inputs.mjs";
 import { scratch } from "./scratch.mjs";
 
@@ -23,11 +24,13 @@ const HOSTED = { ...RUN, RUNNER_ENVIRONMENT: "github-hosted" };
 function request(given, env = HOSTED) {
 	return makeRequest(
 		readInputs(
-			Object.fromEntries(
-				Object.entries(given).map(([name, value]) => [
-					`INPUT_${name.toUpperCase()}`,
-					value,
-				]),
+			withoutJobs(
+				Object.fromEntries(
+					Object.entries(given).map(([name, value]) => [
+						`INPUT_${name.toUpperCase()}`,
+						value,
+					]),
+				),
 			),
 		),
 		env,
@@ -153,6 +156,23 @@ test("blank and false inputs change nothing", () => {
 	);
 });
 
+test("the job's own INPUT_ variables are named, and change nothing", (t) => {
+	const log = t.mock.method(console, "log", () => {});
+	const names = ["version", "tag", "name", "stage", "token", "constructor"];
+
+	assert.deepEqual(
+		request(Object.fromEntries(names.map((name) => [name, "secret"]))),
+		request({}),
+	);
+	assert.deepEqual(
+		log.mock.calls.map((call) => call.arguments[0]),
+		names.map(
+			(name) =>
+				`Ignoring INPUT_${name.toUpperCase()}: there is no input "${name}".`,
+		),
+	);
+});
+
 /** @type {[Record<string, string>, RegExp][]} */
 const REFUSED = [
 	[
@@ -161,7 +181,10 @@ const REFUSED = [
 	],
 	[{ allowed_endpoints: "a.test" }, /did you mean "allowed-endpoints"/],
 	[{ mdoe: "audit" }, /"mdoe"; did you mean "mode"/],
-	[{ constructor: "a" }, /no input "constructor".*INPUT_CONSTRUCTOR/],
+	[{ model: "a" }, /no input "model".*INPUT_MODEL/],
+	[{ fail_on_violations: "true" }, /did you mean "fail_on_violation"/],
+	[{ disable_github_domains: "true" }, /mean "disable_broad_github_domains"/],
+	[{ "allowed-hosts": "a.test" }, /no input "allowed-hosts"/],
 	[{ "disable-sudo": "true" }, /"disable-sudo".*sudo_policy/],
 	[{ ephemeral: "yes" }, /ephemeral "yes": write false or true/],
 	[{ fail_on_violation: "1" }, /fail_on_violation "1"/],
