@@ -38,10 +38,29 @@ head_add_name(struct head *head, struct cursor text)
 	return true;
 }
 
+/* Python's server, for one, splits a line at all the spaces of Latin-1. */
+static int
+is_space(int c)
+{
+	return isspace(c) || (c >= 0x1c && c <= 0x1f) || c == 0x85 || c == 0xa0;
+}
+
 static int
 is_unseen(int c)
 {
-	return iscntrl(c) || c == ' ';
+	return iscntrl(c) || is_space(c);
+}
+
+static int
+is_seen(int c)
+{
+	return !is_unseen(c);
+}
+
+static int
+is_text(int c)
+{
+	return !iscntrl(c) || is_space(c);
 }
 
 static int
@@ -67,7 +86,7 @@ count_junk(struct cursor lead)
 	uint8_t byte;
 
 	while (cursor_u8(&lead, &byte))
-		count += !isspace(byte);
+		count += !is_space(byte);
 	return count;
 }
 
@@ -75,9 +94,25 @@ count_junk(struct cursor lead)
 static bool
 has_target(struct cursor rest)
 {
+	struct cursor target;
+
 	scan_while(&rest, is_unseen);
-	return scan_peek(rest) == '/' || scan_contains(rest, "://") ||
+	target = scan_while(&rest, is_seen);
+	return scan_peek(target) == '/' || scan_contains(target, "://") ||
 	    scan_contains(rest, " HTTP");
+}
+
+/*
+ * A binary protocol may never end a line. Text must, since a server may take
+ * any word for a method. `rest` follows the token that begins the line.
+ */
+static bool
+is_binary(struct cursor rest)
+{
+	if (is_space(scan_peek(rest)))
+		return false;
+	scan_while(&rest, is_text);
+	return cursor_left(&rest) > 0;
 }
 
 static enum head_status
@@ -95,12 +130,11 @@ read_text(struct cursor stream, bool ended, struct head *head)
 	word = scan_while(&line, is_token);
 	if (is_verb(word))
 		return whole ? HEAD_BAD : HEAD_PARTIAL;
-	/* A binary protocol may never end a line. */
-	if (count_junk(lead) > JUNK_MAX ||
-	    (cursor_left(&line) > 0 && !isspace(scan_peek(line))))
+	if (count_junk(lead) > JUNK_MAX || is_binary(line))
 		return HEAD_OTHER;
 	if (!whole)
 		return HEAD_PARTIAL;
+	scan_while(&line, is_seen);
 	return has_target(line) ? HEAD_BAD : HEAD_OTHER;
 }
 

@@ -14,6 +14,11 @@ assert echo(connect()) == b""
 for start in (b"\r\n", b" ", b"\0", b"PROXY UNKNOWN\r\n"):
     refused(start + request(BAD))
     refused(start[:1], start[1:] + request(BAD))
+# Where the pieces end decides nothing. Python reads the first three as GET.
+for start in (b"\xa0GET", b"\x85 GET\x1f", b"\x1c" * 5 + b"GET",
+              b"\xef\xbb\xbfGET", b"G(T", b"<x>"):
+    refused(start, request(BAD)[3:])
+passes(b"{\"pool\":\"tcp://a.test\"}", b"\n")
 refused(b"SSH-2.0-x", request(BAD)[3:])
 refused(request(BAD).lower())
 refused(request(BAD).replace(b"\r\n", b"\n"))

@@ -56,7 +56,8 @@ static const struct example {
 
 	{ HEAD_OTHER, NULL, BYTES("SSH-2.0-libhttp_1.0 comment\r\n") },
 	{ HEAD_OTHER, NULL, BYTES("\0\0\0\x08\4\xd2\x16\x2f") },
-	{ HEAD_OTHER, NULL, BYTES("<?xml version='1.0'?>") },
+	{ HEAD_OTHER, NULL, BYTES("<?xml version='1.0'?><a b='c://d'>\n") },
+	{ HEAD_OTHER, NULL, BYTES("\xc3\x28 \x77\1") },
 };
 
 static void
@@ -95,6 +96,23 @@ a_head_is_partial_until_its_last_byte(void **state)
 }
 
 static void
+no_start_of_a_request_is_another_protocol(void **state)
+{
+	for (int round = 0; round < 10000; round++) {
+		uint8_t bytes[] = "....GET / HTTP/1.1\r\n";
+		struct head head;
+
+		for (size_t i = 0; i < 4; i++)
+			bytes[i] = roll(4) ? ' ' + roll(0x5f) :
+					     0x80 + roll(0x80);
+		for (size_t len = 1; len < sizeof(bytes); len++)
+			assert_int_not_equal(head_read(cursor_over(bytes, len),
+						 false, &head),
+			    HEAD_OTHER);
+	}
+}
+
+static void
 a_damaged_head_is_never_whole_early(void **state)
 {
 	size_t nwhole = 0;
@@ -123,6 +141,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_example_reads_as_it_should),
 		cmocka_unit_test(a_head_is_partial_until_its_last_byte),
+		cmocka_unit_test(no_start_of_a_request_is_another_protocol),
 		cmocka_unit_test(a_damaged_head_is_never_whole_early),
 	};
 
