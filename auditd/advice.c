@@ -1,6 +1,7 @@
 #include <arpa/nameser.h>
 
 #include "auditd/advice.h"
+#include "auditd/book.h"
 #include "auditd/describe.h"
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
@@ -46,13 +47,23 @@ add_name(json_t *lines, const struct name *name, uint8_t protocol,
 		.port = port });
 }
 
+/* Not if the client has its address from elsewhere, such as /etc/hosts. */
+static bool
+name_would_open(const struct attempt *a)
+{
+	if (a->verdict == VERDICT_WRONG_NAME)
+		return book_has(&a->address, &a->name);
+	return a->name.len != 0;
+}
+
 static void
 add_connection(json_t *lines, const struct attempt *a)
 {
 	if (a->protocol != IPPROTO_TCP && a->protocol != IPPROTO_UDP)
 		return;
 	add_rule(lines,
-	    &(struct rule){ .kind = a->name.len != 0 ? RULE_NAME : RULE_ADDRESS,
+	    &(struct rule){ .kind = name_would_open(a) ? RULE_NAME :
+							 RULE_ADDRESS,
 		.name = a->name,
 		.address = a->address,
 		.prefix = 8 * address_len(a->address.family),

@@ -117,6 +117,15 @@ book_note(const struct address *address, const struct name *name)
 	nentries++;
 }
 
+bool
+book_has(const struct address *address, const struct name *name)
+{
+	struct page page = { .host.name = *name };
+	struct entry key = { .page = &page, .address = *address };
+
+	return RB_FIND(entries, &entries, &key) != NULL;
+}
+
 size_t
 book_hosts(const struct address *address, struct host *hosts[BOOK_SHARERS_MAX])
 {

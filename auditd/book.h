@@ -20,6 +20,7 @@ struct host {
 
 void book_note_query(const struct name *, bool allowed);
 void book_note(const struct address *, const struct name *);
+bool book_has(const struct address *, const struct name *);
 /* Gives the likeliest first. They last until the next note. */
 size_t book_hosts(const struct address *, struct host *[BOOK_SHARERS_MAX]);
 /* The name of the likeliest. */

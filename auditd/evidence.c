@@ -19,7 +19,9 @@ attempt_compare_row(const struct attempt *a, const struct attempt *b)
 
 	if (order == 0)
 		order = name_compare(&a->name, &b->name);
-	return order != 0 ? order : address_compare(&a->address, &b->address);
+	if (order != 0 || a->name.len != 0)
+		return order;
+	return address_compare(&a->address, &b->address);
 }
 
 int
@@ -33,7 +35,9 @@ attempt_compare(const struct attempt *a, const struct attempt *b)
 		order = a->protocol - b->protocol;
 	if (order == 0)
 		order = a->number - b->number;
-	return order != 0 ? order : a->verdict - b->verdict;
+	if (order == 0)
+		order = a->verdict - b->verdict;
+	return order != 0 ? order : address_compare(&a->address, &b->address);
 }
 
 static int

@@ -28,7 +28,7 @@ enum activity {
 /* What was tried, and what became of it. */
 struct attempt {
 	struct name name;	/* len is 0 if we know only the address */
-	struct address address; /* zero if we know the name */
+	struct address address; /* with a name, only for VERDICT_WRONG_NAME */
 	uint8_t verdict;
 	uint8_t activity;
 	uint8_t protocol;

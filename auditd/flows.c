@@ -36,7 +36,7 @@ attempt_at(const struct sample *ends, const struct name *name,
 		.protocol = ends->protocol,
 		.number = ends->port };
 
-	if (name->len == 0)
+	if (name->len == 0 || verdict == VERDICT_WRONG_NAME)
 		attempt.address = ends->destination;
 	return attempt;
 }

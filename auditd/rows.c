@@ -75,6 +75,22 @@ sorted_lines(struct line *lines)
 	return count;
 }
 
+/* Attempts may differ only in what an activity does not show. */
+static void
+add_activity(json_t *activities, const struct line *l, const struct line *first)
+{
+	const struct attempt *a = &l->sighting->attempt;
+	const struct attempt *b = l > first ? &l[-1].sighting->attempt : NULL;
+	json_t *last;
+
+	if (b == NULL || a->activity != b->activity ||
+	    a->protocol != b->protocol || a->number != b->number)
+		json_array_append_new(activities, describe_activity(a));
+	last = json_array_get(activities, json_array_size(activities) - 1);
+	put_count(last, "count",
+	    json_integer_value(json_object_get(last, "count")) + l->count);
+}
+
 static json_t *
 describe_row(const struct line *lines, size_t count)
 {
@@ -83,10 +99,7 @@ describe_row(const struct line *lines, size_t count)
 	uint64_t total = 0, first = UINT64_MAX, last = 0;
 
 	for (const struct line *l = lines; l < &lines[count]; l++) {
-		json_t *activity = describe_activity(&l->sighting->attempt);
-
-		put_count(activity, "count", l->count);
-		json_array_append_new(activities, activity);
+		add_activity(activities, l, lines);
 		total += l->count;
 		first = MIN(first, l->sighting->first_seen);
 		last = MAX(last, l->sighting->last_seen);

@@ -34,6 +34,21 @@ suggests 'a.test:80' 'exec 3<>/dev/tcp/a.test/80'
 suggests 'b.test' 'curl -fsS https://b.test' --allow a.test
 conforms report guard.json blocking.json
 
+# A name that DNS did not give the address for needs the address, listed or not.
+zone <<<"c.test 60 A 198.18.0.8"
+pinned='curl -fsS --resolve c.test:80:198.18.0.7 http://c.test'
+suggests '198.18.0.7:80' "$pinned"
+suggests '198.18.0.7:80 a.test:80' "lookup a.test; $pinned" --allow a.test:80
+report 'row("c.test"; "would_block").allow == ["198.18.0.7:80"]'
+fails guard_script "lookup a.test; $pinned" --allow a.test:80 --allow c.test:80
+report 'row("c.test"; "blocked").allow == ["198.18.0.7:80"]'
+suggests 'a.test:80 b.test:80' 'lookup a.test; curl -fsS http://b.test' \
+    --allow a.test:80
+suggests '198.18.0.7:80 198.18.0.8:80 a.test:80 c.test:80' "for n in a c; do
+    (exec 3<>/dev/tcp/\$n.test/80); curl -fsS -H 'Host: b.test' http://\$n.test
+    done" --allow a.test:80 --allow c.test:80
+report 'row("b.test"; "would_block").activities | map(.count) == [2]'
+
 # The grant of a listed name lets another through, which must not hide it.
 suggests 'b.test:7000' 'say tcp b.test 7000' --allow a.test:7000
 matches '^# never used: a.test:7000$' "$(cat list)"
