@@ -398,6 +398,17 @@ take_syn(struct flow *f, const struct segment *s)
 		tell_fate(s, FATE_PASS, 0);
 }
 
+/* No web server answers a line that has not ended, and then reads on. */
+static bool
+is_dialogue(const struct flow *f, const struct segment *reply, int64_t acked)
+{
+	struct head head;
+
+	return f->stage == STAGE_READING && (reply->flags & TH_PUSH) &&
+	    acked > 0 && acked == (int64_t)f->size && f->nheld == 0 &&
+	    head_read(cursor_over(f->head, f->size), true, &head) == HEAD_OTHER;
+}
+
 static void
 take_reply(struct flow *f, const struct segment *s)
 {
@@ -405,7 +416,10 @@ take_reply(struct flow *f, const struct segment *s)
 
 	if ((s->flags & (TH_ACK | TH_RST)) != TH_ACK)
 		return;
-	if (!(s->flags & TH_SYN)) {
+	if (is_dialogue(f, s, acked)) {
+		tell_steps(&f->ends, STEP_NAMED);
+		settle(f, STAGE_HEARD);
+	} else if (!(s->flags & TH_SYN)) {
 		/* On the server's data, the rules take the last step. */
 		if (is_allowed(f) && f->stage != STAGE_OPEN && f->proof != 0 &&
 		    acked >= f->proof)

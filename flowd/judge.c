@@ -47,8 +47,10 @@ judge(const struct segment *s, enum head_status status, const struct head *head,
 {
 	enum verdict verdict = judge_head(s, status, head, name);
 
+	/* For another protocol any name will do, and auditd has one from DNS.
+	 */
 	if (!s->unlisted ||
-	    (verdict == VERDICT_ALLOWED && status == HEAD_PARTIAL))
+	    (verdict == VERDICT_ALLOWED && status != HEAD_WHOLE))
 		return verdict;
 	/* Only a name that DNS gave this address for could open it. */
 	if (verdict != VERDICT_ALLOWED)
