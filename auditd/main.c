@@ -49,7 +49,7 @@ static struct peer peers[ROLES];
 static struct event *news, *heartbeat, *bell, *bell_rest;
 static int packet_log = -1, blank = -1;
 static bool report_due, stopping;
-static uint64_t writing_ms;
+static uint64_t writing_ms, asked_until;
 
 static void
 note_news(void)
@@ -105,7 +105,8 @@ write_if_due(void)
 	if (!report_due || blank == -1 || !evidence->ready)
 		return;
 	on_samples(packet_log, 0, NULL);
-	if (stopping)
+	/* A report that was asked for may be the last that anyone reads. */
+	if (stopping || start < asked_until)
 		flows_finish();
 	report_due = false;
 	if (report_write(blank)) {
@@ -298,6 +299,8 @@ on_ring(int fd, short what, void *arg)
 	role_timer_set(bell_rest, NEWS_MS);
 	if (read(fd, unread, sizeof(unread)) <= 0)
 		return;
+	asked_until = now_ms() +
+	    MAX(HEARTBEAT_MS, 2 * WRITING_SHARE * writing_ms);
 	chan_offer(peers[ROLE_PROBE].chan, MSG_LOOK, NULL, 0);
 	note_news();
 }

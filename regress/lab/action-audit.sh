@@ -12,4 +12,4 @@ far_got "tcp [^ ]+ 7000 observed"
 logged '::notice title=Picket would.block::.*other\.test'
 record '.mode == "audit" and row("other.test"; "would_block") and
     row("a.b.wild.test"; "allowed") and
-    .suggested_allowlist == ["other.test:7000"]'
+    .suggested_allowlist == ["ip 198.51.100.41 tcp 443", "other.test:7000"]'
