@@ -81,7 +81,7 @@ begin_record(void)
 	records_sweep(NULL);
 	record_begin(&record, options->plan->id, sandbox.keep_seconds,
 	    sandbox.tier != NULL ? basename((char *)options->fence_path) : "",
-	    options->words[0]);
+	    options->words[0], options->plan->sandbox.bounds.seconds);
 	if (atexit(end_record) != 0 ||
 	    (kill_switch = openat(record.folder, RECORD_SWITCH,
 		 O_RDWR | O_CLOEXEC)) == -1)

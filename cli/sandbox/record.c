@@ -143,7 +143,7 @@ plain_text(const char *text)
 
 void
 record_begin(struct record *r, const char *id, uint32_t keep_seconds,
-    const char *tier, const char *command)
+    const char *tier, const char *command, uint32_t timeout_seconds)
 {
 	DIR *dir = lock_records();
 
@@ -154,9 +154,10 @@ record_begin(struct record *r, const char *id, uint32_t keep_seconds,
 	    flock(r->folder, LOCK_EX) == -1 ||
 	    mkfifoat(r->folder, RECORD_SWITCH, 0600) == -1)
 		fatal("cannot make a record for %s in " RECORDS_DIR, id);
-	r->state = json_pack("{si,sI,sI,so,so}", "pid", getpid(), "started",
-	    (json_int_t)wall_ms(), "keep", (json_int_t)keep_seconds, "tier",
-	    plain_text(tier), "command", plain_text(command));
+	r->state = json_pack("{si,sI,sI,sI,so,so}", "pid", getpid(), "timeout",
+	    (json_int_t)timeout_seconds, "started", (json_int_t)wall_ms(),
+	    "keep", (json_int_t)keep_seconds, "tier", plain_text(tier),
+	    "command", plain_text(command));
 	save_state(r);
 	closedir(dir);
 }

@@ -28,7 +28,7 @@ void records_sweep(void (*each)(const char *id, const struct record *));
 
 /* Any failure is fatal. */
 void record_begin(struct record *, const char *id, uint32_t keep_seconds,
-    const char *tier, const char *command);
+    const char *tier, const char *command, uint32_t timeout_seconds);
 int record_create(const struct record *, const char *name);
 /* A status of -1 says that the task crashed. */
 void record_end(struct record *, int status);

@@ -33,6 +33,16 @@ exits 125 boxed true INPUT_POLICY=diagnostic GITHUB_EVENT_NAME=push \
     INPUT_ENV=GITHUB_EVENT_NAME=manual
 logged 'diagnostic.fence may not be started by the event push'
 exits 124 boxed 'sleep 60' INPUT_TIMEOUT=1s
+exits 125 boxed true INPUT_MEMORY=lots INPUT_CPUS=many
+logged 'memory "lots"'
+logged 'cpus "many"'
+exits 125 boxed true 'INPUT_ROOTFS-IMAGE=./no $(such) image'
+logged 'no \$\(such\) image'
+step "git init -q $WORKSPACE/sub && git -C $WORKSPACE/sub config core.sshCommand 'ssh -i key'"
+exits 125 boxed true
+logged 'persist-credentials: false'
+boxed 'rm -r sub' INPUT_ALLOW-CHECKOUT-CREDENTIALS=true
+rm -r $DISK$WORKSPACE/sub
 exits 1 boxed true INPUT_MEMROY=1G
 logged 'did you mean "memory"'
 exits 1 boxed true INPUT_ENV='hunter2'

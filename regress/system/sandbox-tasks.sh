@@ -16,6 +16,7 @@ matches '^guard +running .* t.fence +bash' "$(as_user picket ps)"
 matches '^\*\*\* and \*\*\*$' "$(as_user picket logs guard)"
 expect '' "$(grep -rlsF -D skip -f <(echo "$secret") /proc/[0-9]*/cmdline \
     /var/lib/picket /run "$WORK" "/proc/$(pgrep -f '^runsc --')/root/sys/fs/"{state,*.json})"
+expect '3600 3600' "$(jq -j '.timeout, " ", .keep' $KEPT/guard/task.json)"
 unboxed 'still running' --id guard
 
 lacks guard "$(other ps --all)"
