@@ -18,6 +18,9 @@
 #define NO_NAME_SECONDS 2
 #define NO_DATA_SECONDS 30
 
+/* Until then, the start of the other roles needs the CPUs more. */
+#define WARM_AFTER_MS 5
+
 static const struct permit permits[] = {
 	/* libunbound's sockets. The firewall says where they may lead. */
 	PERMIT_IF(socket, { 0, SCMP_CMP_EQ, AF_INET, 0 }),
@@ -189,11 +192,17 @@ on_settled(const struct message *m)
 	return true;
 }
 
+static void
+on_started(int fd, short what, void *arg)
+{
+	upstream_warm();
+}
+
 static bool
 on_start(const struct message *m)
 {
 	role_ready();
-	upstream_warm();
+	role_timer_set(role_timer(on_started, NULL), WARM_AFTER_MS);
 	return true;
 }
 

@@ -181,8 +181,7 @@ is_awaited(int fd, struct cursor reply)
 static bool
 is_whole(const struct chain *chain, const struct msg_answer *answer)
 {
-	return answer->family != 0 && answer->naliases > 0 &&
-	    chain->rcode == ns_r_noerror &&
+	return answer->family != 0 && chain->rcode == ns_r_noerror &&
 	    (chain->nfound > 0 || chain->negative_ttl > 0);
 }
 
