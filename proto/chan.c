@@ -222,7 +222,7 @@ receive(struct chan *chan)
 	while (n == -1 && errno == ECONNRESET);
 	if (n == -1 && errno == EAGAIN)
 		return false;
-	if (n > 0 && msg.msg_controllen >= CMSG_LEN(sizeof(int)) &&
+	if (n != -1 && msg.msg_controllen >= CMSG_LEN(sizeof(int)) &&
 	    rights.header.cmsg_type == SCM_RIGHTS)
 		memcpy(&m.fd, CMSG_DATA(&rights.header), sizeof(m.fd));
 
