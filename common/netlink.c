@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +60,10 @@ messages_next(const struct messages *list, const struct nlmsghdr *nlh)
 	if (at >= list->used)
 		return NULL;
 	nlh = (const void *)&list->data[at];
-	return mnl_nlmsg_ok(nlh, list->used - at) ? nlh : NULL;
+	/* libmnl takes the length for signed, so 2 GiB would pass. */
+	if (!mnl_nlmsg_ok(nlh, list->used - at) || nlh->nlmsg_len > INT_MAX)
+		return NULL;
+	return nlh;
 }
 
 int
@@ -87,7 +91,8 @@ netlink_error(const struct nlmsghdr *nlh)
 
 	if (nlh->nlmsg_type != NLMSG_ERROR && nlh->nlmsg_type != NLMSG_DONE)
 		return 0;
-	if (mnl_nlmsg_get_payload_len(nlh) < sizeof(*status))
+	if (mnl_nlmsg_get_payload_len(nlh) < sizeof(*status) ||
+	    *status == INT_MIN)
 		return EBADMSG;
 	return *status < 0 ? -*status : 0;
 }
