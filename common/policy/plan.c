@@ -86,7 +86,7 @@ fence_valid(const struct plan *plan)
 	    f->home[PATH_MAX - 1] == '\0';
 }
 
-static bool
+bool
 plan_valid(const struct plan *plan)
 {
 	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&

@@ -183,6 +183,7 @@ struct plan {
 	struct plan_fence fence;
 };
 
+bool plan_valid(const struct plan *);
 /* Copies the plan into a sealed memfd. */
 int plan_seal(const struct plan *);
 /* Maps one, and checks every field. Any failure is fatal. */

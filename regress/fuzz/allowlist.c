@@ -1,0 +1,47 @@
+/* An allowlist. Each rule, written out, reads back as itself. */
+#include "common/policy/policy.h"
+#include "regress/fuzz/fuzz.h"
+
+static void
+refuse(const struct place *place, const char *cause)
+{
+	assert(strlen(cause) > 0 && strlen(cause) < CAUSE_MAX);
+}
+
+static void
+expand(struct policy *policy, const struct place *place)
+{
+	assert(place->entry[0] == '@');
+}
+
+static void
+check_entry(const struct rule *rule, const char *entry)
+{
+	char cause[CAUSE_MAX];
+	struct rule again;
+
+	assert(destination_parse(&again, entry, DIALECT_PICKET, cause));
+	assert(rule_compare(rule, &again) == 0);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct plan plan = { .uid = 1,
+		.id = "a",
+		.dns = { .nupstreams = 1, .upstreams = { { AF_INET } } } };
+	struct policy policy = { &plan, refuse, expand, NULL, NULL, 0, false };
+	char text[NAME_TEXT_MAX];
+
+	plan.nrules = 0;
+	policy_add_list(&policy, "list", (const char *)data, size,
+	    size % 2 == 0 ? DIALECT_PICKET : DIALECT_ANY_DEPTH);
+	policy_finish(&policy);
+	assert(plan_valid(&plan));
+	for (const struct rule *r = plan.rules; r < &plan.rules[plan.nrules];
+	     r++) {
+		check_entry(r, destination_entry(r, text));
+		check_entry(r, destination_line(r, text));
+	}
+	return 0;
+}

@@ -1,0 +1,173 @@
+/*
+ * Segments in any order, overlapping or not. Each gets exactly one fate, and a
+ * server that takes all that pass never has a head with a forbidden name.
+ *
+ * The input is a byte of options, and then segments: flags, place, size, bytes.
+ */
+#include <netinet/tcp.h>
+
+#include <event2/event.h>
+
+#include "flowd/flowd.h"
+#include "proto/binding.h"
+#include "regress/fuzz/fuzz.h"
+
+#define START	     0xffffffe0 /* so that the numbers wrap */
+#define SEGMENTS_MAX 128
+#define FROM_SERVER  0x80
+
+enum {
+	LAST_WINS = 1 << 0, /* of two bytes for one place, not yet in order */
+	UNRULY = 1 << 1,    /* any handshake, any reply, and no model server */
+};
+
+static struct {
+	uint8_t bytes[512];
+	bool has[512];
+	size_t in_order;
+} server;
+
+static uint8_t options, fates[SEGMENTS_MAX];
+static bool name_is_allowed;
+
+static enum head_status
+server_head(struct head *head)
+{
+	return head_read(cursor_over(server.bytes, server.in_order), false,
+	    head);
+}
+
+static bool
+is_allowed(const struct name *name)
+{
+	return strcmp((const char *)name->wire, "\2ok\4test") == 0;
+}
+
+static void
+serve(const struct segment *s)
+{
+	size_t place = (uint32_t)(s->seq - START);
+	struct head head;
+
+	for (size_t i = 0; i < s->payload.size; i++, place++) {
+		if (!server.has[place] ||
+		    ((options & LAST_WINS) && place >= server.in_order))
+			server.bytes[place] = s->payload.data[i];
+		server.has[place] = true;
+	}
+	while (server.has[server.in_order])
+		server.in_order++;
+	if (server_head(&head) != HEAD_WHOLE)
+		return;
+	for (size_t i = 0; i < head.nnames; i++)
+		assert(is_allowed(&head.names[i]));
+}
+
+/* These stand in for proto/binding.c and flowd/tell.c. */
+
+struct bindings *
+bindings_map(int fd, bool writable)
+{
+	return NULL;
+}
+
+struct binding_key
+binding_key_for(const struct name *name)
+{
+	name_is_allowed = is_allowed(name);
+	return (struct binding_key){ 0 };
+}
+
+bool
+binding_holds(const struct bindings *all, const struct binding_key *key,
+    uint64_t now)
+{
+	return name_is_allowed;
+}
+
+void
+tell_fate(const struct segment *s, enum fate fate, enum step steps)
+{
+	fates[s->packet]++;
+	if (fate == FATE_PASS && !(options & UNRULY))
+		serve(s);
+}
+
+void
+tell_steps(const struct sample *ends, enum step steps)
+{
+}
+
+void
+tell_flush(void)
+{
+}
+
+void
+tell_allowed(const struct name *name, uint16_t port)
+{
+	assert(is_allowed(name));
+}
+
+bool
+tell_seen(const struct msg_flow_seen *seen)
+{
+	return options & LAST_WINS;
+}
+
+static struct segment
+next_segment(struct cursor *c)
+{
+	struct segment s = { .flags = next_byte(c) };
+	struct head head;
+	size_t size;
+
+	s.reply = s.flags & FROM_SERVER;
+	s.waits = !s.reply;
+	s.seq = s.ack = START + next_byte(c);
+	size = next_byte(c);
+	cursor_sub(c, MIN(size, cursor_left(c)), &s.payload);
+	if (options & UNRULY) {
+		s.seq -= (s.flags & TH_SYN) != 0;
+		return s;
+	}
+	/* A web server acknowledges what it has, and speaks after the head. */
+	s.flags &= ~TH_SYN;
+	s.ack = START + server.in_order;
+	if (server_head(&head) == HEAD_PARTIAL)
+		s.flags &= ~TH_PUSH;
+	return s;
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct plan plan;
+	struct cursor c = cursor_over(data, size);
+	uint32_t count = 1;
+
+	if (self.plan == NULL) {
+		self.plan = &plan;
+		self.base = event_base_new();
+		flows_init();
+	}
+	memset(&server, 0, sizeof(server));
+	memset(fates, 0, sizeof(fates));
+	options = next_byte(&c);
+	flows_take(&(struct segment){ .seq = START - 1, .flags = TH_SYN });
+	if (!(options & UNRULY))
+		flows_take(&(struct segment){ .ack = START,
+		    .flags = TH_SYN | TH_ACK,
+		    .reply = true });
+	while (cursor_left(&c) > 0 && count < SEGMENTS_MAX) {
+		struct segment s = next_segment(&c);
+
+		if (s.waits)
+			s.packet = count++;
+		flows_take(&s);
+	}
+	flows_forget();
+	while (count-- > 0)
+		assert(fates[count] == 1);
+	return 0;
+}

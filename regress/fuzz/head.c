@@ -1,0 +1,29 @@
+/*
+ * A ClientHello or a request. However one with a name is cut, its first piece
+ * is neither refused, nor let go as another protocol, nor given another name.
+ */
+#include "flowd/head.h"
+#include "regress/fuzz/fuzz.h"
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct head head, early;
+	enum head_status status;
+
+	assert(head_read(cursor_over(data, size), true, &head) != HEAD_PARTIAL);
+	status = head_read(cursor_over(data, size), false, &head);
+	for (size_t i = 0; i < head.nnames; i++)
+		assert(name_valid(&head.names[i]));
+	if (status != HEAD_WHOLE || head.nnames == 0)
+		return 0;
+	for (size_t cut = 1; cut < size; cut += 1 + size / 64) {
+		status = head_read(cursor_over(data, cut), false, &early);
+		assert(status == HEAD_PARTIAL ||
+		    (status == HEAD_WHOLE && early.nnames == head.nnames));
+		for (size_t i = 0; i < early.nnames; i++)
+			assert(
+			    name_compare(&early.names[i], &head.names[i]) == 0);
+	}
+	return 0;
+}

@@ -1,0 +1,38 @@
+# Each NAME.c here is a target, and NAME_fuzz is what it links besides the
+# archive. They are built by a second make, with clang, in $(BUILD)/fuzz.
+
+FUZZERS := $(basename $(notdir $(wildcard regress/fuzz/*.c)))
+F	?= $(FUZZERS)
+SECONDS	?= 600
+
+# In place of the hardening, which would hide a signed overflow.
+INSTRUMENTS := -fPIE -fno-strict-aliasing -fno-sanitize-recover=all \
+	-fsanitize=address,undefined,fuzzer-no-link
+
+flow_fuzz = $(head_fuzz) flowd/flow.c flowd/judge.c
+head_fuzz = $(head_test_SOURCES)
+netlink_fuzz = flowd/segment.c
+nflog_fuzz = auditd/nflog.c
+query_fuzz = dnsd/wire.c
+reply_fuzz = dnsd/wire.c dnsd/resolver/chain.c
+report_fuzz = $(filter-out %/main.c,$(wildcard cli/report/*.c)) cli/risk.c
+request_fuzz = sandbox/server/narrow.c
+sudoers_fuzz = monitor/host/sudoers.c
+
+$(foreach f,$(FUZZERS),$(call binary,targets/$(f),regress/fuzz/$(f).c \
+	$($(f)_fuzz),-fsanitize=fuzzer $(CLI_LIBS)))
+
+fuzzers:
+	@$(MAKE) -s CC=clang BUILD=$(BUILD)/fuzz WARNINGS= \
+		CFLAGS='-O1 -gline-tables-only' HARDENING='$(INSTRUMENTS)' \
+		$(F:%=$(BUILD)/fuzz/targets/%)
+
+fuzz:
+	@sh mk/deps.sh test
+	@$(MAKE) -s -j$(shell nproc) fuzzers
+	@BUILD=$(BUILD) bash regress/fuzz/run.sh $(SECONDS) $(F)
+
+TESTS += fuzz:regress/fuzz/run.sh
+fuzz_NEEDS += fuzzers
+
+.PHONY: fuzz fuzzers

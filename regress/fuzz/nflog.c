@@ -1,0 +1,18 @@
+/* A datagram of samples, as auditd reads it. */
+#include "auditd/nflog.h"
+#include "regress/fuzz/fuzz.h"
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct cursor c = cursor_over(data, size);
+	enum nflog_status status;
+	struct sample sample;
+
+	while ((status = nflog_read(&c, &sample)) != NFLOG_MALFORMED) {
+		assert(status == NFLOG_OTHER || sample_valid(&sample));
+		assert(cursor_left(&c) < size);
+		size = cursor_left(&c);
+	}
+	return 0;
+}

@@ -1,0 +1,117 @@
+"""usage: seeds.py TARGET FOLDER
+
+Writes what a target starts from: a few well-formed inputs, and one for each
+fault that it has found.
+"""
+import json
+import sys
+from pathlib import Path
+from struct import pack
+
+
+def vector(width, body):
+    return len(body).to_bytes(width, "big") + body
+
+
+def files(*patterns):
+    return [path.read_bytes() for pattern in patterns
+            for path in sorted(Path().glob(pattern))]
+
+
+def dns(flags, kind, *sections):
+    return (pack(">7H", 1, flags, 1, *map(len, sections), 0x0161) +
+            b"\4test\0" + pack(">HH", kind, 1) + b"".join(sum(sections, [])))
+
+
+def record(owner, kind, data):
+    return owner + pack(">HHI", kind, 1, 60) + vector(2, data)
+
+
+def hello(piece):
+    name = vector(2, vector(2, b"\0" + vector(2, b"ok.test")))
+    body = b"\1" + vector(3, b"\3\3" + bytes(33) + b"\0\2\x13\1\1\0" +
+                          vector(2, b"\0\0" + name))
+    return b"".join(b"\x16\3\1" + vector(2, body[at:at + piece])
+                    for at in range(0, len(body), piece))
+
+
+def segments(stream, order):
+    return b"".join(bytes([0x10, at]) + vector(1, stream[at:at + 30])
+                    for at in range(0, len(stream), 30)[::order])
+
+
+def attribute(kind, body):
+    return pack("HH", 4 + len(body), kind) + body + bytes(-len(body) % 4)
+
+
+def netlink(kind, *attributes):
+    body = bytes(4) + b"".join(attributes)
+    return pack("IHHII", 16 + len(body), kind, 0, 0, 0) + body
+
+
+def frame(phase, fds, kind, size):
+    return bytes([phase, fds]) + vector(1, pack("Q", kind) + bytes(size))
+
+
+def marked(value):
+    """Ends each string but a report's keywords with what must stay text."""
+    if isinstance(value, dict):
+        return {key: item if key in ("mode", "decision", "kind")
+                else marked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [marked(item) for item in value[:2]]
+    return value + "<x>\n::##[\033" if isinstance(value, str) else value
+
+
+ASKED, ALIAS = b"\xc0\x0c", b"\1b\xc0\x0e"
+GET = b"GET / HTTP/1.1\r\nHost: ok.test\r\n\r\n"
+OTHER = GET.replace(b"ok", b"no")
+TCP = pack(">HHIIBB6x", 1024, 443, 1, 1, 0x50, 0x10) + b"data"
+IPV4 = pack(">B8xB10x", 0x45, 6) + TCP
+IPV6 = pack(">B5xB33x", 0x60, 6) + TCP
+KERNEL = [
+    netlink(0x400, attribute(10, b"reply\0"), attribute(9, IPV4)),
+    netlink(0x400, attribute(9, IPV6)) + netlink(3),
+    netlink(0x300, attribute(1, bytes(7)), attribute(10, IPV4)),
+    netlink(2, attribute(2, attribute(1, b"abc\0"))),
+    # Numbers that change their sign.
+    pack("I12x", 2**31),
+    pack("IH10xi", 20, 2, -2**31),
+]
+REPORTS = [json.dumps(change(json.loads(text))).encode()
+           for text in files("regress/reports/*.json")
+           for change in (dict, marked)]
+SEEDS = {
+    "allowlist": [
+        b"a.test, *.b.test:80 # c.test:1\n", b"- 'https://a.test/'\r\n@npm",
+        b"cidr 192.0.2.0/24 udp 53\nudp://[2001:db8::1]:53\n",
+        b"hostname **.a.test tcp 22\n_a._tcp.a.test\n[2001:db8::/32]:1"],
+    "chan": [frame(0, 0, 1, 4) + frame(1, 1, 2, 8) + frame(2, 1, 3, 0),
+             frame(0, 0, 0, 0) * 2,
+             b"\0\1\0"],  # only a descriptor
+    "fence": files("sandbox/tiers/*.fence", "common/*/example/*.fence"),
+    "flow": [b"\0" + segments(GET, 1) + b"\x98\0\0",
+             b"\1" + segments(hello(99), -1),
+             b"\0" + segments(OTHER, -1) + segments(GET, 1),
+             b"\2\2\0" + vector(1, GET) + b"\x92\0\0"],
+    "head": [hello(99), hello(20), GET, b"SSH-2.0-a\r\n",
+             GET.replace(b"/", b"http://ok.test:80/", 1)],
+    "netlink": KERNEL,
+    "nflog": KERNEL,
+    "query": [dns(0x100, 1, [], [], []),
+              dns(0x100, 28, [], [], [record(b"\0", 41, b"")])],
+    "reply": [
+        dns(0x8180, 1, [record(ASKED, 5, ALIAS), record(ALIAS, 1, bytes(4))],
+            [], []),
+        dns(0x8180, 28, [record(ASKED, 28, bytes(16))], [], []),
+        dns(0x8183, 1, [], [record(ASKED, 6, bytes(22))], [])],
+    "report": REPORTS + [text + b"\n" for text in REPORTS],
+    "request": [b"a.test x.b.test **.x.c.test d.test\n\x09\0\x0c\1",
+                b"192.0.2.0/24:22 192.0.2.1:22 **.b.test\n\0\0\4\2"],
+    "sudoers": [
+        b"Defaults env_reset\nrunner, %sudo ALL=(ALL) NOPASSWD: ALL # a\n",
+        b'#includedir /a\n@include "b c"\n!#1, \\\n "d" ALL=ALL\n'],
+}
+
+for number, seed in enumerate(SEEDS[sys.argv[1]]):
+    Path(sys.argv[2], f"seed-{number}").write_bytes(seed)
