@@ -18,6 +18,8 @@ if [ ! -d "$root" ]; then
 		head -n 1)
 	mmdebstrap --quiet --variant=extract --architectures="$arch" \
 	    --skip=check/qemu --include="$*" bookworm "$root.new" "$mirror" >&2
+	# Or the guest would compile Python's library anew for each test.
+	/usr/bin/python3 -m compileall -qq "$root.new/usr/lib"/python3* || :
 	mv "$root.new" "$root"
 fi
 echo "$root"
