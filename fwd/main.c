@@ -314,7 +314,6 @@ on_start(const struct message *m)
 			survey_take(&ledger->survey, self.plan,
 			    sockets[NETLINK_USE_DIAG],
 			    sockets[NETLINK_USE_ROUTE]);
-		close(sockets[NETLINK_USE_DIAG]);
 		close(sockets[NETLINK_USE_ROUTE]);
 		watch();
 	}
@@ -341,8 +340,9 @@ on_table_delete(const struct message *m)
 	const struct msg_table *msg = m->body;
 	char name[TABLE_NAME_MAX];
 
-	/* It may be gone: another start is clearing up too. */
 	name_command_table(msg->token, name);
+	orphans_reset_stale(sockets[NETLINK_USE_DIAG], name);
+	/* It may be gone: another start is clearing up too. */
 	if ((errno = table_delete(name)) != 0 && errno != ENOENT)
 		log_warn("cannot delete the stale table inet %s", name);
 	return true;

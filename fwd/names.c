@@ -169,7 +169,7 @@ names_layout(const struct plan *the_plan, const struct msg_firewall *the_setup,
 	table_hook("names_input", "filter", NF_INET_LOCAL_IN, PRIORITY_NAMES);
 	on_checked_port(sport_is, "names_server");
 
-	client_hook("names_output", NF_INET_LOCAL_OUT);
+	client_hook(CHAIN_CLIENTS, NF_INET_LOCAL_OUT);
 	if (plan->scope == SCOPE_COMMAND) {
 		RULE(cgroup_is(setup->cgroup_id), go_to("names_out"));
 		return;

@@ -111,18 +111,25 @@ nft_commit(const struct messages *changes)
 }
 
 int
-nft_dump(uint16_t type, uint16_t within_type, const char *within)
+nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
+    const char *within)
 {
 	static struct messages request;
 	struct nlmsghdr *nlh;
 
 	request.used = 0;
 	nlh = nft_message(&request, type, NLM_F_DUMP);
-	mnl_attr_put_strz(nlh, ATTR_TABLE, nft.table);
+	mnl_attr_put_strz(nlh, ATTR_TABLE, table);
 	if (within != NULL)
 		mnl_attr_put_strz(nlh, within_type, within);
 	messages_keep(&request);
 	return netlink_ask(nft.fd, &request, &nft.replies);
+}
+
+int
+nft_dump(uint16_t type, uint16_t within_type, const char *within)
+{
+	return nft_dump_of(nft.table, type, within_type, within);
 }
 
 const struct nlattr *

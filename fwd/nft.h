@@ -46,6 +46,8 @@ void nft_table(struct messages *, uint16_t type, const char *name,
 int nft_commit(const struct messages *);
 /* `within` names a chain or a set, as attribute `within_type`; or is NULL. */
 int nft_dump(uint16_t type, uint16_t within_type, const char *within);
+int nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
+    const char *within);
 
 /* Is this a message of that type, or for -1 of any, about our table? */
 bool nft_is_ours(const struct nlmsghdr *, int type);

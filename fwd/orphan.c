@@ -9,12 +9,12 @@
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 
+#include "common/log.h"
 #include "fwd/mark.h"
 #include "fwd/names.h"
 #include "fwd/nft.h"
 #include "fwd/orphan.h"
 #include "proto/flow.h"
-#include "proto/role.h"
 
 /* The states in which there may be more to send. */
 #define SENDING                                                           \
@@ -39,7 +39,7 @@ is_under_check(const struct inet_diag_msg *d)
 		.port = ntohs(d->id.idiag_dport) };
 	uint32_t mark;
 
-	if (!flow_is_checked(self.plan, IPPROTO_TCP, ends.port))
+	if (ends.port != PORT_HTTP && ends.port != PORT_HTTPS)
 		return false;
 	if (mark_get(&ends, &mark) != 0)
 		return true;
@@ -99,4 +99,47 @@ orphans_reset(int fd, uint64_t cgroup_id)
 {
 	reset_family(fd, cgroup_id, AF_INET);
 	reset_family(fd, cgroup_id, AF_INET6);
+}
+
+/* In a rule of CHAIN_CLIENTS, nothing else that is compared has this size. */
+static bool
+find_cgroup(const struct nlattr *expressions, uint64_t *id)
+{
+	const struct nlattr *e;
+
+	mnl_attr_for_each_nested(e, expressions) {
+		const struct nlattr *data =
+		    netlink_find_in(netlink_find_in(e, NFTA_EXPR_DATA),
+			NFTA_CMP_DATA);
+
+		if (netlink_is_text(netlink_find_in(e, NFTA_EXPR_NAME),
+			"cmp") &&
+		    netlink_get(netlink_find_in(data, NFTA_DATA_VALUE), id,
+			sizeof(*id)))
+			return true;
+	}
+	return false;
+}
+
+void
+orphans_reset_stale(int fd, const char *name)
+{
+	size_t nrules = 0;
+	uint64_t id;
+
+	errno = nft_dump_of(name, NFT_MSG_GETRULE, NFTA_RULE_CHAIN,
+	    CHAIN_CLIENTS);
+	if (errno != 0 && errno != ENOENT)
+		fatal("cannot read the stale table inet %s", name);
+	MESSAGES_FOREACH(nlh, &nft.replies) {
+		const struct nlattr *rule;
+
+		if (NFNL_MSG_TYPE(nlh->nlmsg_type) != NFT_MSG_NEWRULE ||
+		    ++nrules != 2)
+			continue;
+		rule = nft_find(nlh, NFTA_RULE_EXPRESSIONS);
+		if (rule != NULL && find_cgroup(rule, &id))
+			orphans_reset(fd, id);
+		return;
+	}
 }

@@ -22,6 +22,23 @@ await no_orphans
 expect '' "$(cat "$STATE"/stream.*)"
 refused_as server_name other.test
 
+# Nor when a later start, of any policy, clears a killed guard's table away.
+guard_start --allow allowed.test
+freeze "$(role_pid flowd)"
+streams '
+for family in socket.AF_INET, socket.AF_INET6:
+    connect(family=family).sendall(request(BAD))'
+# shellcheck disable=SC2046
+freeze "$(guard_pid)" $(role_pid '[a-z]+')
+echo 1 >$CGROUPS/frozen/cgroup.kill
+exits 137 guard_wait
+await not role_pid '[a-z]+'
+rmdir $CGROUPS/frozen
+guard --mode audit -- true
+no_tables
+await no_orphans
+expect '' "$(cat "$STATE"/stream.*)"
+
 # An open connection is left to finish, though the server reads only later.
 sink=$(pgrep -f sink.py)
 guard_start --allow allowed.test
