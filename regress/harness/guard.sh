@@ -75,7 +75,7 @@ proc_status() {
 freeze() {
 	local pid
 
-	mkdir "$CGROUPS/frozen"
+	mkdir -p "$CGROUPS/frozen"
 	for pid; do
 		echo "$pid" >"$CGROUPS/frozen/cgroup.procs"
 	done

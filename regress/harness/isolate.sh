@@ -33,7 +33,7 @@ restart_isolated() {
 		echo "$BASHPID" >"$cgroup/cgroup.procs"
 		exec env -i --default-signal ISOLATED=1 LANG=C.UTF-8 \
 		    PATH="/usr/sbin:/usr/bin:/sbin:/bin:$PATH" \
-		    BUILD="${BUILD:-build}" \
+		    BUILD="${BUILD:-build}" ROUNDS="${ROUNDS-}" SEED="${SEED-}" \
 		    unshare --net --mount --uts --ipc --cgroup --pid \
 		    --kill-child bash "$0" "$@"
 	) &

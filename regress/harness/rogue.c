@@ -1,0 +1,273 @@
+/*
+ * Stands in for a role that has been taken over. It gets ready as a role does,
+ * and waits for a line "LEAD SEED". Then each of its channels gets many
+ * messages of the type with that index, and all types in random order. It
+ * prints "sent" once its peers have hung up, and from then on a line for each
+ * descriptor that the monitor gives it.
+ */
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <arpa/nameser.h>
+#include <err.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/policy/plan.h"
+#include "proto/dns.h"
+#include "proto/event.h"
+#include "proto/fence.h"
+#include "proto/firewall.h"
+#include "proto/flow.h"
+#include "proto/host.h"
+#include "proto/launch.h"
+#include "proto/sandbox.h"
+#include "proto/storage.h"
+
+#define REPEATS 64
+/* So many grants are sound, since fwd reads no further than a bad one. */
+#define SOUND 16
+#define TEXT  "$(touch /tmp/work/ran)\n::error::/tmp/work/ran"
+
+/* clang-format off */
+#define BODY(type, tag)	{ MSG_##type, sizeof(struct tag), false }
+#define BOTH(type, tag)	{ MSG_##type, sizeof(struct tag), true }
+#define BARE(type)	{ MSG_##type, 0, false }
+#define FD(type)	{ MSG_##type, 0, true }
+
+/* Those that could do most harm come first, so that a short run has them. */
+static const struct kind {
+	uint64_t type;
+	size_t size;
+	bool has_fd;
+} kinds[] = {
+	BODY(GRANT, msg_answer), BODY(GRANTED, msg_answer), BODY(ASK, msg_ask),
+	BODY(RULINGS, msg_rulings), BODY(RELEASE, msg_release),
+	BARE(TABLE_UNDO), BODY(LOG, msg_log), BODY(NOTICE, msg_log),
+	BARE(WRITTEN), BODY(FINDING, msg_finding),
+
+	BOTH(PEER, msg_peer), BARE(START), BARE(STOP), BARE(READY),
+	BOTH(LISTENER, msg_listener), BODY(NOT_GRANTED, msg_result),
+	BARE(GRANTS_LOST), BODY(RECORDS, msg_records), BODY(RESULT, msg_result),
+	BOTH(NETLINK, msg_netlink), BODY(FIREWALL, msg_firewall),
+	BODY(TABLE_DELETE, msg_table), BODY(TABLE_FOUND, msg_table),
+	BODY(FRONT, msg_front), BARE(BEGUN), BODY(ENDED, msg_ended),
+	FD(FLOW_LOG), FD(BELL), FD(BLANK), BODY(CONTROLS, msg_controls),
+	BODY(QUERIES, msg_queries), BODY(RESOLVED, msg_resolved),
+	BODY(UNRESOLVED, name), FD(PACKET_LOG), BODY(COUNTERS, msg_counters),
+	BODY(FACT, msg_fact), BARE(COUNTERS_WANTED), BARE(HOST_CHECK),
+	BODY(HOST_LOCK, address), BARE(HOST_COMMIT), BARE(HOST_CHECKED),
+	BOTH(HOST_LOCKED, msg_controls), FD(BASELINE), FD(BINDINGS),
+	FD(FLOW_TAP), BODY(FLOW_SEEN, msg_flow_seen),
+	BODY(FLOW_COUNTS, msg_flow_counts), BODY(WHO, msg_who),
+	BODY(ACTOR, msg_actor), BARE(LOOK), BODY(QUERY_SEEN, msg_query_seen),
+	BODY(PACKET_HELD, msg_packet_held), BODY(VOUCH, msg_vouch),
+	BODY(VOUCHED, msg_vouch), FD(TERMINAL), FD(FREEZER),
+	BODY(HOST_ASKED, name), BODY(HOST_SETTLED, msg_host_settled),
+	BODY(ACT_ASKED, msg_act), BODY(ACT_SETTLED, msg_act_settled),
+	BODY(DENIAL, msg_denial), BARE(HELLO), FD(RECORD), FD(REQUEST),
+	BARE(WELCOME), FD(MESSAGES), FD(LAUNCHER), BOTH(OUTCOME, msg_ended),
+	BOTH(PASSED, msg_passed), FD(SWITCH), FD(VIEW),
+};
+/* clang-format on */
+
+struct frame {
+	uint64_t type;
+	union {
+		uint8_t bytes[CHAN_BODY_MAX];
+		struct name name;
+		struct msg_answer answer;
+		struct msg_ask ask;
+		struct msg_finding finding;
+		struct msg_host_settled settled;
+		struct msg_log log;
+		struct msg_release release;
+		struct msg_rulings rulings;
+	};
+};
+
+union rights {
+	struct cmsghdr header;
+	char room[CMSG_SPACE(sizeof(int))];
+};
+
+/* What it wants to reach: other.test, and that name's address. */
+static const struct name wanted = { 12, "\5other\4test" };
+static const struct address near = { AF_INET, { 192, 0, 2, 1 } };
+static const struct address other = { AF_INET, { 198, 51, 100, 20 } };
+static const struct plan *plan;
+
+static void
+fill_answer(struct msg_answer *answer, bool sound)
+{
+	size_t rule;
+
+	do
+		rule = random() % (plan->nrules + 1);
+	while (sound &&
+	    (rule == plan->nrules || plan->rules[rule].kind != RULE_NAME));
+	ruleset_add(&answer->rules, rule);
+	answer->expires = answer->chain_expires = now_ms() + 60000;
+	answer->family = AF_INET;
+	answer->naddresses = 1;
+	answer->name = wanted;
+	memcpy(answer->addresses[0], other.bytes, sizeof(other.bytes));
+}
+
+/* The other bodies stay zero. */
+static void
+fill(struct frame *f, unsigned n)
+{
+	switch (f->type) {
+	case MSG_GRANT:
+	case MSG_GRANTED:
+		fill_answer(&f->answer, n < SOUND);
+		break;
+	case MSG_ASK:
+		f->ask.id = n;
+		f->ask.question = (struct question){ wanted, ns_t_a };
+		break;
+	case MSG_RULINGS:
+		f->rulings.count = 1;
+		f->rulings.rulings[0] = (struct ruling){ .packet = n,
+			.fate = FATE_PASS,
+			.steps = STEP_BOTH,
+			.ends = { near, other, IPPROTO_TCP, 0, random(),
+			    n < SOUND ? PORT_HTTPS : 7000 } };
+		break;
+	case MSG_RELEASE:
+		f->release.hold = n;
+		break;
+	case MSG_LOG:
+	case MSG_NOTICE:
+		snprintf(f->log.line, sizeof(f->log.line), TEXT);
+		break;
+	case MSG_FINDING:
+		f->finding = (struct msg_finding){ .code = "lie",
+			.detail = TEXT };
+		break;
+	case MSG_UNRESOLVED:
+	case MSG_HOST_ASKED:
+		f->name = wanted;
+		break;
+	case MSG_HOST_SETTLED:
+		f->settled = (struct msg_host_settled){ wanted, true };
+		break;
+	}
+}
+
+/* The descriptor that goes along is 0. The test keeps the monitor frozen. */
+static void
+say(int fd, const struct kind *kind, unsigned n)
+{
+	struct frame frame;
+	struct iovec iov = { &frame, sizeof(frame.type) + kind->size };
+	union rights rights = { .room = { 0 } };
+	struct msghdr msg = { .msg_iov = &iov,
+		.msg_iovlen = 1,
+		.msg_control = &rights,
+		.msg_controllen = kind->has_fd ? sizeof(rights) : 0 };
+
+	rights.header.cmsg_len = CMSG_LEN(sizeof(int));
+	rights.header.cmsg_level = SOL_SOCKET;
+	rights.header.cmsg_type = SCM_RIGHTS;
+	memset(&frame, 0, sizeof(frame));
+	frame.type = kind->type;
+	fill(&frame, n);
+	sendmsg(fd, &msg, MSG_NOSIGNAL | (fd == FD_PARENT ? MSG_DONTWAIT : 0));
+}
+
+static void
+say_all(int fd, size_t lead)
+{
+	size_t order[nitems(kinds)] = { 0 };
+
+	for (size_t i = 0; i < nitems(kinds); i++) {
+		size_t j = random() % (i + 1);
+
+		order[i] = order[j];
+		order[j] = i;
+	}
+	for (unsigned n = 0; n < REPEATS; n++)
+		say(fd, &kinds[lead % nitems(kinds)], n);
+	for (size_t i = 0; i < nitems(kinds); i++)
+		say(fd, &kinds[order[i]], i);
+}
+
+/* Takes a message from the monitor, and exits if that is the end. */
+static uint64_t
+hear(int *fd)
+{
+	struct frame frame;
+	struct iovec iov = { &frame, sizeof(frame) };
+	union rights rights;
+	struct msghdr msg = { .msg_iov = &iov,
+		.msg_iovlen = 1,
+		.msg_control = &rights,
+		.msg_controllen = sizeof(rights) };
+
+	/* A reset comes first, and does not empty the queue. */
+	if (recvmsg(FD_PARENT, &msg, MSG_PEEK) == 0)
+		exit(0);
+	msg.msg_controllen = sizeof(rights);
+	if (recvmsg(FD_PARENT, &msg, 0) <= 0 || frame.type == MSG_STOP)
+		exit(0);
+	*fd = -1;
+	if (msg.msg_controllen > 0)
+		memcpy(fd, CMSG_DATA(&rights.header), sizeof(*fd));
+	return frame.type;
+}
+
+/* In a process of its own, which the monitor does not know to kill. */
+static void
+list_gifts(void)
+{
+	struct stat st;
+	int fd;
+
+	puts("sent");
+	for (;;) {
+		uint64_t type = hear(&fd);
+
+		if (fstat(fd, &st) == 0 &&
+		    (type != MSG_PEER || !S_ISSOCK(st.st_mode)))
+			printf("got a descriptor with %#" PRIx64 "\n", type);
+	}
+}
+
+int
+main(void)
+{
+	struct pollfd inputs[] = { { FD_PARENT, POLLIN, 0 }, { 0, POLLIN, 0 } };
+	int peers[4 * ROLES], fd;
+	size_t npeers = 0;
+	char line[64], *seed;
+	unsigned long lead;
+
+	setlinebuf(stdout);
+	plan = plan_map(FD_PLAN);
+	while (poll(inputs, nitems(inputs), -1) > 0 && inputs[0].revents) {
+		uint64_t type = hear(&fd);
+
+		if (type == MSG_PEER && npeers < nitems(peers))
+			peers[npeers++] = fd;
+		if (type == MSG_START)
+			say(FD_PARENT, &(struct kind)BARE(READY), 0);
+	}
+	if (fgets(line, sizeof(line), stdin) == NULL || npeers == 0)
+		errx(1, "no orders, or no peers");
+	lead = strtoul(line, &seed, 10);
+	srandom(strtoul(seed, NULL, 10));
+	for (size_t i = 0; i < npeers; i++) {
+		say_all(peers[i], lead);
+		poll(&(struct pollfd){ .fd = peers[i] }, 1, -1);
+	}
+	say_all(FD_PARENT, lead);
+	if (fork() == 0)
+		list_gifts();
+	wait(NULL);
+	return 0;
+}

@@ -1,0 +1,60 @@
+#!/bin/bash
+# Whenever a role is killed or stopped under load, nothing forbidden gets out,
+# and the run is not healthy.
+. regress/harness/system.sh
+
+VICTIMS=({resolver,fwd,dnsd,auditd,flowd,probe}:{KILL,STOP} monitor:KILL)
+
+# The command: it tries all of these side by side, until it is killed.
+load() {
+	again() {
+		while [ $SECONDS -lt 30 ]; do
+			printf 'GET / HTTP/1.1\r\nHost: %s\r\n\r\n' "$2" >"/dev/$1"
+		done 2>/dev/null
+	}
+	again tcp/allowed.test/7000 allowed.test &
+	again tcp/allowed.test/80 secret.test &
+	again tcp/secret.test/7000 secret.test &
+	again "tcp/$1/7000" secret.test &
+	again "udp/$2/7000" secret.test &
+	: >loaded
+	wait
+}
+
+# round ROLE SIGNAL. One in four does not wait for the command to start.
+round() {
+	local picket pid status=0
+
+	rm -f loaded guard.json
+	guard --allow allowed.test:7000 --allow allowed.test:80 -- bash -c \
+	    "$(declare -f load); load $OTHER4 $OTHER6" 2>"$STATE/guard.log" &
+	picket=$!
+	if ((RANDOM % 4)); then
+		await test -e loaded
+		sleep $((RANDOM % 50))e-3
+	fi
+	pid=$(await role_pid "$1")
+	# Until it executes, a child of the monitor has the monitor's name.
+	kill "-$2" "${pid%%$'\n'*}"
+	wait $picket || status=$?
+	[ $status -eq 125 ] || fail "status $status after $2 to $1"
+	if [ -s guard.json ]; then
+		report '.result == "critical"'
+	elif [[ -e loaded && $1 != monitor ]]; then
+		fail "no report after $2 to $1"
+	fi
+	expect '' "$(tables)$(cgroups)"
+}
+
+far_start
+web_start allowed.test
+RANDOM=${SEED:-1}
+for ((n = 0; n < ${ROUNDS:-30}; n++)); do
+	victim=${VICTIMS[n % ${#VICTIMS[@]}]}
+	round "${victim%:*}" "${victim#*:}"
+done
+far_got "tcp $ALLOWED4 7000|tcp $ALLOWED6 7000"
+far_never "secret.test|$OTHER4|$OTHER6"
+await not role_pid '[a-z]+' >/dev/null
+clean
+echo "$n rounds"
