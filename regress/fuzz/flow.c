@@ -1,5 +1,5 @@
 /*
- * Segments in any order, overlapping or not. Each gets exactly one fate, and a
+ * Segments, reordered, repeated or lost. Each gets exactly one fate, and a
  * server that takes all that pass never has a head with a forbidden name.
  *
  * The input is a byte of options, and then segments: flags, place, size, bytes.
@@ -14,7 +14,9 @@
 
 #define START	     0xffffffe0 /* so that the numbers wrap */
 #define SEGMENTS_MAX 128
-#define FROM_SERVER  0x80
+/* In the flags. */
+#define FROM_SERVER 0x80
+#define LOST	    0x40 /* after it has passed */
 
 enum {
 	LAST_WINS = 1 << 0, /* of two bytes for one place, not yet in order */
@@ -89,7 +91,7 @@ void
 tell_fate(const struct segment *s, enum fate fate, enum step steps)
 {
 	fates[s->packet]++;
-	if (fate == FATE_PASS && !(options & UNRULY))
+	if (fate == FATE_PASS && !(options & UNRULY) && !(s->flags & LOST))
 		serve(s);
 }
 

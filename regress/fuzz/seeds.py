@@ -93,6 +93,9 @@ SEEDS = {
     "flow": [b"\0" + segments(GET, 1) + b"\x98\0\0",
              b"\1" + segments(hello(99), -1),
              b"\0" + segments(OTHER, -1) + segments(GET, 1),
+             b"\0\x50\0" + vector(1, GET) + segments(OTHER, 1),
+             b"\0\x10\0\x16" + GET[:22] + b"\x10\x19\x0b" + GET[22:] +
+             b"\x10\x16\3ok.",  # with a gap, the server reads ok.ok.test
              b"\2\2\0" + vector(1, GET) + b"\x92\0\0"],
     "head": [hello(99), hello(20), GET, b"SSH-2.0-a\r\n",
              GET.replace(b"/", b"http://ok.test:80/", 1)],
