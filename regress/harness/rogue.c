@@ -101,14 +101,13 @@ static const struct address other = { AF_INET, { 198, 51, 100, 20 } };
 static const struct plan *plan;
 
 static void
-fill_answer(struct msg_answer *answer, bool sound)
+fill_answer(struct msg_answer *answer, unsigned n)
 {
 	size_t rule;
 
 	do
-		rule = random() % (plan->nrules + 1);
-	while (sound &&
-	    (rule == plan->nrules || plan->rules[rule].kind != RULE_NAME));
+		rule = random() % (n < REPEATS ? plan->nrules : RULES_MAX);
+	while (n < SOUND && plan->rules[rule].kind != RULE_NAME);
 	ruleset_add(&answer->rules, rule);
 	answer->expires = answer->chain_expires = now_ms() + 60000;
 	answer->family = AF_INET;
@@ -124,7 +123,7 @@ fill(struct frame *f, unsigned n)
 	switch (f->type) {
 	case MSG_GRANT:
 	case MSG_GRANTED:
-		fill_answer(&f->answer, n < SOUND);
+		fill_answer(&f->answer, n);
 		break;
 	case MSG_ASK:
 		f->ask.id = n;
@@ -194,7 +193,7 @@ say_all(int fd, size_t lead)
 	for (unsigned n = 0; n < REPEATS; n++)
 		say(fd, &kinds[lead % nitems(kinds)], n);
 	for (size_t i = 0; i < nitems(kinds); i++)
-		say(fd, &kinds[order[i]], i);
+		say(fd, &kinds[order[i]], REPEATS + i);
 }
 
 /* Takes a message from the monitor, and exits if that is the end. */
