@@ -9,6 +9,8 @@ round() {
 	local before after line
 
 	guard_start --allow allowed.test:7000 --allow 198.51.100.30:7001
+	# The probe starts late, and must not be frozen along.
+	await pgrep -u 65524 >/dev/null
 	freeze "$(role_pid monitor)"
 	before=$(nft -s list ruleset 2>/dev/null)
 	echo "$2 $RANDOM" >&"$orders"
