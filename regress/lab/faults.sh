@@ -25,7 +25,16 @@ fill_run
 fails run_start --container-policy unsafe_preserve
 expect '' "$(tables)"
 guest rm /run/filler
+
+# A start clears away the table of a guard that was killed.
+guest systemd-run -q -u killed picket exec --user runner -- sleep 100
+await role_pid probe >/dev/null
+guest systemctl freeze killed
+echo 1 >$CGROUPS/guest/payload/system.slice/killed.service/cgroup.kill
+await not role_pid monitor >/dev/null
+matches picket_ "$(tables)"
 run_start --container-policy unsafe_preserve --allow allowed.test:7000
+expect picket "$(tables)"
 
 guest sh -c 'iptables -F; iptables -t nat -F; systemctl restart docker'
 matches MASQUERADE "$(guest iptables -t nat -S)"
