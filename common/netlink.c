@@ -143,12 +143,12 @@ netlink_dump(int fd, uint16_t type, const void *header, size_t size,
 	return error;
 }
 
-const struct nlattr *
-netlink_find(const struct nlmsghdr *nlh, size_t header, uint16_t type)
+/* mnl_attr_for_each() would let an attribute reach into the padding. */
+static const struct nlattr *
+find_between(const struct nlattr *attr, const char *end, uint16_t type)
 {
-	const struct nlattr *attr;
-
-	mnl_attr_for_each(attr, nlh, header) {
+	for (; mnl_attr_ok(attr, end - (const char *)attr);
+	     attr = mnl_attr_next(attr)) {
 		if (mnl_attr_get_type(attr) == type)
 			return attr;
 	}
@@ -156,17 +156,19 @@ netlink_find(const struct nlmsghdr *nlh, size_t header, uint16_t type)
 }
 
 const struct nlattr *
+netlink_find(const struct nlmsghdr *nlh, size_t header, uint16_t type)
+{
+	return find_between(mnl_nlmsg_get_payload_offset(nlh, header),
+	    (const char *)nlh + nlh->nlmsg_len, type);
+}
+
+const struct nlattr *
 netlink_find_in(const struct nlattr *nest, uint16_t type)
 {
-	const struct nlattr *attr;
-
 	if (nest == NULL)
 		return NULL;
-	mnl_attr_for_each_nested(attr, nest) {
-		if (mnl_attr_get_type(attr) == type)
-			return attr;
-	}
-	return NULL;
+	return find_between(mnl_attr_get_payload(nest),
+	    (const char *)nest + nest->nla_len, type);
 }
 
 bool

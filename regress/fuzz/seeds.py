@@ -74,6 +74,8 @@ KERNEL = [
     netlink(0x400, attribute(9, IPV6)) + netlink(3),
     netlink(0x300, attribute(1, bytes(7)), attribute(10, IPV4)),
     netlink(2, attribute(2, attribute(1, b"abc\0"))),
+    # An attribute that ends past its message.
+    pack("I16x", 25) + attribute(1, bytes(4)),
     # Numbers that change their sign.
     pack("I12x", 2**31),
     pack("IH10xi", 20, 2, -2**31),
