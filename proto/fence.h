@@ -14,7 +14,7 @@
 
 enum {
 	/* From the monitor to askd, each with a descriptor. */
-	MSG_TERMINAL = 0x700,
+	MSG_TERMINAL = 0x800,
 	MSG_FREEZER, /* the command's cgroup.freeze */
 
 	MSG_HOST_ASKED,	  /* struct name */
