@@ -299,6 +299,9 @@ command_chains(void)
 	RULE(cgroup_is(setup->cgroup_id), go_to("job"));
 	/* The kernel's last ACK of a connection has no socket. */
 	RULE(tcp_flags_are(TH_SYN, 0), pass());
+	if (setup->front_open)
+		RULE(sport_is(NS_DEFAULTPORT),
+		    address_is(SOURCE, &setup->front), pass());
 	on_loopback_address("others");
 
 	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);

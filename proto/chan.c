@@ -321,4 +321,8 @@ chan_pair(int fds[2])
 {
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds) == -1)
 		fatal("socketpair");
+	/* Room for a burst of answers. Without it, they only queue here. */
+	for (size_t i = 0; i < 2; i++)
+		setsockopt(fds[i], SOL_SOCKET, SO_SNDBUFFORCE,
+		    &(int){ 512 << 10 }, sizeof(int));
 }

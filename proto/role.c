@@ -1,6 +1,7 @@
 #include <sys/mman.h>
 
 #include <event2/event.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,6 +30,8 @@ monitor_down(void *arg, const char *fault)
 void
 role_init(const struct chan_row *from_monitor, struct peer *peers)
 {
+	/* Memory that is given back after each burst faults in at the next. */
+	mallopt(M_TRIM_THRESHOLD, 4 << 20);
 	if ((self.base = event_base_new()) == NULL)
 		fatalx("cannot make an event loop");
 	self.monitor = chan_open(self.base, FD_PARENT, from_monitor,
