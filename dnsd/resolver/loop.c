@@ -17,6 +17,7 @@ struct watch {
 	event_fn *fn;
 	void *arg;
 	struct event event;
+	struct event read_later;
 };
 
 static void (*before_read)(int);
@@ -28,13 +29,25 @@ watch_of(struct ub_event *head)
 }
 
 static void
+tell_unbound(int fd, short what, void *arg)
+{
+	struct watch *w = arg;
+
+	w->fn(w->fd, what, w->arg);
+}
+
+/* Clients wait for what we see, so this turn's other sockets come first. */
+static void
 on_event(int fd, short what, void *arg)
 {
 	struct watch *w = arg;
 
-	if (what & EV_READ)
+	if (what & EV_READ) {
 		before_read(fd);
-	w->fn(fd, what, w->arg);
+		event_active(&w->read_later, what, 0);
+	} else {
+		tell_unbound(fd, what, w);
+	}
 }
 
 static void
@@ -60,6 +73,7 @@ del(struct ub_event *head)
 {
 	struct watch *w = watch_of(head);
 
+	event_del(&w->read_later);
 	return event_initialized(&w->event) ? event_del(&w->event) : 0;
 }
 
@@ -110,6 +124,7 @@ new_watch(struct ub_event_base *base, int fd, short bits, event_fn *fn,
 		.bits = bits,
 		.fn = fn,
 		.arg = arg };
+	event_assign(&w->read_later, self.base, -1, 0, tell_unbound, w);
 	return &w->head;
 }
 
