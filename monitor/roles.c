@@ -100,7 +100,7 @@ child_on_finding(const struct message *m)
 	return true;
 }
 
-/* Waking another CPU costs a new name more than all the work on it does. */
+/* Waking another CPU costs a checked connection more than the check does. */
 static void
 keep_together(pid_t pid)
 {
@@ -116,8 +116,7 @@ on_ready(const struct message *m)
 {
 	struct child *child = m->arg;
 
-	if (child == &children[ROLE_DNSD] || child == &children[ROLE_FLOWD] ||
-	    child == &children[ROLE_RESOLVER] || child == &children[ROLE_FWD])
+	if (child == &children[ROLE_FLOWD] || child == &children[ROLE_FWD])
 		keep_together(child->pid);
 	child->ready = true;
 	chan_set_phase(child->chan, PHASE_RUN);
