@@ -64,6 +64,8 @@ $(BUILD)/static: mk/dist.mk $(ARCHIVE)
 # Padding for arm64's larger pages, which no runner has, would add a tenth.
 PICKET_LDFLAGS += -s -L$(BUILD)/static -Wl,-T,mk/dist/discard.ld \
 	-Wl,-z,max-page-size=4096
+# The runner's glibc may be older than ours.
+OWN_LIBC :=
 BASE_LIBS += -lmd -lhogweed -lnettle -lgmp
 
 # So that the programs are linked anew when this file changes.

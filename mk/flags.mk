@@ -20,4 +20,6 @@ PICKET_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack \
 	-Wl,--as-needed,--gc-sections $(LDFLAGS)
 
 # What common/ and proto/ call. A program keeps only those that it uses.
-BASE_LIBS = -levent_core -lmnl -lseccomp -lcap -lbsd
+# What glibc has too comes from there, which spares most of them libbsd.
+OWN_LIBC = $(if $(SANITIZE),,-lc)
+BASE_LIBS = -levent_core -lmnl -lseccomp -lcap $(OWN_LIBC) -lbsd
