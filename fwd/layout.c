@@ -236,10 +236,10 @@ divert_chains(void)
 	if (setup->front_open) {
 		table_hook("untracked", "filter", NF_INET_LOCAL_OUT,
 		    PRIORITY_RAW);
-		RULE(address_is(DESTINATION, &setup->front),
-		    dport_is(NS_DEFAULTPORT), do_not_track());
-		RULE(address_is(SOURCE, &setup->front),
-		    sport_is(NS_DEFAULTPORT), do_not_track());
+		RULE(dport_is(NS_DEFAULTPORT),
+		    address_is(DESTINATION, &setup->front), do_not_track());
+		RULE(sport_is(NS_DEFAULTPORT),
+		    address_is(SOURCE, &setup->front), do_not_track());
 	}
 }
 
@@ -268,7 +268,6 @@ command_chains(void)
 	if (is_task)
 		task_chains(plan, setup);
 	table_chain("job");
-	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
 	pass_front();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
 	on_dns("dns");
@@ -296,6 +295,7 @@ command_chains(void)
 	}
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
+	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
 	RULE(cgroup_is(setup->cgroup_id), go_to("job"));
 	/* The kernel's last ACK of a connection has no socket. */
 	RULE(tcp_flags_are(TH_SYN, 0), pass());

@@ -31,8 +31,8 @@ static uint32_t waiting, named, both;
 static void
 on_checked_port(void (*port_is)(uint16_t), const char *chain)
 {
-	RULE(protocol_is(IPPROTO_TCP), port_is(PORT_HTTPS), go_to(chain));
-	RULE(protocol_is(IPPROTO_TCP), port_is(PORT_HTTP), go_to(chain));
+	RULE(port_is(PORT_HTTPS), protocol_is(IPPROTO_TCP), go_to(chain));
+	RULE(port_is(PORT_HTTP), protocol_is(IPPROTO_TCP), go_to(chain));
 }
 
 /* All else that gets this far has a grant to thank, or audit mode. */
@@ -110,7 +110,6 @@ client_chains(void)
 	RULE(pass());
 
 	table_chain("names_client");
-	RULE(connection_mark_is(both, both), tcp_flags_are(TH_SYN, 0), pass());
 	pass_exempt(false);
 	RULE(tcp_flags_are(TH_RST, TH_RST), pass());
 	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to(CHAIN_CHECKED));
@@ -146,6 +145,7 @@ client_hook(const char *name, int hook)
 	if (plan->mode == MODE_BLOCK)
 		RULE(packet_mark_is(MARK_RESET(plan->scope)),
 		    set_connection_mark(both, waiting), go_to("rejected"));
+	RULE(connection_mark_is(both, both), tcp_flags_are(TH_SYN, 0), pass());
 }
 
 void
