@@ -18,7 +18,7 @@
 
 /* Its first rule counts the connections that came under check. */
 #define CHAIN_CHECKED "names_begin"
-/* In a command's table that blocks, its second rule matches the cgroup. */
+/* In a command's table that blocks, one of its rules matches the cgroup. */
 #define CHAIN_CLIENTS "names_output"
 
 /* Adds to `table`, whose other chains and sets it uses. */

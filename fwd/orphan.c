@@ -124,7 +124,6 @@ find_cgroup(const struct nlattr *expressions, uint64_t *id)
 void
 orphans_reset_stale(int fd, const char *name)
 {
-	size_t nrules = 0;
 	uint64_t id;
 
 	errno = nft_dump_of(name, NFT_MSG_GETRULE, NFTA_RULE_CHAIN,
@@ -134,12 +133,12 @@ orphans_reset_stale(int fd, const char *name)
 	MESSAGES_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *rule;
 
-		if (NFNL_MSG_TYPE(nlh->nlmsg_type) != NFT_MSG_NEWRULE ||
-		    ++nrules != 2)
+		if (NFNL_MSG_TYPE(nlh->nlmsg_type) != NFT_MSG_NEWRULE)
 			continue;
 		rule = nft_find(nlh, NFTA_RULE_EXPRESSIONS);
-		if (rule != NULL && find_cgroup(rule, &id))
+		if (rule != NULL && find_cgroup(rule, &id)) {
 			orphans_reset(fd, id);
-		return;
+			return;
+		}
 	}
 }
