@@ -134,20 +134,67 @@ same_members(const struct set *set)
 	return count == set->nmembers;
 }
 
+/*
+ * A dump of tables or chains runs through everyone's by index, and skips some
+ * of ours if another table goes meanwhile. So these are asked for by name.
+ */
+static const struct nlmsghdr *
+fetch(uint16_t get, uint16_t type, const char *chain)
+{
+	static struct messages request;
+	const struct nlmsghdr *reply;
+	struct nlmsghdr *nlh;
+
+	request.used = 0;
+	nlh = nft_message(&request, get, 0);
+	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, nft.table);
+	if (chain != NULL)
+		mnl_attr_put_strz(nlh, NFTA_CHAIN_NAME, chain);
+	messages_keep(&request);
+	if (netlink_ask(nft.fd, &request, &nft.replies) != 0 ||
+	    (reply = messages_next(&nft.replies, NULL)) == NULL)
+		return NULL;
+	return nft_is_ours(reply, type) ? reply : NULL;
+}
+
+static bool
+read_table(uint16_t attribute, uint32_t *value)
+{
+	const struct nlmsghdr *nlh = fetch(NFT_MSG_GETTABLE, NFT_MSG_NEWTABLE,
+	    NULL);
+
+	if (nlh == NULL ||
+	    !netlink_get(nft_find(nlh, attribute), value, sizeof(*value)))
+		return false;
+	*value = ntohl(*value);
+	return true;
+}
+
 bool
 table_exists(uint32_t *flags)
 {
-	if (nft_dump(NFT_MSG_GETTABLE, 0, NULL) != 0)
-		return false;
-	MESSAGES_FOREACH(nlh, &nft.replies) {
-		if (nft_is_ours(nlh, NFT_MSG_NEWTABLE) &&
-		    netlink_get(nft_find(nlh, NFTA_TABLE_FLAGS), flags,
-			sizeof(*flags))) {
-			*flags = ntohl(*flags);
-			return true;
-		}
+	return read_table(NFTA_TABLE_FLAGS, flags);
+}
+
+/* The table counts its chains and sets, so one too many shows there. */
+static bool
+same_chains(void)
+{
+	uint32_t expected = 0, counted;
+
+	MESSAGES_FOREACH(sent, &table.chains) {
+		const struct nlmsghdr *read = fetch(NFT_MSG_GETCHAIN,
+		    NFT_MSG_NEWCHAIN,
+		    mnl_attr_get_str(nft_find(sent, NFTA_CHAIN_NAME)));
+
+		if (read == NULL ||
+		    !contains(attributes_of(read), attributes_of(sent), -1))
+			return false;
+		expected++;
 	}
-	return false;
+	MESSAGES_FOREACH(sent, &table.sets)
+		expected++;
+	return read_table(NFTA_TABLE_USE, &counted) && counted == expected;
 }
 
 const char *
@@ -157,8 +204,7 @@ table_verify(void)
 
 	if (!table_exists(&flags) || (flags & NFT_TABLE_F_DORMANT))
 		return "the table itself";
-	if (!same_objects(&table.chains, NFT_MSG_GETCHAIN, NFT_MSG_NEWCHAIN,
-		-1))
+	if (!same_chains())
 		return "a chain";
 	/* A set's id means something only within its transaction. */
 	if (!same_objects(&table.sets, NFT_MSG_GETSET, NFT_MSG_NEWSET,
