@@ -99,6 +99,20 @@ on_loopback_address(const char *chain)
 	RULE(address_is(DESTINATION, &loopback6), go_to(chain));
 }
 
+void
+on_side_door(const char *chain)
+{
+	for (size_t i = 0; i < nitems(setup->sides); i++) {
+		const struct side_door *side = &setup->sides[i];
+		struct address door = address_loopback(side->family);
+
+		if (side->port != 0)
+			RULE(address_is(DESTINATION, &door),
+			    protocol_is(side->protocol), dport_is(side->port),
+			    go_to(chain));
+	}
+}
+
 static void
 pass_front(void)
 {
@@ -284,15 +298,7 @@ command_chains(void)
 	if (setup->front_open)
 		RULE(address_is(DESTINATION, &setup->front),
 		    dport_is(NS_DEFAULTPORT), go_to("rejected"));
-	for (size_t i = 0; i < nitems(setup->sides); i++) {
-		const struct side_door *side = &setup->sides[i];
-		struct address door = address_loopback(side->family);
-
-		if (side->port != 0)
-			RULE(address_is(DESTINATION, &door),
-			    protocol_is(side->protocol), dport_is(side->port),
-			    go_to("rejected"));
-	}
+	on_side_door("rejected");
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());

@@ -30,5 +30,7 @@ struct taps {
 /* Fills in `table`. The survey is empty for a command's scope. */
 void layout_build(const struct plan *, const struct msg_firewall *,
     const struct taps *, const struct survey *);
+/* While it builds: sends on what goes to a command's side doors. */
+void on_side_door(const char *chain);
 
 #endif

@@ -42,15 +42,7 @@ task_chains(const struct plan *plan, const struct msg_firewall *setup)
 
 	table_chain("from_task");
 	RULE(cgroup_is(setup->cgroup_id), pass());
-	for (size_t i = 0; i < nitems(setup->sides); i++) {
-		const struct side_door *side = &setup->sides[i];
-		struct address door = address_loopback(side->family);
-
-		if (side->port != 0)
-			RULE(address_is(DESTINATION, &door),
-			    protocol_is(side->protocol), dport_is(side->port),
-			    pass());
-	}
+	on_side_door("passed");
 	RULE(go_to("rejected"));
 
 	/* No dnsd's answers are tracked: not ours, nor the machine's. */
