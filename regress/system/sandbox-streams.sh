@@ -11,7 +11,8 @@ expect oops "$(head -n 1 /tmp/err)"
 exits 127 picket sandbox -- no-such-command </dev/null
 matches 'Broken pipe' "$({ picket sandbox -- yes </dev/null | head -n 1; } 2>&1)"
 
-box_start <<<'trap "echo tidied; exit 5" INT; echo ready; sleep 60'
+# The child speaks: a shell that is signalled as it forks waits the child out.
+box_start <<<'trap "echo tidied; exit 5" INT; (echo ready; exec sleep 60)'
 kill -INT "$(guard_pid)"
 exits 5 guard_wait
 matches tidied "$(guard_log)"
@@ -24,7 +25,7 @@ py 'import os, pty, sys
 pid, fd = pty.fork()
 if pid == 0:
     os.execvp("picket", ["picket", "sandbox", "--", "sh", "-c",
-                         "stty size; read a; echo got $a; sleep 60"])
+                         "stty size; sed -u \"s/^/got /\""])
 def expect(text, seen=b""):
     while text not in seen:
         seen += os.read(fd, 99)
