@@ -1,15 +1,15 @@
 #include "auditd/accounts.h"
 #include "auditd/describe.h"
 #include "common/policy/storage.h"
-#include "proto/role.h"
+#include "common/role.h"
 #include "proto/storage.h"
 
 bool
 accounts_on_vouched(const struct message *m)
 {
-	const struct msg_vouch *vouch = m->body;
+	const struct msg_storage_auth *vouch = m->body;
 
-	if (!vouch_valid(vouch))
+	if (!storage_auth_valid(vouch))
 		return false;
 	if (!vouch->opened)
 		evidence->unattributed_queries++;
@@ -17,7 +17,7 @@ accounts_on_vouched(const struct message *m)
 		evidence->lost_facts++;
 	else
 		evidence->accounts[evidence->naccounts++] = (struct account){
-			vouch->name, vouch->standing == STANDING_STEP
+			vouch->name, vouch->caller == CALLER_STEP
 		};
 	return true;
 }
@@ -66,5 +66,5 @@ accounts_put_warnings(json_t *warnings)
 	put(warnings, "results_storage_authorizations_truncated",
 	    json_boolean(too_late > 0));
 	put(warnings, "github_artifact_uploads_enabled",
-	    json_boolean(self.plan->allow_artifacts));
+	    json_boolean(self.plan->runner.allow_artifacts));
 }

@@ -6,7 +6,7 @@
 
 #include "proto/chan.h"
 
-/* The handler for dnsd's MSG_VOUCHED. */
+/* The handler for dnsd's MSG_STORAGE_AUTH_SEEN. */
 bool accounts_on_vouched(const struct message *);
 /* Each account that is open, and who opened it. */
 json_t *accounts_describe(void);

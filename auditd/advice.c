@@ -6,7 +6,7 @@
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
 #include "proto/flow.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 static json_t *
 fence_spelling(const struct rule *rule)
@@ -131,7 +131,7 @@ can_be_listed(const struct attempt *a, const struct name *name)
 {
 	if (a->name.len == 0)
 		return !is_for_root(a);
-	return a->verdict != VERDICT_TYPE && !usage_match(name, NULL).barred;
+	return a->verdict != VERDICT_TYPE && !usage_match(name, NULL).denied;
 }
 
 void

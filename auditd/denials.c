@@ -1,7 +1,7 @@
 #include "auditd/denials.h"
 #include "auditd/describe.h"
 #include "common/policy/fence.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 static bool
 on_denial(const struct message *m)

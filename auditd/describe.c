@@ -1,7 +1,7 @@
 #include <arpa/nameser.h>
 
 #include "auditd/describe.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 static const char *const reasons[VERDICTS] = {
 	[VERDICT_POLICY] = "policy",

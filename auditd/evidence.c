@@ -3,7 +3,7 @@
 
 #include "auditd/evidence.h"
 #include "auditd/flowlog.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 struct evidence *evidence;
 
@@ -71,7 +71,7 @@ add_to_index(struct sighting *s)
 void
 evidence_open(void)
 {
-	evidence = role_ledger(sizeof(*evidence));
+	evidence = role_state(sizeof(*evidence));
 	if (evidence->started == 0) {
 		uint64_t wall = wall_ms();
 
@@ -143,11 +143,11 @@ evidence_add_finding(const struct msg_finding *what)
 }
 
 void
-evidence_add_fact(const struct msg_fact *fact)
+evidence_add_fact(const struct msg_inventory *fact)
 {
 	size_t *count = &evidence->nfacts[fact->list];
 
-	if (*count == FACTS_MAX)
+	if (*count == INVENTORY_MAX)
 		evidence->lost_facts++;
 	else
 		evidence->facts[fact->list][(*count)++] = *fact;

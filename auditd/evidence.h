@@ -6,7 +6,7 @@
 #define AUDITD_EVIDENCE_H
 
 #include "proto/event.h"
-#include "proto/fence.h"
+#include "proto/ask.h"
 #include "proto/probe.h"
 
 /* For each of: all that is allowed, other questions, refused connections. */
@@ -99,7 +99,7 @@ extern struct evidence {
 
 	size_t nfindings;
 	size_t nunresolved;
-	size_t nfacts[FACT_LISTS];
+	size_t nfacts[INVENTORY_LISTS];
 	size_t nneeds;
 	size_t nsightings;
 	size_t ncasts;
@@ -112,7 +112,7 @@ extern struct evidence {
 	} denials[DENIALS_MAX];
 	struct finding findings[FINDINGS_MAX];
 	struct name unresolved[UNRESOLVED_MAX];
-	struct msg_fact facts[FACT_LISTS][FACTS_MAX];
+	struct msg_inventory facts[INVENTORY_LISTS][INVENTORY_MAX];
 	struct need needs[NEEDS_MAX]; /* sorted */
 	struct sighting sightings[3 * SIGHTINGS_EACH];
 	struct cast casts[CASTS_MAX];
@@ -132,7 +132,7 @@ struct sighting *evidence_find(const struct attempt *);
 /* NULL if there is no room for a new sighting. */
 struct sighting *evidence_count(const struct attempt *, uint64_t count);
 void evidence_add_finding(const struct msg_finding *);
-void evidence_add_fact(const struct msg_fact *);
+void evidence_add_fact(const struct msg_inventory *);
 void evidence_add_unresolved(const struct name *);
 
 #endif

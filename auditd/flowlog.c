@@ -3,7 +3,7 @@
 
 #include "auditd/describe.h"
 #include "auditd/flowlog.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 #define FLOW_LOG_MAX (4 << 20)
 #define EVENT_MAX    4096

@@ -9,14 +9,14 @@
 #include "auditd/trace.h"
 #include "auditd/usage.h"
 #include "proto/flow.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 #define HALVES_MAX  1024
 #define PATIENCE_MS 2000
 
 /* A sample that waits for its name, or a name for its sample. */
 static struct half {
-	struct sample ends;
+	struct five_tuple tuple;
 	struct name name;  /* in a sample, the likeliest by DNS */
 	uint64_t deadline; /* 0 once it is dealt with */
 	bool is_sample;
@@ -27,38 +27,38 @@ static size_t oldest, next;
 static struct event *timer;
 
 static struct attempt
-attempt_at(const struct sample *ends, const struct name *name,
+attempt_at(const struct five_tuple *tuple, const struct name *name,
     enum verdict verdict)
 {
 	struct attempt attempt = { .name = *name,
 		.verdict = verdict,
 		.activity = ACTIVITY_CONNECTION,
-		.protocol = ends->protocol,
-		.number = ends->port };
+		.protocol = tuple->protocol,
+		.number = tuple->port };
 
 	if (name->len == 0 || verdict == VERDICT_WRONG_NAME)
-		attempt.address = ends->destination;
+		attempt.address = tuple->destination;
 	return attempt;
 }
 
 static void
-count_refusal(const struct attempt *attempt, const struct sample *ends,
+count_refusal(const struct attempt *attempt, const struct five_tuple *tuple,
     uint64_t hold)
 {
 	if (evidence_count(attempt, 1) == NULL)
 		evidence->unretained_samples++;
-	trace_flow(attempt, ends, hold);
+	trace_flow(attempt, tuple, hold);
 	publish_news();
 }
 
 static void
-count_sample(const struct sample *ends, const struct name *name)
+count_sample(const struct five_tuple *tuple, const struct name *name)
 {
-	struct attempt attempt = attempt_at(ends, name, VERDICT_POLICY);
+	struct attempt attempt = attempt_at(tuple, name, VERDICT_POLICY);
 
-	if (flow_is_checked(self.plan, ends->protocol, ends->port))
+	if (flow_is_checked(self.plan, tuple->protocol, tuple->port))
 		usage_note_name(&attempt);
-	count_refusal(&attempt, ends, 0);
+	count_refusal(&attempt, tuple, 0);
 }
 
 static void
@@ -67,7 +67,7 @@ give_up_oldest(void)
 	const struct half *h = &halves[oldest++ % HALVES_MAX];
 
 	if (h->deadline != 0 && h->is_sample)
-		count_sample(&h->ends, &h->name);
+		count_sample(&h->tuple, &h->name);
 }
 
 static void
@@ -89,10 +89,10 @@ pair(struct half half)
 		struct half *h = &halves[i % HALVES_MAX];
 
 		if (h->deadline != 0 && h->is_sample != half.is_sample &&
-		    memcmp(&h->ends, &half.ends, sizeof(half.ends)) == 0) {
+		    memcmp(&h->tuple, &half.tuple, sizeof(half.tuple)) == 0) {
 			h->deadline = 0;
 			/* Without a name, only its address can allow it. */
-			count_sample(&half.ends,
+			count_sample(&half.tuple,
 			    half.is_sample ? &h->name : &half.name);
 			return;
 		}
@@ -105,18 +105,18 @@ pair(struct half half)
 }
 
 void
-flows_sample(const struct sample *ends)
+flows_sample(const struct five_tuple *tuple)
 {
-	struct half half = { .ends = *ends, .is_sample = true };
+	struct half half = { .tuple = *tuple, .is_sample = true };
 
 	evidence->samples++;
-	book_find(&ends->destination, &half.name);
+	book_find(&tuple->destination, &half.name);
 	if (self.plan->mode == MODE_AUDIT &&
-	    flow_is_checked(self.plan, ends->protocol, ends->port)) {
-		trace_ends(ends);
+	    flow_is_checked(self.plan, tuple->protocol, tuple->port)) {
+		trace_ends(tuple);
 		pair(half);
 	} else {
-		count_sample(ends, &half.name);
+		count_sample(tuple, &half.name);
 	}
 }
 
@@ -135,16 +135,16 @@ on_seen(const struct message *m)
 	struct attempt attempt;
 
 	if (msg->verdict == VERDICT_ALLOWED || msg->verdict >= VERDICTS ||
-	    !sample_valid(&msg->ends) ||
+	    !five_tuple_valid(&msg->tuple) ||
 	    (!name_valid(&msg->name) &&
 		memcmp(&msg->name, &none, sizeof(none)) != 0))
 		return false;
-	attempt = attempt_at(&msg->ends, &msg->name, msg->verdict);
+	attempt = attempt_at(&msg->tuple, &msg->name, msg->verdict);
 	usage_note_name(&attempt);
 	if (msg->verdict == VERDICT_POLICY)
-		pair((struct half){ .ends = msg->ends, .name = msg->name });
+		pair((struct half){ .tuple = msg->tuple, .name = msg->name });
 	else
-		count_refusal(&attempt, &msg->ends, msg->hold);
+		count_refusal(&attempt, &msg->tuple, msg->hold);
 	return true;
 }
 
@@ -159,9 +159,9 @@ on_counts(const struct message *m)
 	evidence->unretained_samples += msg->lost_refused;
 	for (const struct flow_count *c = msg->names;
 	     c < &msg->names[msg->count]; c++) {
-		struct sample ends = { .protocol = IPPROTO_TCP,
+		struct five_tuple tuple = { .protocol = IPPROTO_TCP,
 			.port = c->port };
-		struct attempt attempt = attempt_at(&ends, &c->name,
+		struct attempt attempt = attempt_at(&tuple, &c->name,
 		    VERDICT_ALLOWED);
 
 		if (!name_valid(&c->name))

@@ -16,7 +16,7 @@
 #include "auditd/samples.h"
 #include "auditd/trace.h"
 #include "common/confine.h"
-#include "proto/role.h"
+#include "common/role.h"
 #include "proto/storage.h"
 
 static const struct permit permits[] = {
@@ -59,9 +59,9 @@ on_finding(const struct message *m)
 static bool
 on_fact(const struct message *m)
 {
-	const struct msg_fact *msg = m->body;
+	const struct msg_inventory *msg = m->body;
 
-	if (msg->list >= FACT_LISTS || !MSG_TEXT_OK(msg->text))
+	if (msg->list >= INVENTORY_LISTS || !MSG_TEXT_OK(msg->text))
 		return false;
 	evidence_add_fact(msg);
 	return true;
@@ -91,13 +91,14 @@ static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
 	    role_take_peer },
 	{ MSG_FLOW_LOG, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, on_flow_log },
-	{ MSG_BELL, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, publish_on_bell },
-	{ MSG_BLANK, 0, PHASE_ANY, CHAN_FD, publish_on_blank },
+	{ MSG_REFRESH_FIFO, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE,
+	    publish_on_bell },
+	{ MSG_REPORT_FD, 0, PHASE_ANY, CHAN_FD, publish_on_blank },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, role_on_start },
 	{ MSG_CONTROLS, sizeof(struct msg_controls), PHASE_RUN, CHAN_ONCE,
 	    on_controls },
 	{ MSG_FINDING, sizeof(struct msg_finding), PHASE_RUN, 0, on_finding },
-	{ MSG_FACT, sizeof(struct msg_fact), PHASE_RUN, 0, on_fact },
+	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0, on_fact },
 	{ MSG_STOP, 0, PHASE_RUN, CHAN_ONCE, publish_on_stop },
 	{ 0 },
 };
@@ -110,7 +111,7 @@ static const struct chan_row from_dnsd[] = {
 	{ MSG_UNRESOLVED, sizeof(struct name), PHASE_RUN, 0, on_unresolved },
 	{ MSG_QUERY_SEEN, sizeof(struct msg_query_seen), PHASE_RUN, 0,
 	    trace_on_query },
-	{ MSG_VOUCHED, sizeof(struct msg_vouch), PHASE_RUN, 0,
+	{ MSG_STORAGE_AUTH_SEEN, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
 	    accounts_on_vouched },
 	{ 0 },
 };
@@ -122,7 +123,7 @@ static const struct chan_row from_fwd[] = {
 	    publish_on_counters },
 	{ MSG_PACKET_HELD, sizeof(struct msg_packet_held), PHASE_RUN, 0,
 	    trace_on_packet },
-	{ MSG_FACT, sizeof(struct msg_fact), PHASE_RUN, 0, on_fact },
+	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0, on_fact },
 	{ 0 },
 };
 
@@ -131,7 +132,7 @@ main(void)
 {
 	peers[ROLE_DNSD].table = from_dnsd;
 	peers[ROLE_FWD].table = from_fwd;
-	peers[ROLE_WARDEN].table = from_warden;
+	peers[ROLE_SUPERVISOR].table = from_warden;
 	role_init(from_monitor, peers);
 	evidence_open();
 	actors_open();

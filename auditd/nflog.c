@@ -44,7 +44,7 @@ find_payload(struct cursor *c, struct cursor *payload, bool *prefixed)
 }
 
 enum nflog_status
-nflog_read(struct cursor *datagram, struct sample *sample)
+nflog_read(struct cursor *datagram, struct five_tuple *sample)
 {
 	struct cursor body, payload;
 	struct nlmsghdr header;
@@ -59,7 +59,7 @@ nflog_read(struct cursor *datagram, struct sample *sample)
 		return NFLOG_OTHER;
 	if (!cursor_skip(&body, sizeof(struct nfgenmsg)) ||
 	    !find_payload(&body, &payload, &prefixed) ||
-	    !sample_read(&payload, sample))
+	    !five_tuple_read(&payload, sample))
 		return NFLOG_MALFORMED;
 	return prefixed ? NFLOG_PASSED : NFLOG_SAMPLE;
 }

@@ -13,6 +13,6 @@ enum nflog_status {
 };
 
 /* Takes one netlink message off the datagram. */
-enum nflog_status nflog_read(struct cursor *datagram, struct sample *);
+enum nflog_status nflog_read(struct cursor *datagram, struct five_tuple *);
 
 #endif

@@ -1,7 +1,7 @@
 #include "auditd/describe.h"
 #include "auditd/notice.h"
 #include "auditd/rows.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 #define NOTICES_MAX 50
 /* Long enough for a resolver to go through its search domains. */

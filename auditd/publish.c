@@ -7,7 +7,7 @@
 #include "auditd/publish.h"
 #include "auditd/report.h"
 #include "auditd/samples.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* A machine's report is rewritten this soon after news, and without any. */
 #define NEWS_MS	     50
@@ -44,7 +44,7 @@ write_if_due(void)
 	if (report_write(blank)) {
 		close(blank);
 		blank = -1;
-		chan_send(self.monitor, MSG_WRITTEN, NULL, 0);
+		chan_send(self.monitor, MSG_REPORT_WRITTEN, NULL, 0);
 	} else {
 		finding_send(self.monitor, true, CONTROL_NONE,
 		    "evidence_write_failed", "the report: %s", strerror(errno));
@@ -110,7 +110,7 @@ on_ring(int fd, short what, void *arg)
 		return;
 	asked_until = now_ms() +
 	    MAX(HEARTBEAT_MS, 2 * WRITING_SHARE * writing_ms);
-	chan_offer(self.peers[ROLE_PROBE].chan, MSG_LOOK, NULL, 0);
+	chan_offer(self.peers[ROLE_PROBE].chan, MSG_CHECK_DRIFT, NULL, 0);
 	publish_news();
 }
 

@@ -4,7 +4,7 @@
 #include "auditd/publish.h"
 #include "auditd/queries.h"
 #include "auditd/usage.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* Nobody could list every address that a job may look up in reverse. */
 static bool

@@ -9,17 +9,17 @@
 #include "auditd/report.h"
 #include "auditd/rows.h"
 #include "auditd/usage.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* For the members that are built after the rows. */
 #define TAIL_ROOM	   (8 << 10)
 #define CRITICAL_CODES_MAX 5
 
-static const char *const fact_keys[FACT_LISTS] = {
-	[FACT_CONNECTION] = "connections",
-	[FACT_ROOT_LISTENER] = "root_listeners",
-	[FACT_ROOT_SOCKET] = "root_sockets",
-	[FACT_ROOT_PROCESS] = "root_processes",
+static const char *const fact_keys[INVENTORY_LISTS] = {
+	[INVENTORY_CONNECTION] = "connections",
+	[INVENTORY_ROOT_LISTENER] = "root_listeners",
+	[INVENTORY_ROOT_SOCKET] = "root_sockets",
+	[INVENTORY_ROOT_PROCESS] = "root_processes",
 };
 
 static bool
@@ -90,7 +90,7 @@ describe_machine(void)
 {
 	json_t *object = json_object();
 
-	for (size_t l = 0; l < FACT_LISTS; l++) {
+	for (size_t l = 0; l < INVENTORY_LISTS; l++) {
 		json_t *list = json_array();
 
 		for (size_t i = 0; i < evidence->nfacts[l]; i++)
@@ -235,7 +235,7 @@ describe_omissions(const struct rows *rows, size_t codes_omitted)
 	put_count(object, "lost_samples", lost_samples());
 	put_count(object, "findings", evidence->lost_findings);
 	put_count(object, "list_entries", evidence->lost_facts);
-	if (self.plan->confines)
+	if (self.plan->launch.has_file_rules)
 		put_count(object, "denials", evidence->lost_denials);
 	put_count(object, "events", evidence->flow_log_lost);
 	put(object, "dns_evidence_missing", json_boolean(evidence->dnsd_died));
@@ -251,7 +251,8 @@ result_text(const struct rows *rows)
 		return "critical";
 	if (is_degraded() || is_truncated() || rows->omitted > 0 ||
 	    evidence->nfindings > 0 || evidence->queries[VERDICT_BUDGET] > 0 ||
-	    evidence->counters.failed_grants > 0 || self.plan->allow_artifacts)
+	    evidence->counters.failed_grants > 0 ||
+	    self.plan->runner.allow_artifacts)
 		return "warning";
 	return "healthy";
 }
@@ -275,11 +276,11 @@ describe_head(void)
 	put(head, "totals", describe_totals());
 	put(head, "unresolved", describe_unresolved());
 	put(head, "storage_accounts", accounts_describe());
-	if (plan->keeps_report)
+	if (plan->report.is_kept)
 		put(head, "policy", usage_describe());
 	if (plan->scope == SCOPE_MACHINE)
 		put(head, "machine", describe_machine());
-	if (plan->confines)
+	if (plan->launch.has_file_rules)
 		put(head, "denials", describe_denials());
 	return head;
 }

@@ -6,7 +6,7 @@
 #include "auditd/actors.h"
 #include "auditd/describe.h"
 #include "auditd/rows.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* A sighting, or the count of another that is folded into it. */
 struct line {

@@ -4,7 +4,7 @@
 #include "auditd/nflog.h"
 #include "auditd/samples.h"
 #include "auditd/usage.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* More datagrams than the socket can hold, yet an end to a turn. */
 #define TURN_MAX 32768
@@ -15,7 +15,7 @@ static void
 count_datagram(struct cursor datagram)
 {
 	while (cursor_left(&datagram) > 0) {
-		struct sample sample;
+		struct five_tuple sample;
 		enum nflog_status status = nflog_read(&datagram, &sample);
 
 		if (status == NFLOG_MALFORMED) {

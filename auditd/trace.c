@@ -7,7 +7,7 @@
 #include "auditd/actors.h"
 #include "auditd/publish.h"
 #include "auditd/trace.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 #define TRACES_MAX 512
 /* How long the probe may search. */
@@ -21,7 +21,7 @@
 #define REPEAT_MS    250
 
 static struct trace {
-	struct msg_who who;
+	struct msg_find_actor find;
 	struct attempt attempt;
 	struct actor actor;
 	uint64_t hold;
@@ -66,16 +66,16 @@ finish(struct trace *t)
 }
 
 static bool
-waits_for(const struct trace *t, const struct sample *ends)
+waits_for(const struct trace *t, const struct five_tuple *tuple)
 {
-	return t->pending && memcmp(&t->who.ends, ends, sizeof(*ends)) == 0;
+	return t->pending && memcmp(&t->find.tuple, tuple, sizeof(*tuple)) == 0;
 }
 
 static bool
-is_sought(const struct sample *ends)
+is_sought(const struct five_tuple *tuple)
 {
 	for (const struct trace *t = traces; t < &traces[ntraces]; t++) {
-		if (waits_for(t, ends))
+		if (waits_for(t, tuple))
 			return true;
 	}
 	return false;
@@ -85,13 +85,13 @@ static void
 ask(const struct trace *t)
 {
 	if (!t->shares)
-		chan_send(self.peers[ROLE_PROBE].chan, MSG_WHO, &t->who,
-		    sizeof(t->who));
+		chan_send(self.peers[ROLE_PROBE].chan, MSG_FIND_ACTOR, &t->find,
+		    sizeof(t->find));
 }
 
 /* `attempt` may be NULL, and `hold` 0. */
 static void
-begin(const struct sample *ends, const struct attempt *attempt,
+begin(const struct five_tuple *tuple, const struct attempt *attempt,
     enum role holder, uint64_t hold)
 {
 	struct trace *t = &traces[next_id % TRACES_MAX];
@@ -100,12 +100,13 @@ begin(const struct sample *ends, const struct attempt *attempt,
 		release(holder, hold);
 		return;
 	}
-	*t = (struct trace){ .who = { next_id++, now_ms() + SEARCH_MS, *ends },
-		.hold = hold,
-		.holder = holder,
-		.has_attempt = attempt != NULL,
-		.pending = true,
-		.shares = is_sought(ends) };
+	*t =
+	    (struct trace){ .find = { next_id++, now_ms() + SEARCH_MS, *tuple },
+		    .hold = hold,
+		    .holder = holder,
+		    .has_attempt = attempt != NULL,
+		    .pending = true,
+		    .shares = is_sought(tuple) };
 	if (attempt != NULL)
 		t->attempt = *attempt;
 	ntraces = MIN(next_id, TRACES_MAX);
@@ -115,7 +116,7 @@ begin(const struct sample *ends, const struct attempt *attempt,
 }
 
 static void
-trace_attempt(const struct attempt *attempt, const struct sample *ends)
+trace_attempt(const struct attempt *attempt, const struct five_tuple *tuple)
 {
 	static struct rate rate;
 	uint64_t lately = now_ms() + SEARCH_MS - REPEAT_MS;
@@ -123,37 +124,37 @@ trace_attempt(const struct attempt *attempt, const struct sample *ends)
 
 	for (struct trace *t = traces; t < &traces[ntraces]; t++) {
 		if (!t->has_attempt &&
-		    memcmp(&t->who.ends, ends, sizeof(*ends)) == 0) {
+		    memcmp(&t->find.tuple, tuple, sizeof(*tuple)) == 0) {
 			t->attempt = *attempt;
 			t->has_attempt = true;
 			count_if_whole(t);
 			return;
 		}
-		repeat |= t->has_attempt && t->who.deadline > lately &&
+		repeat |= t->has_attempt && t->find.deadline > lately &&
 		    attempt_compare(&t->attempt, attempt) == 0;
 	}
-	if (ends->source_port != 0 && !repeat &&
+	if (tuple->source_port != 0 && !repeat &&
 	    rate_allows(&rate, UNHELD_RATE, UNHELD_BURST))
-		begin(ends, attempt, ROLES, 0);
+		begin(tuple, attempt, ROLES, 0);
 }
 
 void
-trace_ends(const struct sample *ends)
+trace_ends(const struct five_tuple *tuple)
 {
 	static struct rate rate;
 
 	if (rate_allows(&rate, UNHELD_RATE, UNHELD_BURST))
-		begin(ends, NULL, ROLES, 0);
+		begin(tuple, NULL, ROLES, 0);
 }
 
 void
-trace_flow(const struct attempt *attempt, const struct sample *ends,
+trace_flow(const struct attempt *attempt, const struct five_tuple *tuple,
     uint64_t hold)
 {
 	if (hold != 0)
-		begin(ends, attempt, ROLE_FLOWD, hold);
+		begin(tuple, attempt, ROLE_FLOWD, hold);
 	else
-		trace_attempt(attempt, ends);
+		trace_attempt(attempt, tuple);
 }
 
 bool
@@ -163,9 +164,9 @@ trace_on_query(const struct message *m)
 	struct attempt attempt = { .name = msg->name, .verdict = msg->verdict };
 
 	if (msg->verdict >= VERDICTS || !name_valid(&msg->name) ||
-	    !address_valid(&msg->ends.source))
+	    !address_valid(&msg->tuple.source))
 		return false;
-	begin(&msg->ends, &attempt, ROLE_DNSD, msg->hold);
+	begin(&msg->tuple, &attempt, ROLE_DNSD, msg->hold);
 	return true;
 }
 
@@ -174,13 +175,13 @@ trace_on_packet(const struct message *m)
 {
 	const struct msg_packet_held *msg = m->body;
 	struct cursor header;
-	struct sample ends;
+	struct five_tuple tuple;
 
 	if (msg->size > sizeof(msg->header))
 		return false;
 	header = cursor_over(msg->header, msg->size);
-	if (sample_read(&header, &ends))
-		begin(&ends, NULL, ROLE_FWD, msg->hold);
+	if (five_tuple_read(&header, &tuple))
+		begin(&tuple, NULL, ROLE_FWD, msg->hold);
 	else
 		release(ROLE_FWD, msg->hold);
 	return true;
@@ -193,10 +194,10 @@ on_actor(const struct message *m)
 	const struct trace *asked = &traces[msg->id % TRACES_MAX];
 
 	if (!actor_valid(&msg->actor) || !asked->pending ||
-	    asked->who.id != msg->id)
+	    asked->find.id != msg->id)
 		return false;
 	for (struct trace *t = traces; t < &traces[ntraces]; t++) {
-		if (waits_for(t, &asked->who.ends)) {
+		if (waits_for(t, &asked->find.tuple)) {
 			t->actor = msg->actor;
 			finish(t);
 		}
@@ -238,8 +239,8 @@ static void
 on_pulse(int fd, short what, void *arg)
 {
 	if (npending == 0)
-		begin(&(struct sample){ .source.family = AF_INET }, NULL, ROLES,
-		    0);
+		begin(&(struct five_tuple){ .source.family = AF_INET }, NULL,
+		    ROLES, 0);
 	role_timer_set(pulse, PULSE_MS);
 }
 

@@ -8,7 +8,7 @@
 #include "common/sorted.h"
 #include "proto/firewall.h"
 #include "proto/flow.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* Names asked for within this time of each other may be used in any order. */
 #define TOGETHER_MS 1000

@@ -127,10 +127,10 @@ account_open(const struct account *account, const char *path, int flags)
 	if (account == NULL)
 		read_any_file(CAP_SET);
 	else if (geteuid() == 0)
-		rights_borrow(account);
+		temporarily_use_uid(account);
 	fd = open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
 	read_any_file(CAP_CLEAR);
-	rights_return();
+	restore_uid();
 	return fd;
 }
 
@@ -167,7 +167,7 @@ become(const struct account *account, uint64_t capabilities)
 	gid_t *groups = account_groups(account, &id.ngroups);
 
 	id.groups = groups;
-	confine_become(&id);
+	drop_privileges(&id);
 	free(groups);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLI_ACCOUNT_H
 #define CLI_ACCOUNT_H
 
-#include "common/rights.h"
+#include "common/uidswap.h"
 
 /*
  * `user` is a name or a number; for NULL it is sudo's caller, else our own.

@@ -46,7 +46,7 @@ check_rights(int sealed, const struct plan *asked)
 
 	if (plan == NULL || plan->uid != asked->uid ||
 	    plan->gid != asked->gid || plan->scope != asked->scope ||
-	    plan->sandbox.network != NETWORK_UNBOXED)
+	    plan->sandbox.network != NETWORK_NO_SANDBOX)
 		fatalx("the plan is malformed");
 }
 

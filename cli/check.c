@@ -10,8 +10,8 @@
 #include "cli/command.h"
 #include "cli/fence.h"
 #include "cli/problem.h"
-#include "common/libpicket/bind.h"
-#include "common/libpicket/real.h"
+#include "common/policy/fence_bind.h"
+#include "common/path.h"
 #include "common/log.h"
 
 #define EXIT_ASK 3
@@ -63,7 +63,7 @@ judge_real(const struct fence *f, enum fence_list list, const char *path,
 	    list == LIST_DELETE ? LINK_NAMED : LINK_FOLLOWED, real);
 	if (real[0] == '\0')
 		fatal("cannot judge \"%.200s\"", path);
-	return fence_judge_path(f, list, real);
+	return fence_decide_path(f, list, real);
 }
 
 static int
@@ -78,7 +78,7 @@ check_command(const struct fence *f, const char *name, const char *folder)
 	if (strchr(name, '/') != NULL)
 		return verdict(judge_real(f, LIST_PROGRAM, name, real),
 		    LIST_PROGRAM, real);
-	d = fence_judge_name(f, name);
+	d = fence_decide_name(f, name);
 	if (!real_program(&folders, name, found))
 		return verdict(d, LIST_COMMAND, name);
 	run = judge_real(f, LIST_PROGRAM, found, real);
@@ -102,11 +102,11 @@ check_host(const struct fence *f, const char *entry)
 	    host.kind == RULE_PATTERN ||
 	    (host.kind == RULE_ADDRESS &&
 		host.prefix < 8 * address_len(host.address.family))) {
-		problem_at(&(struct place){ "host", 0, entry }, cause);
+		problem_at(&(struct location){ "host", 0, entry }, cause);
 		problems_exit(NULL, EXIT_USAGE);
 	}
 	fence_host_default(&host);
-	return verdict(fence_judge_host(f, &host), LIST_HOST,
+	return verdict(fence_decide_host(f, &host), LIST_HOST,
 	    destination_entry(&host, text));
 }
 
@@ -133,7 +133,7 @@ check_rules(const struct fence *f, const char *path)
 		if (r->flags & FENCE_DERIVED)
 			continue;
 		count++;
-		if ((idle = fence_idle(f, r, text)) != NULL)
+		if ((idle = fence_rule_unreachable(f, r, text)) != NULL)
 			log_warnx(
 			    "%s:%u: warning: %s %s %s can never apply: %s",
 			    path, r->line, effect, fence_list_names[r->list],

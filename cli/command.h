@@ -3,7 +3,7 @@
 #define CLI_COMMAND_H
 
 #include "cli/options.h"
-#include "proto/guarded.h"
+#include "common/run_monitor.h"
 
 #define EXIT_USAGE 2
 
@@ -34,6 +34,6 @@ int run_main(struct options *);
 int sandbox_main(struct options *);
 
 /* Saves and sums up the report of a guarded command; returns our status. */
-int exec_conclude(const struct options *, const struct monitor *);
+int exec_conclude(const struct options *, const struct monitor_result *);
 
 #endif

@@ -14,7 +14,7 @@
 #include "cli/problem.h"
 #include "cli/profile.h"
 #include "cli/resolv.h"
-#include "cli/sandbox/sandbox.h"
+#include "sandbox/client/sandbox.h"
 #include "cli/risk.h"
 
 static void
@@ -34,7 +34,7 @@ load_allow(struct options *o, const char *entry)
 {
 	if (policy_add_list(&o->policy, "--allow", entry, strlen(entry),
 		DIALECT_PICKET) == 0)
-		problem_at(&(struct place){ "--allow", 0, entry },
+		problem_at(&(struct location){ "--allow", 0, entry },
 		    "no entry; write a host, a network or an @preset");
 }
 
@@ -90,9 +90,9 @@ compile(struct options *o)
 		o->sources[i].load(o, o->sources[i].value);
 	profile_apply(o);
 	policy_finish(&o->policy);
-	fence_apply_limits(o);
-	plan->keeps_report = o->report != NULL || (o->takes & GUARDS_MACHINE);
-	for (size_t i = 0; plan->keeps_report && i < plan->nrules; i++)
+	fence_apply_overrides(o);
+	plan->report.is_kept = o->report != NULL || (o->takes & GUARDS_MACHINE);
+	for (size_t i = 0; plan->report.is_kept && i < plan->nrules; i++)
 		plan->rules[i].risk = risk_of(&plan->rules[i]);
 
 	if (guards && (lack = resolv_read(&plan->dns, plan->scope)) != NULL)

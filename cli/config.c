@@ -75,9 +75,9 @@ set_containers(struct config *c, const json_t *value)
 {
 	struct plan *plan = c->options->plan;
 
-	plan->preserve_containers = is(value, "unsafe_preserve");
+	plan->lockdown.preserve_containers = is(value, "unsafe_preserve");
 	return plan->mode == MODE_BLOCK &&
-	    (plan->preserve_containers || is(value, "disable"));
+	    (plan->lockdown.preserve_containers || is(value, "disable"));
 }
 
 static bool
@@ -235,7 +235,7 @@ read_entry(struct config *c, json_t *entry)
 		return;
 	else if (destination_parse_long(&rule, c->words, DIALECT_PICKET, cause))
 		policy_add(&c->options->policy,
-		    &(struct place){ c->path, 0, c->words[1] }, &rule);
+		    &(struct location){ c->path, 0, c->words[1] }, &rule);
 	else
 		refuse(c, "invalid_destination", "destination",
 		    json_object_get(entry, "destination"), cause, "");
@@ -304,7 +304,7 @@ load_config(struct options *o, const char *path)
 	o->profile = "github-hosted"; /* as in Fence */
 	if (!read_file(o, path, &in))
 		return;
-	if (policy_charge(&o->policy, path, in.size))
+	if (policy_count_text(&o->policy, path, in.size))
 		read_text(&c, &in);
 	free(in.text);
 }

@@ -43,13 +43,13 @@ save_report(const struct options *o, const char *text, size_t size)
 }
 
 int
-exec_conclude(const struct options *o, const struct monitor *monitor)
+exec_conclude(const struct options *o, const struct monitor_result *monitor)
 {
 	off_t size = monitor->end.reported ?
-	    lseek(monitor->ledger, 0, SEEK_END) :
+	    lseek(monitor->report_fd, 0, SEEK_END) :
 	    0;
 	const char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE,
-	    monitor->ledger, 0);
+	    monitor->report_fd, 0);
 	char cause[LOG_LINE_MAX];
 	json_t *report = text != MAP_FAILED ? report_parse(text, size, cause) :
 					      NULL;
@@ -67,7 +67,7 @@ exec_conclude(const struct options *o, const struct monitor *monitor)
 	render_summary(stderr, &model);
 	if (member_count(model.warnings, "critical_findings") > 0)
 		status = EXIT_PICKET;
-	if (status != EXIT_PICKET && o->plan->fail_on_violation &&
+	if (status != EXIT_PICKET && o->plan->report.fail_on_violation &&
 	    member_count(report, "violations") > 0)
 		status = EXIT_VIOLATION;
 	free(model.rows);
@@ -78,7 +78,8 @@ exec_conclude(const struct options *o, const struct monitor *monitor)
 int
 exec_main(struct options *o)
 {
-	struct monitor monitor = monitor_run(o->sealed_plan, -1, o->words);
+	struct monitor_result monitor = monitor_run(o->sealed_plan, -1,
+	    o->words);
 
 	account_become(&o->account);
 	return exec_conclude(o, &monitor);

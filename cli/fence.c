@@ -9,14 +9,14 @@
 
 #include "cli/fence.h"
 #include "cli/problem.h"
-#include "cli/sandbox/sandbox.h"
-#include "common/libpicket/bind.h"
-#include "common/libpicket/real.h"
+#include "sandbox/client/sandbox.h"
+#include "common/policy/fence_bind.h"
+#include "common/path.h"
 #include "common/log.h"
 #include "common/policy/match.h"
 
 static void
-refuse(void *arg, const struct place *place, const char *cause)
+refuse(void *arg, const struct location *place, const char *cause)
 {
 	problem_at(place, cause);
 }
@@ -63,7 +63,7 @@ job_home(const struct account *account)
 static void
 add_host(struct options *o, const struct fence_rule *given)
 {
-	struct place place = { o->fence_path, given->line, given->text };
+	struct location place = { o->fence_path, given->line, given->text };
 	bool asks = given->effect == EFFECT_ASK;
 	struct plan *plan = o->plan;
 	struct rule rule;
@@ -78,10 +78,10 @@ add_host(struct options *o, const struct fence_rule *given)
 		    "cannot be enforced: a question is put when a name is "
 		    "looked up, and an address has none; allow or deny it");
 	if (given->effect != EFFECT_ALLOW)
-		plan->limits[plan->nlimits++] = (struct limit){ rule,
+		plan->overrides[plan->noverrides++] = (struct override){ rule,
 			given->line, given->effect };
 	fence_host_default(&rule);
-	if (given->effect == EFFECT_ALLOW || (asks && plan->attended))
+	if (given->effect == EFFECT_ALLOW || (asks && plan->is_interactive))
 		policy_add(&o->policy, &place, &rule);
 }
 
@@ -106,9 +106,9 @@ prepare_asking(struct options *o)
 	if (i == f->nrules || o->plan->mode == MODE_AUDIT ||
 	    !(o->takes & (GUARDS_COMMAND | GUARDS_MACHINE)))
 		return;
-	o->plan->attended = (o->takes & GUARDS_COMMAND) &&
+	o->plan->is_interactive = (o->takes & GUARDS_COMMAND) &&
 	    !(o->takes & TAKES_SANDBOX) && has_terminal();
-	if (!o->plan->attended)
+	if (!o->plan->is_interactive)
 		log_warnx(
 		    "%s:%u: there is no terminal to ask on, so ask is deny",
 		    o->fence_path, f->rules[i].line);
@@ -121,21 +121,21 @@ add_files_and_commands(struct options *o, const struct input *text)
 	struct plan *plan = o->plan;
 	struct plan_fence *copy = &plan->fence;
 
-	if (fence_confines(f) == 0) {
+	if (fence_file_rules_line(f) == 0) {
 		log_warnx(
 		    "%s has only [network] rules, so files and commands are left alone",
 		    o->fence_path);
 		return;
 	}
 	if (f->sections[SECTION_PROCESS] == 0 && plan->mode == MODE_BLOCK)
-		problem_at(&(struct place){ o->fence_path, fence_confines(f),
-			       NULL },
+		problem_at(&(struct location){ o->fence_path,
+			       fence_file_rules_line(f), NULL },
 		    "without [process] every command is denied; add that section, "
 		    "for instance with allow command * and allow scope /**");
-	plan->confines = true;
-	plan->all_denials = o->report != NULL || plan->fail_on_violation ||
-	    plan->mode == MODE_AUDIT;
-	plan->fence_size = text->size;
+	plan->launch.has_file_rules = true;
+	plan->launch.reports_all_denials = o->report != NULL ||
+	    plan->report.fail_on_violation || plan->mode == MODE_AUDIT;
+	plan->launch.fence_size = text->size;
 	memcpy(copy->text, text->text, text->size);
 	snprintf(copy->name, PATH_MAX, "%s", o->fence_path);
 	snprintf(copy->folder, PATH_MAX, "%s", f->folder);
@@ -165,20 +165,21 @@ load_fence(struct options *o, const char *path)
 	struct fence *f = fence_read(path, as_job ? &o->account : NULL,
 	    job_home(&o->account), &text);
 
-	if (f != NULL && policy_charge(&o->policy, path, text.size)) {
+	if (f != NULL && policy_count_text(&o->policy, path, text.size)) {
 		o->fence = f;
 		if (o->takes & TAKES_SANDBOX)
 			f = o->fence = anchor_tier(f, path, &text);
 		else if (f->sections[SECTION_TASK] != 0 &&
 		    (o->takes & (GUARDS_COMMAND | GUARDS_MACHINE)))
-			problem_at(&(struct place){ path,
+			problem_at(&(struct location){ path,
 				       f->sections[SECTION_TASK], NULL },
 			    "[task] is enforced only by picket sandbox");
 		else if (as_job)
 			add_files_and_commands(o, &text);
-		else if ((o->takes & GUARDS_MACHINE) && fence_confines(f) != 0)
-			problem_at(&(struct place){ path, fence_confines(f),
-				       NULL },
+		else if ((o->takes & GUARDS_MACHINE) &&
+		    fence_file_rules_line(f) != 0)
+			problem_at(&(struct location){ path,
+				       fence_file_rules_line(f), NULL },
 			    "only [network] rules can guard a whole machine; move "
 			    "[filesystem] and [process] to a file for picket exec");
 		prepare_asking(o);
@@ -193,7 +194,7 @@ load_fence(struct options *o, const char *path)
 static bool
 is_overridden(const struct options *o, const struct rule *rule)
 {
-	bool can_ask = o->plan->attended && rule->kind != RULE_ADDRESS;
+	bool can_ask = o->plan->is_interactive && rule->kind != RULE_ADDRESS;
 	char key[HOST_KEY_MAX];
 	struct decision over;
 
@@ -204,12 +205,13 @@ is_overridden(const struct options *o, const struct rule *rule)
 	    over.effect > (can_ask ? EFFECT_ASK : EFFECT_ALLOW);
 }
 
-static const struct limit *
+static const struct override *
 limit_inside(const struct plan *plan, const struct rule *network)
 {
-	for (const struct limit *l = plan->limits;
-	     l < &plan->limits[plan->nlimits]; l++) {
-		if (l->rule.kind == RULE_ADDRESS && limit_beats(l, network) &&
+	for (const struct override *l = plan->overrides;
+	     l < &plan->overrides[plan->noverrides]; l++) {
+		if (l->rule.kind == RULE_ADDRESS &&
+		    override_covers_port(l, network) &&
 		    l->rule.prefix > network->prefix &&
 		    address_within(&l->rule.address, &network->address,
 			network->prefix))
@@ -222,7 +224,7 @@ limit_inside(const struct plan *plan, const struct rule *network)
 static void
 keep_rest(struct options *o, struct rule rule, unsigned line)
 {
-	const struct limit *hole = NULL;
+	const struct override *hole = NULL;
 	unsigned bit = rule.prefix;
 
 	if (o->policy.full || is_overridden(o, &rule))
@@ -230,7 +232,7 @@ keep_rest(struct options *o, struct rule rule, unsigned line)
 	if (rule.kind != RULE_ADDRESS ||
 	    (hole = limit_inside(o->plan, &rule)) == NULL) {
 		policy_add(&o->policy,
-		    &(struct place){ o->fence_path, line, NULL }, &rule);
+		    &(struct location){ o->fence_path, line, NULL }, &rule);
 		return;
 	}
 	rule.prefix++;
@@ -240,13 +242,13 @@ keep_rest(struct options *o, struct rule rule, unsigned line)
 }
 
 void
-fence_apply_limits(struct options *o)
+fence_apply_overrides(struct options *o)
 {
 	struct plan *plan = o->plan;
 	size_t count = plan->nrules;
 	struct rule *rules;
 
-	if (plan->nlimits == 0)
+	if (plan->noverrides == 0)
 		return;
 	rules = memcpy(xcalloc(count, sizeof(*rules)), plan->rules,
 	    count * sizeof(*rules));

@@ -12,6 +12,6 @@
 struct fence *fence_read(const char *path, const struct account *,
     const char *home, struct input *text);
 /* Cuts the plan's limits out of its finished rules. */
-void fence_apply_limits(struct options *);
+void fence_apply_overrides(struct options *);
 
 #endif

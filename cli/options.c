@@ -6,7 +6,7 @@
 #include "cli/config.h"
 #include "cli/problem.h"
 #include "cli/resolv.h"
-#include "cli/sandbox/sandbox.h"
+#include "sandbox/client/sandbox.h"
 #include "cli/spelling.h"
 
 /* Has `load` called later, in the command line's order. */
@@ -96,8 +96,8 @@ set_runner_service(struct options *o, const char *value)
 		    "that is no template's, such as runner.service",
 		    value);
 	else
-		snprintf(o->plan->runner_service,
-		    sizeof(o->plan->runner_service), "%s", value);
+		snprintf(o->plan->runner.service,
+		    sizeof(o->plan->runner.service), "%s", value);
 }
 
 static void
@@ -144,7 +144,7 @@ set_name_check(struct options *o, const char *value)
 static void
 set_fail_on_violation(struct options *o, const char *value)
 {
-	o->plan->fail_on_violation = true;
+	o->plan->report.fail_on_violation = true;
 }
 
 static void
@@ -163,13 +163,14 @@ set_user(struct options *o, const char *value)
 static void
 set_sudo_policy(struct options *o, const char *value)
 {
-	o->plan->preserve_sudo = strcmp(value, "unsafe_preserve") == 0;
+	o->plan->lockdown.preserve_sudo = strcmp(value, "unsafe_preserve") == 0;
 }
 
 static void
 set_container_policy(struct options *o, const char *value)
 {
-	o->plan->preserve_containers = strcmp(value, "unsafe_preserve") == 0;
+	o->plan->lockdown.preserve_containers = strcmp(value,
+						    "unsafe_preserve") == 0;
 }
 
 static void
@@ -181,12 +182,12 @@ set_protect(struct options *o, const char *value)
 		problem(PROBLEM_USAGE,
 		    "--protect \"%.64s\": write an absolute path of under %d bytes",
 		    value, PROTECTED_PATH_MAX);
-	else if (plan->nprotected == PROTECTED_MAX)
+	else if (plan->lockdown.nprotected == PROTECTED_MAX)
 		problem(PROBLEM_USAGE,
 		    "--protect %s: past the limit of %d paths", value,
 		    PROTECTED_MAX);
 	else
-		snprintf(plan->protected[plan->nprotected++],
+		snprintf(plan->lockdown.protected[plan->lockdown.nprotected++],
 		    PROTECTED_PATH_MAX, "%s", value);
 }
 
@@ -221,7 +222,7 @@ set_format(struct options *o, const char *value)
 static void
 set_sandbox(struct options *o, const char *value)
 {
-	o->plan->serves_sandboxes = true;
+	o->plan->lockdown.serves_sandboxes = true;
 }
 
 static void

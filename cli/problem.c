@@ -81,7 +81,7 @@ spell_in_ascii(char *out, size_t size, const char *entry)
 }
 
 void
-problem_at(const struct place *place, const char *cause)
+problem_at(const struct location *place, const char *cause)
 {
 	char line[16] = "", entry[ENTRY_SHOWN + 16] = "", ascii[ENTRY_MAX] = "";
 

@@ -12,7 +12,7 @@
 
 void problem(const char *code, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A refused entry. This is a policy's `refuse`. */
-void problem_at(const struct place *, const char *cause);
+void problem_at(const struct location *, const char *cause);
 /* Names the config's field, and index unless -1, if none is at fault yet. */
 void problem_blame(const char *field, long index);
 bool problems_found(void);

@@ -10,7 +10,7 @@
 #include "cli/profile.h"
 #include "common/policy/storage.h"
 #include "common/policy/text.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 
 #define KIND(kind) (1 << (kind))
 #define ANY_HOST   (KIND(RULE_NAME) | KIND(RULE_PATTERN) | KIND(RULE_ADDRESS))
@@ -30,7 +30,7 @@ static const struct keyword {
 
 struct reader {
 	struct options *options;
-	struct place place;
+	struct location place;
 	const char *budgets[BUDGETS]; /* their names */
 	size_t nbudgets;
 };
@@ -169,7 +169,7 @@ load(struct options *o)
 			    "no line of a profile; install Picket again");
 	}
 	check_accounts(o->plan);
-	o->plan->allow_artifacts = o->allow_github_artifacts;
+	o->plan->runner.allow_artifacts = o->allow_github_artifacts;
 }
 
 void
@@ -181,7 +181,7 @@ profile_apply(struct options *o)
 		    "stops no upload");
 	if (strcmp(o->profile, "none") != 0)
 		load(o);
-	else if (o->plan->runner_service[0] != '\0')
+	else if (o->plan->runner.service[0] != '\0')
 		problem(PROBLEM_USAGE,
 		    "--runner-service needs --profile github-hosted");
 	else if (o->allow_github_artifacts && !o->json)

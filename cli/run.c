@@ -1,20 +1,20 @@
 /* picket run. We become the monitor, so that it is systemd's main process. */
 #include "cli/command.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 
 int
 run_main(struct options *o)
 {
 	char *const no_command[] = { NULL };
 
-	if (o->plan->fail_on_violation)
+	if (o->plan->report.fail_on_violation)
 		log_warnx(
 		    "--fail-on-violation cannot fail a job under run; have its last step test \"violations\" in picket report --format json");
 	spawn_here(&(struct spawn){ .name = "monitor",
 	    .parent = -1,
 	    .plan = o->sealed_plan,
 	    .jail = -1,
-	    .ledger = -1,
+	    .state = -1,
 	    .cgroup = -1,
 	    .args = no_command });
 }

@@ -19,7 +19,7 @@ struct row {
 	const struct rule *rule;
 };
 
-struct view {
+struct mount_table {
 	const struct options *options;
 	struct row *rows;
 	size_t nrows;
@@ -36,7 +36,7 @@ compare_rows(const void *left, const void *right)
 }
 
 static void
-gather_rows(struct view *v, const struct plan *plan)
+gather_rows(struct mount_table *v, const struct plan *plan)
 {
 	char text[NAME_TEXT_MAX];
 
@@ -61,7 +61,7 @@ gather_rows(struct view *v, const struct plan *plan)
 
 /* A destination gets one warning. `warned` has them as its keys. */
 static void
-warn_once(struct view *v, json_t *warned, const struct rule *rule,
+warn_once(struct mount_table *v, json_t *warned, const struct rule *rule,
     const char *code, const char *message)
 {
 	char host[NAME_TEXT_MAX];
@@ -75,7 +75,7 @@ warn_once(struct view *v, json_t *warned, const struct rule *rule,
 }
 
 static void
-gather_warnings(struct view *v, const struct plan *plan)
+gather_warnings(struct mount_table *v, const struct plan *plan)
 {
 	json_t *warned = json_object();
 	enum rule_risk risk;
@@ -102,8 +102,9 @@ static const char *
 only_for(const struct plan *plan, const struct rule *rule)
 {
 	if (rule->flags & RULE_FOR_WORKER)
-		return plan->allow_artifacts ? "runner_worker_and_steps" :
-					       "runner_worker";
+		return plan->runner.allow_artifacts ?
+		    "runner_worker_and_steps" :
+		    "runner_worker";
 	return rule->flags & RULE_FOR_ROOT ? "root" : NULL;
 }
 
@@ -141,7 +142,7 @@ print_rule_open(const struct rule *rule, const char *destination, bool first)
 }
 
 static void
-print_rules_json(const struct view *v)
+print_rules_json(const struct mount_table *v)
 {
 	const struct plan *plan = v->options->plan;
 	char text[NAME_TEXT_MAX];
@@ -179,11 +180,11 @@ print_limits_json(const struct plan *plan)
 	char text[NAME_TEXT_MAX];
 
 	fputs(",\"overrides\":[", stdout);
-	for (const struct limit *l = plan->limits;
-	     l < &plan->limits[plan->nlimits]; l++)
+	for (const struct override *l = plan->overrides;
+	     l < &plan->overrides[plan->noverrides]; l++)
 		printf("%s{\"effect\":\"%s\",\"destination\":\"%s\","
 		       "\"protocol\":\"%s\",\"port\":%u,\"line\":%u}",
-		    l == plan->limits ? "" : ",", effect_names[l->effect],
+		    l == plan->overrides ? "" : ",", effect_names[l->effect],
 		    destination_host(&l->rule, text),
 		    l->rule.protocol == 0 ? "any" :
 					    destination_protocol(&l->rule),
@@ -192,7 +193,7 @@ print_limits_json(const struct plan *plan)
 }
 
 static void
-print_json(const struct view *v)
+print_json(const struct mount_table *v)
 {
 	const struct options *o = v->options;
 	const struct plan *plan = o->plan;
@@ -207,11 +208,12 @@ print_json(const struct view *v)
 	    json_pack("{ss ss ss si sb sb ss? ss? so sO}", "mode",
 		mode_text(plan), "id", plan->id, "profile", o->profile,
 		"wildcard_budget", plan->budgets[BUDGET_USER], "name_check",
-		plan->name_check, "fail_on_violation", plan->fail_on_violation,
-		"sudo_policy", lockdown_text(plan, plan->preserve_sudo),
+		plan->name_check, "fail_on_violation",
+		plan->report.fail_on_violation, "sudo_policy",
+		lockdown_text(plan, plan->lockdown.preserve_sudo),
 		"container_policy",
-		lockdown_text(plan, plan->preserve_containers), "upstreams",
-		upstreams, "warnings", v->warnings));
+		lockdown_text(plan, plan->lockdown.preserve_containers),
+		"upstreams", upstreams, "warnings", v->warnings));
 	print_rules_json(v);
 	print_limits_json(plan);
 	envelope_close(stdout);
@@ -224,7 +226,7 @@ print_settings(const struct options *o)
 	char text[INET6_ADDRSTRLEN];
 
 	printf("Mode:             %s%s\n", mode_text(plan),
-	    plan->fail_on_violation ? ", failing on a violation" : "");
+	    plan->report.fail_on_violation ? ", failing on a violation" : "");
 	printf("Profile:          %s\n", o->profile);
 	printf("Name check:       %s\n", plan->name_check ? "on" : "off");
 	printf("Wildcard budget:  %u\n", plan->budgets[BUDGET_USER]);
@@ -233,8 +235,8 @@ print_settings(const struct options *o)
 		    address_to_text(&plan->dns.upstreams[i], text));
 	if (plan->mode == MODE_BLOCK)
 		printf("Under picket run: sudo %s, containers %s\n",
-		    lockdown_text(plan, plan->preserve_sudo),
-		    lockdown_text(plan, plan->preserve_containers));
+		    lockdown_text(plan, plan->lockdown.preserve_sudo),
+		    lockdown_text(plan, plan->lockdown.preserve_containers));
 }
 
 static void
@@ -242,10 +244,10 @@ print_limits_text(const struct plan *plan)
 {
 	char text[NAME_TEXT_MAX];
 
-	for (const struct limit *l = plan->limits;
-	     l < &plan->limits[plan->nlimits]; l++)
+	for (const struct override *l = plan->overrides;
+	     l < &plan->overrides[plan->noverrides]; l++)
 		printf("%s  %-9s %s\n",
-		    l == plan->limits ? "\nOverrides:\n" : "",
+		    l == plan->overrides ? "\nOverrides:\n" : "",
 		    effect_names[l->effect],
 		    l->rule.port == 0 ? destination_host(&l->rule, text) :
 					destination_entry(&l->rule, text));
@@ -266,7 +268,7 @@ print_rule_text(const struct plan *plan, const struct rule *rule)
 }
 
 static void
-print_text(const struct view *v)
+print_text(const struct mount_table *v)
 {
 	char text[NAME_TEXT_MAX];
 	json_t *warning;
@@ -297,7 +299,7 @@ print_text(const struct view *v)
 int
 render_plan_main(struct options *o)
 {
-	struct view v = { .options = o };
+	struct mount_table v = { .options = o };
 
 	gather_rows(&v, o->plan);
 	gather_warnings(&v, o->plan);

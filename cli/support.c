@@ -13,11 +13,11 @@
 
 #include "cli/command.h"
 #include "cli/envelope.h"
-#include "proto/netfilter.h"
+#include "common/netfilter.h"
 #include "cli/resolv.h"
 #include "common/cgroup.h"
 #include "common/landlock.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 
 enum verdict {
 	VERDICT_OK,

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/cgroup.h"
-#include "common/status.h"
+#include "common/proc.h"
 #include "common/util.h"
 
 #define ANCESTORS_MAX 64

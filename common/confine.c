@@ -101,7 +101,7 @@ is_now(const struct identity *id)
 }
 
 void
-confine_become(const struct identity *id)
+drop_privileges(const struct identity *id)
 {
 	if (id->uid == 0)
 		fatalx("will not stay root");
@@ -192,7 +192,7 @@ confine(const struct confinement *c)
 	limit(RLIMIT_NOFILE, c->max_files);
 	limit(RLIMIT_DATA, c->max_memory);
 	shorten_slice(c->slice_us);
-	confine_become(&id);
+	drop_privileges(&id);
 	limit(RLIMIT_NPROC, 0);
 
 	/* libseccomp checks the architecture first; another one kills too. */

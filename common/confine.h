@@ -23,7 +23,7 @@ struct identity {
 };
 
 /* Takes this identity for good, sets no_new_privs, and reads it all back. */
-void confine_become(const struct identity *);
+void drop_privileges(const struct identity *);
 
 /* A system call that a role may make. */
 struct permit {

@@ -10,7 +10,7 @@
 #define DUMP_TRIES 20
 
 static void
-reserve(struct messages *list, size_t more)
+reserve(struct nlbuf *list, size_t more)
 {
 	if (list->size - list->used < more) {
 		list->size = 2 * list->used + more;
@@ -19,14 +19,14 @@ reserve(struct messages *list, size_t more)
 }
 
 char *
-messages_room(struct messages *list)
+nlbuf_reserve(struct nlbuf *list)
 {
 	reserve(list, NETLINK_MESSAGE_MAX);
 	return &list->data[list->used];
 }
 
 void
-messages_keep(struct messages *list)
+nlbuf_commit(struct nlbuf *list)
 {
 	const struct nlmsghdr *nlh = (void *)&list->data[list->used];
 
@@ -34,7 +34,7 @@ messages_keep(struct messages *list)
 }
 
 void
-messages_append(struct messages *list, const struct messages *more)
+nlbuf_append(struct nlbuf *list, const struct nlbuf *more)
 {
 	if (more->used == 0)
 		return;
@@ -44,14 +44,14 @@ messages_append(struct messages *list, const struct messages *more)
 }
 
 void
-messages_free(struct messages *list)
+nlbuf_free(struct nlbuf *list)
 {
 	free(list->data);
-	*list = (struct messages){ 0 };
+	*list = (struct nlbuf){ 0 };
 }
 
 const struct nlmsghdr *
-messages_next(const struct messages *list, const struct nlmsghdr *nlh)
+nlbuf_next(const struct nlbuf *list, const struct nlmsghdr *nlh)
 {
 	size_t at = 0;
 
@@ -67,13 +67,13 @@ messages_next(const struct messages *list, const struct nlmsghdr *nlh)
 }
 
 struct nlmsghdr *
-netlink_begin(struct messages *request, uint16_t type, const void *header,
+netlink_begin(struct nlbuf *request, uint16_t type, const void *header,
     size_t size)
 {
 	struct nlmsghdr *nlh;
 
 	request->used = 0;
-	nlh = mnl_nlmsg_put_header(messages_room(request));
+	nlh = mnl_nlmsg_put_header(nlbuf_reserve(request));
 	nlh->nlmsg_type = type;
 	nlh->nlmsg_flags = NLM_F_REQUEST;
 	memcpy(mnl_nlmsg_put_extra_header(nlh, size), header, size);
@@ -81,12 +81,12 @@ netlink_begin(struct messages *request, uint16_t type, const void *header,
 }
 
 int
-netlink_collect(int fd, struct messages *replies)
+netlink_receive(int fd, struct nlbuf *replies)
 {
 	int error = 0;
 
 	for (replies->used = 0;;) {
-		ssize_t n = recv(fd, messages_room(replies),
+		ssize_t n = recv(fd, nlbuf_reserve(replies),
 		    NETLINK_MESSAGE_MAX, MSG_DONTWAIT | MSG_TRUNC);
 
 		if (n > 0 && n <= NETLINK_MESSAGE_MAX)
@@ -112,9 +112,9 @@ netlink_error(const struct nlmsghdr *nlh)
 }
 
 static bool
-was_interrupted(const struct messages *replies)
+was_interrupted(const struct nlbuf *replies)
 {
-	MESSAGES_FOREACH(nlh, replies) {
+	NLBUF_FOREACH(nlh, replies) {
 		if (nlh->nlmsg_flags & NLM_F_DUMP_INTR)
 			return true;
 	}
@@ -122,7 +122,7 @@ was_interrupted(const struct messages *replies)
 }
 
 int
-netlink_ask(int fd, const struct messages *request, struct messages *replies)
+netlink_request(int fd, const struct nlbuf *request, struct nlbuf *replies)
 {
 	int error, tries = 0;
 
@@ -130,10 +130,10 @@ netlink_ask(int fd, const struct messages *request, struct messages *replies)
 		replies->used = 0;
 		if (send(fd, request->data, request->used, 0) == -1)
 			return errno;
-		error = netlink_collect(fd, replies);
+		error = netlink_receive(fd, replies);
 	} while (was_interrupted(replies) && ++tries < DUMP_TRIES);
 
-	MESSAGES_FOREACH(nlh, replies) {
+	NLBUF_FOREACH(nlh, replies) {
 		if (error == 0)
 			error = netlink_error(nlh);
 	}
@@ -142,15 +142,15 @@ netlink_ask(int fd, const struct messages *request, struct messages *replies)
 
 int
 netlink_dump(int fd, uint16_t type, const void *header, size_t size,
-    struct messages *replies)
+    struct nlbuf *replies)
 {
-	struct messages request = { 0 };
+	struct nlbuf request = { 0 };
 	int error;
 
 	netlink_begin(&request, type, header, size)->nlmsg_flags |= NLM_F_DUMP;
-	messages_keep(&request);
-	error = netlink_ask(fd, &request, replies);
-	messages_free(&request);
+	nlbuf_commit(&request);
+	error = netlink_request(fd, &request, replies);
+	nlbuf_free(&request);
 	return error;
 }
 

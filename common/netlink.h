@@ -15,37 +15,36 @@
 #define DIAG_TCP_STATES ((2U << TCP_CLOSING) - 1)
 
 /* Netlink messages, back to back. Zeroed, it is empty. */
-struct messages {
+struct nlbuf {
 	char *data;
 	size_t used;
 	size_t size;
 };
 
 /* Room for one more message, of the greatest size that its attributes allow. */
-char *messages_room(struct messages *);
+char *nlbuf_reserve(struct nlbuf *);
 /* Keeps the message that was built in that room. */
-void messages_keep(struct messages *);
-void messages_append(struct messages *, const struct messages *);
-void messages_free(struct messages *);
+void nlbuf_commit(struct nlbuf *);
+void nlbuf_append(struct nlbuf *, const struct nlbuf *);
+void nlbuf_free(struct nlbuf *);
 /* The message after this one, or for NULL the first; NULL at the end. */
-const struct nlmsghdr *messages_next(const struct messages *,
+const struct nlmsghdr *nlbuf_next(const struct nlbuf *,
     const struct nlmsghdr *);
 
-#define MESSAGES_FOREACH(nlh, list)                                    \
-	for (const struct nlmsghdr *(nlh) = messages_next(list, NULL); \
-	     (nlh) != NULL; (nlh) = messages_next(list, nlh))
+#define NLBUF_FOREACH(nlh, list)                                    \
+	for (const struct nlmsghdr *(nlh) = nlbuf_next(list, NULL); \
+	     (nlh) != NULL; (nlh) = nlbuf_next(list, nlh))
 
 /* Empties the list, and begins a request with the header that its type has. */
-struct nlmsghdr *netlink_begin(struct messages *, uint16_t type,
+struct nlmsghdr *netlink_begin(struct nlbuf *, uint16_t type,
     const void *header, size_t);
 /* Replaces `replies` with all that waits on the socket. Returns an errno. */
-int netlink_collect(int fd, struct messages *replies);
+int netlink_receive(int fd, struct nlbuf *replies);
 /* Sends and collects. Returns the first error, from the call or in a reply. */
-int netlink_ask(int fd, const struct messages *request,
-    struct messages *replies);
+int netlink_request(int fd, const struct nlbuf *request, struct nlbuf *replies);
 /* The same for a dump; `header` is the one that the message type has. */
 int netlink_dump(int fd, uint16_t type, const void *header, size_t,
-    struct messages *replies);
+    struct nlbuf *replies);
 
 /* The errno in an error reply, else 0. */
 int netlink_error(const struct nlmsghdr *);

@@ -4,7 +4,7 @@
 #include "common/resolv.h"
 
 char *
-resolv_conf_text(const struct plan_dns *dns, const struct address *front)
+resolv_conf_text(const struct plan_dns *dns, const struct address *stub)
 {
 	char word[NAME_TEXT_MAX], *text;
 	size_t size;
@@ -13,7 +13,7 @@ resolv_conf_text(const struct plan_dns *dns, const struct address *front)
 	if (file == NULL)
 		fatal("open_memstream");
 	fprintf(file, "# Written by Picket.\nnameserver %s\n",
-	    address_to_text(front, word));
+	    address_to_text(stub, word));
 	for (size_t i = 0; i < dns->nsearch; i++)
 		fprintf(file, "%s %s%s", i == 0 ? "search" : "",
 		    name_to_text(&dns->search[i], word),

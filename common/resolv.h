@@ -4,6 +4,6 @@
 #include "common/policy/plan.h"
 
 /* The machine's resolv.conf, with dnsd as its server. The caller frees it. */
-char *resolv_conf_text(const struct plan_dns *, const struct address *front);
+char *resolv_conf_text(const struct plan_dns *, const struct address *stub);
 
 #endif

@@ -2,7 +2,7 @@
 #include <arpa/nameser.h>
 
 #include "dnsd/dnsd.h"
-#include "proto/fence.h"
+#include "proto/ask.h"
 
 static struct request held[ASKED_MAX];
 static size_t nheld;
@@ -31,7 +31,7 @@ ask_hold(const struct request *r)
 		return true;
 	}
 	if (!is_held(&q->name))
-		chan_send(self.peers[ROLE_ASKD].chan, MSG_HOST_ASKED, &q->name,
+		chan_send(self.peers[ROLE_ASKD].chan, MSG_ASK_HOST, &q->name,
 		    sizeof(q->name));
 	request_hold(r);
 	held[nheld++] = *r;
@@ -41,12 +41,12 @@ ask_hold(const struct request *r)
 static bool
 on_settled(const struct message *m)
 {
-	const struct msg_host_settled *msg = m->body;
+	const struct msg_ask_host_reply *msg = m->body;
 	size_t kept = 0;
 
 	if (!name_valid(&msg->name))
 		return false;
-	matcher_settle(admit_matcher(admit), &msg->name, msg->approved);
+	matcher_set_reply(admit_matcher(admit), &msg->name, msg->approved);
 	for (const struct request *r = held; r < &held[nheld]; r++) {
 		if (name_compare(&r->query.question.name, &msg->name) != 0) {
 			held[kept++] = *r;
@@ -60,7 +60,7 @@ on_settled(const struct message *m)
 }
 
 const struct chan_row from_askd[] = {
-	{ MSG_HOST_SETTLED, sizeof(struct msg_host_settled), PHASE_RUN, 0,
+	{ MSG_ASK_HOST_REPLY, sizeof(struct msg_ask_host_reply), PHASE_RUN, 0,
 	    on_settled },
 	{ 0 },
 };

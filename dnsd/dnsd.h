@@ -3,7 +3,7 @@
 
 #include "dnsd/wire.h"
 #include "proto/probe.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 struct connection;
 
@@ -91,7 +91,7 @@ bool lookup_on_records(const struct message *);
 bool lookup_on_result(const struct message *);
 
 /* witness.c */
-struct sample request_ends(const struct request *);
+struct five_tuple request_tuple(const struct request *);
 /* As request_refuse(), but perhaps only when the sender has been named. */
 void witness_refuse(const struct request *, enum verdict, int rcode,
     uint64_t now);

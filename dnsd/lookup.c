@@ -138,7 +138,7 @@ ask(struct lookup *l)
 {
 	static uint64_t last_id;
 	struct chan *resolver = self.peers[ROLE_RESOLVER].chan;
-	struct msg_ask msg = { .question = l->question };
+	struct msg_resolve msg = { .question = l->question };
 
 	if (l->id != 0)
 		return true;
@@ -148,7 +148,7 @@ ask(struct lookup *l)
 	if (last_id == 0)
 		last_id = now_ms() << 20;
 	msg.id = l->id = ++last_id;
-	chan_send(resolver, MSG_ASK, &msg, sizeof(msg));
+	chan_send(resolver, MSG_RESOLVE, &msg, sizeof(msg));
 
 	l->used = false;
 	TAILQ_REMOVE(&least_used, l, idle);

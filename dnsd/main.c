@@ -115,7 +115,8 @@ static const struct chan_row from_monitor[] = {
 };
 
 static const struct chan_row from_resolver[] = {
-	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, storage_on_vouch },
+	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
+	    storage_on_vouch },
 	{ MSG_RECORDS, sizeof(struct msg_records), PHASE_RUN, 0,
 	    lookup_on_records },
 	{ MSG_RESULT, sizeof(struct msg_result), PHASE_RUN, 0,
@@ -141,7 +142,7 @@ static const struct chan_row from_auditd[] = {
 int
 main(void)
 {
-	struct admit_ledger *ledger;
+	struct admit_state *state;
 
 	peers[ROLE_RESOLVER] = (struct peer){ .table = from_resolver,
 		.up = resolver_up,
@@ -150,7 +151,7 @@ main(void)
 	peers[ROLE_ASKD].table = from_askd;
 	peers[ROLE_AUDITD].table = from_auditd;
 	role_init(from_monitor, peers);
-	ledger = role_ledger(sizeof(*ledger));
+	state = role_state(sizeof(*state));
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_DNSD),
 	    .jail = FD_JAIL,
 	    .max_files = CONNECTIONS_MAX + 64,
@@ -158,7 +159,7 @@ main(void)
 	    .slice_us = SLICE_URGENT_US,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
-	admit = admit_new(self.plan, ledger);
+	admit = admit_new(self.plan, state);
 	tally_init();
 	role_loop();
 }

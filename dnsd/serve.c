@@ -199,7 +199,8 @@ serve(struct request *r, const void *packet, size_t size)
 			request_refuse(r, rcode);
 	} else if (is_localhost(name)) {
 		answer_loopback(r);
-	} else if (!self.plan->attended || is_hostname(name) || !ask_hold(r)) {
+	} else if (!self.plan->is_interactive || is_hostname(name) ||
+	    !ask_hold(r)) {
 		serve_judged(r);
 	}
 }

@@ -48,21 +48,22 @@ is_first(const struct request *r, bool allowed, uint64_t now)
 	return true;
 }
 
-struct sample
-request_ends(const struct request *r)
+struct five_tuple
+request_tuple(const struct request *r)
 {
-	struct sample ends = { .port = NS_DEFAULTPORT,
+	struct five_tuple tuple = { .port = NS_DEFAULTPORT,
 		.protocol = r->connection != NULL ? IPPROTO_TCP : IPPROTO_UDP };
 
-	ends.source = address_from_socket(&r->route.client, &ends.source_port);
-	return ends;
+	tuple.source = address_from_socket(&r->route.client,
+	    &tuple.source_port);
+	return tuple;
 }
 
 static struct msg_query_seen
 seen(const struct request *r, enum verdict verdict, uint64_t hold)
 {
 	return (struct msg_query_seen){ .hold = hold,
-		.ends = request_ends(r),
+		.tuple = request_tuple(r),
 		.name = r->query.question.name,
 		.verdict = verdict };
 }

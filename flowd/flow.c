@@ -47,7 +47,7 @@ struct held {
 
 /* Places in the stream count from `start`. */
 struct flow {
-	struct sample ends;
+	struct five_tuple tuple;
 	RB_ENTRY(flow) node;
 	TAILQ_ENTRY(flow) entry;
 	TAILQ_HEAD(, held) held;
@@ -57,8 +57,9 @@ struct flow {
 	uint8_t *head;
 	size_t size;
 	size_t nheld;
-	int64_t sent;  /* the end of what may have reached the server */
-	int64_t proof; /* an ack of this shows that STEP_NAMED was taken */
+	int64_t sent; /* the end of what may have reached the server */
+	int64_t
+	    proof; /* an ack of this shows that FLOW_NAME_ALLOWED was taken */
 	uint32_t start;
 	bool answered; /* the server has agreed to `start` */
 	bool early;    /* its SYN went on with data */
@@ -67,7 +68,7 @@ struct flow {
 static int
 flow_order(const struct flow *a, const struct flow *b)
 {
-	return memcmp(&a->ends, &b->ends, sizeof(a->ends));
+	return memcmp(&a->tuple, &b->tuple, sizeof(a->tuple));
 }
 
 static RB_HEAD(flows, flow) flows;
@@ -143,7 +144,7 @@ empty(struct flow *f)
 	while (f->nheld > 0) {
 		struct held *h = unhold(f);
 
-		tell_fate(&h->segment, FATE_RESET, 0);
+		tell_fate(&h->segment, QUEUE_RESET, 0);
 		free(h);
 	}
 	free(f->head);
@@ -163,7 +164,7 @@ discard(struct flow *f)
 
 /* NULL if there is no room. */
 static struct flow *
-create(const struct sample *ends, uint32_t start)
+create(const struct five_tuple *tuple, uint32_t start)
 {
 	struct flow *f;
 
@@ -174,7 +175,7 @@ create(const struct sample *ends, uint32_t start)
 	if (nflows == FLOWS_MAX)
 		return NULL;
 	f = xcalloc(1, sizeof(*f));
-	f->ends = *ends;
+	f->tuple = *tuple;
 	f->start = start;
 	TAILQ_INIT(&f->held);
 	RB_INSERT(flows, &flows, f);
@@ -190,7 +191,7 @@ settle(struct flow *f, enum stage stage)
 	empty(f);
 	move(f, auditing() ? STAGE_OPEN : stage);
 	if (auditing())
-		tell_steps(&f->ends, STEP_BOTH);
+		tell_steps(&f->tuple, FLOW_CHECK_DONE);
 }
 
 /* `name` may be NULL. */
@@ -200,7 +201,7 @@ refuse(struct flow *f, const struct segment *s, enum verdict verdict,
 {
 	static struct rate rate;
 	static uint64_t last_hold;
-	struct msg_flow_seen seen = { .ends = f->ends,
+	struct msg_flow_seen seen = { .tuple = f->tuple,
 		.verdict = s->unlisted ? VERDICT_POLICY : verdict };
 	bool held = s->waits && hold(f, s);
 
@@ -209,7 +210,7 @@ refuse(struct flow *f, const struct segment *s, enum verdict verdict,
 	if (held && rate_allows(&rate, HOLD_RATE, HOLD_BURST))
 		seen.hold = f->hold = ++last_hold;
 	if (!held)
-		tell_fate(s, FATE_RESET, 0);
+		tell_fate(s, QUEUE_RESET, 0);
 	if (tell_seen(&seen) && seen.hold != 0)
 		move(f, STAGE_TRACED);
 	else
@@ -244,17 +245,17 @@ static void
 release(struct flow *f, const struct segment *s)
 {
 	int64_t end = place_of(f, s) + (int64_t)s->payload.size;
-	enum step steps = 0;
+	enum flow_mark marks = 0;
 
 	/* Conntrack has no entry to mark until the SYN has gone. */
 	if (s->flags & TH_SYN) {
 		f->early = true;
 	} else if (f->stage == STAGE_NAMED && f->proof == 0 && end > f->sent) {
 		f->proof = MAX(f->sent + 1, (int64_t)f->size);
-		steps = STEP_NAMED;
+		marks = FLOW_NAME_ALLOWED;
 	}
 	f->sent = MAX(f->sent, end);
-	tell_fate(s, FATE_PASS, steps);
+	tell_fate(s, QUEUE_ACCEPT, marks);
 }
 
 static void
@@ -276,7 +277,7 @@ read_more(struct flow *f, const struct segment *s, struct cursor fresh)
 		return;
 	}
 	if (status == HEAD_WHOLE)
-		tell_allowed(&name, f->ends.port);
+		tell_allowed(&name, f->tuple.port);
 	if (status != HEAD_PARTIAL && auditing())
 		settle(f, STAGE_OPEN);
 	else if (status != HEAD_PARTIAL)
@@ -297,19 +298,19 @@ check_segment(struct flow *f, const struct segment *s)
 {
 	struct cursor fresh = s->payload;
 	int64_t place = place_of(f, s);
-	bool ends = s->flags & TH_FIN;
+	bool tuple = s->flags & TH_FIN;
 
 	/* A server leaves an urgent byte out; a FIN could cut a name short. */
 	if ((s->flags & TH_URG) || !skip_repeat(f, place, &fresh) ||
-	    (ends && place + (int64_t)fresh.size < (int64_t)f->size)) {
+	    (tuple && place + (int64_t)fresh.size < (int64_t)f->size)) {
 		refuse(f, s, VERDICT_NO_NAME, NULL);
 	} else if (is_ahead(f, s)) {
 		if (place > HEAD_MAX || !hold(f, s))
-			tell_fate(s, FATE_DROP, 0);
+			tell_fate(s, QUEUE_DROP, 0);
 		else if (f->stage == STAGE_SILENT)
 			move(f, STAGE_READING);
 	} else if (f->stage != STAGE_NAMED &&
-	    (cursor_left(&fresh) > 0 || (ends && f->size > 0))) {
+	    (cursor_left(&fresh) > 0 || (tuple && f->size > 0))) {
 		read_more(f, s, fresh);
 	} else {
 		release(f, s);
@@ -320,15 +321,15 @@ static void
 take_segment(struct flow *f, const struct segment *s)
 {
 	if (f->stage == STAGE_OPEN || f->stage == STAGE_HEARD) {
-		tell_fate(s, FATE_PASS, STEP_HEARD);
+		tell_fate(s, QUEUE_ACCEPT, FLOW_HEAD_ACKED);
 		move(f, STAGE_OPEN);
 	} else if (f->stage == STAGE_REFUSED) {
-		tell_fate(s, FATE_RESET, 0);
+		tell_fate(s, QUEUE_RESET, 0);
 	} else if (f->stage == STAGE_TRACED) {
 		if (!s->waits || !hold(f, s))
-			tell_fate(s, FATE_DROP, 0);
+			tell_fate(s, QUEUE_DROP, 0);
 	} else if (!f->answered && !(s->flags & TH_SYN)) {
-		tell_fate(s, FATE_DROP, 0);
+		tell_fate(s, QUEUE_DROP, 0);
 	} else {
 		check_segment(f, s);
 	}
@@ -348,14 +349,14 @@ take_stranger(const struct segment *s)
 	struct flow *f;
 
 	if (auditing()) {
-		tell_steps(&s->ends, STEP_BOTH);
+		tell_steps(&s->tuple, FLOW_CHECK_DONE);
 	} else if (s->payload.size == 0) {
-		tell_fate(s, FATE_RESET, 0);
-	} else if ((f = create(&s->ends, s->seq)) != NULL) {
+		tell_fate(s, QUEUE_RESET, 0);
+	} else if ((f = create(&s->tuple, s->seq)) != NULL) {
 		refuse(f, s, VERDICT_CHECK_LIMIT, NULL);
 	} else {
-		tell_fate(s, FATE_RESET, 0);
-		tell_seen(&(struct msg_flow_seen){ .ends = s->ends,
+		tell_fate(s, QUEUE_RESET, 0);
+		tell_seen(&(struct msg_flow_seen){ .tuple = s->tuple,
 		    .verdict = VERDICT_CHECK_LIMIT });
 	}
 }
@@ -383,19 +384,19 @@ take_syn(struct flow *f, const struct segment *s)
 			settle(f, STAGE_REFUSED);
 		} else if (has_data && f->stage == STAGE_SILENT &&
 		    !f->answered) {
-			tell_fate(s, FATE_DROP, 0);
+			tell_fate(s, QUEUE_DROP, 0);
 			return;
 		} else {
 			discard(f);
 			f = NULL;
 		}
 	}
-	if (f == NULL && (f = create(&s->ends, s->seq + 1)) == NULL)
+	if (f == NULL && (f = create(&s->tuple, s->seq + 1)) == NULL)
 		take_stranger(s);
 	else if (has_data || (s->flags & (TH_URG | TH_FIN)))
 		take_segment(f, s);
 	else
-		tell_fate(s, FATE_PASS, 0);
+		tell_fate(s, QUEUE_ACCEPT, 0);
 }
 
 /* No web server answers a line that has not ended, and then reads on. */
@@ -417,7 +418,7 @@ take_reply(struct flow *f, const struct segment *s)
 	if ((s->flags & (TH_ACK | TH_RST)) != TH_ACK)
 		return;
 	if (is_dialogue(f, s, acked)) {
-		tell_steps(&f->ends, STEP_NAMED);
+		tell_steps(&f->tuple, FLOW_NAME_ALLOWED);
 		settle(f, STAGE_HEARD);
 	} else if (!(s->flags & TH_SYN)) {
 		/* On the server's data, the rules take the last step. */
@@ -430,14 +431,14 @@ take_reply(struct flow *f, const struct segment *s)
 		/* What it did not take of the SYN's data will come again. */
 		f->sent = acked;
 		if (f->stage == STAGE_NAMED)
-			tell_steps(&f->ends, STEP_NAMED);
+			tell_steps(&f->tuple, FLOW_NAME_ALLOWED);
 	}
 }
 
 void
 flows_take(const struct segment *s)
 {
-	struct flow key = { .ends = s->ends };
+	struct flow key = { .tuple = s->tuple };
 	struct flow *f = RB_FIND(flows, &flows, &key);
 
 	if (s->reply) {
@@ -483,7 +484,7 @@ expire(struct flow *f)
 	} else if (f->stage == STAGE_TRACED) {
 		settle(f, STAGE_REFUSED);
 	} else if (f->stage == STAGE_HEARD) {
-		tell_steps(&f->ends, STEP_HEARD);
+		tell_steps(&f->tuple, FLOW_HEAD_ACKED);
 		move(f, STAGE_OPEN);
 	} else {
 		discard(f);

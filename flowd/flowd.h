@@ -5,11 +5,11 @@
 
 #include "flowd/head.h"
 #include "proto/flow.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* A TCP segment that the kernel has shown us. */
 struct segment {
-	struct sample ends; /* the client is the source, even in a reply */
+	struct five_tuple tuple; /* the client is the source, even in a reply */
 	struct cursor payload;
 	uint32_t packet; /* its id in the queue */
 	uint32_t seq;
@@ -38,8 +38,8 @@ enum verdict judge(const struct segment *, enum head_status,
 
 /* tell.c: fwd hears nothing until tell_flush(). */
 void tell_init(void);
-void tell_fate(const struct segment *, enum fate, enum step);
-void tell_steps(const struct sample *, enum step);
+void tell_fate(const struct segment *, enum queue_action, enum flow_mark);
+void tell_steps(const struct five_tuple *, enum flow_mark);
 void tell_flush(void);
 void tell_allowed(const struct name *, uint16_t port);
 /* False if auditd is not listening. */

@@ -1,6 +1,6 @@
 /* May a connection use the names in its head? */
 #include "flowd/flowd.h"
-#include "proto/binding.h"
+#include "common/binding.h"
 
 static const struct bindings *bindings;
 
@@ -16,9 +16,9 @@ is_bound(const struct name *name, const struct segment *s)
 {
 	struct binding_key key = binding_key_for(name);
 
-	key.address = s->ends.destination;
-	key.port = s->unlisted ? PORT_UNLISTED : s->ends.port;
-	return binding_holds(bindings, &key, now_ms());
+	key.address = s->tuple.destination;
+	key.port = s->unlisted ? PORT_UNLISTED : s->tuple.port;
+	return binding_is_live(bindings, &key, now_ms());
 }
 
 static enum verdict

@@ -21,15 +21,15 @@ static struct peer peers[ROLES];
 static int tap = -1;
 
 static void
-take_datagram(const struct messages *datagram, bool trusted)
+take_datagram(const struct nlbuf *datagram, bool trusted)
 {
-	MESSAGES_FOREACH(nlh, datagram) {
+	NLBUF_FOREACH(nlh, datagram) {
 		struct segment s;
 
 		if (segment_read(nlh, &s) && trusted)
 			flows_take(&s);
 		else
-			tell_fate(&s, FATE_DROP, 0);
+			tell_fate(&s, QUEUE_DROP, 0);
 	}
 }
 
@@ -43,7 +43,7 @@ read_tap(void)
 	ssize_t n = recv(tap, room, sizeof(room), MSG_DONTWAIT);
 
 	if (n != -1) {
-		take_datagram(&(struct messages){ room, n, n }, !overrun);
+		take_datagram(&(struct nlbuf){ room, n, n }, !overrun);
 		return true;
 	}
 	if ((overrun = errno == ENOBUFS))
@@ -89,7 +89,7 @@ static const struct chan_row from_monitor[] = {
 };
 
 static const struct chan_row from_fwd[] = {
-	{ MSG_FLOW_TAP, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_tap },
+	{ MSG_FLOW_SOCKET, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_tap },
 	{ 0 },
 };
 
@@ -105,7 +105,7 @@ main(void)
 	peers[ROLE_FWD].table = from_fwd;
 	peers[ROLE_AUDITD].table = from_auditd;
 	role_init(from_monitor, peers);
-	close(FD_LEDGER);
+	close(FD_STATE);
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FLOWD),
 	    .jail = FD_JAIL,
 	    .max_files = 32,

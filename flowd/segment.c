@@ -24,13 +24,13 @@ read_packet(const struct nlattr *attr, struct segment *s)
 		return false;
 	c = cursor_over(mnl_attr_get_payload(attr),
 	    mnl_attr_get_payload_len(attr));
-	if (!sample_read(&c, &s->ends) || s->ends.protocol != IPPROTO_TCP ||
-	    s->ends.port == 0 || !cursor_u32(&c, &s->seq) ||
-	    !cursor_u32(&c, &s->ack) || !cursor_u8(&c, &offset) ||
-	    !cursor_u8(&c, &s->flags))
+	if (!five_tuple_read(&c, &s->tuple) ||
+	    s->tuple.protocol != IPPROTO_TCP || s->tuple.port == 0 ||
+	    !cursor_u32(&c, &s->seq) || !cursor_u32(&c, &s->ack) ||
+	    !cursor_u8(&c, &offset) || !cursor_u8(&c, &s->flags))
 		return false;
 	if (s->reply)
-		s->ends = sample_reversed(&s->ends);
+		s->tuple = five_tuple_reversed(&s->tuple);
 	header = sizeof(uint32_t) * (offset >> 4);
 	return header >= sizeof(struct tcphdr) &&
 	    cursor_skip(&c, header - HEADER_READ) &&

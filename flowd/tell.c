@@ -4,7 +4,7 @@
 /* Connections that pass are counted for this long before auditd is woken. */
 #define COUNT_MS 100
 
-static struct msg_rulings rulings;
+static struct msg_queue_verdicts rulings;
 static bool packets_wait;
 static struct msg_flow_counts counts;
 static struct event *count_timer;
@@ -16,36 +16,37 @@ tell_flush(void)
 
 	/* The kernel bounds the packets. A lost step only costs a detour. */
 	if (packets_wait)
-		chan_send(fwd, MSG_RULINGS, &rulings, sizeof(rulings));
+		chan_send(fwd, MSG_QUEUE_VERDICTS, &rulings, sizeof(rulings));
 	else if (rulings.count > 0)
-		chan_offer(fwd, MSG_RULINGS, &rulings, sizeof(rulings));
+		chan_offer(fwd, MSG_QUEUE_VERDICTS, &rulings, sizeof(rulings));
 	rulings.count = 0;
 	packets_wait = false;
 }
 
 static void
-add_ruling(struct ruling ruling)
+add_ruling(struct queue_verdict ruling)
 {
-	if (rulings.count == nitems(rulings.rulings))
+	if (rulings.count == nitems(rulings.verdicts))
 		tell_flush();
-	rulings.rulings[rulings.count++] = ruling;
-	packets_wait |= ruling.fate != FATE_NONE;
+	rulings.verdicts[rulings.count++] = ruling;
+	packets_wait |= ruling.action != QUEUE_NO_PACKET;
 }
 
 void
-tell_steps(const struct sample *ends, enum step steps)
+tell_steps(const struct five_tuple *tuple, enum flow_mark marks)
 {
-	add_ruling((struct ruling){ .steps = steps, .ends = *ends });
+	add_ruling((struct queue_verdict){ .marks = marks, .tuple = *tuple });
 }
 
 void
-tell_fate(const struct segment *s, enum fate fate, enum step steps)
+tell_fate(const struct segment *s, enum queue_action action,
+    enum flow_mark marks)
 {
 	if (s->waits)
-		add_ruling((struct ruling){ .packet = s->packet,
-		    .fate = fate,
-		    .steps = steps,
-		    .ends = s->ends });
+		add_ruling((struct queue_verdict){ .packet = s->packet,
+		    .action = action,
+		    .marks = marks,
+		    .tuple = s->tuple });
 }
 
 static bool

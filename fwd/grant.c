@@ -7,7 +7,7 @@
 
 #include "fwd/grant.h"
 #include "fwd/table.h"
-#include "proto/binding.h"
+#include "common/binding.h"
 #include "proto/flow.h"
 
 /* A grant that falls short by less than this is as good as a new one. */
@@ -27,7 +27,7 @@ struct grants {
 	size_t count;
 };
 
-static struct messages request;
+static struct nlbuf request;
 static struct bindings *bindings;
 
 bool
@@ -86,7 +86,7 @@ list_grants(const struct plan *plan, const struct msg_answer *answer,
 			return false;
 		for (size_t p = 0; !address_is_loopback(&address) && p < nports;
 		     p++)
-			if (!limits_close(plan, ports[p], &address))
+			if (!overrides_deny_address(plan, ports[p], &address))
 				list->all[list->count++] = (struct grant){
 					.key = key_of(&address,
 					    ports[p]->protocol, ports[p]->port),
@@ -129,8 +129,8 @@ look_up_batch(struct grant *grants, size_t count)
 	for (size_t n = 0; n < count; n++)
 		nft_members(&request, NFT_MSG_GETSETELEM, grants[n].set,
 		    &grants[n].key, 1, 0);
-	netlink_ask(nft.fd, &request, &nft.replies);
-	MESSAGES_FOREACH(nlh, &nft.replies) {
+	netlink_request(nft.fd, &request, &nft.replies);
+	NLBUF_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *member;
 		struct key key;
 

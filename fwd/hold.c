@@ -11,7 +11,7 @@
 #include "fwd/hold.h"
 #include "fwd/nft.h"
 #include "fwd/tap.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 #include <linux/netfilter/nfnetlink_queue.h>
 
@@ -79,10 +79,10 @@ hold(const struct nlmsghdr *nlh)
 static void
 on_packets(int fd, short what, void *arg)
 {
-	static struct messages packets;
+	static struct nlbuf packets;
 
-	netlink_collect(fd, &packets);
-	MESSAGES_FOREACH(nlh, &packets) {
+	netlink_receive(fd, &packets);
+	NLBUF_FOREACH(nlh, &packets) {
 		if (nlh->nlmsg_type == PACKET_TYPE)
 			hold(nlh);
 	}

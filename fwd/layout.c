@@ -43,7 +43,7 @@ make_sets(void)
 {
 	table_timed_sets("grants", 1, false);
 	table_timed_sets("meter", 1, true);
-	if (plan->keeps_report)
+	if (plan->report.is_kept)
 		table_timed_sets("notes", 1, true);
 	if (plan->mode == MODE_BLOCK)
 		table_timed_sets("held", 1, true);
@@ -111,8 +111,8 @@ on_guarded(const char *chain)
 void
 on_side_door(const char *chain)
 {
-	for (size_t i = 0; i < nitems(setup->sides); i++) {
-		const struct side_door *side = &setup->sides[i];
+	for (size_t i = 0; i < nitems(setup->redirects); i++) {
+		const struct redirect_port *side = &setup->redirects[i];
 		struct address door = address_loopback(side->family);
 
 		if (side->port != 0)
@@ -132,8 +132,8 @@ is_system_account(void)
 void
 pass_front(void)
 {
-	if (setup->front_open)
-		RULE(address_is(DESTINATION, &setup->front),
+	if (setup->has_stub_port)
+		RULE(address_is(DESTINATION, &setup->stub),
 		    dport_is(NS_DEFAULTPORT), pass());
 }
 
@@ -198,7 +198,7 @@ policy_chains(void)
 	RULE(pass());
 
 	/* Queries show which names were used, but not ports or addresses. */
-	if (plan->keeps_report) {
+	if (plan->report.is_kept) {
 		table_chain("noted");
 		sample_then("notes", "passed", "granted");
 	}
@@ -209,10 +209,11 @@ policy_chains(void)
 		    pass());
 	RULES_FOR("roots", listed_in(set, DESTINATION), go_back());
 	RULES_FOR("grants", listed_in(set, DESTINATION),
-	    go_to(plan->keeps_report && plan->mode == MODE_AUDIT ? "noted" :
-								   "granted"));
+	    go_to(plan->report.is_kept && plan->mode == MODE_AUDIT ?
+		    "noted" :
+		    "granted"));
 	RULES_FOR("allow", listed_in(set, DESTINATION),
-	    go_to(plan->keeps_report ? "noted" : "granted"));
+	    go_to(plan->report.is_kept ? "noted" : "granted"));
 
 	/* Stray segments and replies are no attempt of the job's. */
 	table_chain("judge");
@@ -247,8 +248,8 @@ static void
 divert_chains(void)
 {
 	table_chain("diverted");
-	for (size_t i = 0; i < nitems(setup->sides); i++) {
-		const struct side_door *side = &setup->sides[i];
+	for (size_t i = 0; i < nitems(setup->redirects); i++) {
+		const struct redirect_port *side = &setup->redirects[i];
 
 		if (side->port != 0)
 			RULE(family_is(side->family),
@@ -279,15 +280,15 @@ tracking_hook(void)
 	 * side door.
 	 */
 	table_chain("apart");
-	RULE(protocol_is(IPPROTO_UDP), track_in_zone(setup->sides[0].port));
+	RULE(protocol_is(IPPROTO_UDP), track_in_zone(setup->redirects[0].port));
 	table_chain("to_divert");
 	on_upstream("apart");
 	on_loopback_address("apart");
 
 	table_chain("queries");
 	/* Conntrack would cost a repeated answer more than dnsd does. */
-	if (setup->front_open)
-		RULE(address_is(DESTINATION, &setup->front), do_not_track(),
+	if (setup->has_stub_port)
+		RULE(address_is(DESTINATION, &setup->stub), do_not_track(),
 		    pass());
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
 	on_guarded("to_divert");
@@ -296,9 +297,9 @@ tracking_hook(void)
 	table_hook("tracking", "filter", NF_INET_LOCAL_OUT, PRIORITY_RAW);
 	astray_output();
 	RULE(dport_is(NS_DEFAULTPORT), go_to("queries"));
-	if (setup->front_open)
-		RULE(sport_is(NS_DEFAULTPORT),
-		    address_is(SOURCE, &setup->front), do_not_track());
+	if (setup->has_stub_port)
+		RULE(sport_is(NS_DEFAULTPORT), address_is(SOURCE, &setup->stub),
+		    do_not_track());
 }
 
 /* A SYN is judged whatever conntrack remembers of its ports. */
@@ -313,7 +314,7 @@ is_open_tcp(void)
 static void
 is_canary(void)
 {
-	address_is(DESTINATION, &setup->front);
+	address_is(DESTINATION, &setup->stub);
 	protocol_is(IPPROTO_UDP);
 	dport_is(CANARY_PORT);
 }
@@ -321,7 +322,7 @@ is_canary(void)
 static void
 command_chains(void)
 {
-	bool is_task = plan->sandbox.network != NETWORK_UNBOXED;
+	bool is_task = plan->sandbox.network != NETWORK_NO_SANDBOX;
 
 	if (is_task)
 		task_chains(plan, setup);
@@ -338,8 +339,8 @@ command_chains(void)
 
 	/* dnsd answers by this command's policy, so nobody else may ask it. */
 	table_chain("others");
-	if (setup->front_open)
-		RULE(address_is(DESTINATION, &setup->front),
+	if (setup->has_stub_port)
+		RULE(address_is(DESTINATION, &setup->stub),
 		    dport_is(NS_DEFAULTPORT), go_to("rejected"));
 	on_side_door("rejected");
 

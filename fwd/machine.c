@@ -117,8 +117,8 @@ machine_input(void)
 	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX), pass());
 	RULE(jump("from_container"));
 	/* Not even audit mode makes dnsd a resolver for other machines. */
-	for (size_t i = 0; i < nitems(setup->sides); i++) {
-		const struct side_door *side = &setup->sides[i];
+	for (size_t i = 0; i < nitems(setup->redirects); i++) {
+		const struct redirect_port *side = &setup->redirects[i];
 
 		if (side->port != 0)
 			RULE(family_is(side->family),

@@ -20,8 +20,8 @@
 #include "fwd/table.h"
 #include "fwd/tap.h"
 #include "proto/event.h"
-#include "proto/netfilter.h"
-#include "proto/role.h"
+#include "common/netfilter.h"
+#include "common/role.h"
 
 #define MACHINE_TABLE "picket"
 #define COMMAND_TABLE "picket_"
@@ -36,14 +36,14 @@ static const struct permit permits[] = {
 	PERMIT(dup),
 };
 
-static struct ledger {
+static struct state {
 	bool installed;
 	bool survey_reported;
 	/* With the counts of tables that had to be replaced. */
 	struct msg_counters counters;
 	struct taps taps;
 	struct survey survey;
-} * ledger;
+} * state;
 
 /* The answers of one turn of the loop share a transaction. */
 static struct {
@@ -66,9 +66,9 @@ name_command_table(uint64_t token, char name[TABLE_NAME_MAX])
 static struct msg_counters
 read_counters(void)
 {
-	struct msg_counters counters = ledger->counters;
+	struct msg_counters counters = state->counters;
 
-	if (ledger->installed) {
+	if (state->installed) {
 		counters.refused += table_count(CHAIN_REFUSED);
 		counters.inbound += table_count(CHAIN_INBOUND);
 	}
@@ -79,19 +79,19 @@ read_counters(void)
 static bool
 was_changed(bool busy)
 {
-	static struct messages notices;
+	static struct nlbuf notices;
 	int error;
 
 	if (!watching)
 		return false;
-	error = netlink_collect(sockets[NETLINK_USE_WATCH], &notices);
-	MESSAGES_FOREACH(nlh, &notices) {
+	error = netlink_receive(sockets[NETLINK_USE_WATCH], &notices);
+	NLBUF_FOREACH(nlh, &notices) {
 		if (nft_is_ours(nlh, -1) &&
 		    !(busy && nlh->nlmsg_pid == setup.port_id))
 			return true;
 	}
 	/* Notices were lost, so look for ourselves. */
-	return error != 0 && ledger->installed && table_verify() != NULL;
+	return error != 0 && state->installed && table_verify() != NULL;
 }
 
 static event_fn on_notice;
@@ -113,7 +113,7 @@ watch(void)
 static void
 install(bool replace)
 {
-	bool was_installed = ledger->installed;
+	bool was_installed = state->installed;
 	const char *difference;
 	uint32_t flags;
 
@@ -123,9 +123,9 @@ install(bool replace)
 		       "someone else's",
 		    nft.table);
 	/* If we die in the kernel's commit, the next fwd must undo it. */
-	ledger->installed = true;
+	state->installed = true;
 	if ((errno = table_install(replace)) != 0) {
-		ledger->installed = was_installed;
+		state->installed = was_installed;
 		fatal("cannot install the firewall; see picket check-support");
 	}
 	/* Without an owner, any reload of the machine's firewall removes it. */
@@ -148,12 +148,12 @@ repair(void)
 {
 	uint32_t flags;
 
-	if (!ledger->installed)
+	if (!state->installed)
 		return;
 	finding_send(self.monitor, true, CONTROL_NETWORK, "network_drift",
 	    "the table inet %s was changed from outside; Picket put it back",
 	    nft.table);
-	ledger->counters = read_counters();
+	state->counters = read_counters();
 	install(table_exists(&flags));
 	announce_table();
 }
@@ -173,7 +173,7 @@ settle(const struct msg_answer *answers, size_t count)
 		.rcode = ns_r_servfail };
 	struct chan *dnsd = peers[ROLE_DNSD].chan;
 
-	if (ledger->installed && grant_apply(self.plan, answers, count)) {
+	if (state->installed && grant_apply(self.plan, answers, count)) {
 		for (size_t i = 0; i < count; i++)
 			chan_send(dnsd, MSG_GRANTED, &answers[i],
 			    sizeof(*answers));
@@ -181,7 +181,7 @@ settle(const struct msg_answer *answers, size_t count)
 		for (size_t i = 0; i < count; i++)
 			settle(&answers[i], 1);
 	} else {
-		ledger->counters.failed_grants++;
+		state->counters.failed_grants++;
 		chan_send(dnsd, MSG_NOT_GRANTED, &failure, sizeof(failure));
 	}
 }
@@ -227,7 +227,7 @@ report_command_tables(void)
 {
 	if (nft_dump(NFT_MSG_GETTABLE, 0, NULL) != 0)
 		return;
-	MESSAGES_FOREACH(nlh, &nft.replies) {
+	NLBUF_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *attr = nfnl_find(nlh, NFTA_TABLE_NAME);
 		char name[TABLE_NAME_MAX] = "", canonical[TABLE_NAME_MAX];
 		struct msg_table found;
@@ -249,27 +249,27 @@ report_old_connections(void)
 	struct chan *auditd = peers[ROLE_AUDITD].chan;
 	size_t count = 0;
 
-	if (ledger->survey_reported)
+	if (state->survey_reported)
 		return;
-	ledger->survey_reported = true;
-	for (size_t i = 0; i < ledger->survey.nsockets; i++) {
-		const struct old_socket *old = &ledger->survey.sockets[i];
+	state->survey_reported = true;
+	for (size_t i = 0; i < state->survey.nsockets; i++) {
+		const struct old_socket *old = &state->survey.sockets[i];
 		char text[INET6_ADDRSTRLEN];
 		bool six = old->address.family == AF_INET6;
 
-		if (old->remote_port != 0 && count++ < FACTS_MAX)
-			fact_send(auditd, FACT_CONNECTION,
+		if (old->remote_port != 0 && count++ < INVENTORY_MAX)
+			inventory_send(auditd, INVENTORY_CONNECTION,
 			    "%s %s%s%s:%u from port %u",
 			    old->protocol == IPPROTO_TCP ? "tcp" : "udp",
 			    six ? "[" : "",
 			    address_to_text(&old->address, text),
 			    six ? "]" : "", old->remote_port, old->local_port);
 	}
-	if (count > FACTS_MAX)
+	if (count > INVENTORY_MAX)
 		finding_send(self.monitor, false, CONTROL_NONE,
 		    "connections_unlisted",
 		    "%zu more connections predate the guard than are listed",
-		    count - FACTS_MAX);
+		    count - INVENTORY_MAX);
 }
 
 static void
@@ -301,30 +301,30 @@ on_firewall(const struct message *m)
 		name_command_table(setup.token, nft.table);
 	/* An earlier life may have left replies unread. */
 	nft.fd = sockets[NETLINK_USE_TABLE];
-	netlink_collect(nft.fd, &nft.replies);
-	return setup.front.family == AF_INET;
+	netlink_receive(nft.fd, &nft.replies);
+	return setup.stub.family == AF_INET;
 }
 
 static bool
 on_start(const struct message *m)
 {
-	bool restarted = ledger->installed;
+	bool restarted = state->installed;
 
 	if (self.plan->scope == SCOPE_MACHINE) {
 		if (!restarted)
-			survey_take(&ledger->survey, self.plan,
+			survey_take(&state->survey, self.plan,
 			    sockets[NETLINK_USE_DIAG],
 			    sockets[NETLINK_USE_ROUTE]);
 		close(sockets[NETLINK_USE_ROUTE]);
 		watch();
 	}
 	if (!restarted)
-		ledger->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
+		state->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
 		    self.plan->mode == MODE_AUDIT);
-	hold_start(sockets[NETLINK_USE_HOLD], &ledger->taps.hold_queue);
+	hold_start(sockets[NETLINK_USE_HOLD], &state->taps.hold_queue);
 	if (self.plan->name_check)
-		rulings_start(sockets[NETLINK_USE_FLOW], &ledger->taps);
-	layout_build(self.plan, &setup, &ledger->taps, &ledger->survey);
+		rulings_start(sockets[NETLINK_USE_FLOW], &state->taps);
+	layout_build(self.plan, &setup, &state->taps, &state->survey);
 	if (!restarted) {
 		install(false);
 		report_command_tables();
@@ -354,25 +354,25 @@ on_table_undo(const struct message *m)
 {
 	uint32_t flags;
 
-	if (!ledger->installed)
+	if (!state->installed)
 		return true;
 	if (self.plan->scope == SCOPE_COMMAND && was_changed(true))
 		repair();
-	ledger->counters = read_counters();
+	state->counters = read_counters();
 	if (self.plan->scope == SCOPE_COMMAND && self.plan->name_check &&
 	    self.plan->mode == MODE_BLOCK && table_count(CHAIN_CHECKED) > 0)
 		orphans_reset(sockets[NETLINK_USE_DIAG], setup.cgroup_id);
 	errno = table_delete(nft.table);
 	if (errno != 0 && table_exists(&flags))
 		fatalx("cannot delete the table inet %s", nft.table);
-	ledger->installed = false;
+	state->installed = false;
 	return true;
 }
 
 static bool
 on_stop(const struct message *m)
 {
-	tap_unbind_log(sockets[NETLINK_USE_LOG], ledger->taps.log_group);
+	tap_unbind_log(sockets[NETLINK_USE_LOG], state->taps.log_group);
 	on_counters_wanted(m);
 	role_exit();
 }
@@ -410,17 +410,17 @@ int
 main(void)
 {
 	peers[ROLE_RESOLVER].table = from_resolver;
-	peers[ROLE_DNSD].table = role_takes_nothing;
+	peers[ROLE_DNSD].table = role_no_messages;
 	/* Peers come after MSG_START, so the table stands by then. */
 	peers[ROLE_DNSD].up = announce_table;
 	peers[ROLE_AUDITD].table = from_auditd;
 	peers[ROLE_AUDITD].up = auditd_up;
 	peers[ROLE_FLOWD] = rulings_peer();
 	role_init(from_monitor, peers);
-	ledger = role_ledger(sizeof(*ledger));
+	state = role_state(sizeof(*state));
 	/* Trying the expression would cost an RCU wait where it is missing. */
-	if (!ledger->installed)
-		ledger->taps.native_queues = netfilter_has_queue_target() != 0;
+	if (!state->installed)
+		state->taps.native_queues = netfilter_has_queue_target() != 0;
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),
 	    .jail = FD_JAIL,
 	    .capabilities = CAP_BIT(CAP_NET_ADMIN),

@@ -4,8 +4,8 @@
 
 #include "proto/probe.h"
 
-int mark_get(const struct sample *ends, uint32_t *mark);
+int mark_get(const struct five_tuple *tuple, uint32_t *mark);
 /* Changes only the bits in the mask, and makes no entry. */
-int mark_set(const struct sample *ends, uint32_t mask, uint32_t bits);
+int mark_set(const struct five_tuple *tuple, uint32_t mask, uint32_t bits);
 
 #endif

@@ -45,14 +45,14 @@ key_compare(const void *a, const void *b)
 }
 
 struct nlmsghdr *
-nft_message(struct messages *list, uint16_t type, uint16_t flags)
+nft_message(struct nlbuf *list, uint16_t type, uint16_t flags)
 {
-	return nftnl_nlmsg_build_hdr(messages_room(list), type, NFPROTO_INET,
+	return nftnl_nlmsg_build_hdr(nlbuf_reserve(list), type, NFPROTO_INET,
 	    flags, 0);
 }
 
 void
-nft_members(struct messages *list, uint16_t type, const char *name,
+nft_members(struct nlbuf *list, uint16_t type, const char *name,
     const struct key *keys, size_t count, uint64_t timeout_ms)
 {
 	for (size_t i = 0; i < count;) {
@@ -78,14 +78,13 @@ nft_members(struct messages *list, uint16_t type, const char *name,
 		    nft_message(list, type,
 			type == NFT_MSG_NEWSETELEM ? NLM_F_CREATE : 0),
 		    set);
-		messages_keep(list);
+		nlbuf_commit(list);
 		nftnl_set_free(set);
 	}
 }
 
 void
-nft_table(struct messages *list, uint16_t type, const char *name,
-    uint32_t flags)
+nft_table(struct nlbuf *list, uint16_t type, const char *name, uint32_t flags)
 {
 	struct nlmsghdr *nlh = nft_message(list, type,
 	    type == NFT_MSG_NEWTABLE ? NLM_F_CREATE | NLM_F_EXCL : 0);
@@ -93,28 +92,28 @@ nft_table(struct messages *list, uint16_t type, const char *name,
 	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, name);
 	if (type == NFT_MSG_NEWTABLE)
 		mnl_attr_put_u32(nlh, NFTA_TABLE_FLAGS, htonl(flags));
-	messages_keep(list);
+	nlbuf_commit(list);
 }
 
 int
-nft_commit(const struct messages *changes)
+nft_commit(const struct nlbuf *changes)
 {
-	static struct messages batch;
+	static struct nlbuf batch;
 
 	batch.used = 0;
-	nftnl_batch_begin(messages_room(&batch), 0);
-	messages_keep(&batch);
-	messages_append(&batch, changes);
-	nftnl_batch_end(messages_room(&batch), 0);
-	messages_keep(&batch);
-	return netlink_ask(nft.fd, &batch, &nft.replies);
+	nftnl_batch_begin(nlbuf_reserve(&batch), 0);
+	nlbuf_commit(&batch);
+	nlbuf_append(&batch, changes);
+	nftnl_batch_end(nlbuf_reserve(&batch), 0);
+	nlbuf_commit(&batch);
+	return netlink_request(nft.fd, &batch, &nft.replies);
 }
 
 int
 nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
     const char *within)
 {
-	static struct messages request;
+	static struct nlbuf request;
 	struct nlmsghdr *nlh;
 
 	request.used = 0;
@@ -122,8 +121,8 @@ nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
 	mnl_attr_put_strz(nlh, ATTR_TABLE, table);
 	if (within != NULL)
 		mnl_attr_put_strz(nlh, within_type, within);
-	messages_keep(&request);
-	return netlink_ask(nft.fd, &request, &nft.replies);
+	nlbuf_commit(&request);
+	return netlink_request(nft.fd, &request, &nft.replies);
 }
 
 int

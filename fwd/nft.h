@@ -30,20 +30,18 @@ int key_compare(const void *, const void *);
 extern struct nft {
 	int fd;
 	char table[TABLE_NAME_MAX];
-	struct messages replies; /* to the latest request */
+	struct nlbuf replies; /* to the latest request */
 } nft;
 
-/* Begins a message in `list`, for messages_keep() to end. */
-struct nlmsghdr *nft_message(struct messages *list, uint16_t type,
-    uint16_t flags);
+/* Begins a message in `list`, for nlbuf_commit() to end. */
+struct nlmsghdr *nft_message(struct nlbuf *list, uint16_t type, uint16_t flags);
 /* Adds messages about members of a set. A timeout of 0 is none. */
-void nft_members(struct messages *, uint16_t type, const char *set,
+void nft_members(struct nlbuf *, uint16_t type, const char *set,
     const struct key *, size_t count, uint64_t timeout_ms);
-void nft_table(struct messages *, uint16_t type, const char *name,
-    uint32_t flags);
+void nft_table(struct nlbuf *, uint16_t type, const char *name, uint32_t flags);
 
 /* These return an errno. A transaction is applied whole or not at all. */
-int nft_commit(const struct messages *);
+int nft_commit(const struct nlbuf *);
 /* `within` names a chain or a set, as attribute `within_type`; or is NULL. */
 int nft_dump(uint16_t type, uint16_t within_type, const char *within);
 int nft_dump_of(const char *table, uint16_t type, uint16_t within_type,

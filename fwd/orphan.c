@@ -33,15 +33,15 @@ address_of(const struct inet_diag_msg *d, const void *bytes)
 static bool
 is_under_check(const struct inet_diag_msg *d)
 {
-	struct sample ends = { .source = address_of(d, d->id.idiag_src),
+	struct five_tuple tuple = { .source = address_of(d, d->id.idiag_src),
 		.destination = address_of(d, d->id.idiag_dst),
 		.source_port = ntohs(d->id.idiag_sport),
 		.port = ntohs(d->id.idiag_dport) };
 	uint32_t mark;
 
-	if (ends.port != PORT_HTTP && ends.port != PORT_HTTPS)
+	if (tuple.port != PORT_HTTP && tuple.port != PORT_HTTPS)
 		return false;
-	if (mark_get(&ends, &mark) != 0)
+	if (mark_get(&tuple, &mark) != 0)
 		return true;
 	mark &= MARK_OPEN(SCOPE_COMMAND);
 	return mark != 0 && mark != MARK_OPEN(SCOPE_COMMAND);
@@ -50,17 +50,17 @@ is_under_check(const struct inet_diag_msg *d)
 static void
 reset(int fd, struct inet_diag_req_v2 which)
 {
-	static struct messages request;
+	static struct nlbuf request;
 	struct nlmsghdr *nlh;
 
 	request.used = 0;
-	nlh = mnl_nlmsg_put_header(messages_room(&request));
+	nlh = mnl_nlmsg_put_header(nlbuf_reserve(&request));
 	nlh->nlmsg_type = SOCK_DESTROY;
 	nlh->nlmsg_flags = NLM_F_REQUEST;
 	memcpy(mnl_nlmsg_put_extra_header(nlh, sizeof(which)), &which,
 	    sizeof(which));
-	messages_keep(&request);
-	errno = netlink_ask(fd, &request, &nft.replies);
+	nlbuf_commit(&request);
+	errno = netlink_request(fd, &request, &nft.replies);
 	if (errno != 0 && errno != ENOENT && errno != ESTALE)
 		fatal("cannot reset an unchecked connection, so the firewall "
 		      "stays until the next start");
@@ -72,13 +72,13 @@ reset_family(int fd, uint64_t cgroup_id, uint8_t family)
 	struct inet_diag_req_v2 request = { .sdiag_family = family,
 		.sdiag_protocol = IPPROTO_TCP,
 		.idiag_states = SENDING };
-	struct messages sockets = { 0 };
+	struct nlbuf sockets = { 0 };
 
 	errno = netlink_dump(fd, SOCK_DIAG_BY_FAMILY, &request, sizeof(request),
 	    &sockets);
 	if (errno != 0)
 		fatal("cannot list the command's sockets");
-	MESSAGES_FOREACH(nlh, &sockets) {
+	NLBUF_FOREACH(nlh, &sockets) {
 		const struct inet_diag_msg *d = mnl_nlmsg_get_payload(nlh);
 		uint64_t owner;
 
@@ -91,7 +91,7 @@ reset_family(int fd, uint64_t cgroup_id, uint8_t family)
 		request.id = d->id;
 		reset(fd, request);
 	}
-	messages_free(&sockets);
+	nlbuf_free(&sockets);
 }
 
 void
@@ -130,7 +130,7 @@ orphans_reset_stale(int fd, const char *name)
 	    CHAIN_CLIENTS);
 	if (errno != 0 && errno != ENOENT)
 		fatal("cannot read the stale table inet %s", name);
-	MESSAGES_FOREACH(nlh, &nft.replies) {
+	NLBUF_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *rule;
 
 		if (NFNL_MSG_TYPE(nlh->nlmsg_type) != NFT_MSG_NEWRULE)

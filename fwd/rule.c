@@ -41,7 +41,7 @@ rule_end(void)
 					   NFT_MSG_NEWRULE,
 					   NLM_F_CREATE | NLM_F_APPEND),
 	    rule);
-	messages_keep(&table.rules);
+	nlbuf_commit(&table.rules);
 	nftnl_rule_free(rule);
 }
 

@@ -14,52 +14,52 @@ static uint16_t queue;
  * that one: NAMED takes the WAITING bit away, and HEARD only puts it back.
  */
 static void
-take_steps(const struct ruling *r)
+take_steps(const struct queue_verdict *r)
 {
 	static struct rate rate;
 	enum scope scope = self.plan->scope;
-	uint32_t bits = (r->steps & STEP_NAMED ? MARK_NAMED(scope) : 0) |
-	    (r->steps & STEP_HEARD ? MARK_WAITING(scope) : 0);
+	uint32_t bits = (r->marks & FLOW_NAME_ALLOWED ? MARK_NAMED(scope) : 0) |
+	    (r->marks & FLOW_HEAD_ACKED ? MARK_WAITING(scope) : 0);
 	uint32_t mask = bits | MARK_WAITING(scope);
-	struct sample back = sample_reversed(&r->ends);
+	struct five_tuple back = five_tuple_reversed(&r->tuple);
 
 	/* After DNAT, conntrack knows these ends by the way back. */
-	if ((errno = mark_set(&r->ends, mask, bits)) == ENOENT)
+	if ((errno = mark_set(&r->tuple, mask, bits)) == ENOENT)
 		errno = mark_set(&back, mask, bits);
 	if (errno != 0 && errno != ENOENT && rate_allows(&rate, 1, 1))
 		log_warn("cannot mark a connection with nf_conntrack_netlink");
 }
 
 static bool
-is_valid(const struct ruling *r)
+is_valid(const struct queue_verdict *r)
 {
-	if (r->fate >= FATES || r->steps > STEP_BOTH ||
-	    (r->fate != FATE_NONE && self.plan->mode == MODE_AUDIT))
+	if (r->action >= QUEUE_ACTIONS || r->marks > FLOW_CHECK_DONE ||
+	    (r->action != QUEUE_NO_PACKET && self.plan->mode == MODE_AUDIT))
 		return false;
-	return r->steps == 0 ||
-	    (sample_valid(&r->ends) &&
-		flow_is_checked(self.plan, r->ends.protocol, r->ends.port));
+	return r->marks == 0 ||
+	    (five_tuple_valid(&r->tuple) &&
+		flow_is_checked(self.plan, r->tuple.protocol, r->tuple.port));
 }
 
 static bool
 on_rulings(const struct message *m)
 {
-	const struct msg_rulings *msg = m->body;
+	const struct msg_queue_verdicts *msg = m->body;
 
-	if (msg->count > nitems(msg->rulings))
+	if (msg->count > nitems(msg->verdicts))
 		return false;
-	for (const struct ruling *r = msg->rulings;
-	     r < &msg->rulings[msg->count]; r++) {
+	for (const struct queue_verdict *r = msg->verdicts;
+	     r < &msg->verdicts[msg->count]; r++) {
 		if (!is_valid(r))
 			return false;
-		if (r->steps != 0)
+		if (r->marks != 0)
 			take_steps(r);
-		if (r->fate == FATE_RESET)
+		if (r->action == QUEUE_RESET)
 			tap_repeat_marked(tap, queue, r->packet,
 			    MARK_RESET(self.plan->scope));
-		else if (r->fate != FATE_NONE)
+		else if (r->action != QUEUE_NO_PACKET)
 			tap_verdict(tap, queue, r->packet,
-			    r->fate == FATE_PASS ? NF_ACCEPT : NF_DROP);
+			    r->action == QUEUE_ACCEPT ? NF_ACCEPT : NF_DROP);
 	}
 	return true;
 }
@@ -77,8 +77,8 @@ flowd_up(void)
 {
 	/* A fwd that comes only to delete the table has none. */
 	if (tap != -1)
-		chan_send_copy(self.peers[ROLE_FLOWD].chan, MSG_FLOW_TAP, NULL,
-		    0, tap);
+		chan_send_copy(self.peers[ROLE_FLOWD].chan, MSG_FLOW_SOCKET,
+		    NULL, 0, tap);
 }
 
 void
@@ -99,8 +99,8 @@ struct peer
 rulings_peer(void)
 {
 	static const struct chan_row from_flowd[] = {
-		{ MSG_RULINGS, sizeof(struct msg_rulings), PHASE_RUN, 0,
-		    on_rulings },
+		{ MSG_QUEUE_VERDICTS, sizeof(struct msg_queue_verdicts),
+		    PHASE_RUN, 0, on_rulings },
 		{ 0 },
 	};
 

@@ -4,7 +4,7 @@
 
 #include "fwd/layout.h"
 #include "proto/flow.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* Binds the socket's log and queue, unless an earlier life has. */
 void rulings_start(int fd, struct taps *);

@@ -69,7 +69,7 @@ survey_sockets(struct survey *survey, const struct plan *plan, int fd,
 	struct inet_diag_req_v2 request = { .sdiag_family = family,
 		.sdiag_protocol = protocol,
 		.idiag_states = ~(1U << TCP_TIME_WAIT) };
-	struct messages replies = { 0 };
+	struct nlbuf replies = { 0 };
 
 	/* A TCP socket that is only bound may still be made to listen. */
 	if (protocol == IPPROTO_TCP)
@@ -78,13 +78,13 @@ survey_sockets(struct survey *survey, const struct plan *plan, int fd,
 	    &replies);
 	if (errno != 0)
 		fatal("cannot list the machine's sockets");
-	MESSAGES_FOREACH(nlh, &replies) {
+	NLBUF_FOREACH(nlh, &replies) {
 		if (nlh->nlmsg_type == SOCK_DIAG_BY_FAMILY &&
 		    mnl_nlmsg_get_payload_len(nlh) >=
 			sizeof(struct inet_diag_msg))
 			note_socket(survey, plan, protocol, nlh);
 	}
-	messages_free(&replies);
+	nlbuf_free(&replies);
 }
 
 static bool
@@ -106,9 +106,9 @@ names_link(const struct nlattr *attr, uint32_t index)
 }
 
 static bool
-has_outside_port(uint32_t bridge, const struct messages *links)
+has_outside_port(uint32_t bridge, const struct nlbuf *links)
 {
-	MESSAGES_FOREACH(nlh, links) {
+	NLBUF_FOREACH(nlh, links) {
 		if (nlh->nlmsg_type == RTM_NEWLINK &&
 		    names_link(netlink_find(nlh, sizeof(struct ifinfomsg),
 				   IFLA_MASTER),
@@ -121,9 +121,9 @@ has_outside_port(uint32_t bridge, const struct messages *links)
 }
 
 static bool
-has_gateway(uint32_t bridge, const struct messages *routes)
+has_gateway(uint32_t bridge, const struct nlbuf *routes)
 {
-	MESSAGES_FOREACH(nlh, routes) {
+	NLBUF_FOREACH(nlh, routes) {
 		const struct rtmsg *route = mnl_nlmsg_get_payload(nlh);
 		size_t header = sizeof(*route);
 
@@ -140,7 +140,7 @@ has_gateway(uint32_t bridge, const struct messages *routes)
 static void
 survey_bridges(struct survey *survey, int fd)
 {
-	struct messages links = { 0 }, routes = { 0 };
+	struct nlbuf links = { 0 }, routes = { 0 };
 	struct ifinfomsg all_links = { 0 };
 	struct rtmsg all_routes = { 0 };
 
@@ -149,7 +149,7 @@ survey_bridges(struct survey *survey, int fd)
 	    (errno = netlink_dump(fd, RTM_GETROUTE, &all_routes,
 		 sizeof(all_routes), &routes)) != 0)
 		fatal("cannot list the machine's links and routes");
-	MESSAGES_FOREACH(nlh, &links) {
+	NLBUF_FOREACH(nlh, &links) {
 		const struct ifinfomsg *link = mnl_nlmsg_get_payload(nlh);
 
 		if (nlh->nlmsg_type != RTM_NEWLINK ||
@@ -162,8 +162,8 @@ survey_bridges(struct survey *survey, int fd)
 			    UPLINKS_MAX);
 		survey->uplinks[survey->nuplinks++] = link->ifi_index;
 	}
-	messages_free(&links);
-	messages_free(&routes);
+	nlbuf_free(&links);
+	nlbuf_free(&routes);
 }
 
 void

@@ -36,7 +36,7 @@ void
 table_chain(const char *name)
 {
 	chain_begin(name);
-	messages_keep(&table.chains);
+	nlbuf_commit(&table.chains);
 }
 
 void
@@ -50,7 +50,7 @@ table_hook(const char *name, const char *type, int hook, int priority)
 	mnl_attr_nest_end(nlh, nest);
 	mnl_attr_put_u32(nlh, NFTA_CHAIN_POLICY, htonl(NF_ACCEPT));
 	mnl_attr_put_strz(nlh, NFTA_CHAIN_TYPE, type);
-	messages_keep(&table.chains);
+	nlbuf_commit(&table.chains);
 }
 
 static struct set *
@@ -140,7 +140,7 @@ describe_set(const struct set *set, uint32_t id)
 	mnl_attr_put_u32(nlh, NFTA_SET_DESC_SIZE,
 	    htonl(set->flags != 0 ? TIMED_SET_MAX : set->nmembers));
 	mnl_attr_nest_end(nlh, nest);
-	messages_keep(&table.sets);
+	nlbuf_commit(&table.sets);
 }
 
 void
@@ -157,20 +157,20 @@ table_finish(void)
 static int
 install_with(uint32_t flags, bool replace)
 {
-	struct messages changes = { 0 };
+	struct nlbuf changes = { 0 };
 	int error;
 
 	if (replace)
 		nft_table(&changes, NFT_MSG_DELTABLE, nft.table, 0);
 	nft_table(&changes, NFT_MSG_NEWTABLE, nft.table, flags);
-	messages_append(&changes, &table.chains);
-	messages_append(&changes, &table.sets);
+	nlbuf_append(&changes, &table.chains);
+	nlbuf_append(&changes, &table.sets);
 	for (struct set *set = table.first_set; set != NULL; set = set->next)
 		nft_members(&changes, NFT_MSG_NEWSETELEM, set->name,
 		    set->members, set->nmembers, 0);
-	messages_append(&changes, &table.rules);
+	nlbuf_append(&changes, &table.rules);
 	error = nft_commit(&changes);
-	messages_free(&changes);
+	nlbuf_free(&changes);
 	return error;
 }
 
@@ -186,12 +186,12 @@ table_install(bool replace)
 int
 table_delete(const char *name)
 {
-	struct messages changes = { 0 };
+	struct nlbuf changes = { 0 };
 	int error;
 
 	nft_table(&changes, NFT_MSG_DELTABLE, name, 0);
 	error = nft_commit(&changes);
-	messages_free(&changes);
+	nlbuf_free(&changes);
 	return error;
 }
 
@@ -200,7 +200,7 @@ table_count(const char *chain)
 {
 	if (nft_dump(NFT_MSG_GETRULE, NFTA_RULE_CHAIN, chain) != 0)
 		return 0;
-	MESSAGES_FOREACH(nlh, &nft.replies) {
+	NLBUF_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *first;
 
 		if (!nft_is_ours(nlh, NFT_MSG_NEWRULE))

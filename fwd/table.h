@@ -24,9 +24,9 @@ struct set {
 };
 
 extern struct table {
-	struct messages chains;
-	struct messages sets;
-	struct messages rules;
+	struct nlbuf chains;
+	struct nlbuf sets;
+	struct nlbuf rules;
 	struct set *first_set;
 	const char *chain; /* that rules are now added to */
 	bool owned;	   /* so the kernel lets nobody else change it */

@@ -14,7 +14,7 @@
 /* The kernel saves samples up for this many hundredths of a second. */
 #define LOG_DELAY 2
 
-static struct messages request;
+static struct nlbuf request;
 
 static struct nlmsghdr *
 begin_config(uint16_t type, uint16_t number)
@@ -28,7 +28,7 @@ begin_config(uint16_t type, uint16_t number)
 static void
 send_request(int fd, const char *what)
 {
-	messages_keep(&request);
+	nlbuf_commit(&request);
 	if (send(fd, request.data, request.used, 0) == -1)
 		log_warn("cannot %s", what);
 }
@@ -54,8 +54,8 @@ tap_bind_log(int fd, bool at_once)
 		mnl_attr_put_u32(nlh, NFULA_CFG_TIMEOUT, htonl(LOG_DELAY));
 		if (at_once)
 			mnl_attr_put_u32(nlh, NFULA_CFG_QTHRESH, htonl(1));
-		messages_keep(&request);
-		if ((errno = netlink_ask(fd, &request, &nft.replies)) == 0)
+		nlbuf_commit(&request);
+		if ((errno = netlink_request(fd, &request, &nft.replies)) == 0)
 			return group;
 	}
 	fatal("cannot bind an NFLOG group; see picket check-support");
@@ -84,8 +84,8 @@ tap_claim_queue(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
 	mnl_attr_put(nlh, NFQA_CFG_CMD, sizeof(bind), &bind);
 	mnl_attr_put(nlh, NFQA_CFG_PARAMS, sizeof(copy), &copy);
 	mnl_attr_put_u32(nlh, NFQA_CFG_QUEUE_MAXLEN, htonl(max_waiting));
-	messages_keep(&request);
-	return (errno = netlink_ask(fd, &request, &nft.replies)) == 0;
+	nlbuf_commit(&request);
+	return (errno = netlink_request(fd, &request, &nft.replies)) == 0;
 }
 
 uint16_t

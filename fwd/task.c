@@ -29,7 +29,7 @@ is_syn(void)
 void
 task_chains(const struct plan *plan, const struct msg_firewall *setup)
 {
-	struct address fronts = address_masked(&setup->front, 16);
+	struct address fronts = address_masked(&setup->stub, 16);
 
 	/* Block mode reports the attempt, as any other. */
 	table_chain("closed");

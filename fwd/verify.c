@@ -89,21 +89,20 @@ contains(struct span read, struct span sent, int except)
 }
 
 static bool
-same_objects(const struct messages *sent, uint16_t get, uint16_t type,
-    int except)
+same_objects(const struct nlbuf *sent, uint16_t get, uint16_t type, int except)
 {
-	const struct nlmsghdr *expected = messages_next(sent, NULL);
+	const struct nlmsghdr *expected = nlbuf_next(sent, NULL);
 
 	if (nft_dump(get, 0, NULL) != 0)
 		return false;
-	MESSAGES_FOREACH(nlh, &nft.replies) {
+	NLBUF_FOREACH(nlh, &nft.replies) {
 		if (!nft_is_ours(nlh, type))
 			continue;
 		if (expected == NULL ||
 		    !contains(attributes_of(nlh), attributes_of(expected),
 			except))
 			return false;
-		expected = messages_next(sent, expected);
+		expected = nlbuf_next(sent, expected);
 	}
 	return expected == NULL;
 }
@@ -116,7 +115,7 @@ same_members(const struct set *set)
 	if (nft_dump(NFT_MSG_GETSETELEM, NFTA_SET_ELEM_LIST_SET, set->name) !=
 	    0)
 		return false;
-	MESSAGES_FOREACH(nlh, &nft.replies) {
+	NLBUF_FOREACH(nlh, &nft.replies) {
 		const struct nlattr *list, *member;
 
 		if (!nft_is_ours(nlh, NFT_MSG_NEWSETELEM) ||
@@ -142,7 +141,7 @@ same_members(const struct set *set)
 static const struct nlmsghdr *
 fetch(uint16_t get, uint16_t type, const char *chain)
 {
-	static struct messages request;
+	static struct nlbuf request;
 	const struct nlmsghdr *reply;
 	struct nlmsghdr *nlh;
 
@@ -151,9 +150,9 @@ fetch(uint16_t get, uint16_t type, const char *chain)
 	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, nft.table);
 	if (chain != NULL)
 		mnl_attr_put_strz(nlh, NFTA_CHAIN_NAME, chain);
-	messages_keep(&request);
-	if (netlink_ask(nft.fd, &request, &nft.replies) != 0 ||
-	    (reply = messages_next(&nft.replies, NULL)) == NULL)
+	nlbuf_commit(&request);
+	if (netlink_request(nft.fd, &request, &nft.replies) != 0 ||
+	    (reply = nlbuf_next(&nft.replies, NULL)) == NULL)
 		return NULL;
 	return nft_is_ours(reply, type) ? reply : NULL;
 }
@@ -183,7 +182,7 @@ same_chains(void)
 {
 	uint32_t expected = 0, counted;
 
-	MESSAGES_FOREACH(sent, &table.chains) {
+	NLBUF_FOREACH(sent, &table.chains) {
 		const struct nlmsghdr *read = fetch(NFT_MSG_GETCHAIN,
 		    NFT_MSG_NEWCHAIN,
 		    mnl_attr_get_str(nfnl_find(sent, NFTA_CHAIN_NAME)));
@@ -193,7 +192,7 @@ same_chains(void)
 			return false;
 		expected++;
 	}
-	MESSAGES_FOREACH(sent, &table.sets)
+	NLBUF_FOREACH(sent, &table.sets)
 		expected++;
 	return read_table(NFTA_TABLE_USE, &counted) && counted == expected;
 }

@@ -1,23 +1,26 @@
-# Includes point one way. A file may include its own part's headers and those of
-# common/, and all but common/ may include proto/. Any more is listed here.
+# Checks that a file includes only headers of its own folder, of common/ and of
+# proto/. Folders whose sources are linked into one program count as one. The
+# variable "programs" is make's SOURCE_LISTS.
 BEGIN {
-	also["monitor/host", "monitor/survey"]
-	also["monitor/probe", "monitor/survey"]
+	for (p = split(programs, lists, " "); p > 0; p--) {
+		n = split(lists[p], files, ",")
+		for (i = 1; i <= n; i++)
+			for (j = 1; j <= n; j++)
+				linked[folder(files[i]), folder(files[j])]
+	}
 }
 
-# A part is a top folder, or below some of them the folder of another program.
-function part(path,    names) {
-	if (split(path, names, "/") > 2 && names[1] ~ /^(dnsd|monitor|sandbox)$/)
-		return names[1] "/" names[2]
-	return names[1]
+function folder(path) {
+	sub(/\/[^\/]*$/, "", path)
+	return path
 }
 
 /^#include "/ {
 	header = substr($2, 2, length($2) - 2)
-	from = part(FILENAME)
-	to = part(header)
-	if (header !~ /\.\./ && (to == from || to == "common" ||
-	    (to == "proto" && from != "common") || (from, to) in also))
+	from = folder(FILENAME)
+	to = folder(header)
+	if (header !~ /\.\./ &&
+	    (to == from || to ~ /^(common|proto)(\/|$)/ || (from, to) in linked))
 		next
 	printf "%s:%d: %s may not include %s\n", FILENAME, FNR, from, header
 	failed = 1

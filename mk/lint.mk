@@ -24,9 +24,14 @@ lint-manuals:
 	mandoc -Tlint -Wwarning $(MANUALS)
 
 lint-includes:
-	@awk -f mk/includes.awk $(filter-out regress/%,$(call sources,*.[ch]))
+	@awk -v programs='$(SOURCE_LISTS)' -f mk/includes.awk \
+		$(filter-out regress/%,$(call sources,*.[ch]))
 
-run-lint: lint-format lint-includes lint-shell lint-python lint-manuals lint-tidy
+lint-cycles: all
+	@sh mk/cycles.sh $(BUILD) $(SOURCE_LISTS)
+
+run-lint: lint-format lint-includes lint-cycles lint-shell lint-python \
+	lint-manuals lint-tidy
 
 format:
 	@clang-format -i $(call sources,*.[ch])
@@ -35,5 +40,5 @@ format:
 root-lines: all
 	@CC='$(CC)' sh mk/root-lines.sh $(BUILD) $(if $(V),-v)
 
-.PHONY: format root-lines run-lint lint-format lint-includes lint-manuals \
-	lint-python lint-shell lint-tidy
+.PHONY: format root-lines run-lint lint-cycles lint-format lint-includes \
+	lint-manuals lint-python lint-shell lint-tidy

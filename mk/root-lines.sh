@@ -60,17 +60,17 @@ count() {
 printf '%-16s %6s %6s %6s\n' program own shared total
 measure picket-monitor monitor
 measure picket-sandboxd sandbox/server
-measure picket-host 'monitor/host monitor/survey'
-measure picket-launch 'monitor/launch monitor/launch/warden' \
-    launch_try_firewall restrict_self warden_prepare warden_start
+measure picket-lockdown lockdown
+measure picket-launch 'launch launch/supervisor' \
+    canary_check restrict_self supervisor_prepare supervisor_start
 measure picket-sandbox sandbox/launch \
-    launch_try_firewall bounds_passed bounds_watch root_build runsc_start
+    canary_check bounds_passed bounds_watch root_build runsc_start
 # Under sudo.
-measure picket 'cli cli/preset cli/sandbox' \
+measure picket 'cli cli/preset sandbox/client' \
     check_main check_support_main kill_main logs_main ps_main report_main \
     render_plan_main render_summary report_model report_parse \
     environment_read sandbox_compile sandbox_main load_allow load_allowlist \
     load_endpoints load_fence load_config preset_expand profile_apply \
-    policy_finish fence_apply_limits risk_of resolv_read
+    policy_finish fence_apply_overrides risk_of resolv_read
 sort -u "$work"/*.live -o "$work/together.live"
 count together

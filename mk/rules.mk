@@ -8,6 +8,9 @@
 
 ARCHIVE := $(BUILD)/obj/libshared.a
 
+comma := ,
+space := $(subst ,, )
+
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 define binary-rule
@@ -19,7 +22,15 @@ $(BUILD)/$(1): $(call objects,$(2)) $(ARCHIVE)
 endef
 
 binary = $(eval $(call binary-rule,$(1),$(2),$(3)))
-program = $(call binary,$(1),$(2),$(3))$(eval PROGRAMS += $(BUILD)/$(1))
+
+# SOURCE_LISTS has a word for each program: its sources, joined by commas.
+define program-rule
+$(call binary-rule,$(1),$(2),$(3))
+PROGRAMS += $(BUILD)/$(1)
+SOURCE_LISTS += $(subst $(space),$(comma),$(strip $(2)))
+endef
+
+program = $(eval $(call program-rule,$(1),$(2),$(3)))
 helper = $(call program,libexec/picket/picket-$(1),$(2),$(3))
 
 $(BUILD)/obj/%.o: %.c mk/flags.mk VERSION

@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "monitor/monitor.h"
-#include "proto/fence.h"
+#include "proto/ask.h"
 #include "proto/launch.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 
 static struct {
 	const char *name;
@@ -29,7 +29,7 @@ static bool roles_are_ready, started, ending, failed, reported;
 static bool
 is_sandbox(void)
 {
-	return self.plan->sandbox.network != NETWORK_UNBOXED;
+	return self.plan->sandbox.network != NETWORK_NO_SANDBOX;
 }
 
 static void
@@ -95,18 +95,18 @@ start_launch(char **command)
 	struct spawn s = { .name = is_sandbox() ? "sandbox" : "launch",
 		.plan = FD_PLAN,
 		.jail = -1,
-		.ledger = -1,
+		.state = -1,
 		.cgroup = cgroup,
 		.args = command };
 
 	launch.chan = chan_open(self.base, spawn_paired(s, &launch.pid),
 	    from_launch, on_launch_down, &launch);
-	if (self.plan->confines) {
-		role_connect(ROLE_AUDITD, ROLE_WARDEN, launch.chan);
-		role_connect(ROLE_ASKD, ROLE_WARDEN, launch.chan);
+	if (self.plan->launch.has_file_rules) {
+		role_connect(ROLE_AUDITD, ROLE_SUPERVISOR, launch.chan);
+		role_connect(ROLE_ASKD, ROLE_SUPERVISOR, launch.chan);
 	}
-	chan_send(launch.chan, MSG_FRONT, &firewall.front,
-	    sizeof(struct msg_front));
+	chan_send(launch.chan, MSG_STUB_ADDRESS, &firewall.stub,
+	    sizeof(struct msg_stub_address));
 }
 
 static void
@@ -119,13 +119,13 @@ on_parent_down(void *arg, const char *fault)
 static void
 start(char **command)
 {
-	parent = chan_open(self.base, FD_PARENT, role_takes_nothing,
+	parent = chan_open(self.base, FD_PARENT, role_no_messages,
 	    on_parent_down, NULL);
 	launch.name = is_sandbox() ? "sandbox" : "exec";
 	sockets_open();
 	cgroups_sweep();
 	cgroup = cgroup_create();
-	chan_send(parent, MSG_BEGUN, NULL, 0);
+	chan_send(parent, MSG_GUARD_STARTED, NULL, 0);
 	roles_start(cgroup);
 	if (command[0] != NULL)
 		start_launch(command);
@@ -188,7 +188,8 @@ equip(enum role role)
 		chan_send_copy(role_chan(role), MSG_FLOW_LOG, NULL, 0, FD_JAIL);
 	/* picket(8) reads the report from the ledger that it gave us. */
 	if (role == ROLE_AUDITD)
-		chan_send_copy(role_chan(role), MSG_BLANK, NULL, 0, FD_LEDGER);
+		chan_send_copy(role_chan(role), MSG_REPORT_FD, NULL, 0,
+		    FD_STATE);
 }
 
 static void
@@ -202,10 +203,10 @@ roles_stopped(bool clean)
 {
 	if (launch.pid != 0)
 		waitpid(launch.pid, NULL, WNOHANG);
-	chan_send(parent, MSG_ENDED,
-	    &(struct msg_ended){ failed || !clean ? EXIT_PICKET : status,
+	chan_send(parent, MSG_GUARD_ENDED,
+	    &(struct msg_guard_ended){ failed || !clean ? EXIT_PICKET : status,
 		reported },
-	    sizeof(struct msg_ended));
+	    sizeof(struct msg_guard_ended));
 	exit(0);
 }
 

@@ -1,12 +1,12 @@
-/* Driving picket-host, which does all that the lockdown takes. */
+/* Driving picket-lockdown, which does all that the lockdown takes. */
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "monitor/monitor.h"
-#include "proto/host.h"
-#include "proto/spawn.h"
+#include "proto/lockdown.h"
+#include "common/spawn.h"
 
-static const char *name = "host";
+static const char *name = "lockdown";
 static struct chan *host;
 static void (*failed)(void);
 static pid_t pid;
@@ -34,8 +34,8 @@ on_checked(const struct message *m)
 static bool
 on_fact(const struct message *m)
 {
-	chan_send(role_chan(ROLE_AUDITD), MSG_FACT, m->body,
-	    sizeof(struct msg_fact));
+	chan_send(role_chan(ROLE_AUDITD), MSG_INVENTORY, m->body,
+	    sizeof(struct msg_inventory));
 	return true;
 }
 
@@ -52,9 +52,9 @@ on_locked(const struct message *m)
 
 static const struct chan_row from_host[] = {
 	{ MSG_LOG, sizeof(struct msg_log), PHASE_ANY, 0, child_on_log },
-	{ MSG_HOST_CHECKED, 0, PHASE_SETUP, CHAN_ONCE, on_checked },
-	{ MSG_FACT, sizeof(struct msg_fact), PHASE_RUN, 0, on_fact },
-	{ MSG_HOST_LOCKED, sizeof(struct msg_controls), PHASE_RUN,
+	{ MSG_LOCKDOWN_CHECKED, 0, PHASE_SETUP, CHAN_ONCE, on_checked },
+	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0, on_fact },
+	{ MSG_LOCKDOWN_APPLIED, sizeof(struct msg_controls), PHASE_RUN,
 	    CHAN_FD | CHAN_ONCE, on_locked },
 	{ 0 },
 };
@@ -80,26 +80,27 @@ lockdown_check(void (*on_failure)(void))
 	struct spawn s = { .name = name,
 		.plan = FD_PLAN,
 		.jail = -1,
-		.ledger = -1,
+		.state = -1,
 		.cgroup = -1 };
 
 	failed = on_failure;
 	host_socket = spawn_paired(s, &pid);
 	host = chan_open(self.base, host_socket, from_host, on_down, &name);
-	chan_send(host, MSG_HOST_CHECK, NULL, 0);
+	chan_send(host, MSG_LOCKDOWN_CHECK, NULL, 0);
 }
 
 void
 lockdown_lock(void)
 {
-	chan_send(host, MSG_HOST_LOCK, &firewall.front, sizeof(firewall.front));
+	chan_send(host, MSG_LOCKDOWN_APPLY, &firewall.stub,
+	    sizeof(firewall.stub));
 }
 
 void
 lockdown_commit(void)
 {
 	over = true;
-	chan_send(host, MSG_HOST_COMMIT, NULL, 0);
+	chan_send(host, MSG_LOCKDOWN_COMMIT, NULL, 0);
 }
 
 void

@@ -141,7 +141,8 @@ give_blank(void)
 	int fd = create(NEXT_REPORT, 0);
 
 	if (fd != -1)
-		chan_send_fd(role_chan(ROLE_AUDITD), MSG_BLANK, NULL, 0, fd);
+		chan_send_fd(role_chan(ROLE_AUDITD), MSG_REPORT_FD, NULL, 0,
+		    fd);
 	else
 		fail();
 }
@@ -154,7 +155,7 @@ equip(enum role role)
 	if (role != ROLE_AUDITD)
 		return;
 	chan_send_copy(role_chan(role), MSG_FLOW_LOG, NULL, 0, flow_log);
-	chan_send_copy(role_chan(role), MSG_BELL, NULL, 0, bell);
+	chan_send_copy(role_chan(role), MSG_REFRESH_FIFO, NULL, 0, bell);
 	give_blank();
 }
 

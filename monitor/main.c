@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "monitor/monitor.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 
 const struct guard *guard;
 

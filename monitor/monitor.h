@@ -5,7 +5,7 @@
 
 #include "proto/event.h"
 #include "proto/firewall.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* What guarding a command and guarding a machine do differently. */
 struct guard {
@@ -55,7 +55,7 @@ void sockets_open(void);
 void sockets_give(enum role);
 
 /* lockdown.c */
-/* Starts picket-host, and the roles once it has found the machine fit. */
+/* Starts picket-lockdown, and the roles once it has found the machine fit. */
 void lockdown_check(void (*on_failure)(void));
 /* Ends in roles_announce(). */
 void lockdown_lock(void);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "monitor/monitor.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 
 #define RESTARTS_MAX 3
 /* For the roles to get ready, or to finish, before they are killed. */
@@ -22,7 +22,7 @@ struct child {
 	const struct chan_row *table; /* NULL if the role is not in use */
 	struct chan *chan;
 	pid_t pid;
-	int ledger;
+	int state;
 	unsigned restarts;
 	bool ready;
 	bool told_to_stop;
@@ -190,7 +190,7 @@ static const struct chan_row from_auditd[] = {
 	ANY_ROLE,
 	FINDINGS,
 	{ MSG_NOTICE, sizeof(struct msg_log), PHASE_RUN, 0, on_notice },
-	{ MSG_WRITTEN, 0, PHASE_RUN, 0, on_written },
+	{ MSG_REPORT_WRITTEN, 0, PHASE_RUN, 0, on_written },
 	{ 0 },
 };
 
@@ -215,7 +215,7 @@ start(enum role role)
 	struct spawn s = { .name = child->name,
 		.plan = FD_PLAN,
 		.jail = jail,
-		.ledger = child->ledger,
+		.state = child->state,
 		.cgroup = role == ROLE_RESOLVER ? resolver_cgroup : -1,
 		/* Its start takes longest, and must not be the last to end. */
 		.is_urgent = role == ROLE_FWD };
@@ -298,7 +298,7 @@ roles_start(int cgroup)
 	children[ROLE_AUDITD].table = from_auditd;
 	if (guard == &machine_guard)
 		children[ROLE_PROBE].table = from_probe;
-	if (self.plan->attended)
+	if (self.plan->is_interactive)
 		children[ROLE_ASKD].table = from_plain_role;
 	if (self.plan->name_check)
 		children[ROLE_FLOWD].table = from_plain_role;
@@ -310,7 +310,7 @@ roles_start(int cgroup)
 		struct child *child = &children[role];
 
 		child->name = role_names[role];
-		if ((child->ledger = memfd_create("ledger", MFD_CLOEXEC)) == -1)
+		if ((child->state = memfd_create("ledger", MFD_CLOEXEC)) == -1)
 			fatal("memfd_create");
 	}
 	/* It has the most to do. */

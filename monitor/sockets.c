@@ -13,21 +13,21 @@
 #include <unistd.h>
 
 #include "monitor/monitor.h"
-#include "proto/binding.h"
+#include "common/binding.h"
 #include "proto/dns.h"
 #include "proto/flow.h"
 
 #define FRONT_TRIES 4
 
 struct msg_firewall firewall = {
-	.sides = { { AF_INET, IPPROTO_UDP, 0 }, { AF_INET, IPPROTO_TCP, 0 },
+	.redirects = { { AF_INET, IPPROTO_UDP, 0 }, { AF_INET, IPPROTO_TCP, 0 },
 	    { AF_INET6, IPPROTO_UDP, 0 }, { AF_INET6, IPPROTO_TCP, 0 } },
 };
 
 static struct {
 	int fd;
 	struct msg_listener msg;
-} listeners[2 + nitems(firewall.sides)];
+} listeners[2 + nitems(firewall.redirects)];
 static size_t nlisteners;
 static int bindings = -1;
 static int netlinks[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
@@ -82,14 +82,14 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 static void
 open_front(void)
 {
-	for (int i = 0; i < FRONT_TRIES && !firewall.front_open; i++) {
-		firewall.front = (struct address){ AF_INET,
+	for (int i = 0; i < FRONT_TRIES && !firewall.has_stub_port; i++) {
+		firewall.stub = (struct address){ AF_INET,
 			{ 127, 80, arc4random_uniform(256),
 			    1 + arc4random_uniform(254) } };
-		firewall.front_open = listen_on(&firewall.front, NS_DEFAULTPORT,
-					  IPPROTO_UDP) &&
-		    listen_on(&firewall.front, NS_DEFAULTPORT, IPPROTO_TCP);
-		if (!firewall.front_open && nlisteners > 0)
+		firewall.has_stub_port = listen_on(&firewall.stub,
+					     NS_DEFAULTPORT, IPPROTO_UDP) &&
+		    listen_on(&firewall.stub, NS_DEFAULTPORT, IPPROTO_TCP);
+		if (!firewall.has_stub_port && nlisteners > 0)
 			close(listeners[--nlisteners].fd);
 	}
 }
@@ -98,8 +98,8 @@ open_front(void)
 static void
 open_sides(void)
 {
-	for (size_t i = 0; i < nitems(firewall.sides); i++) {
-		struct side_door *side = &firewall.sides[i];
+	for (size_t i = 0; i < nitems(firewall.redirects); i++) {
+		struct redirect_port *side = &firewall.redirects[i];
 		struct address address = { .family = side->family };
 
 		if (self.plan->scope == SCOPE_COMMAND)

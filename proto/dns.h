@@ -32,7 +32,7 @@ enum {
 
 enum {
 	MSG_LISTENER = 0x200, /* monitor to dnsd: msg_listener and a socket */
-	MSG_ASK,	      /* msg_ask */
+	MSG_RESOLVE,	      /* msg_resolve */
 	MSG_GRANT,	      /* msg_answer */
 	MSG_GRANTED,	      /* msg_answer, unchanged */
 	MSG_NOT_GRANTED,      /* msg_result */
@@ -46,12 +46,12 @@ struct msg_listener {
 };
 MSG_SIZE(msg_listener, 4);
 
-struct msg_ask {
+struct msg_resolve {
 	uint64_t id;
 	struct question question;
 	uint8_t pad[6];
 };
-MSG_SIZE(msg_ask, 272);
+MSG_SIZE(msg_resolve, 272);
 
 /* Times are points on now_ms()'s clock, so a queue never lengthens them. */
 struct msg_answer {

@@ -26,13 +26,14 @@ finding_valid(const struct msg_finding *msg)
 }
 
 void
-fact_send(struct chan *chan, enum fact_list list, const char *format, ...)
+inventory_send(struct chan *chan, enum inventory_list list, const char *format,
+    ...)
 {
-	struct msg_fact msg = { .list = list };
+	struct msg_inventory msg = { .list = list };
 	va_list ap;
 
 	va_start(ap, format);
 	vsnprintf(msg.text, sizeof(msg.text), format, ap);
 	va_end(ap);
-	chan_send(chan, MSG_FACT, &msg, sizeof(msg));
+	chan_send(chan, MSG_INVENTORY, &msg, sizeof(msg));
 }

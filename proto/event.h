@@ -11,12 +11,12 @@
 enum {
 	/* From the monitor. */
 	MSG_FLOW_LOG = 0x400, /* events.jsonl, open for appending */
-	MSG_BELL,     /* a FIFO: whoever writes to it wants a new report */
-	MSG_BLANK,    /* an empty file for the next report */
-	MSG_CONTROLS, /* msg_controls: the guard is ready */
+	MSG_REFRESH_FIFO, /* a FIFO: whoever writes to it wants a new report */
+	MSG_REPORT_FD,	  /* an empty file for the next report */
+	MSG_CONTROLS,	  /* msg_controls: the guard is ready */
 	/* To the monitor. */
-	MSG_NOTICE,  /* msg_log: news for the user, not about auditd */
-	MSG_WRITTEN, /* the blank holds a whole report */
+	MSG_NOTICE,	    /* msg_log: news for the user, not about auditd */
+	MSG_REPORT_WRITTEN, /* the blank holds a whole report */
 	/* From dnsd. */
 	MSG_QUERIES,	/* msg_queries */
 	MSG_RESOLVED,	/* msg_resolved */
@@ -27,7 +27,7 @@ enum {
 	/* From the monitor, which passes on those of its children. */
 	MSG_FINDING, /* msg_finding */
 	/* From the monitor and fwd. */
-	MSG_FACT, /* msg_fact */
+	MSG_INVENTORY, /* msg_inventory */
 	/* To fwd. */
 	MSG_COUNTERS_WANTED,
 };
@@ -104,23 +104,23 @@ void finding_send(struct chan *, bool critical, enum control, const char *code,
     const char *format, ...) PRINTF_LIKE(5, 6);
 
 /* The report's lists of what the machine had at the start. */
-enum fact_list {
-	FACT_CONNECTION,
-	FACT_ROOT_LISTENER,
-	FACT_ROOT_SOCKET,
-	FACT_ROOT_PROCESS,
-	FACT_LISTS,
+enum inventory_list {
+	INVENTORY_CONNECTION,
+	INVENTORY_ROOT_LISTENER,
+	INVENTORY_ROOT_SOCKET,
+	INVENTORY_ROOT_PROCESS,
+	INVENTORY_LISTS,
 };
 
-#define FACTS_MAX 512 /* in each list */
+#define INVENTORY_MAX 512 /* in each list */
 
-struct msg_fact {
+struct msg_inventory {
 	uint8_t list;
 	char text[191];
 };
-MSG_SIZE(msg_fact, 192);
+MSG_SIZE(msg_inventory, 192);
 
-void fact_send(struct chan *, enum fact_list, const char *format, ...)
+void inventory_send(struct chan *, enum inventory_list, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 #endif

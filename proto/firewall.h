@@ -59,7 +59,7 @@ MSG_SIZE(msg_table, 8);
 #define TOKEN_FORMAT "%012" PRIx64
 
 /* A port of dnsd's, to which other DNS traffic of its kind is diverted. */
-struct side_door {
+struct redirect_port {
 	uint8_t family;
 	uint8_t protocol;
 	uint16_t port; /* 0 if the machine lacks the family */
@@ -69,9 +69,9 @@ struct msg_firewall {
 	uint64_t token; /* these two are for a command's scope only */
 	uint64_t cgroup_id;
 	uint32_t port_id; /* of the socket that owns the table */
-	struct side_door sides[4];
-	uint8_t front_open;   /* dnsd has port 53 of the front */
-	struct address front; /* the address in the job's resolv.conf */
+	struct redirect_port redirects[4];
+	uint8_t has_stub_port; /* dnsd has port 53 of the front */
+	struct address stub;   /* the address in the job's resolv.conf */
 	uint8_t pad[2];
 };
 MSG_SIZE(msg_firewall, 56);

@@ -23,8 +23,8 @@
 
 enum {
 	MSG_BINDINGS = 0x600, /* monitor to fwd and flowd: their shared memfd */
-	MSG_FLOW_TAP,	      /* fwd to flowd: the socket that shows packets */
-	MSG_RULINGS,	      /* msg_rulings */
+	MSG_FLOW_SOCKET,      /* fwd to flowd: the socket that shows packets */
+	MSG_QUEUE_VERDICTS,   /* msg_queue_verdicts */
 	MSG_FLOW_SEEN,	      /* msg_flow_seen */
 	MSG_FLOW_COUNTS,      /* msg_flow_counts */
 };
@@ -33,34 +33,35 @@ enum {
 bool flow_is_checked(const struct plan *, uint8_t protocol, uint16_t port);
 
 /* What becomes of a packet that waits. */
-enum fate {
-	FATE_NONE, /* there is no packet */
-	FATE_PASS,
-	FATE_DROP,
-	FATE_RESET,
-	FATES,
+enum queue_action {
+	QUEUE_NO_PACKET, /* there is no packet */
+	QUEUE_ACCEPT,
+	QUEUE_DROP,
+	QUEUE_RESET,
+	QUEUE_ACTIONS,
 };
 
 /* A connection leaves the check in two steps; fwd/names.c says why. */
-enum step {
-	STEP_NAMED = 1 << 0, /* its head is allowed */
-	STEP_HEARD = 1 << 1, /* and the server has acknowledged that head */
-	STEP_BOTH = STEP_NAMED | STEP_HEARD,
+enum flow_mark {
+	FLOW_NAME_ALLOWED = 1 << 0, /* its head is allowed */
+	FLOW_HEAD_ACKED = 1
+	    << 1, /* and the server has acknowledged that head */
+	FLOW_CHECK_DONE = FLOW_NAME_ALLOWED | FLOW_HEAD_ACKED,
 };
 
-struct ruling {
+struct queue_verdict {
 	uint32_t packet;
-	uint8_t fate;
-	uint8_t steps; /* taken before the packet moves */
+	uint8_t action;
+	uint8_t marks; /* taken before the packet moves */
 	uint8_t pad[2];
-	struct sample ends;
+	struct five_tuple tuple;
 };
 
-struct msg_rulings {
+struct msg_queue_verdicts {
 	uint32_t count;
-	struct ruling rulings[16];
+	struct queue_verdict verdicts[16];
 };
-MSG_SIZE(msg_rulings, 772);
+MSG_SIZE(msg_queue_verdicts, 772);
 
 /*
  * A connection that failed the check. Or, with VERDICT_POLICY, the name behind
@@ -68,7 +69,7 @@ MSG_SIZE(msg_rulings, 772);
  */
 struct msg_flow_seen {
 	uint64_t hold; /* for MSG_RELEASE; 0 if nothing waits */
-	struct sample ends;
+	struct five_tuple tuple;
 	struct name name; /* zero if it gave none */
 	uint8_t verdict;
 	uint8_t pad[7];

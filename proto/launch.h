@@ -7,28 +7,22 @@
 
 enum {
 	/* To picket-launch, which becomes the command at MSG_START. */
-	MSG_FRONT = 0x380, /* msg_front */
+	MSG_STUB_ADDRESS = 0x380, /* msg_stub_address */
 	/* From the monitor to picket. */
-	MSG_BEGUN, /* from here on, there is something to clear away */
-	MSG_ENDED, /* msg_ended: and now there is not */
+	MSG_GUARD_STARTED, /* from here on, there is something to clear away */
+	MSG_GUARD_ENDED,   /* msg_guard_ended: and now there is not */
 };
 
 /* The address for the job's resolv.conf. */
-struct msg_front {
+struct msg_stub_address {
 	struct address address;
 };
-MSG_SIZE(msg_front, 17);
+MSG_SIZE(msg_stub_address, 17);
 
-struct msg_ended {
+struct msg_guard_ended {
 	uint8_t status;
 	uint8_t reported; /* the monitor's ledger holds the report */
 };
-MSG_SIZE(msg_ended, 2);
-
-/*
- * The table reads back right; this shows that it also knows the launcher's
- * sockets, and exits if it does not.
- */
-void launch_try_firewall(const struct address *front);
+MSG_SIZE(msg_guard_ended, 2);
 
 #endif

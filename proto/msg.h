@@ -21,7 +21,7 @@ enum {
 	FD_PARENT = 3, /* the channel to whoever started it */
 	FD_PLAN,       /* for plan_map() */
 	FD_JAIL,       /* an empty directory */
-	FD_LEDGER,     /* a memfd that outlives the role's restarts */
+	FD_STATE,      /* a memfd that outlives the role's restarts */
 	FD_COUNT,
 };
 
@@ -33,7 +33,7 @@ enum role {
 	ROLE_PROBE,
 	ROLE_FLOWD,
 	ROLE_ASKD,
-	ROLE_WARDEN, /* only a peer: picket-launch, as the job's user */
+	ROLE_SUPERVISOR, /* only a peer: picket-launch, as the job's user */
 	ROLES,
 };
 

@@ -8,6 +8,7 @@
 #ifndef PROTO_PROBE_H
 #define PROTO_PROBE_H
 
+#include "common/five_tuple.h"
 #include "common/policy/admit.h"
 #include "proto/msg.h"
 
@@ -23,32 +24,15 @@
 
 enum {
 	/* To the probe, and its answer. */
-	MSG_WHO = 0x700, /* msg_who */
-	MSG_ACTOR,	 /* msg_actor */
+	MSG_FIND_ACTOR = 0x700, /* msg_find_actor */
+	MSG_ACTOR,		/* msg_actor */
 	/* To the probe: look for drift now. */
-	MSG_LOOK,
+	MSG_CHECK_DRIFT,
 	/* To auditd, and its answer. */
 	MSG_QUERY_SEEN,	 /* msg_query_seen */
 	MSG_PACKET_HELD, /* msg_packet_held */
 	MSG_RELEASE,	 /* msg_release */
 };
-
-/* The two ends of a packet. A query's destination address is left zero. */
-struct sample {
-	struct address source;
-	struct address destination;
-	uint8_t protocol;
-	uint8_t pad;
-	/* 0 for a protocol without ports, or where options hide them. */
-	uint16_t source_port;
-	uint16_t port;
-};
-
-/* Reads an IP packet up to the end of its ports. */
-bool sample_read(struct cursor *, struct sample *);
-bool sample_valid(const struct sample *);
-/* The ends of a packet that goes the other way. */
-struct sample sample_reversed(const struct sample *);
 
 enum actor_kind {
 	ACTOR_UNKNOWN,
@@ -76,12 +60,12 @@ struct actor {
 	char step[107]; /* GITHUB_ACTION, as the process claims; or empty */
 };
 
-struct msg_who {
+struct msg_find_actor {
 	uint64_t id;
 	uint64_t deadline; /* on now_ms()'s clock; then the answer is unknown */
-	struct sample ends;
+	struct five_tuple tuple;
 };
-MSG_SIZE(msg_who, 56);
+MSG_SIZE(msg_find_actor, 56);
 
 struct msg_actor {
 	uint64_t id;
@@ -91,7 +75,7 @@ MSG_SIZE(msg_actor, 280);
 
 struct msg_query_seen {
 	uint64_t hold; /* for MSG_RELEASE; 0 if nothing waits */
-	struct sample ends;
+	struct five_tuple tuple;
 	struct name name;
 	uint8_t verdict;
 	uint8_t pad[7];

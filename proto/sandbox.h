@@ -11,52 +11,54 @@
 /* The name keeps it out of the /run of a command under picket exec. */
 #define SANDBOX_SOCKET "/run/picket-sandbox.sock"
 /* Holds a folder for each user, named by the uid. */
-#define RECORDS_DIR "/var/lib/picket"
+#define TASKS_DIR "/var/lib/picket"
 
 enum {
 	/* To picket-sandboxd, in this order. */
 	MSG_HELLO = 0x900,
-	MSG_RECORD,  /* a regular file, for the flow log */
-	MSG_REQUEST, /* a sealed plan */
+	MSG_TASK_FLOW_LOG, /* a regular file, for the flow log */
+	MSG_REQUEST,	   /* a sealed plan */
 	/* From it, besides MSG_LOG. */
-	MSG_WELCOME,  /* the caller's folder of records is there */
-	MSG_MESSAGES, /* a pipe with what the guard and runsc say */
-	MSG_LAUNCHER, /* the channel */
-	MSG_OUTCOME,  /* msg_ended, and the monitor's ledger */
+	MSG_HELLO_REPLY,   /* the caller's folder of records is there */
+	MSG_LOG_PIPE,	   /* a pipe with what the guard and runsc say */
+	MSG_LAUNCHER,	   /* the channel */
+	MSG_SANDBOX_ENDED, /* msg_guard_ended, and the monitor's ledger */
 	/* To the launcher. */
-	MSG_PASSED, /* msg_passed, and that descriptor */
-	MSG_SWITCH, /* a FIFO; a byte in it ends the sandbox */
-	MSG_VIEW,   /* a sealed struct view: start */
+	MSG_INIT_FD,	 /* msg_init_fd, and that descriptor */
+	MSG_KILL_FIFO,	 /* a FIFO; a byte in it ends the sandbox */
+	MSG_MOUNT_TABLE, /* a sealed struct mount_table: start */
 };
 
-struct msg_passed {
-	uint32_t index; /* an enum passed */
+struct msg_init_fd {
+	uint32_t index; /* an enum init_fd */
 };
-MSG_SIZE(msg_passed, 4);
+MSG_SIZE(msg_init_fd, 4);
 
-#define SIGHTS_MAX     1024
-#define SIGHT_PATH_MAX 4095
+#define MOUNT_TABLE_MAX	     1024
+#define MOUNT_ENTRY_PATH_MAX 4095
 
-enum sight_kind {
-	SIGHT_SYSTEM,	/* a part of the throw-away root */
-	SIGHT_WRITABLE, /* thrown away too, unless the view persists */
-	SIGHT_READ_ONLY,
-	SIGHT_EMPTY, /* in place of what is there */
-	SIGHT_KINDS,
+enum mount_kind {
+	MOUNT_SYSTEM,	/* a part of the throw-away root */
+	MOUNT_WRITABLE, /* thrown away too, unless the view persists */
+	MOUNT_READ_ONLY,
+	MOUNT_EMPTY, /* in place of what is there */
+	MOUNT_KINDS,
 };
 
 /* A path of the machine's, and how it shows at the same place inside. */
-struct sight {
+struct mount_entry {
 	uint8_t kind;
-	char path[SIGHT_PATH_MAX]; /* absolute, without links on the way */
+	char
+	    path[MOUNT_ENTRY_PATH_MAX]; /* absolute, without links on the way */
 };
 
-struct view {
-	uint32_t nsights;
+struct mount_table {
+	uint32_t nentries;
 	uint8_t persists;
 	uint8_t is_live; /* some files may change while the sandbox runs */
-	char root[SIGHT_PATH_MAX - 1];	 /* an image's folder, or empty */
-	struct sight sights[SIGHTS_MAX]; /* each after those that hold it */
+	char root[MOUNT_ENTRY_PATH_MAX - 1]; /* an image's folder, or empty */
+	struct mount_entry
+	    entries[MOUNT_TABLE_MAX]; /* each after those that hold it */
 };
 
 #endif

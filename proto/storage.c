@@ -1,14 +1,14 @@
 #include "proto/storage.h"
 
 bool
-vouch_valid(const struct msg_vouch *v)
+storage_auth_valid(const struct msg_storage_auth *v)
 {
-	return address_valid(&v->who.ends.source) && name_valid(&v->name) &&
-	    v->standing < STANDINGS;
+	return address_valid(&v->find.tuple.source) && name_valid(&v->name) &&
+	    v->caller < CALLER_CLASSES;
 }
 
 bool
-vouch_admits(const struct msg_vouch *v)
+storage_auth_allows(const struct msg_storage_auth *v)
 {
-	return v->standing == STANDING_WORKER || v->standing == STANDING_STEP;
+	return v->caller == CALLER_WORKER || v->caller == CALLER_STEP;
 }

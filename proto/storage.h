@@ -10,32 +10,32 @@
 #include "proto/probe.h"
 
 /* How long the probe may search. */
-#define VOUCH_MS 1000
+#define STORAGE_AUTH_MS 1000
 
 enum {
-	MSG_VOUCH = 0x780, /* msg_vouch */
-	MSG_VOUCHED,	   /* the same, from dnsd to auditd */
+	MSG_STORAGE_AUTH = 0x780, /* msg_storage_auth */
+	MSG_STORAGE_AUTH_SEEN,	  /* the same, from dnsd to auditd */
 };
 
-enum standing {
-	STANDING_UNKNOWN, /* no one process was found */
-	STANDING_STRANGER,
-	STANDING_WORKER,
-	STANDING_STEP,	   /* its descendant, where artifacts are allowed */
-	STANDING_TOO_LATE, /* one of those two, but the budget is spent */
-	STANDINGS,
+enum caller_class {
+	CALLER_UNKNOWN, /* no one process was found */
+	CALLER_OTHER,
+	CALLER_WORKER,
+	CALLER_STEP,	    /* its descendant, where artifacts are allowed */
+	CALLER_OVER_BUDGET, /* one of those two, but the budget is spent */
+	CALLER_CLASSES,
 };
 
-struct msg_vouch {
-	struct msg_who who;
+struct msg_storage_auth {
+	struct msg_find_actor find;
 	struct name name;
-	uint8_t standing; /* from the probe */
-	uint8_t opened;	  /* from the resolver: this query opened the account */
+	uint8_t caller; /* from the probe */
+	uint8_t opened; /* from the resolver: this query opened the account */
 	uint8_t pad[6];
 };
-MSG_SIZE(msg_vouch, 320);
+MSG_SIZE(msg_storage_auth, 320);
 
-bool vouch_valid(const struct msg_vouch *);
-bool vouch_admits(const struct msg_vouch *);
+bool storage_auth_valid(const struct msg_storage_auth *);
+bool storage_auth_allows(const struct msg_storage_auth *);
 
 #endif

@@ -6,9 +6,10 @@ $(call helper,sandboxd,$(wildcard sandbox/server/*.c))
 $(call helper,sandbox,$(wildcard sandbox/launch/*.c),-ljansson)
 
 # It runs on any image, so it takes no library from the root that it finds.
-INIT_OBJECTS := $(call objects,$(wildcard sandbox/init/*.c) proto/order.c)
+INIT_OBJECTS := $(call objects,$(wildcard sandbox/init/*.c) common/exec_request.c)
 OBJECTS += $(INIT_OBJECTS)
 PROGRAMS += $(BUILD)/libexec/picket/picket-init
+SOURCE_LISTS += $(subst $(space),$(comma),$(wildcard sandbox/init/*.c))
 
 $(BUILD)/libexec/picket/picket-init: $(INIT_OBJECTS)
 	@echo "LD $@"
@@ -39,4 +40,4 @@ run-bench: runsc
 .PHONY: runsc
 
 narrow_test_SOURCES = sandbox/server/narrow.c
-mask_test_SOURCES = cli/sandbox/mask.c
+mask_test_SOURCES = sandbox/client/mask.c

@@ -127,7 +127,7 @@ add_preset(struct expansion *e, const struct preset *preset)
 }
 
 static void
-refuse_unknown(const struct place *place)
+refuse_unknown(const struct location *place)
 {
 	struct spelling spelling = { .typed = &place->entry[1] };
 	char cause[CAUSE_MAX];
@@ -141,7 +141,7 @@ refuse_unknown(const struct place *place)
 }
 
 void
-preset_expand(struct policy *policy, const struct place *place)
+preset_expand(struct policy *policy, const struct location *place)
 {
 	const struct preset *preset = preset_find(&place->entry[1]);
 	struct options *o = policy->context;

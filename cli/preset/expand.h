@@ -22,7 +22,7 @@ struct expansion {
 	size_t nhosts;
 	/* Only while it is being expanded. */
 	struct options *options;
-	const struct place *place;
+	const struct location *place;
 	json_t *entries;    /* those of `hosts`, as the keys of an object */
 	size_t text_size;   /* of the settings that were read */
 	bool skips_private; /* files that we may not read */
@@ -30,7 +30,7 @@ struct expansion {
 };
 
 /* A policy's `expand`. Its context is the options, which keep the result. */
-void preset_expand(struct policy *, const struct place *);
+void preset_expand(struct policy *, const struct location *);
 
 /* Adds the host and port of a URL from that file of settings. */
 void expansion_add_url(struct expansion *, const char *file, const char *url,

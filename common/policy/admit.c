@@ -23,7 +23,7 @@ struct alias {
 struct admit {
 	const struct plan *plan;
 	struct matcher *matcher;
-	struct admit_ledger *ledger;
+	struct admit_state *state;
 	void *charged; /* a tsearch(3) tree over ledger->names */
 	RB_HEAD(aliases, alias) aliases;
 	TAILQ_HEAD(, alias) oldest;
@@ -62,16 +62,16 @@ index_charged(struct admit *a, const struct name *name)
 }
 
 struct admit *
-admit_new(const struct plan *plan, struct admit_ledger *ledger)
+admit_new(const struct plan *plan, struct admit_state *state)
 {
 	struct admit *a = xcalloc(1, sizeof(*a));
 
 	a->plan = plan;
 	a->matcher = matcher_new(plan);
-	a->ledger = ledger;
+	a->state = state;
 	TAILQ_INIT(&a->oldest);
-	for (size_t i = 0; i < ledger->count; i++)
-		index_charged(a, &ledger->names[i]);
+	for (size_t i = 0; i < state->count; i++)
+		index_charged(a, &state->names[i]);
 	return a;
 }
 
@@ -133,17 +133,17 @@ static bool
 within_budget(struct admit *a, const struct name *name, unsigned budgets,
     bool charge)
 {
-	struct admit_ledger *ledger = a->ledger;
+	struct admit_state *state = a->state;
 
 	/* From the top, so the platform's names spare the user's budget. */
 	for (int i = BUDGETS - 1; i >= 0; i--) {
 		if (!(budgets & 1 << i) ||
-		    ledger->spent[i] >= a->plan->budgets[i])
+		    state->spent[i] >= a->plan->budgets[i])
 			continue;
 		if (charge) {
-			ledger->spent[i]++;
-			ledger->names[ledger->count] = *name;
-			index_charged(a, &ledger->names[ledger->count++]);
+			state->spent[i]++;
+			state->names[state->count] = *name;
+			index_charged(a, &state->names[state->count++]);
 		}
 		return true;
 	}
@@ -163,14 +163,14 @@ admit_name(struct admit *a, const struct name *name, uint64_t now, bool charge,
 
 	if (listed && out == NULL)
 		return VERDICT_ALLOWED;
-	count = match.barred ? 0 : live_origins(a, name, now, origins);
+	count = match.denied ? 0 : live_origins(a, name, now, origins);
 	for (size_t i = 0; out != NULL && i < count; i++) {
 		matcher_find(a->matcher, &origins[i]->origin, rules);
 		out->expires = MIN(out->expires, origins[i]->expires);
 	}
 	if (listed || count > 0)
 		return VERDICT_ALLOWED;
-	if (match.gated)
+	if (match.needs_storage_auth)
 		return VERDICT_STORAGE;
 	if (match.budgets == 0)
 		return VERDICT_POLICY;
@@ -236,7 +236,7 @@ admit_peek(struct admit *a, const struct question *q, uint64_t now)
 }
 
 bool
-admit_account(struct admit *a, const struct name *name)
+admit_storage_account(struct admit *a, const struct name *name)
 {
 	return within_budget(a, name,
 	    matcher_find(a->matcher, name, NULL).budgets, true);

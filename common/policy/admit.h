@@ -39,7 +39,7 @@ int question_compare(const struct question *, const struct question *);
 bool admit_is_apt_service(const struct name *);
 
 /* The names that were charged to a budget. It outlives a restart. */
-struct admit_ledger {
+struct admit_state {
 	uint32_t count;
 	uint16_t spent[BUDGETS];
 	struct name names[BUDGETS * WILDCARD_BUDGET_MAX];
@@ -53,7 +53,7 @@ struct admission {
 
 struct admit;
 
-struct admit *admit_new(const struct plan *, struct admit_ledger *);
+struct admit *admit_new(const struct plan *, struct admit_state *);
 void admit_free(struct admit *);
 struct matcher *admit_matcher(struct admit *);
 
@@ -63,7 +63,7 @@ enum verdict admit_question(struct admit *, const struct question *,
 /* The same verdict, but nothing is charged. */
 enum verdict admit_peek(struct admit *, const struct question *, uint64_t now);
 /* Charges a gated name, which is then allowed. False if there is no room. */
-bool admit_account(struct admit *, const struct name *);
+bool admit_storage_account(struct admit *, const struct name *);
 /*
  * Lets `alias` be asked for until `expires`, with the ports of `asked`. True
  * if that gives it ports which it may not have had.

@@ -69,7 +69,7 @@ fence_add(struct fence *f, const struct fence_rule *given)
 }
 
 unsigned
-fence_confines(const struct fence *f)
+fence_file_rules_line(const struct fence *f)
 {
 	unsigned files = f->sections[SECTION_FILESYSTEM];
 	unsigned process = f->sections[SECTION_PROCESS];
@@ -157,7 +157,7 @@ fence_decision(const struct fence *f, uint32_t rank)
 }
 
 struct decision
-fence_judge_path(const struct fence *f, enum fence_list list, const char *path)
+fence_decide_path(const struct fence *f, enum fence_list list, const char *path)
 {
 	uint32_t rank = index_find(f->indexes[list], path).self, named;
 
@@ -172,7 +172,7 @@ fence_judge_path(const struct fence *f, enum fence_list list, const char *path)
 }
 
 struct decision
-fence_judge_name(const struct fence *f, const char *command)
+fence_decide_name(const struct fence *f, const char *command)
 {
 	char key[NAME_MAX + 2] = "/";
 	size_t len = strlen(command);
@@ -180,7 +180,7 @@ fence_judge_name(const struct fence *f, const char *command)
 	if (len == 0 || len > NAME_MAX)
 		return fence_decision(f, 0);
 	memcpy(&key[1], command, len + 1);
-	return fence_judge_path(f, LIST_COMMAND, key);
+	return fence_decide_path(f, LIST_COMMAND, key);
 }
 
 /* Its bits as one segment, so that a network is a prefix and a '*'. */
@@ -229,12 +229,12 @@ fence_host_key(const struct rule *rule, char key[HOST_KEY_MAX])
 }
 
 struct decision
-fence_judge_host(const struct fence *f, const struct rule *host)
+fence_decide_host(const struct fence *f, const struct rule *host)
 {
 	char key[HOST_KEY_MAX] __attribute__((uninitialized));
 
 	fence_host_key(host, key);
-	return fence_judge_path(f, LIST_HOST, key);
+	return fence_decide_path(f, LIST_HOST, key);
 }
 
 static bool
@@ -246,7 +246,7 @@ has_rules(const struct fence *f, enum fence_list list)
 }
 
 const char *
-fence_idle(const struct fence *f, const struct fence_rule *rule,
+fence_rule_unreachable(const struct fence *f, const struct fence_rule *rule,
     char cause[CAUSE_MAX])
 {
 	struct decision over = fence_decision(f,

@@ -1,7 +1,7 @@
 /*
  * A .fence policy; see picket-fence(5). This code is part of libpicket, so it
  * calls only libc, and never prints or exits. It does no I/O either: what the
- * rules mean on a real file system is added by common/libpicket/bind.c.
+ * rules mean on a real file system is added by common/policy/fence_bind.c.
  */
 #ifndef COMMON_POLICY_FENCE_H
 #define COMMON_POLICY_FENCE_H
@@ -68,7 +68,7 @@ struct fence_source {
 	const char *folder; /* the file's real one */
 	const char *home;
 	/* Hears of each mistake. Reading goes on, to find them all. */
-	void (*refuse)(void *arg, const struct place *, const char *cause);
+	void (*refuse)(void *arg, const struct location *, const char *cause);
 	void *arg;
 };
 
@@ -87,7 +87,7 @@ void fence_free(struct fence *);
 /* Copies a rule in. Returns 0, ENOMEM or E2BIG. */
 int fence_add(struct fence *, const struct fence_rule *);
 /* The line of the first section about files or commands, or zero. */
-unsigned fence_confines(const struct fence *);
+unsigned fence_file_rules_line(const struct fence *);
 
 /* Puts the policy's folder before a relative path, and the home for "~". */
 bool fence_anchor(const struct fence *, const char *path, char out[PATH_MAX]);
@@ -100,11 +100,11 @@ const char *fence_clean(const struct fence *, const char *path,
 
 struct decision fence_decision(const struct fence *, uint32_t rank);
 /* The path is absolute and clean. */
-struct decision fence_judge_path(const struct fence *, enum fence_list,
+struct decision fence_decide_path(const struct fence *, enum fence_list,
     const char *path);
-struct decision fence_judge_name(const struct fence *, const char *command);
+struct decision fence_decide_name(const struct fence *, const char *command);
 /* Takes a name or one address, with its protocol and port. */
-struct decision fence_judge_host(const struct fence *, const struct rule *);
+struct decision fence_decide_host(const struct fence *, const struct rule *);
 
 /* As a rule has it: the protocol and the port are zero unless stated. */
 bool fence_host_parse(struct rule *, const char *, char cause[CAUSE_MAX]);
@@ -116,7 +116,7 @@ void fence_host_default(struct rule *);
 void fence_host_key(const struct rule *, char key[HOST_KEY_MAX]);
 
 /* Why that rule can never apply, or NULL. May return `cause`. */
-const char *fence_idle(const struct fence *, const struct fence_rule *,
-    char cause[CAUSE_MAX]);
+const char *fence_rule_unreachable(const struct fence *,
+    const struct fence_rule *, char cause[CAUSE_MAX]);
 
 #endif

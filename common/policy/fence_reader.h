@@ -14,7 +14,7 @@ struct item {
 struct reader {
 	const struct fence_source *source;
 	struct fence *fence;
-	struct place place;
+	struct location place;
 	struct fence_rule rule; /* the line, list and effect being read */
 	size_t count;		/* of rules, toward RULES_MAX */
 	int error;

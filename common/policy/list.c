@@ -10,7 +10,7 @@
 
 struct reader {
 	struct policy *policy;
-	struct place place;
+	struct location place;
 	enum dialect dialect;
 	bool one_line;
 	unsigned entries;
@@ -106,7 +106,7 @@ check_comment(struct reader *r, char *comment)
 {
 	char cause[CAUSE_MAX], *word;
 	unsigned words = 0, last = 0;
-	struct place first = r->place;
+	struct location first = r->place;
 	struct rule rule;
 
 	for (; (word = next_word(&comment)) != NULL; words++) {
@@ -162,7 +162,7 @@ policy_add_list(struct policy *policy, const char *source, const char *text,
 	struct reader r = { policy, { .source = source }, dialect, false, 0 };
 	char *copy, *line;
 
-	if (!policy_charge(policy, source, size))
+	if (!policy_count_text(policy, source, size))
 		return 1;
 	if (memchr(text, '\0', size) != NULL) {
 		policy->refuse(&r.place, NOT_TEXT);

@@ -121,7 +121,8 @@ struct matcher *
 matcher_new(const struct plan *plan)
 {
 	struct matcher *m = xcalloc(1,
-	    sizeof(*m) + (plan->nrules + plan->nlimits) * sizeof(m->keys[0]));
+	    sizeof(*m) +
+		(plan->nrules + plan->noverrides) * sizeof(m->keys[0]));
 
 	m->plan = plan;
 	m->storage = storage_rule(plan);
@@ -129,10 +130,11 @@ matcher_new(const struct plan *plan)
 		if (plan->rules[i].kind != RULE_ADDRESS)
 			m->keys[m->nkeys++] = key_of(&plan->rules[i].name, i);
 	}
-	for (size_t i = 0; i < plan->nlimits; i++) {
-		if (plan->limits[i].rule.kind != RULE_ADDRESS)
-			m->keys[m->nkeys++] = key_of(&plan->limits[i].rule.name,
-			    RULES_MAX + i);
+	for (size_t i = 0; i < plan->noverrides; i++) {
+		if (plan->overrides[i].rule.kind != RULE_ADDRESS)
+			m->keys[m->nkeys++] =
+			    key_of(&plan->overrides[i].rule.name,
+				RULES_MAX + i);
 	}
 	qsort(m->keys, m->nkeys, sizeof(m->keys[0]), key_compare);
 	return m;
@@ -153,7 +155,7 @@ settled_compare(const void *a, const void *b)
 }
 
 void
-matcher_settle(struct matcher *m, const struct name *name, bool approved)
+matcher_set_reply(struct matcher *m, const struct name *name, bool approved)
 {
 	struct settled *fresh = xcalloc(1, sizeof(*fresh)), **kept;
 
@@ -165,7 +167,7 @@ matcher_settle(struct matcher *m, const struct name *name, bool approved)
 }
 
 bool
-limit_beats(const struct limit *limit, const struct rule *rule)
+override_covers_port(const struct override *limit, const struct rule *rule)
 {
 	const struct rule *l = &limit->rule;
 
@@ -175,14 +177,15 @@ limit_beats(const struct limit *limit, const struct rule *rule)
 }
 
 bool
-limits_close(const struct plan *plan, const struct rule *rule,
+overrides_deny_address(const struct plan *plan, const struct rule *rule,
     const struct address *address)
 {
 	struct address plain = address_unmapped(address);
 
-	for (const struct limit *l = plan->limits;
-	     l < &plan->limits[plan->nlimits]; l++) {
-		if (l->rule.kind == RULE_ADDRESS && limit_beats(l, rule) &&
+	for (const struct override *l = plan->overrides;
+	     l < &plan->overrides[plan->noverrides]; l++) {
+		if (l->rule.kind == RULE_ADDRESS &&
+		    override_covers_port(l, rule) &&
 		    address_within(&plain, &l->rule.address, l->rule.prefix))
 			return true;
 	}
@@ -204,7 +207,7 @@ gather(const struct matcher *m, const struct name *name, struct ruleset *rules,
 			size_t index = m->keys[i].rule % RULES_MAX;
 			bool limit = m->keys[i].rule >= RULES_MAX;
 			const struct rule *rule = limit ?
-			    &m->plan->limits[index].rule :
+			    &m->plan->overrides[index].rule :
 			    &m->plan->rules[index];
 
 			if (rule->kind == RULE_PATTERN ?
@@ -216,18 +219,18 @@ gather(const struct matcher *m, const struct name *name, struct ruleset *rules,
 }
 
 /* The limit that overrides the rule: a deny if there is one, else an ask. */
-static const struct limit *
+static const struct override *
 beaten_by(const struct plan *plan, const struct ruleset *limits,
     const struct rule *rule)
 {
-	const struct limit *best = NULL;
+	const struct override *best = NULL;
 
-	if (plan->nlimits == 0)
+	if (plan->noverrides == 0)
 		return NULL;
 	RULESET_FOREACH(i, limits) {
-		const struct limit *l = &plan->limits[i];
+		const struct override *l = &plan->overrides[i];
 
-		if (limit_beats(l, rule) &&
+		if (override_covers_port(l, rule) &&
 		    (best == NULL || l->effect > best->effect))
 			best = l;
 	}
@@ -247,11 +250,11 @@ matcher_find(const struct matcher *m, const struct name *name,
 	struct match match = { 0 };
 
 	gather(m, name, &found, &limits);
-	match.barred = account ||
+	match.denied = account ||
 	    beaten_by(m->plan, &limits, &any_port) != NULL;
 	RULESET_FOREACH(i, &found) {
 		const struct rule *rule = &m->plan->rules[i];
-		const struct limit *l = beaten_by(m->plan, &limits, rule);
+		const struct override *l = beaten_by(m->plan, &limits, rule);
 
 		if (account ? rule->origin != ORIGIN_PLATFORM :
 			      rule == m->storage)
@@ -267,6 +270,6 @@ matcher_find(const struct matcher *m, const struct name *name,
 		if (rules != NULL && rule->kind != RULE_SERVICE)
 			ruleset_add(rules, i);
 	}
-	match.gated = account && !match.exact;
+	match.needs_storage_auth = account && !match.exact;
 	return match;
 }

@@ -21,8 +21,8 @@ struct match {
 	bool exact;	 /* a RULE_NAME */
 	bool service;	 /* a RULE_SERVICE */
 	uint8_t budgets; /* a bit for the budget of each RULE_PATTERN */
-	bool barred; /* a limit leaves it no port, or it is a storage account */
-	bool gated;  /* a storage account that is not open to all */
+	bool denied; /* a limit leaves it no port, or it is a storage account */
+	bool needs_storage_auth; /* a storage account that is not open to all */
 	uint32_t ask_line; /* of an ask that the user has yet to settle, or 0 */
 };
 
@@ -38,12 +38,12 @@ struct match matcher_find(const struct matcher *, const struct name *,
     struct ruleset *rules);
 
 /* Notes what the user said. Approved, the name counts as an exact one. */
-void matcher_settle(struct matcher *, const struct name *, bool approved);
+void matcher_set_reply(struct matcher *, const struct name *, bool approved);
 
 /* Does the limit reach that rule's protocol and port? */
-bool limit_beats(const struct limit *, const struct rule *);
+bool override_covers_port(const struct override *, const struct rule *);
 /* Does a limit on addresses keep this rule from opening that one? */
-bool limits_close(const struct plan *, const struct rule *,
+bool overrides_deny_address(const struct plan *, const struct rule *,
     const struct address *);
 
 /* A '*' stays inside its label; a first label "**" is one label or more. */

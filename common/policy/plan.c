@@ -22,10 +22,10 @@ plan_seal(const struct plan *plan)
 {
 	const void *end = &plan->rules[plan->nrules];
 
-	if (plan->nlimits > 0)
-		end = &plan->limits[plan->nlimits];
-	if (plan->confines)
-		end = &plan->fence.text[plan->fence_size];
+	if (plan->noverrides > 0)
+		end = &plan->overrides[plan->noverrides];
+	if (plan->launch.has_file_rules)
+		end = &plan->fence.text[plan->launch.fence_size];
 	return sealed_store(plan, (const char *)end - (const char *)plan,
 	    sizeof(*plan));
 }
@@ -49,7 +49,7 @@ rule_valid(const struct rule *r)
 }
 
 static bool
-limit_valid(const struct limit *limit)
+override_valid(const struct override *limit)
 {
 	struct rule rule = limit->rule;
 
@@ -81,7 +81,7 @@ fence_valid(const struct plan *plan)
 	const struct plan_fence *f = &plan->fence;
 
 	return plan->scope == SCOPE_COMMAND &&
-	    plan->fence_size <= sizeof(f->text) &&
+	    plan->launch.fence_size <= sizeof(f->text) &&
 	    f->name[PATH_MAX - 1] == '\0' && f->folder[PATH_MAX - 1] == '\0' &&
 	    f->home[PATH_MAX - 1] == '\0';
 }
@@ -90,25 +90,26 @@ bool
 plan_valid(const struct plan *plan)
 {
 	bool valid = plan->uid != 0 && plan->nrules <= RULES_MAX &&
-	    plan->nlimits <= RULES_MAX && plan->scope <= SCOPE_MACHINE &&
+	    plan->noverrides <= RULES_MAX && plan->scope <= SCOPE_MACHINE &&
 	    plan->mode <= MODE_AUDIT && plan->sandbox.network <= NETWORK_NONE &&
 	    plan->sandbox.ngroups <= GROUPS_MAX &&
-	    plan->runner_service[UNIT_MAX] == '\0' &&
+	    plan->runner.service[UNIT_MAX] == '\0' &&
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
-	    plan->nprotected <= PROTECTED_MAX && dns_valid(&plan->dns) &&
-	    (!plan->confines || fence_valid(plan));
+	    plan->lockdown.nprotected <= PROTECTED_MAX &&
+	    dns_valid(&plan->dns) &&
+	    (!plan->launch.has_file_rules || fence_valid(plan));
 
-	for (size_t i = 0; valid && i < plan->nprotected; i++)
-		valid = plan->protected[i][0] == '/' &&
-		    memchr(plan->protected[i], '\0', PROTECTED_PATH_MAX) !=
-			NULL;
+	for (size_t i = 0; valid && i < plan->lockdown.nprotected; i++)
+		valid = plan->lockdown.protected[i][0] == '/' &&
+		    memchr(plan->lockdown.protected[i], '\0',
+			PROTECTED_PATH_MAX) != NULL;
 	for (size_t i = 0; valid && i < BUDGETS; i++)
 		valid = plan->budgets[i] <= WILDCARD_BUDGET_MAX;
 	for (size_t i = 0; valid && i < plan->nrules; i++)
 		valid = rule_valid(&plan->rules[i]);
-	for (size_t i = 0; valid && i < plan->nlimits; i++)
-		valid = limit_valid(&plan->limits[i]);
+	for (size_t i = 0; valid && i < plan->noverrides; i++)
+		valid = override_valid(&plan->overrides[i]);
 	return valid;
 }
 

@@ -88,7 +88,7 @@ enum effect {
  * "**" for any host. The address rules have the limits cut out of them already.
  * If the plan is attended, what an ask would open is among the rules too.
  */
-struct limit {
+struct override {
 	struct rule rule;
 	uint32_t line;
 	uint32_t effect;
@@ -123,7 +123,7 @@ struct plan_fence {
 };
 
 enum sandbox_network {
-	NETWORK_UNBOXED, /* this is no sandbox's plan */
+	NETWORK_NO_SANDBOX, /* this is no sandbox's plan */
 	NETWORK_GUARDED,
 	NETWORK_HOST,
 	NETWORK_NONE,
@@ -136,7 +136,7 @@ enum {
 };
 
 /* What a sandbox may use up. Zero is no limit. */
-struct bounds {
+struct resource_limits {
 	uint64_t memory;
 	uint32_t millicpus;
 	uint32_t pids;
@@ -145,40 +145,65 @@ struct bounds {
 };
 
 struct plan_sandbox {
-	struct bounds bounds;
+	struct resource_limits limits;
 	uint32_t network;
 	uint32_t ngroups;
 	uint32_t groups[GROUPS_MAX];
 };
 
-struct plan {
-	uint32_t uid; /* the job's account; never 0 */
-	uint32_t gid;
-	uint32_t nrules;
-	uint32_t nlimits;
-	uint32_t fence_size;
-	uint16_t budgets[BUDGETS];
-	uint8_t scope;
-	uint8_t mode;
-	uint8_t name_check;
+/* For auditd, and for the picket command once the guard has ended. */
+struct plan_report {
+	uint8_t is_kept; /* so the report must tell which rules were used */
 	uint8_t fail_on_violation;
-	uint8_t keeps_report; /* so it must tell which rules were used */
+};
+
+/* For picket-launch and its seccomp supervisor. */
+struct plan_launch {
+	uint8_t has_file_rules;	     /* plan.fence limits files or commands */
+	uint8_t reports_all_denials; /* also those that Landlock alone makes */
+	uint32_t fence_size;	     /* of plan.fence.text */
+};
+
+/* For picket-lockdown, and for the probe, which watches its work. */
+struct plan_lockdown {
 	uint8_t preserve_sudo;
 	uint8_t preserve_containers;
-	uint8_t confines;    /* `fence` has rules for files and commands */
-	uint8_t all_denials; /* those of Landlock alone are wanted too */
-	uint8_t attended; /* there is an "ask", and a terminal to put it on */
-	uint8_t allow_artifacts; /* the Worker's descendants count as it */
 	uint8_t serves_sandboxes;
-	char id[ID_MAX + 2];
-	char runner_service[UNIT_MAX + 1]; /* that starts Workers; or empty */
-	struct plan_dns dns;
-	uint32_t nprotected;
+	uint8_t nprotected;
 	char protected[PROTECTED_MAX][PROTECTED_PATH_MAX]; /* absolute */
+};
+
+/* For the probe, which decides who may use GitHub's storage accounts. */
+struct plan_runner {
+	uint8_t allow_artifacts;    /* Runner.Worker's descendants may too */
+	char service[UNIT_MAX + 1]; /* the unit that starts Workers, or empty */
+};
+
+struct plan {
+	/* For every program. */
+	uint32_t uid; /* the job's account; never 0 */
+	uint32_t gid;
+	uint8_t scope;
+	uint8_t mode;
+	uint8_t is_interactive; /* there is an "ask" rule, and a terminal */
+	char id[ID_MAX + 1];
+
+	struct plan_report report;
+	struct plan_launch launch;
+	struct plan_lockdown lockdown;
+	struct plan_runner runner;
 	struct plan_sandbox sandbox;
-	/* Sorted, without duplicates. Last, so unused pages stay untouched. */
-	struct rule rules[RULES_MAX];
-	struct limit limits[RULES_MAX];
+
+	/* The network policy, for dnsd, the resolver, fwd, flowd and auditd. */
+	struct plan_dns dns;
+	uint8_t name_check;
+	uint16_t budgets[BUDGETS];
+	uint32_t nrules;
+	uint32_t noverrides;
+
+	/* The large members come last, so unused pages are never touched. */
+	struct rule rules[RULES_MAX]; /* sorted, without duplicates */
+	struct override overrides[RULES_MAX];
 	struct plan_fence fence;
 };
 

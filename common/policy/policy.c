@@ -51,7 +51,7 @@ find_or_add(struct policy *policy, const struct rule *rule)
 }
 
 void
-policy_add(struct policy *policy, const struct place *place,
+policy_add(struct policy *policy, const struct location *place,
     const struct rule *rule)
 {
 	struct rule *kept = find_or_add(policy, rule);
@@ -69,10 +69,10 @@ policy_add(struct policy *policy, const struct place *place,
 }
 
 bool
-policy_charge(struct policy *policy, const char *source, size_t size)
+policy_count_text(struct policy *policy, const char *source, size_t size)
 {
 	if (size > POLICY_TEXT_MAX - policy->text_size) {
-		policy->refuse(&(struct place){ .source = source },
+		policy->refuse(&(struct location){ .source = source },
 		    "past the limit of 1 MiB for all policy text together; shorten it, or check that this is the right file");
 		return false;
 	}

@@ -5,7 +5,7 @@
 #include "common/policy/destination.h"
 
 /* Where an entry was written. */
-struct place {
+struct location {
 	const char *source; /* a file's name, or an option's */
 	unsigned line;	    /* zero if it has no lines */
 	const char *entry;  /* NULL for the source as a whole */
@@ -14,9 +14,9 @@ struct place {
 struct policy {
 	struct plan *plan;
 	/* Hears of each mistake. Reading goes on, to find them all. */
-	void (*refuse)(const struct place *, const char *cause);
+	void (*refuse)(const struct location *, const char *cause);
 	/* Adds the rules of the "@name" at that place, or refuses it. */
-	void (*expand)(struct policy *, const struct place *);
+	void (*expand)(struct policy *, const struct location *);
 	void *context; /* for `expand` */
 
 	void *seen;
@@ -25,9 +25,9 @@ struct policy {
 };
 
 /* Adds a rule with the origin and the budget that it holds. */
-void policy_add(struct policy *, const struct place *, const struct rule *);
+void policy_add(struct policy *, const struct location *, const struct rule *);
 /* Counts text toward POLICY_TEXT_MAX. Past that it refuses the source. */
-bool policy_charge(struct policy *, const char *source, size_t size);
+bool policy_count_text(struct policy *, const char *source, size_t size);
 /* Adds the entries of a list, and returns how many it holds, good or bad. */
 unsigned policy_add_list(struct policy *, const char *source, const char *text,
     size_t size, enum dialect);

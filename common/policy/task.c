@@ -46,7 +46,7 @@ quantity(const char *text, const struct unit *unit, uint64_t min, uint64_t max)
 const char *
 task_set(struct task *task, const char *key, const char *text)
 {
-	struct bounds *b = &task->bounds;
+	struct resource_limits *b = &task->limits;
 
 	if (strcasecmp(key, "memory") == 0)
 		return (b->memory = quantity(text, sizes, 64 * KIB << 10,
@@ -78,10 +78,10 @@ task_set(struct task *task, const char *key, const char *text)
 bool
 task_overlaps(const struct task *a, const struct task *b)
 {
-	return (a->bounds.memory && b->bounds.memory) ||
-	    (a->bounds.millicpus && b->bounds.millicpus) ||
-	    (a->bounds.pids && b->bounds.pids) ||
-	    (a->bounds.seconds && b->bounds.seconds) ||
+	return (a->limits.memory && b->limits.memory) ||
+	    (a->limits.millicpus && b->limits.millicpus) ||
+	    (a->limits.pids && b->limits.pids) ||
+	    (a->limits.seconds && b->limits.seconds) ||
 	    (a->keep_seconds && b->keep_seconds);
 }
 

@@ -8,7 +8,7 @@
 
 /* Zero stands for a setting that is not given. */
 struct task {
-	struct bounds bounds;
+	struct resource_limits limits;
 	uint32_t keep_seconds;
 	struct task_names {
 		size_t count;

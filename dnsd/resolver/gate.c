@@ -1,35 +1,38 @@
 #include <arpa/nameser.h>
 
 #include "dnsd/resolver/gate.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 static struct admit *admit;
 
 static bool
 is_gated(const struct name *name)
 {
-	return matcher_find(admit_matcher(admit), name, NULL).gated;
+	return matcher_find(admit_matcher(admit), name, NULL)
+	    .needs_storage_auth;
 }
 
 static void
-answer(const struct msg_vouch *vouch)
+answer(const struct msg_storage_auth *vouch)
 {
-	chan_send(self.peers[ROLE_DNSD].chan, MSG_VOUCH, vouch, sizeof(*vouch));
+	chan_send(self.peers[ROLE_DNSD].chan, MSG_STORAGE_AUTH, vouch,
+	    sizeof(*vouch));
 }
 
 bool
 gate_on_vouch(const struct message *m)
 {
-	struct msg_vouch vouch = *(const struct msg_vouch *)m->body;
+	struct msg_storage_auth vouch = *(
+	    const struct msg_storage_auth *)m->body;
 
-	if (!vouch_valid(&vouch) || !is_gated(&vouch.name))
+	if (!storage_auth_valid(&vouch) || !is_gated(&vouch.name))
 		return false;
 	/* Of the Worker's sockets, dnsd can point only to one that asks DNS. */
-	vouch.who.ends.port = NS_DEFAULTPORT;
-	vouch.who.deadline = now_ms() + VOUCH_MS;
-	vouch.standing = STANDING_UNKNOWN;
+	vouch.find.tuple.port = NS_DEFAULTPORT;
+	vouch.find.deadline = now_ms() + STORAGE_AUTH_MS;
+	vouch.caller = CALLER_UNKNOWN;
 	vouch.opened = false;
-	if (!chan_offer(self.peers[ROLE_PROBE].chan, MSG_VOUCH, &vouch,
+	if (!chan_offer(self.peers[ROLE_PROBE].chan, MSG_STORAGE_AUTH, &vouch,
 		sizeof(vouch)))
 		answer(&vouch);
 	return true;
@@ -38,16 +41,17 @@ gate_on_vouch(const struct message *m)
 static bool
 on_standing(const struct message *m)
 {
-	struct msg_vouch vouch = *(const struct msg_vouch *)m->body;
+	struct msg_storage_auth vouch = *(
+	    const struct msg_storage_auth *)m->body;
 	struct question q = { vouch.name, ns_t_a };
 
-	if (!vouch_valid(&vouch) || !is_gated(&vouch.name))
+	if (!storage_auth_valid(&vouch) || !is_gated(&vouch.name))
 		return false;
-	if (vouch_admits(&vouch) &&
+	if (storage_auth_allows(&vouch) &&
 	    admit_peek(admit, &q, now_ms()) != VERDICT_ALLOWED) {
-		vouch.opened = admit_account(admit, &vouch.name);
+		vouch.opened = admit_storage_account(admit, &vouch.name);
 		if (!vouch.opened)
-			vouch.standing = STANDING_TOO_LATE;
+			vouch.caller = CALLER_OVER_BUDGET;
 	}
 	answer(&vouch);
 	return true;
@@ -64,7 +68,8 @@ gate_is_bypassed(const struct msg_answer *answer)
 }
 
 static const struct chan_row from_probe[] = {
-	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, on_standing },
+	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
+	    on_standing },
 	{ 0 },
 };
 

@@ -7,7 +7,7 @@
 
 /* Sets up the probe as a peer. */
 void gate_init(struct admit *);
-/* The handler for dnsd's MSG_VOUCH. */
+/* The handler for dnsd's MSG_STORAGE_AUTH. */
 bool gate_on_vouch(const struct message *);
 /* Does that answer's CNAME chain lead through a guarded account? */
 bool gate_is_bypassed(const struct msg_answer *);

@@ -6,7 +6,7 @@
 #include <unbound-event.h>
 
 #include "dnsd/resolver/loop.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 _Static_assert(UB_EV_TIMEOUT == EV_TIMEOUT && UB_EV_READ == EV_READ &&
 	UB_EV_WRITE == EV_WRITE && UB_EV_PERSIST == EV_PERSIST,

@@ -12,8 +12,8 @@
 #include "dnsd/resolver/gate.h"
 #include "dnsd/resolver/roam.h"
 #include "dnsd/resolver/upstream.h"
-#include "proto/fence.h"
-#include "proto/role.h"
+#include "proto/ask.h"
+#include "common/role.h"
 
 /* A name that is missing now may be one that the job is about to create. */
 #define NO_NAME_SECONDS 2
@@ -160,7 +160,7 @@ on_reply(void *arg, const void *packet, size_t size)
 static bool
 on_ask(const struct message *m)
 {
-	const struct msg_ask *msg = m->body;
+	const struct msg_resolve *msg = m->body;
 	struct job *job;
 	bool allowed;
 
@@ -188,11 +188,11 @@ on_ask(const struct message *m)
 static bool
 on_settled(const struct message *m)
 {
-	const struct msg_host_settled *msg = m->body;
+	const struct msg_ask_host_reply *msg = m->body;
 
 	if (!name_valid(&msg->name))
 		return false;
-	matcher_settle(admit_matcher(admit), &msg->name, msg->approved);
+	matcher_set_reply(admit_matcher(admit), &msg->name, msg->approved);
 	return true;
 }
 
@@ -219,13 +219,14 @@ static const struct chan_row from_monitor[] = {
 };
 
 static const struct chan_row from_dnsd[] = {
-	{ MSG_ASK, sizeof(struct msg_ask), PHASE_RUN, 0, on_ask },
-	{ MSG_VOUCH, sizeof(struct msg_vouch), PHASE_RUN, 0, gate_on_vouch },
+	{ MSG_RESOLVE, sizeof(struct msg_resolve), PHASE_RUN, 0, on_ask },
+	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
+	    gate_on_vouch },
 	{ 0 },
 };
 
 static const struct chan_row from_askd[] = {
-	{ MSG_HOST_SETTLED, sizeof(struct msg_host_settled), PHASE_RUN, 0,
+	{ MSG_ASK_HOST_REPLY, sizeof(struct msg_ask_host_reply), PHASE_RUN, 0,
 	    on_settled },
 	{ 0 },
 };
@@ -233,13 +234,13 @@ static const struct chan_row from_askd[] = {
 int
 main(void)
 {
-	struct admit_ledger *ledger;
+	struct admit_state *state;
 
 	peers[ROLE_DNSD].table = from_dnsd;
-	peers[ROLE_FWD].table = role_takes_nothing;
+	peers[ROLE_FWD].table = role_no_messages;
 	peers[ROLE_ASKD].table = from_askd;
 	role_init(from_monitor, peers);
-	ledger = role_ledger(sizeof(*ledger));
+	state = role_state(sizeof(*state));
 	upstream_init();
 	roam_init();
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_RESOLVER),
@@ -250,7 +251,7 @@ main(void)
 	    .slice_us = 3 * SLICE_URGENT_US,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
-	admit = admit_new(self.plan, ledger);
+	admit = admit_new(self.plan, state);
 	gate_init(admit);
 	role_loop();
 }

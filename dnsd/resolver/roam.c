@@ -1,7 +1,7 @@
 #include <sched.h>
 
 #include "dnsd/resolver/roam.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 /* One burst brings the next, and each move costs as much as a question. */
 #define AWAY_MS 20

@@ -21,7 +21,7 @@
 #include "dnsd/resolver/loop.h"
 #include "dnsd/resolver/roam.h"
 #include "dnsd/resolver/upstream.h"
-#include "proto/role.h"
+#include "common/role.h"
 
 #define NEXT_AFTER_MS	 1500
 #define GIVE_UP_AFTER_MS 6000

@@ -79,7 +79,7 @@ test("make dist refuses programs that need more", () => {
 	const { status, stderr } = portable(`${process.env.BUILD}`);
 
 	assert.equal(status, 1);
-	assert.match(stderr, /picket-host needs .*libevent_core.* GLIBC_2\.36/);
+	assert.match(stderr, /picket-lockdown needs .*libevent_core.* GLIBC_2\.36/);
 });
 
 test("a damaged bundle is refused", (t) => {

@@ -1,5 +1,6 @@
 $(call binary,regress/bench-load,$(wildcard regress/bench/load/*.c))
-$(call binary,regress/bench-fence,regress/bench/fence/bench.c)
+$(call binary,regress/bench-fence,regress/bench/fence/bench.c \
+	$(wildcard libpicket/*.c))
 $(call binary,regress/bench-floor,regress/bench/fence/floor.c)
 $(call binary,regress/bench-tls,regress/bench/tls/main.c \
 	regress/bench/load/tcp.c regress/bench/load/util.c,-lssl -lcrypto)

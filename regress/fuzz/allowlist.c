@@ -3,13 +3,13 @@
 #include "regress/fuzz/fuzz.h"
 
 static void
-refuse(const struct place *place, const char *cause)
+refuse(const struct location *place, const char *cause)
 {
 	assert(strlen(cause) > 0 && strlen(cause) < CAUSE_MAX);
 }
 
 static void
-expand(struct policy *policy, const struct place *place)
+expand(struct policy *policy, const struct location *place)
 {
 	assert(place->entry[0] == '@');
 }

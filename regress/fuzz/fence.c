@@ -3,7 +3,7 @@
 #include "regress/fuzz/fuzz.h"
 
 static void
-refuse(void *arg, const struct place *place, const char *cause)
+refuse(void *arg, const struct location *place, const char *cause)
 {
 	assert(strlen(cause) > 0);
 	*(bool *)arg = true;
@@ -17,11 +17,11 @@ check_rule(const struct fence *fence, const struct fence_rule *rule)
 	struct decision decision;
 	const char *path;
 
-	fence_idle(fence, rule, cause);
+	fence_rule_unreachable(fence, rule, cause);
 	if (rule->list > LIST_SCOPE ||
 	    (path = fence_clean(fence, rule->pattern, clean)) == NULL)
 		return;
-	decision = fence_judge_path(fence, rule->list, path);
+	decision = fence_decide_path(fence, rule->list, path);
 	if (rule->effect == EFFECT_DENY)
 		assert(decision.effect == EFFECT_DENY);
 }

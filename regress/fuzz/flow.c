@@ -9,7 +9,7 @@
 #include <event2/event.h>
 
 #include "flowd/flowd.h"
-#include "proto/binding.h"
+#include "common/binding.h"
 #include "regress/fuzz/fuzz.h"
 
 #define START	     0xffffffe0 /* so that the numbers wrap */
@@ -65,7 +65,7 @@ serve(const struct segment *s)
 		assert(is_allowed(&head.names[i]));
 }
 
-/* These stand in for proto/binding.c and flowd/tell.c. */
+/* These stand in for common/binding.c and flowd/tell.c. */
 
 struct bindings *
 bindings_map(int fd, bool writable)
@@ -81,22 +81,23 @@ binding_key_for(const struct name *name)
 }
 
 bool
-binding_holds(const struct bindings *all, const struct binding_key *key,
+binding_is_live(const struct bindings *all, const struct binding_key *key,
     uint64_t now)
 {
 	return name_is_allowed;
 }
 
 void
-tell_fate(const struct segment *s, enum fate fate, enum step steps)
+tell_fate(const struct segment *s, enum queue_action action,
+    enum flow_mark marks)
 {
 	fates[s->packet]++;
-	if (fate == FATE_PASS && !(options & UNRULY) && !(s->flags & LOST))
+	if (action == QUEUE_ACCEPT && !(options & UNRULY) && !(s->flags & LOST))
 		serve(s);
 }
 
 void
-tell_steps(const struct sample *ends, enum step steps)
+tell_steps(const struct five_tuple *tuple, enum flow_mark marks)
 {
 }
 

@@ -17,7 +17,7 @@ query_fuzz = dnsd/wire.c
 reply_fuzz = dnsd/wire.c dnsd/resolver/chain.c
 report_fuzz = $(filter-out %/main.c,$(wildcard cli/report/*.c)) cli/risk.c
 request_fuzz = sandbox/server/narrow.c
-sudoers_fuzz = monitor/host/sudoers.c
+sudoers_fuzz = lockdown/sudoers.c
 
 $(foreach f,$(FUZZERS), \
 	$(call binary,targets/$(f),regress/fuzz/$(f).c $($(f)_fuzz), \

@@ -28,10 +28,10 @@ check_attribute(const struct nlmsghdr *nlh, const struct nlattr *attr)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct messages list = { text_of(data, size), size, size };
+	struct nlbuf list = { text_of(data, size), size, size };
 	struct segment s;
 
-	MESSAGES_FOREACH(nlh, &list) {
+	NLBUF_FOREACH(nlh, &list) {
 		assert(
 		    nlh->nlmsg_len <= size - ((const char *)nlh - list.data));
 		assert(netlink_error(nlh) >= 0);
@@ -43,10 +43,10 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			check_attribute(nlh, netlink_find_in(attr, 1));
 		}
 		if (segment_read(nlh, &s)) {
-			assert(sample_valid(&s.ends));
+			assert(five_tuple_valid(&s.tuple));
 			check_inside(nlh, s.payload.data, s.payload.size);
 		}
 	}
-	messages_free(&list);
+	nlbuf_free(&list);
 	return 0;
 }

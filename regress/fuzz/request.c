@@ -20,7 +20,7 @@ fill(struct plan *plan, const char *entries)
 	char entry[ENTRY_MAX], cause[CAUSE_MAX];
 
 	memset(plan, 0, offsetof(struct plan, rules[ENTRIES]));
-	memset(plan->limits, 0, sizeof(plan->limits[0]));
+	memset(plan->overrides, 0, sizeof(plan->overrides[0]));
 	plan->uid = 1;
 	plan->id[0] = 'a';
 	plan->dns.upstreams[plan->dns.nupstreams++].family = AF_INET;
@@ -29,7 +29,8 @@ fill(struct plan *plan, const char *entries)
 	     entries += used)
 		plan->nrules += destination_parse(&plan->rules[plan->nrules],
 		    entry, DIALECT_PICKET, cause);
-	plan->limits[0] = (struct limit){ plan->rules[0], 1, EFFECT_DENY };
+	plan->overrides[0] = (struct override){ plan->rules[0], 1,
+		EFFECT_DENY };
 }
 
 static void
@@ -43,7 +44,8 @@ change(struct cursor *c)
 	if (part < ENTRIES)
 		byte = (uint8_t *)&asked.rules[part] + at % sizeof(struct rule);
 	else if (part == ENTRIES)
-		byte = (uint8_t *)asked.limits + at % sizeof(struct limit);
+		byte = (uint8_t *)asked.overrides +
+		    at % sizeof(struct override);
 	else
 		byte = (uint8_t *)&asked + at % offsetof(struct plan, rules);
 	*byte = next_byte(c);

@@ -1,5 +1,5 @@
 /* A sudoers file. The edit adds exclusions, and changes nothing else. */
-#include "monitor/host/sudoers.h"
+#include "lockdown/sudoers.h"
 #include "regress/fuzz/fuzz.h"
 
 #define EXCLUSION ",!#1001"

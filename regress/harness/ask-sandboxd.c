@@ -51,8 +51,8 @@ on_launcher(const struct message *m)
 
 static const struct chan_row from_server[] = {
 	{ MSG_LOG, sizeof(struct msg_log), PHASE_ANY, 0, on_other },
-	{ MSG_WELCOME, 0, PHASE_ANY, 0, on_other },
-	{ MSG_MESSAGES, 0, PHASE_ANY, CHAN_FD, on_other },
+	{ MSG_HELLO_REPLY, 0, PHASE_ANY, 0, on_other },
+	{ MSG_LOG_PIPE, 0, PHASE_ANY, CHAN_FD, on_other },
 	{ MSG_LAUNCHER, 0, PHASE_ANY, CHAN_FD, on_launcher },
 	{ 0 },
 };
@@ -74,7 +74,7 @@ make_plan(void)
 	if (is("id"))
 		strcpy(plan.id, "a b");
 	if (is("unboxed"))
-		plan.sandbox.network = NETWORK_UNBOXED;
+		plan.sandbox.network = NETWORK_NO_SANDBOX;
 	if (!is("unsealed"))
 		return sealed_store(&plan, sizeof(plan),
 		    sizeof(plan) + is("size"));
@@ -96,9 +96,9 @@ main(int argc, char **argv)
 	fault = argv[1];
 	server = chan_open(base, fd, from_server, on_down, NULL);
 	if (!is("order"))
-		chan_send(server, is("type") ? MSG_VIEW : MSG_HELLO, "text",
-		    is("body") ? 4 : 0);
-	chan_send_fd(server, MSG_RECORD, NULL, 0,
+		chan_send(server, is("type") ? MSG_MOUNT_TABLE : MSG_HELLO,
+		    "text", is("body") ? 4 : 0);
+	chan_send_fd(server, MSG_TASK_FLOW_LOG, NULL, 0,
 	    is("foreign")    ? open("/etc/passwd", O_RDONLY) :
 		is("folder") ? open(".", O_RDONLY) :
 			       memfd_create("flows", 0));

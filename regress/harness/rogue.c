@@ -19,10 +19,10 @@
 #include "common/policy/plan.h"
 #include "proto/dns.h"
 #include "proto/event.h"
-#include "proto/fence.h"
+#include "proto/ask.h"
 #include "proto/firewall.h"
 #include "proto/flow.h"
-#include "proto/host.h"
+#include "proto/lockdown.h"
 #include "proto/launch.h"
 #include "proto/sandbox.h"
 #include "proto/storage.h"
@@ -44,33 +44,37 @@ static const struct kind {
 	size_t size;
 	bool has_fd;
 } kinds[] = {
-	BODY(GRANT, msg_answer), BODY(GRANTED, msg_answer), BODY(ASK, msg_ask),
-	BODY(RULINGS, msg_rulings), BODY(RELEASE, msg_release),
-	BARE(TABLE_UNDO), BODY(LOG, msg_log), BODY(NOTICE, msg_log),
-	BARE(WRITTEN), BODY(FINDING, msg_finding),
+	BODY(GRANT, msg_answer), BODY(GRANTED, msg_answer),
+	BODY(RESOLVE, msg_resolve), BODY(QUEUE_VERDICTS, msg_queue_verdicts),
+	BODY(RELEASE, msg_release), BARE(TABLE_UNDO), BODY(LOG, msg_log),
+	BODY(NOTICE, msg_log), BARE(REPORT_WRITTEN), BODY(FINDING, msg_finding),
 
 	BOTH(PEER, msg_peer), BARE(START), BARE(STOP), BARE(READY),
 	BOTH(LISTENER, msg_listener), BODY(NOT_GRANTED, msg_result),
 	BARE(GRANTS_LOST), BODY(RECORDS, msg_records), BODY(RESULT, msg_result),
 	BOTH(NETLINK, msg_netlink), BODY(FIREWALL, msg_firewall),
 	BODY(TABLE_DELETE, msg_table), BODY(TABLE_FOUND, msg_table),
-	BODY(FRONT, msg_front), BARE(BEGUN), BODY(ENDED, msg_ended),
-	FD(FLOW_LOG), FD(BELL), FD(BLANK), BODY(CONTROLS, msg_controls),
-	BODY(QUERIES, msg_queries), BODY(RESOLVED, msg_resolved),
-	BODY(UNRESOLVED, name), FD(PACKET_LOG), BODY(COUNTERS, msg_counters),
-	BODY(FACT, msg_fact), BARE(COUNTERS_WANTED), BARE(HOST_CHECK),
-	BODY(HOST_LOCK, address), BARE(HOST_COMMIT), BARE(HOST_CHECKED),
-	BOTH(HOST_LOCKED, msg_controls), FD(BASELINE), FD(BINDINGS),
-	FD(FLOW_TAP), BODY(FLOW_SEEN, msg_flow_seen),
-	BODY(FLOW_COUNTS, msg_flow_counts), BODY(WHO, msg_who),
-	BODY(ACTOR, msg_actor), BARE(LOOK), BODY(QUERY_SEEN, msg_query_seen),
-	BODY(PACKET_HELD, msg_packet_held), BODY(VOUCH, msg_vouch),
-	BODY(VOUCHED, msg_vouch), FD(TERMINAL), FD(FREEZER),
-	BODY(HOST_ASKED, name), BODY(HOST_SETTLED, msg_host_settled),
-	BODY(ACT_ASKED, msg_act), BODY(ACT_SETTLED, msg_act_settled),
-	BODY(DENIAL, msg_denial), BARE(HELLO), FD(RECORD), FD(REQUEST),
-	BARE(WELCOME), FD(MESSAGES), FD(LAUNCHER), BOTH(OUTCOME, msg_ended),
-	BOTH(PASSED, msg_passed), FD(SWITCH), FD(VIEW),
+	BODY(STUB_ADDRESS, msg_stub_address), BARE(GUARD_STARTED),
+	BODY(GUARD_ENDED, msg_guard_ended), FD(FLOW_LOG), FD(REFRESH_FIFO),
+	FD(REPORT_FD), BODY(CONTROLS, msg_controls), BODY(QUERIES, msg_queries),
+	BODY(RESOLVED, msg_resolved), BODY(UNRESOLVED, name), FD(PACKET_LOG),
+	BODY(COUNTERS, msg_counters), BODY(INVENTORY, msg_inventory),
+	BARE(COUNTERS_WANTED), BARE(LOCKDOWN_CHECK),
+	BODY(LOCKDOWN_APPLY, address), BARE(LOCKDOWN_COMMIT),
+	BARE(LOCKDOWN_CHECKED), BOTH(LOCKDOWN_APPLIED, msg_controls),
+	FD(BASELINE), FD(BINDINGS), FD(FLOW_SOCKET),
+	BODY(FLOW_SEEN, msg_flow_seen), BODY(FLOW_COUNTS, msg_flow_counts),
+	BODY(FIND_ACTOR, msg_find_actor), BODY(ACTOR, msg_actor),
+	BARE(CHECK_DRIFT), BODY(QUERY_SEEN, msg_query_seen),
+	BODY(PACKET_HELD, msg_packet_held),
+	BODY(STORAGE_AUTH, msg_storage_auth),
+	BODY(STORAGE_AUTH_SEEN, msg_storage_auth), FD(TERMINAL), FD(FREEZER),
+	BODY(ASK_HOST, name), BODY(ASK_HOST_REPLY, msg_ask_host_reply),
+	BODY(ASK_ACCESS, msg_ask_access),
+	BODY(ASK_ACCESS_REPLY, msg_ask_access_reply), BODY(DENIAL, msg_denial),
+	BARE(HELLO), FD(TASK_FLOW_LOG), FD(REQUEST), BARE(HELLO_REPLY),
+	FD(LOG_PIPE), FD(LAUNCHER), BOTH(SANDBOX_ENDED, msg_guard_ended),
+	BOTH(INIT_FD, msg_init_fd), FD(KILL_FIFO), FD(MOUNT_TABLE),
 };
 /* clang-format on */
 
@@ -80,12 +84,12 @@ struct frame {
 		uint8_t bytes[CHAN_BODY_MAX];
 		struct name name;
 		struct msg_answer answer;
-		struct msg_ask ask;
+		struct msg_resolve ask;
 		struct msg_finding finding;
-		struct msg_host_settled settled;
+		struct msg_ask_host_reply settled;
 		struct msg_log log;
 		struct msg_release release;
-		struct msg_rulings rulings;
+		struct msg_queue_verdicts verdicts;
 	};
 };
 
@@ -125,16 +129,16 @@ fill(struct frame *f, unsigned n)
 	case MSG_GRANTED:
 		fill_answer(&f->answer, n);
 		break;
-	case MSG_ASK:
+	case MSG_RESOLVE:
 		f->ask.id = n;
 		f->ask.question = (struct question){ wanted, ns_t_a };
 		break;
-	case MSG_RULINGS:
-		f->rulings.count = 1;
-		f->rulings.rulings[0] = (struct ruling){ .packet = n,
-			.fate = FATE_PASS,
-			.steps = STEP_BOTH,
-			.ends = { near, other, IPPROTO_TCP, 0, random(),
+	case MSG_QUEUE_VERDICTS:
+		f->verdicts.count = 1;
+		f->verdicts.verdicts[0] = (struct queue_verdict){ .packet = n,
+			.action = QUEUE_ACCEPT,
+			.marks = FLOW_CHECK_DONE,
+			.tuple = { near, other, IPPROTO_TCP, 0, random(),
 			    n < SOUND ? PORT_HTTPS : 7000 } };
 		break;
 	case MSG_RELEASE:
@@ -149,11 +153,11 @@ fill(struct frame *f, unsigned n)
 			.detail = TEXT };
 		break;
 	case MSG_UNRESOLVED:
-	case MSG_HOST_ASKED:
+	case MSG_ASK_HOST:
 		f->name = wanted;
 		break;
-	case MSG_HOST_SETTLED:
-		f->settled = (struct msg_host_settled){ wanted, true };
+	case MSG_ASK_HOST_REPLY:
+		f->settled = (struct msg_ask_host_reply){ wanted, true };
 		break;
 	}
 }

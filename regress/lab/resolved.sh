@@ -3,7 +3,7 @@
 # After a failed start it must not keep the dnsd that is gone.
 . regress/lab/guest/lab.sh
 
-HOST=/usr/local/libexec/picket/picket-host
+HOST=/usr/local/libexec/picket/picket-lockdown
 
 has_adopted() {
 	guest resolvectl query localhost >/dev/null

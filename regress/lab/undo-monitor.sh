@@ -14,7 +14,7 @@ fault() {
 boot
 before=$(machine_state)
 fault mknodat 1 'cannot create /run/picket/.*/refresh'
-fault socketpair 1 socketpair  # for picket-host
+fault socketpair 1 socketpair  # for picket-lockdown
 fault socketpair 3 socketpair  # for fwd
 fault socketpair 12 socketpair # between two roles, with fwd at work
 

@@ -59,7 +59,7 @@ report "any(.denials[]; .target == \"$WORK/rw/.env\")"
 
 # Nobody goes on waiting at a FIFO for a reader that has been killed.
 wardens() {
-	[ "$(pgrep -cx picket-warden)" -eq "$1" ]
+	[ "$(pgrep -cx picket-seccomp)" -eq "$1" ]
 }
 as_user mkfifo rw/fifo
 mkfifo -m 666 ro/next
@@ -97,7 +97,7 @@ cc usurp.c -o ro/usurp
 exits 137 picket exec --policy p.fence -- ro/usurp >got &
 await grep -q ready got
 freeze "$(role_pid monitor)"
-kill -9 "$(pgrep -x picket-warden)"
+kill -9 "$(pgrep -x picket-seccomp)"
 await grep -q ' ' got
 thaw
 wait $!

@@ -13,7 +13,7 @@ block() {
 program() {
 	printf '#include <%s.h>\n' stdio picket >example.c
 	echo "int main(void) { $(block "$@") }" >>example.c
-	cc -Wall -Werror -I"$SOURCE/common/libpicket" example.c \
+	cc -Wall -Werror -I"$SOURCE/libpicket" example.c \
 	    "$SOURCE/$BUILD/lib/libpicket.a" -o example
 	./example 2>&1
 }
@@ -37,5 +37,5 @@ denied 'head notes'
 matches 'cannot load agent.fence' "$(program "$guide" '^struct picket_error' '^```')"
 printf '%s\n' '[filesystem]' 'allow read ./notes' 'allow write ./out/*' >agent.fence
 expect '' "$(./example 2>&1)"
-expect '' "$(program "$SOURCE/common/libpicket/libpicket.3" '^struct picket_error' '^.Ed')"
+expect '' "$(program "$SOURCE/libpicket/libpicket.3" '^struct picket_error' '^.Ed')"
 expect hi "$(cat out/note)"

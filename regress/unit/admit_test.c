@@ -5,7 +5,7 @@
 #include "regress/unit/unit.h"
 
 static struct plan plan;
-static struct admit_ledger ledger;
+static struct admit_state budgets_spent;
 
 static void
 add_rule(const char *text, uint16_t port)
@@ -24,8 +24,8 @@ start(uint16_t budget)
 	add_rule("one.test", 443);
 	add_rule("two.test", 22);
 	add_rule("*.wild.test", 443);
-	ledger.count = ledger.spent[BUDGET_USER] = 0;
-	return admit_new(&plan, &ledger);
+	budgets_spent.count = budgets_spent.spent[BUDGET_USER] = 0;
+	return admit_new(&plan, &budgets_spent);
 }
 
 static enum verdict
@@ -56,7 +56,7 @@ a_budget_counts_names_and_outlives_a_restart(void **state)
 	    VERDICT_ALLOWED);
 	admit_free(a);
 
-	a = admit_new(&plan, &ledger);
+	a = admit_new(&plan, &budgets_spent);
 	assert_int_equal(ask(a, "c.wild.test", ns_t_a, 0), VERDICT_BUDGET);
 	assert_int_equal(ask(a, "b.wild.test", ns_t_a, 0), VERDICT_ALLOWED);
 	assert_int_equal(ask(a, "one.test", ns_t_a, 0), VERDICT_ALLOWED);

@@ -1,4 +1,4 @@
-#include "proto/binding.h"
+#include "common/binding.h"
 #include "regress/unit/unit.h"
 
 static struct binding_key
@@ -22,10 +22,10 @@ it_holds_for_its_own_key_until_its_time(void **state)
 
 	assert_true(binding_add(b, &key, 10, 100));
 	assert_true(binding_add(b, &key, 20, 50));
-	assert_true(binding_holds(b, &key, 99));
-	assert_false(binding_holds(b, &key, 100));
+	assert_true(binding_is_live(b, &key, 99));
+	assert_false(binding_is_live(b, &key, 100));
 	for (size_t i = 0; i < nitems(others); i++)
-		assert_false(binding_holds(b, &others[i], 20));
+		assert_false(binding_is_live(b, &others[i], 20));
 	free(b);
 }
 
@@ -41,10 +41,10 @@ a_full_table_gives_up_only_what_has_expired(void **state)
 	}
 	assert_false(binding_add(b, &late, 5, 100));
 	assert_true(binding_add(b, &late, 10, 100));
-	assert_true(binding_holds(b, &late, 10));
+	assert_true(binding_is_live(b, &late, 10));
 	for (uint32_t i = 0; i < BINDINGS_MAX; i++) {
 		key = key_for("a.test", i, 443);
-		assert_int_equal(binding_holds(b, &key, 10), i % 3 != 0);
+		assert_int_equal(binding_is_live(b, &key, 10), i % 3 != 0);
 	}
 	free(b);
 }

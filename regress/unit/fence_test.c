@@ -17,7 +17,7 @@ static unsigned bad_line;
 static char bad_cause[CAUSE_MAX];
 
 static void
-note(void *arg, const struct place *place, const char *cause)
+note(void *arg, const struct location *place, const char *cause)
 {
 	bad_line = place->line;
 	snprintf(bad_cause, sizeof(bad_cause), "%s", cause);
@@ -46,7 +46,7 @@ on_path(const struct fence *f, enum fence_list list, const char *path)
 {
 	char clean[PATH_MAX];
 
-	return fence_judge_path(f, list, fence_clean(f, path, clean)).effect;
+	return fence_decide_path(f, list, fence_clean(f, path, clean)).effect;
 }
 
 static enum effect
@@ -57,7 +57,7 @@ on_host(const struct fence *f, const char *entry)
 
 	assert_true(fence_host_parse(&host, entry, cause));
 	fence_host_default(&host);
-	return fence_judge_host(f, &host).effect;
+	return fence_decide_host(f, &host).effect;
 }
 
 static void
@@ -103,7 +103,7 @@ paths(void **state)
 			fail_msg("%s", cases[i].path);
 	}
 	assert_int_equal(
-	    fence_judge_path(f, LIST_READ, "/p/src/odd").rule->line, 4);
+	    fence_decide_path(f, LIST_READ, "/p/src/odd").rule->line, 4);
 	fence_free(f);
 }
 
@@ -313,7 +313,8 @@ index_agrees_on_paths(void **state)
 					    .self,
 			    above.whole, above.below);
 			if (best != NULL) {
-				assert_null(fence_idle(f, best, cause));
+				assert_null(
+				    fence_rule_unreachable(f, best, cause));
 				seen[best->effect]++;
 			}
 		}
@@ -354,13 +355,13 @@ index_agrees_on_hosts(void **state)
 			    random() % 2 ? "allow" : PICK(effect_names), entry);
 		}
 		f = parse(text);
-		plan.nrules = plan.nlimits = 0;
+		plan.nrules = plan.noverrides = 0;
 		for (struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 		     r++) {
 			if (r->effect != EFFECT_ALLOW)
-				plan.limits[plan.nlimits++] = (struct limit){
-					*r->host, r->line, r->effect
-				};
+				plan.overrides[plan.noverrides++] =
+				    (struct override){ *r->host, r->line,
+					    r->effect };
 			else
 				fence_host_default(
 				    memcpy(&plan.rules[plan.nrules++], r->host,
@@ -380,7 +381,7 @@ index_agrees_on_hosts(void **state)
 			RULESET_FOREACH(j, &rules)
 				open |= plan.rules[j].port == host.port;
 			assert_int_equal(open,
-			    fence_judge_host(f, &host).effect == EFFECT_ALLOW);
+			    fence_decide_host(f, &host).effect == EFFECT_ALLOW);
 			opened += open;
 		}
 		matcher_free(matcher);
@@ -416,10 +417,10 @@ garbage(void **state)
 		good++;
 		for (const struct fence_rule *r = f->rules;
 		     r < &f->rules[f->nrules]; r++) {
-			fence_idle(f, r, cause);
+			fence_rule_unreachable(f, r, cause);
 			assert_in_range(r->fixed, 0, strlen(r->pattern));
 			/* With its wildcards as bytes, it matches itself. */
-			if (fence_judge_path(f, r->list, r->pattern).rule ==
+			if (fence_decide_path(f, r->list, r->pattern).rule ==
 			    NULL)
 				fail_msg("%s", text);
 		}

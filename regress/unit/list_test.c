@@ -14,7 +14,7 @@ static char heard[4096];
 static char last_cause[CAUSE_MAX];
 
 static void
-refuse(const struct place *place, const char *cause)
+refuse(const struct location *place, const char *cause)
 {
 	size_t used = strlen(heard);
 
@@ -24,7 +24,7 @@ refuse(const struct place *place, const char *cause)
 }
 
 static void
-expand(struct policy *policy, const struct place *place)
+expand(struct policy *policy, const struct location *place)
 {
 	size_t used = strlen(heard);
 

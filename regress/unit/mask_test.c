@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "cli/sandbox/mask.h"
+#include "sandbox/client/mask.h"
 #include "regress/unit/unit.h"
 
 static void

@@ -73,8 +73,8 @@ the_jobs_denials_and_pins_hold(void **state)
 {
 	fill(&job, "*.x.test *.storage.test bad.x.test");
 	job.rules[1].flags = RULE_FOR_WORKER;
-	job.limits[job.nlimits++] = (struct limit){ job.rules[--job.nrules], 1,
-		EFFECT_DENY };
+	job.overrides[job.noverrides++] =
+	    (struct override){ job.rules[--job.nrules], 1, EFFECT_DENY };
 	fill(&asked, "a.x.test bad.x.test a.storage.test");
 	expect("a.x.test", 2);
 }
@@ -86,14 +86,16 @@ other_fields_do_not_pass(void **state)
 	job.name_check = true;
 	job.dns.nupstreams = 1;
 	fill(&asked, "");
-	asked.uid = asked.gid = asked.sandbox.ngroups = asked.nprotected = 1;
+	asked.uid = asked.gid = asked.sandbox.ngroups =
+	    asked.lockdown.nprotected = 1;
 	asked.scope = SCOPE_MACHINE;
-	asked.attended = asked.confines = asked.serves_sandboxes = true;
+	asked.is_interactive = asked.launch.has_file_rules =
+	    asked.lockdown.serves_sandboxes = true;
 	asked.dns.nupstreams = 2;
 	expect("", 0);
 	assert_int_equal(got.uid | got.gid | got.sandbox.ngroups |
-		got.nprotected | got.attended | got.confines |
-		got.serves_sandboxes,
+		got.lockdown.nprotected | got.is_interactive |
+		got.launch.has_file_rules | got.lockdown.serves_sandboxes,
 	    0);
 	assert_int_equal(got.scope, SCOPE_COMMAND);
 	assert_int_equal(got.dns.nupstreams, 1);

@@ -10,7 +10,7 @@ static const uint8_t syn[28] = { 0x45, [9] = IPPROTO_TCP, [12] = 192, 0, 2, 1,
 	198, 51, 100, 7, 0x9c, 0x40, 0x01, 0xbb };
 
 static _Alignas(struct nlmsghdr) char buffer[256];
-static struct sample sample;
+static struct five_tuple sample;
 
 static struct nlmsghdr *
 message(const void *packet, size_t size)

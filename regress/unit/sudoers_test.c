@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "monitor/host/sudoers.h"
+#include "lockdown/sudoers.h"
 
 #define OUT ",!#1001"
 

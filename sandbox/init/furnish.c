@@ -17,9 +17,9 @@ static const char *const folders[] = { "/", "/etc", "/home", "/run", "/usr",
 	"/usr/bin", "/var" };
 
 static const char *const links[][2] = {
-	{ "/etc/hosts", INSIDE "/hosts" },
-	{ "/etc/resolv.conf", INSIDE "/resolv.conf" },
-	{ "/usr/bin/sudo", INSIDE_INIT },
+	{ "/etc/hosts", SANDBOX_DIR "/hosts" },
+	{ "/etc/resolv.conf", SANDBOX_DIR "/resolv.conf" },
+	{ "/usr/bin/sudo", SANDBOX_INIT },
 };
 
 /* If these are the machine's, they cannot be opened, and useradd would fail. */
@@ -27,7 +27,7 @@ static const char *const account_files[] = { "/etc/.pwd.lock", "/etc/gshadow",
 	"/etc/shadow" };
 
 static const char *
-variable(const struct order *order, const char *prefix)
+variable(const struct exec_request *order, const char *prefix)
 {
 	for (char **entry = order->env; *entry != NULL; entry++) {
 		if (strncmp(*entry, prefix, strlen(prefix)) == 0)
@@ -65,7 +65,7 @@ open_unless_listed(const char *path, unsigned id)
 }
 
 static void
-add_account(const struct order *order)
+add_account(const struct exec_request *order)
 {
 	const char *name = variable(order, "USER=");
 	const char *home = variable(order, "HOME=");
@@ -86,7 +86,7 @@ add_account(const struct order *order)
 }
 
 void
-furnish(const struct order *order)
+furnish(const struct exec_request *order)
 {
 	umask(022);
 	/* The launcher made some of these, and so they seem the user's. */

@@ -18,11 +18,12 @@
 int
 grant_listen(void)
 {
-	struct sockaddr_un name = { AF_UNIX, INSIDE_SUDO };
+	struct sockaddr_un name = { AF_UNIX, SANDBOX_SUDO_SOCKET };
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0);
 
 	if (bind(fd, (struct sockaddr *)&name, sizeof(name)) == -1 ||
-	    chmod(INSIDE_SUDO, 0666) == -1 || listen(fd, SOMAXCONN) == -1)
+	    chmod(SANDBOX_SUDO_SOCKET, 0666) == -1 ||
+	    listen(fd, SOMAXCONN) == -1)
 		err(EXIT_PICKET, "cannot listen for sudo");
 	return fd;
 }
@@ -53,11 +54,12 @@ attend(int peer)
 	struct pollfd fds[] = { { command_watch(), POLLIN, 0 },
 		{ peer, POLLIN, 0 } };
 	int passed[SUDO_FDS];
-	struct order order;
+	struct exec_request order;
 	uint8_t byte;
 	pid_t pid;
 
-	if (!receive(peer, passed) || !order_load(&order, passed[SUDO_ORDER]))
+	if (!receive(peer, passed) ||
+	    !exec_request_load(&order, passed[SUDO_ORDER]))
 		return;
 	pid = command_start(&order, passed, false);
 	for (int i = 0; i < SUDO_FDS; i++)

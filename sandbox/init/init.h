@@ -3,10 +3,10 @@
 
 #include <sys/types.h>
 
-#include "proto/order.h"
+#include "common/exec_request.h"
 
 #define EXIT_PICKET 125
-#define FD(passed)  (PASSED_FIRST + PASSED_##passed)
+#define FD(passed)  (INIT_FD_FIRST + INIT_FD_##passed)
 
 /* What sudo passes over its socket: these, and then signals, a byte each. */
 enum {
@@ -20,18 +20,19 @@ pid_t ids_fork(uid_t, gid_t);
 
 /* output.c */
 /* Puts pipes of gVisor's own in the place of the outputs that were passed. */
-void output_divert(const struct order *);
+void output_divert(const struct exec_request *);
 /* In the child, which only writes. */
 void output_leave(void);
 /* As process 1. Passes on the output, and then the status of that child. */
 _Noreturn void output_serve(pid_t);
 
 /* furnish.c: makes the throw-away root the user's machine. */
-void furnish(const struct order *);
+void furnish(const struct exec_request *);
 
 /* start.c */
 /* In a session of its own. Returns the pid. */
-pid_t command_start(const struct order *, const int streams[3], bool terminal);
+pid_t command_start(const struct exec_request *, const int streams[3],
+    bool terminal);
 /* Blocks SIGCHLD, and returns a descriptor that shows it. */
 int command_watch(void);
 /* Reaps all that have ended. If that child has, gives a shell's status. */

@@ -27,7 +27,7 @@ resize(uint16_t rows, uint16_t columns)
 
 /* The caller's terminal stays outside; the command gets one of gVisor's. */
 static int
-open_terminal(const struct order *order)
+open_terminal(const struct exec_request *order)
 {
 	int far;
 
@@ -54,7 +54,7 @@ show_terminal(void)
 }
 
 static void
-start(const struct order *order)
+start(const struct exec_request *order)
 {
 	int streams[] = { FD(STDIN), FD(STDOUT), FD(STDERR) };
 
@@ -67,7 +67,7 @@ start(const struct order *order)
 static bool
 pass_signal(void)
 {
-	struct signal_note note;
+	struct signal_message note;
 
 	if (read(FD(SIGNALS), &note, sizeof(note)) != sizeof(note))
 		return false;
@@ -112,14 +112,14 @@ supervise(int children, int listener)
 int
 main(int argc, char **argv)
 {
-	struct order order;
+	struct exec_request order;
 	int children, listener;
 	pid_t pid;
 
 	if (getpid() != 1)
 		return sudo_main(argc, argv);
 	program_invocation_short_name = (char *)"picket";
-	if (!order_load(&order, FD(ORDER)))
+	if (!exec_request_load(&order, FD(REQUEST)))
 		errx(EXIT_PICKET, "the sandbox was given no command");
 	output_divert(&order);
 	if ((pid = ids_fork(order.head.uid, order.head.gid)) != 0)

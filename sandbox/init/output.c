@@ -26,18 +26,18 @@ static int callers[CHILDREN];
 static void
 divert(int outlet, int fd)
 {
-	int ends[2];
+	int tuple[2];
 
-	if (pipe(ends) == -1 || (callers[outlet] = dup(fd)) == -1 ||
-	    dup2(ends[1], fd) == -1)
+	if (pipe(tuple) == -1 || (callers[outlet] = dup(fd)) == -1 ||
+	    dup2(tuple[1], fd) == -1)
 		err(EXIT_PICKET, "cannot make a pipe");
-	fcntl(ends[1], F_SETPIPE_SZ, PIPE_SIZE);
-	close(ends[1]);
-	watched[outlet].fd = ends[0];
+	fcntl(tuple[1], F_SETPIPE_SZ, PIPE_SIZE);
+	close(tuple[1]);
+	watched[outlet].fd = tuple[0];
 }
 
 void
-output_divert(const struct order *order)
+output_divert(const struct exec_request *order)
 {
 	watched[CHILDREN].fd = command_watch();
 	divert(OUT, FD(STDOUT));

@@ -17,7 +17,7 @@ enum {
 };
 
 static _Noreturn void
-become(const struct order *order, const int streams[3], bool terminal)
+become(const struct exec_request *order, const int streams[3], bool terminal)
 {
 	/* All the machine's other groups show as 0; its kernel tells them
 	 * apart. */
@@ -48,7 +48,8 @@ become(const struct order *order, const int streams[3], bool terminal)
 
 /* Returns only once the child leads its group, which can then be signalled. */
 pid_t
-command_start(const struct order *order, const int streams[3], bool terminal)
+command_start(const struct exec_request *order, const int streams[3],
+    bool terminal)
 {
 	int begun[2];
 	pid_t pid;

@@ -166,12 +166,12 @@ pass_on(int signo)
 }
 
 static int
-ask(const struct order *order)
+ask(const struct exec_request *order)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM,
 		SIGUSR1, SIGUSR2 };
-	struct sockaddr_un name = { AF_UNIX, INSIDE_SUDO };
-	int fds[SUDO_FDS] = { 0, 1, 2, order_store(order) };
+	struct sockaddr_un name = { AF_UNIX, SANDBOX_SUDO_SOCKET };
+	int fds[SUDO_FDS] = { 0, 1, 2, exec_request_store(order) };
 	union {
 		struct cmsghdr header;
 		char room[CMSG_SPACE(sizeof(fds))];
@@ -195,7 +195,7 @@ ask(const struct order *order)
 int
 sudo_main(int argc, char **argv)
 {
-	struct order order = { .head.umask = umask(0) | 022 };
+	struct exec_request order = { .head.umask = umask(0) | 022 };
 	struct passwd pw;
 
 	read_options(argc, argv);

@@ -71,7 +71,7 @@ bound(const char *controller, uint64_t value, const char *rest, bool is_default)
 }
 
 void
-bounds_apply(const struct bounds *b)
+bounds_apply(const struct resource_limits *b)
 {
 	if (b->memory == 0 && b->millicpus == 0 && b->pids == 0)
 		return;
@@ -115,7 +115,7 @@ has_happened(int events, const char *key)
 }
 
 bool
-bounds_passed(const struct bounds *b)
+bounds_passed(const struct resource_limits *b)
 {
 	if (has_happened(memory_events, "\noom "))
 		log_warnx("the sandbox passed its memory limit of %" PRIu64

@@ -13,16 +13,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/canary.h"
 #include "common/sealed.h"
-#include "proto/spawn.h"
+#include "common/spawn.h"
 #include "sandbox/launch/launch.h"
 
 #define EXIT_KILLED (128 + SIGKILL)
 
-static int passed[PASSED_COUNT] = { [0 ... PASSED_COUNT - 1] = -1 };
+static int passed[INIT_FD_COUNT] = { [0 ... INIT_FD_COUNT - 1] = -1 };
 static int runsc, init, kill_switch = -1;
-static struct address front;
-static const struct view *view;
+static struct address stub;
+static const struct mount_table *view;
 static bool may_start;
 
 /* The status of the command, or ours if the sandbox ended without one. */
@@ -33,7 +34,7 @@ outcome(int status_pipe)
 
 	if (read(status_pipe, &status, 1) == 1)
 		return status;
-	if (bounds_passed(&self.plan->sandbox.bounds))
+	if (bounds_passed(&self.plan->sandbox.limits))
 		return EXIT_KILLED;
 	fatalx("gVisor ended before the command did");
 }
@@ -41,7 +42,7 @@ outcome(int status_pipe)
 static int
 supervise(pid_t pid, int status_pipe)
 {
-	const struct bounds *bounds = &self.plan->sandbox.bounds;
+	const struct resource_limits *bounds = &self.plan->sandbox.limits;
 	uint64_t end = now_ms() + bounds->seconds * UINT64_C(1000);
 	enum {
 		ENDED,
@@ -85,9 +86,9 @@ start_if_ready(void)
 		return;
 	if (pipe2(status_pipe, O_CLOEXEC) == -1)
 		fatal("pipe");
-	passed[PASSED_STATUS] = status_pipe[1];
+	passed[INIT_FD_STATUS] = status_pipe[1];
 	pid = runsc_start(runsc, view, passed);
-	for (size_t i = 0; i < PASSED_COUNT; i++)
+	for (size_t i = 0; i < INIT_FD_COUNT; i++)
 		close(passed[i]);
 	exit(supervise(pid, status_pipe[0]));
 }
@@ -95,9 +96,9 @@ start_if_ready(void)
 static bool
 on_passed(const struct message *m)
 {
-	const struct msg_passed *msg = m->body;
+	const struct msg_init_fd *msg = m->body;
 
-	if (msg->index >= PASSED_STATUS || passed[msg->index] != -1)
+	if (msg->index >= INIT_FD_STATUS || passed[msg->index] != -1)
 		return false;
 	passed[msg->index] = m->fd;
 	return true;
@@ -111,15 +112,15 @@ on_switch(const struct message *m)
 }
 
 static bool
-view_valid(const struct view *v)
+view_valid(const struct mount_table *v)
 {
-	bool valid = v != NULL && v->nsights <= SIGHTS_MAX &&
+	bool valid = v != NULL && v->nentries <= MOUNT_TABLE_MAX &&
 	    MSG_TEXT_OK(v->root);
 
-	for (size_t i = 0; valid && i < v->nsights; i++) {
-		const struct sight *s = &v->sights[i];
+	for (size_t i = 0; valid && i < v->nentries; i++) {
+		const struct mount_entry *s = &v->entries[i];
 
-		valid = s->kind < SIGHT_KINDS && MSG_TEXT_OK(s->path) &&
+		valid = s->kind < MOUNT_KINDS && MSG_TEXT_OK(s->path) &&
 		    s->path[0] == '/';
 	}
 	return valid;
@@ -128,21 +129,21 @@ view_valid(const struct view *v)
 static bool
 on_view(const struct message *m)
 {
-	const struct view *given = sealed_map(m->fd, sizeof(*given));
+	const struct mount_table *given = sealed_map(m->fd, sizeof(*given));
 
 	if (!view_valid(given))
 		return false;
-	root_build(given, init, &front);
+	root_build(given, init, &stub);
 	view = given;
 	start_if_ready();
 	return true;
 }
 
 static const struct chan_row from_caller[] = {
-	{ MSG_PASSED, sizeof(struct msg_passed), PHASE_ANY, CHAN_FD,
+	{ MSG_INIT_FD, sizeof(struct msg_init_fd), PHASE_ANY, CHAN_FD,
 	    on_passed },
-	{ MSG_SWITCH, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE, on_switch },
-	{ MSG_VIEW, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE, on_view },
+	{ MSG_KILL_FIFO, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE, on_switch },
+	{ MSG_MOUNT_TABLE, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE, on_view },
 	{ 0 },
 };
 
@@ -159,12 +160,12 @@ on_front(const struct message *m)
 {
 	char path[PATH_MAX];
 
-	front = ((const struct msg_front *)m->body)->address;
+	stub = ((const struct msg_stub_address *)m->body)->address;
 	runsc = runsc_open();
 	spawn_path("init", path);
 	if ((init = open(path, O_RDONLY | O_CLOEXEC)) == -1)
 		fatal("Picket's installation is incomplete: %s", path);
-	bounds_apply(&self.plan->sandbox.bounds);
+	bounds_apply(&self.plan->sandbox.limits);
 	become_user(self.plan);
 	/* Else /proc/self would stay root's, and closed to us. */
 	prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
@@ -176,15 +177,15 @@ on_front(const struct message *m)
 static bool
 on_start(const struct message *m)
 {
-	launch_try_firewall(&front);
+	canary_check(&stub);
 	may_start = true;
 	start_if_ready();
 	return true;
 }
 
 static const struct chan_row from_monitor[] = {
-	{ MSG_FRONT, sizeof(struct msg_front), PHASE_SETUP, CHAN_ONCE,
-	    on_front },
+	{ MSG_STUB_ADDRESS, sizeof(struct msg_stub_address), PHASE_SETUP,
+	    CHAN_ONCE, on_front },
 	{ MSG_START, 0, PHASE_RUN, CHAN_ONCE, on_start },
 	{ 0 },
 };
@@ -193,7 +194,7 @@ int
 main(void)
 {
 	close(FD_JAIL);
-	close(FD_LEDGER);
+	close(FD_STATE);
 	role_init(from_monitor, NULL);
 	role_loop();
 }

@@ -16,19 +16,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/libpicket/real.h"
+#include "common/path.h"
 #include "common/resolv.h"
 #include "sandbox/launch/launch.h"
 
 #define SKELETON    STAGE "/skeleton"
-#define STAGED_MAX  (sizeof(SKELETON) + SIGHT_PATH_MAX)
+#define STAGED_MAX  (sizeof(SKELETON) + MOUNT_ENTRY_PATH_MAX)
 #define FD_PATH_MAX 32
 
 static const struct {
 	const char *path;
 	mode_t mode;
 } bones[] = {
-	{ INSIDE, 0755 },
+	{ SANDBOX_DIR, 0755 },
 	{ "/dev", 0755 },
 	{ "/proc", 0755 },
 	{ "/sys", 0755 },
@@ -74,7 +74,7 @@ make_bone(const char *inside, mode_t mode)
  * those in /, such as /bin. Returns false for one of those.
  */
 static bool
-prepare(const struct sight *sight)
+prepare(const struct mount_entry *sight)
 {
 	const char *path = sight->path;
 	char real[PATH_MAX];
@@ -134,13 +134,13 @@ bind_mount(const char *source, const char *target)
 }
 
 static void
-show(const struct sight *sight, bool persists)
+show(const struct mount_entry *sight, bool persists)
 {
 	char source[STAGED_MAX], target[STAGED_MAX];
 
-	staged(source, sight->kind == SIGHT_EMPTY ? SKELETON : "", sight->path);
+	staged(source, sight->kind == MOUNT_EMPTY ? SKELETON : "", sight->path);
 	if (!bind_mount(source, staged(target, STAGE_ROOT, sight->path)) ||
-	    !restrict_mount(target, persists && sight->kind == SIGHT_WRITABLE))
+	    !restrict_mount(target, persists && sight->kind == MOUNT_WRITABLE))
 		fatal("cannot show %s in the sandbox", sight->path);
 }
 
@@ -149,7 +149,7 @@ show(const struct sight *sight, bool persists)
  * the place of a folder. So it gets a name that only we can change.
  */
 const char *
-root_source(const struct sight *sight)
+root_source(const struct mount_entry *sight)
 {
 	static char source[sizeof(STAGE "/source-4294967295")];
 	static unsigned count;
@@ -188,19 +188,19 @@ copy_in(const char *path, int from)
 }
 
 static void
-add_own_files(int init, const struct address *front)
+add_own_files(int init, const struct address *stub)
 {
-	const char *resolv_conf = SKELETON INSIDE "/resolv.conf";
+	const char *resolv_conf = SKELETON SANDBOX_DIR "/resolv.conf";
 	char *text;
 	int fd;
 
-	copy_in(SKELETON INSIDE_INIT, init);
-	copy_in(SKELETON INSIDE "/hosts", open(_PATH_HOSTS, O_RDONLY));
+	copy_in(SKELETON SANDBOX_INIT, init);
+	copy_in(SKELETON SANDBOX_DIR "/hosts", open(_PATH_HOSTS, O_RDONLY));
 	if (self.plan->sandbox.network == NETWORK_HOST) {
 		copy_in(resolv_conf, open(_PATH_RESCONF, O_RDONLY));
 		return;
 	}
-	text = resolv_conf_text(&self.plan->dns, front);
+	text = resolv_conf_text(&self.plan->dns, stub);
 	if (!stream_write(fd = create(resolv_conf), text, strlen(text)))
 		fatal("cannot write the sandbox's resolv.conf");
 	close(fd);
@@ -233,9 +233,9 @@ lay_root(const char *image)
 }
 
 void
-root_build(const struct view *view, int init, const struct address *front)
+root_build(const struct mount_table *view, int init, const struct address *stub)
 {
-	static bool is_mounted[SIGHTS_MAX];
+	static bool is_mounted[MOUNT_TABLE_MAX];
 
 	umask(0);
 	if (mount("picket", STAGE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") ||
@@ -243,14 +243,14 @@ root_build(const struct view *view, int init, const struct address *front)
 		fatal("cannot make the sandbox's root");
 	for (size_t i = 0; i < nitems(bones); i++)
 		make_bone(bones[i].path, bones[i].mode);
-	for (size_t i = 0; i < view->nsights; i++)
-		is_mounted[i] = prepare(&view->sights[i]);
-	add_own_files(init, front);
+	for (size_t i = 0; i < view->nentries; i++)
+		is_mounted[i] = prepare(&view->entries[i]);
+	add_own_files(init, stub);
 	lay_root(view->root);
-	for (size_t i = 0; i < view->nsights; i++) {
+	for (size_t i = 0; i < view->nentries; i++) {
 		if (is_mounted[i])
-			show(&view->sights[i], view->persists);
+			show(&view->entries[i], view->persists);
 		else
-			copy_link(view->sights[i].path);
+			copy_link(view->entries[i].path);
 	}
 }

@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/libpicket/real.h"
-#include "proto/spawn.h"
+#include "common/path.h"
+#include "common/spawn.h"
 #include "sandbox/launch/launch.h"
 
-#define FD_RUNSC (PASSED_FIRST + PASSED_COUNT)
+#define FD_RUNSC (INIT_FD_FIRST + INIT_FD_COUNT)
 /* runsc takes a descriptor for each, and fails if it has 256 as it starts. */
 #define MOUNTS_MAX 200
 
@@ -52,12 +52,12 @@ runsc_open(void)
  * not keep a name from being moved or removed. Only one of its own does.
  */
 static bool
-needs_mount(const struct view *view, const struct sight *sight)
+needs_mount(const struct mount_table *view, const struct mount_entry *sight)
 {
-	if (sight->kind != SIGHT_EMPTY)
-		return sight->kind != SIGHT_SYSTEM;
-	for (const struct sight *s = view->sights; s < sight; s++) {
-		if (s->kind == SIGHT_WRITABLE &&
+	if (sight->kind != MOUNT_EMPTY)
+		return sight->kind != MOUNT_SYSTEM;
+	for (const struct mount_entry *s = view->entries; s < sight; s++) {
+		if (s->kind == MOUNT_WRITABLE &&
 		    real_within(sight->path, s->path))
 			return view->persists;
 	}
@@ -65,13 +65,13 @@ needs_mount(const struct view *view, const struct sight *sight)
 }
 
 static json_t *
-spec_mounts(const struct view *view)
+spec_mounts(const struct mount_table *view)
 {
 	json_t *mounts = json_pack("[{ss,ss,s[s]}]", "destination", "/dev/shm",
 	    "type", "tmpfs", "options", "mode=1777");
 
-	for (const struct sight *s = view->sights;
-	     s < &view->sights[view->nsights]; s++) {
+	for (const struct mount_entry *s = view->entries;
+	     s < &view->entries[view->nentries]; s++) {
 		if (!needs_mount(view, s))
 			continue;
 		if (json_array_size(mounts) > MOUNTS_MAX)
@@ -82,7 +82,7 @@ spec_mounts(const struct view *view)
 			json_pack("{ss,ss,ss,s[ss]}", "destination", s->path,
 			    "type", "bind", "source", root_source(s), "options",
 			    "rbind",
-			    s->kind == SIGHT_WRITABLE ? "rw" : "ro")) == -1)
+			    s->kind == MOUNT_WRITABLE ? "rw" : "ro")) == -1)
 			fatalx("gVisor cannot mount %s: the name is not UTF-8",
 			    s->path);
 	}
@@ -91,9 +91,9 @@ spec_mounts(const struct view *view)
 
 /* The command and its variables are not in it: they go by a descriptor. */
 static void
-write_spec(const struct view *view)
+write_spec(const struct mount_table *view)
 {
-	json_int_t pids = self.plan->sandbox.bounds.pids;
+	json_int_t pids = self.plan->sandbox.limits.pids;
 	char host[HOST_NAME_MAX + 1] = "";
 	json_t *caps = json_pack("[sss]", "CAP_SETUID", "CAP_SETGID",
 	    "CAP_SETFCAP");
@@ -102,9 +102,9 @@ write_spec(const struct view *view)
 	    json_pack("[{ss,sI,sI}]", "type", "RLIMIT_NPROC", "soft", pids,
 		"hard", pids);
 	json_t *process = json_pack("{s[s],ss,s{si,si},s{sO,sO,so},so}", "args",
-	    INSIDE_INIT, "cwd", "/", "user", "uid", 0, "gid", 0, "capabilities",
-	    "bounding", caps, "effective", caps, "permitted", caps, "rlimits",
-	    limits);
+	    SANDBOX_INIT, "cwd", "/", "user", "uid", 0, "gid", 0,
+	    "capabilities", "bounding", caps, "effective", caps, "permitted",
+	    caps, "rlimits", limits);
 
 	gethostname(host, sizeof(host));
 	if (json_dump_file(json_pack("{ss,so,s{ss},ss,so,s{}}", "ociVersion",
@@ -116,25 +116,25 @@ write_spec(const struct view *view)
 }
 
 static void
-place_descriptors(int runsc, const int passed[PASSED_COUNT])
+place_descriptors(int runsc, const int passed[INIT_FD_COUNT])
 {
-	int copies[PASSED_COUNT + 1];
+	int copies[INIT_FD_COUNT + 1];
 
-	for (int i = 0; i <= PASSED_COUNT; i++)
-		copies[i] = fcntl(i < PASSED_COUNT ? passed[i] : runsc, F_DUPFD,
-		    FD_RUNSC + 1);
+	for (int i = 0; i <= INIT_FD_COUNT; i++)
+		copies[i] = fcntl(i < INIT_FD_COUNT ? passed[i] : runsc,
+		    F_DUPFD, FD_RUNSC + 1);
 	if (dup2(open(_PATH_DEVNULL, O_RDONLY), STDIN_FILENO) == -1)
 		fatal("%s", _PATH_DEVNULL);
-	for (int i = 0; i <= PASSED_COUNT; i++) {
-		if (dup3(copies[i], PASSED_FIRST + i,
-			i < PASSED_COUNT ? 0 : O_CLOEXEC) == -1)
+	for (int i = 0; i <= INIT_FD_COUNT; i++) {
+		if (dup3(copies[i], INIT_FD_FIRST + i,
+			i < INIT_FD_COUNT ? 0 : O_CLOEXEC) == -1)
 			fatal("cannot pass a descriptor to runsc");
 	}
 	closefrom(FD_RUNSC + 1);
 }
 
 static _Noreturn void
-become_runsc(const struct view *view)
+become_runsc(const struct mount_table *view)
 {
 	bool is_cut_off = self.plan->sandbox.network == NETWORK_NONE;
 	const char *args[] = { "runsc", ("--root=" STAGE "/state"),
@@ -161,7 +161,8 @@ become_runsc(const struct view *view)
 }
 
 pid_t
-runsc_start(int runsc, const struct view *view, const int passed[PASSED_COUNT])
+runsc_start(int runsc, const struct mount_table *view,
+    const int passed[INIT_FD_COUNT])
 {
 	pid_t pid;
 

@@ -16,7 +16,7 @@
 
 #define SESSIONS_MAX 64
 
-/* What picket-host gives us in place of a channel and a jail. */
+/* What picket-lockdown gives us in place of a channel and a jail. */
 enum {
 	FD_LISTENER = FD_PARENT,
 	FD_MONITOR = FD_JAIL, /* a pidfd */

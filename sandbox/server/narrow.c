@@ -73,12 +73,13 @@ job_allows(const struct plan *job, const struct rule *rule)
 {
 	if (job == NULL || job->mode == MODE_AUDIT)
 		return true;
-	for (size_t i = 0; i < job->nlimits; i++) {
-		struct rule closed = job->limits[i].rule;
+	for (size_t i = 0; i < job->noverrides; i++) {
+		struct rule closed = job->overrides[i].rule;
 
 		closed.protocol = rule->protocol;
 		closed.port = rule->port;
-		if (limit_beats(&job->limits[i], rule) && covers(&closed, rule))
+		if (override_covers_port(&job->overrides[i], rule) &&
+		    covers(&closed, rule))
 			return false;
 	}
 	for (size_t i = 0; i < job->nrules; i++) {
@@ -178,16 +179,16 @@ narrow(struct plan *plan, const struct plan *asked, const struct plan *job)
 	plan->mode = asked->mode;
 	plan->name_check = asked->sandbox.network != NETWORK_HOST &&
 	    (asked->name_check || (job != NULL && job->name_check));
-	plan->fail_on_violation = asked->fail_on_violation != 0;
-	plan->keeps_report = true;
+	plan->report.fail_on_violation = asked->report.fail_on_violation != 0;
+	plan->report.is_kept = true;
 	plan->budgets[BUDGET_USER] = asked->budgets[BUDGET_USER];
 	memcpy(plan->id, asked->id, strlen(asked->id));
 	/* A resolver may reach its upstream, so the job's plan names it. */
 	plan->dns = job != NULL ? job->dns : asked->dns;
 	plan->sandbox.network = asked->sandbox.network;
-	plan->sandbox.bounds = asked->sandbox.bounds;
-	plan->nlimits = asked->nlimits;
-	memcpy(plan->limits, asked->limits,
-	    asked->nlimits * sizeof(plan->limits[0]));
+	plan->sandbox.limits = asked->sandbox.limits;
+	plan->noverrides = asked->noverrides;
+	memcpy(plan->overrides, asked->overrides,
+	    asked->noverrides * sizeof(plan->overrides[0]));
 	narrow_rules(plan, asked, job);
 }

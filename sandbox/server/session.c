@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "proto/guarded.h"
+#include "common/run_monitor.h"
 #include "proto/sandbox.h"
 #include "sandbox/server/server.h"
 
@@ -51,24 +51,24 @@ identify(int peer)
 	plan.sandbox.ngroups = size / sizeof(gid_t);
 }
 
-/* Only root can put anything into RECORDS_DIR itself. */
+/* Only root can put anything into TASKS_DIR itself. */
 static bool
 on_hello(const struct message *m)
 {
-	char path[sizeof(RECORDS_DIR) + 16];
+	char path[sizeof(TASKS_DIR) + 16];
 	struct stat st;
 
-	if ((mkdir(RECORDS_DIR, 0755) == -1 && errno != EEXIST) ||
-	    stat(RECORDS_DIR, &st) == -1)
-		fatal("%s", RECORDS_DIR);
+	if ((mkdir(TASKS_DIR, 0755) == -1 && errno != EEXIST) ||
+	    stat(TASKS_DIR, &st) == -1)
+		fatal("%s", TASKS_DIR);
 	if (st.st_uid != 0 || (st.st_mode & (S_IWGRP | S_IWOTH)))
-		fatalx("%s must be writable by root alone", RECORDS_DIR);
-	snprintf(path, sizeof(path), RECORDS_DIR "/%u", plan.uid);
+		fatalx("%s must be writable by root alone", TASKS_DIR);
+	snprintf(path, sizeof(path), TASKS_DIR "/%u", plan.uid);
 	if ((mkdir(path, 0700) == -1 && errno != EEXIST) ||
 	    lchown(path, plan.uid, plan.gid) == -1)
 		fatal("%s", path);
 	chan_set_phase(client, PHASE_RUN);
-	chan_send(client, MSG_WELCOME, NULL, 0);
+	chan_send(client, MSG_HELLO_REPLY, NULL, 0);
 	return true;
 }
 
@@ -97,7 +97,7 @@ replace_streams(void)
 		fatal("cannot make the sandbox's channels");
 	close(launcher[1]);
 	close(messages[1]);
-	chan_send_fd(client, MSG_MESSAGES, NULL, 0, messages[0]);
+	chan_send_fd(client, MSG_LOG_PIPE, NULL, 0, messages[0]);
 	chan_send_fd(client, MSG_LAUNCHER, NULL, 0, launcher[0]);
 	chan_flush(client);
 }
@@ -107,26 +107,26 @@ on_request(const struct message *m)
 {
 	char *const command[] = { (char *)plan.id, NULL };
 	const struct plan *asked = plan_map(m->fd);
-	struct monitor monitor;
+	struct monitor_result monitor;
 
 	/* The launcher has this for an argument. */
 	if (asked->id[strspn(asked->id, ID_LETTERS)] != '\0' ||
-	    asked->sandbox.network == NETWORK_UNBOXED)
+	    asked->sandbox.network == NETWORK_NO_SANDBOX)
 		return false;
 	narrow(&plan, asked, job);
 	replace_streams();
 	monitor = monitor_run(plan_seal(&plan), flow_log, command);
 	if (!monitor.ended)
-		monitor.end = (struct msg_ended){ EXIT_PICKET, false };
-	chan_send_fd(client, MSG_OUTCOME, &monitor.end, sizeof(monitor.end),
-	    monitor.ledger);
+		monitor.end = (struct msg_guard_ended){ EXIT_PICKET, false };
+	chan_send_fd(client, MSG_SANDBOX_ENDED, &monitor.end,
+	    sizeof(monitor.end), monitor.report_fd);
 	chan_flush(client);
 	exit(0);
 }
 
 static const struct chan_row from_client[] = {
 	{ MSG_HELLO, 0, PHASE_SETUP, CHAN_ONCE, on_hello },
-	{ MSG_RECORD, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_record },
+	{ MSG_TASK_FLOW_LOG, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_record },
 	{ MSG_REQUEST, 0, PHASE_STOP, CHAN_FD | CHAN_ONCE, on_request },
 	{ 0 },
 };

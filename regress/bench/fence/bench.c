@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/libpicket/real.h"
+#include "common/path.h"
 #include "common/log.h"
 #include "picket.h"
 

@@ -10,7 +10,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "monitor/launch/warden/warden.h"
+#include "launch/supervisor/supervisor.h"
 
 static void
 end_with_command(int signo)

@@ -1,0 +1,232 @@
+/*
+ * Every two seconds the machine is compared with the baseline. Each difference
+ * is reported when it is first seen.
+ */
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/cgroup.h"
+#include "common/sealed.h"
+#include "auditd/probe/drift.h"
+#include "auditd/probe/proc.h"
+#include "common/baseline/baseline.h"
+#include "proto/lockdown.h"
+#include "common/role.h"
+
+#define PERIOD_MS 2000
+#define DEPTH_MAX 4 /* of a sandbox's cgroups */
+
+static const struct {
+	const char *code;
+	enum control control;
+} kinds[DRIFTS] = {
+	[DRIFT_SUDO] = { "sudo_drift", CONTROL_SUDO },
+	[DRIFT_ENGINE] = { "container_drift", CONTROL_CONTAINERS },
+	[DRIFT_LOCKDOWN] = { "lockdown_drift", CONTROL_NONE },
+	[DRIFT_EXECUTABLE] = { "executable_drift", CONTROL_NONE },
+	[DRIFT_CONTAINER] = { "new_container", CONTROL_CONTAINERS },
+	[DRIFT_MOUNT] = { "mount_drift", CONTROL_NONE },
+	[DRIFT_LISTENER] = { "new_root_listener", CONTROL_NONE },
+};
+
+/* What one look found that the baseline does not have. */
+struct extras {
+	size_t count;
+	uint8_t keys[MOUNTS_MAX][DIGEST_SIZE];
+};
+
+static struct look {
+	struct extras mounts, listeners;
+	bool has_mount[MOUNTS_MAX];
+} looks[2], *now = &looks[0], *before = &looks[1];
+
+static const struct baseline *baseline;
+static uint8_t digests[PINS_MAX][DIGEST_SIZE]; /* as last seen */
+static struct event *timer;
+static int diag;
+
+static void
+report(enum drift drift, const char *what, const char *happened)
+{
+	const struct plan *plan = self.plan;
+	bool critical = drift < DRIFT_EXECUTABLE ||
+	    !(plan->mode == MODE_AUDIT || plan->lockdown.preserve_sudo ||
+		plan->lockdown.preserve_containers);
+
+	finding_send(self.monitor, critical,
+	    critical ? kinds[drift].control : CONTROL_NONE, kinds[drift].code,
+	    "%s %s", what, happened);
+}
+
+/* Notes the key, and says whether the last look lacked it. */
+static bool
+is_news(struct extras *seen, const struct extras *earlier, const void *key,
+    size_t size)
+{
+	if (seen->count == nitems(seen->keys))
+		return false;
+	memcpy(seen->keys[seen->count++], key, size);
+	for (size_t i = 0; i < earlier->count; i++) {
+		if (memcmp(earlier->keys[i], key, size) == 0)
+			return false;
+	}
+	return true;
+}
+
+static void
+check_pin(const struct pin *pin, uint8_t last[DIGEST_SIZE])
+{
+	uint8_t digest[DIGEST_SIZE];
+
+	/* What cannot be read differs from all that can. */
+	if (!pin_digest(pin, digest))
+		memset(digest, 0xff, sizeof(digest));
+	if (memcmp(digest, last, DIGEST_SIZE) != 0 &&
+	    memcmp(digest, pin->digest, DIGEST_SIZE) != 0)
+		report(pin->drift, pin->path, "changed");
+	memcpy(last, digest, DIGEST_SIZE);
+}
+
+static void
+on_mount(const struct mount_mark *mark, uint64_t id, void *arg)
+{
+	for (size_t i = 0; i < baseline->nmounts; i++) {
+		if (memcmp(baseline->mounts[i].digest, mark->digest,
+			DIGEST_SIZE) == 0) {
+			now->has_mount[i] = true;
+			return;
+		}
+	}
+	if (is_news(&now->mounts, &before->mounts, mark->digest, DIGEST_SIZE))
+		report(DRIFT_MOUNT, mark->path, "was mounted");
+}
+
+static void
+check_mounts(void)
+{
+	memset(now->has_mount, 0, baseline->nmounts);
+	now->mounts.count = 0;
+	if (!survey_mounts(on_mount, NULL))
+		fatal("cannot list the mounts");
+	for (size_t i = 0; i < baseline->nmounts; i++) {
+		if (before->has_mount[i] && !now->has_mount[i])
+			report(baseline->mounts[i].drift,
+			    baseline->mounts[i].path,
+			    "was unmounted or changed");
+	}
+}
+
+/* A cgroup's id is its folder's inode. */
+static bool
+holds_cgroup(int parent, const char *name, uint64_t id, int depth)
+{
+	DIR *dir = open_folder(parent, name);
+	const struct dirent *e;
+	bool found = false;
+
+	while (dir != NULL && !found && (e = readdir(dir)) != NULL) {
+		if (e->d_type != DT_DIR || e->d_name[0] == '.' ||
+		    (depth == 0 && !cgroup_is_pickets(e->d_name)))
+			continue;
+		found = e->d_ino == id ||
+		    (depth < DEPTH_MAX &&
+			holds_cgroup(dirfd(dir), e->d_name, id, depth + 1));
+	}
+	if (dir != NULL)
+		closedir(dir);
+	return found;
+}
+
+/* A sandbox's own, or the DNS server of its guard. */
+static bool
+is_pickets(const struct listener *l, uint64_t cgroup)
+{
+	static const struct address dns = { AF_INET, { 127, 80 } };
+
+	return (l->port == 53 && address_within(&l->address, &dns, 16)) ||
+	    holds_cgroup(cgroups, ".", cgroup, 0);
+}
+
+static void
+on_listener(const struct listener *l, uint64_t cgroup, void *arg)
+{
+	char text[LISTENER_TEXT_MAX];
+
+	for (size_t i = 0; i < baseline->nlisteners; i++) {
+		if (memcmp(&baseline->listeners[i], l, sizeof(*l)) == 0)
+			return;
+	}
+	if (is_news(&now->listeners, &before->listeners, l, sizeof(*l)) &&
+	    !is_pickets(l, cgroup))
+		report(DRIFT_LISTENER, listener_to_text(l, text), "was opened");
+}
+
+static void
+check_listeners(void)
+{
+	now->listeners.count = 0;
+	if (!survey_listeners(diag, on_listener, NULL))
+		fatal("cannot list root's listeners");
+}
+
+static void
+on_timer(int fd, short what, void *arg)
+{
+	struct look *spare = before;
+
+	role_timer_set(timer, PERIOD_MS);
+	for (size_t i = 0; i < baseline->npins; i++)
+		check_pin(&baseline->pins[i], digests[i]);
+	check_mounts();
+	check_listeners();
+	before = now;
+	now = spare;
+}
+
+bool
+drift_on_look(const struct message *m)
+{
+	if (timer != NULL)
+		role_timer_set(timer, 0);
+	return true;
+}
+
+static bool
+baseline_valid(const struct baseline *b)
+{
+	bool valid = b != NULL && b->npins <= PINS_MAX &&
+	    b->nmounts <= MOUNTS_MAX && b->nlisteners <= LISTENERS_MAX;
+
+	for (size_t i = 0; valid && i < b->npins; i++)
+		valid = b->pins[i].drift < DRIFTS &&
+		    b->pins[i].kind < PIN_KINDS &&
+		    memchr(b->pins[i].path, '\0', PIN_PATH_MAX) != NULL;
+	for (size_t i = 0; valid && i < b->nmounts; i++)
+		valid = b->mounts[i].drift < DRIFTS &&
+		    memchr(b->mounts[i].path, '\0',
+			sizeof(b->mounts[i].path)) != NULL;
+	return valid;
+}
+
+bool
+drift_take_baseline(const struct message *m)
+{
+	baseline = sealed_map(m->fd, sizeof(*baseline));
+	close(m->fd);
+	if (!baseline_valid(baseline))
+		return false;
+	for (size_t i = 0; i < baseline->npins; i++)
+		memcpy(digests[i], baseline->pins[i].digest, DIGEST_SIZE);
+	memset(before->has_mount, true, baseline->nmounts);
+	timer = role_timer(on_timer, NULL);
+	role_timer_set(timer, PERIOD_MS);
+	return true;
+}
+
+void
+drift_init(void)
+{
+	diag = survey_open();
+}

@@ -1,0 +1,59 @@
+/*
+ * An order to start a command inside the sandbox. The picket command writes
+ * the first, and the sandbox's sudo the others. picket-init links this too, so
+ * it calls only libc.
+ */
+#ifndef COMMON_EXEC_REQUEST_H
+#define COMMON_EXEC_REQUEST_H
+
+#include "common/util.h"
+
+/* Picket's own files, as the sandbox sees them. */
+#define SANDBOX_DIR	    "/.picket"
+#define SANDBOX_INIT	    SANDBOX_DIR "/init"
+#define SANDBOX_SUDO_SOCKET SANDBOX_DIR "/sudo.sock"
+#define STANDARD_PATH \
+	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+/* What picket-init is given, as the descriptors from INIT_FD_FIRST on. */
+enum init_fd {
+	INIT_FD_STDIN,
+	INIT_FD_STDOUT,
+	INIT_FD_STDERR,
+	INIT_FD_REQUEST,
+	INIT_FD_SIGNALS, /* a pipe of struct signal_message */
+	INIT_FD_STATUS,	 /* a pipe, for the one byte of the exit status */
+	INIT_FD_COUNT,
+	INIT_FD_FIRST = 3,
+};
+
+struct signal_message {
+	uint16_t signo;
+	uint16_t rows; /* of the terminal, with SIGWINCH */
+	uint16_t columns;
+};
+
+struct exec_request {
+	struct {
+		uint32_t uid;
+		uint32_t gid;
+		uint32_t umask;
+		uint16_t rows; /* with `columns`, not zero for a terminal */
+		uint16_t columns;
+		uint32_t has_one_output; /* standard error is standard output */
+	} head;
+	const char *folder;
+	char **args; /* each ends in NULL */
+	char **env;
+};
+
+/* Returns a memfd, or -1. */
+int exec_request_store(const struct exec_request *);
+/* What it fills in is never freed. */
+bool exec_request_load(struct exec_request *, int fd);
+
+/* Both wait, even for a descriptor that does not block. */
+bool stream_write(int fd, const void *, size_t);
+bool stream_copy(int from, int to);
+
+#endif

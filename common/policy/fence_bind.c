@@ -1,0 +1,208 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/policy/fence_bind.h"
+#include "common/path.h"
+
+void
+fence_root(const struct fence_rule *rule, char root[PATH_MAX])
+{
+	bool wild = rule->pattern[rule->fixed] != '\0';
+
+	snprintf(root, PATH_MAX, "%.*s", MAX(rule->fixed - wild, 1),
+	    rule->pattern);
+}
+
+int
+fence_resolve(const struct fence *f, const char *path, enum last_link last,
+    char real[PATH_MAX])
+{
+	char whole[PATH_MAX];
+
+	real[0] = '\0';
+	if (!fence_anchor(f, path, whole))
+		return errno;
+	return real_path(&(struct walk){ .last = last }, whole, real);
+}
+
+unsigned
+fence_open_lists(int flags)
+{
+	bool reads = (flags & O_ACCMODE) != O_WRONLY;
+	bool writes = flags & (O_ACCMODE | O_CREAT | O_TRUNC);
+
+	return reads << LIST_READ | writes << LIST_WRITE;
+}
+
+const char *
+fence_search_path(void)
+{
+	const char *path = secure_getenv("PATH");
+
+	return path != NULL ? path : SYSTEM_PATH;
+}
+
+bool
+fence_folder(const char *file, char folder[PATH_MAX])
+{
+	char *slash;
+
+	if (realpath(file, folder) == NULL ||
+	    (slash = strrchr(folder, '/')) == NULL)
+		return false;
+	slash[slash == folder] = '\0';
+	return true;
+}
+
+/* Could a program under this policy have put it there, in an earlier run? */
+static bool
+is_planted(const struct fence *f, const char *real)
+{
+	struct decision d = fence_decide_path(f, LIST_WRITE, real);
+	const char *name;
+	bool open_to_us;
+	int folder;
+
+	if (f->workspace != NULL && real_within(real, f->workspace))
+		return true;
+	/* A deny that has followed a link may have been led here. */
+	if (d.effect == EFFECT_DENY &&
+	    (d.rule == NULL || !(d.rule->flags & FENCE_DERIVED)))
+		return false;
+	folder = real_parent(real, &name);
+	open_to_us = faccessat(folder, ".", W_OK, 0) == 0;
+	close(folder);
+	/* Root may write anywhere, and the links of the system must work. */
+	return open_to_us && (geteuid() != 0 || name != &real[1]);
+}
+
+static bool
+is_trusted(const void *fence, const char *link)
+{
+	return !is_planted(fence, link);
+}
+
+static int
+derive(struct fence *f, struct fence_rule rule, enum fence_list list,
+    const char *root, const char *wild)
+{
+	bool joined = wild[0] != '\0' && root[1] != '\0';
+	char pattern[PATH_MAX];
+
+	if (snprintf(pattern, sizeof(pattern), "%s%s%s", root,
+		joined ? "/" : "", wild) >= PATH_MAX)
+		return ENAMETOOLONG;
+	rule.pattern = pattern;
+	rule.fixed = strlen(root) + joined;
+	rule.list = list;
+	rule.flags |= FENCE_DERIVED;
+	return fence_add(f, &rule);
+}
+
+static int
+bind_path(struct fence *f, size_t i)
+{
+	struct fence_rule *rule = &f->rules[i], twin = *rule;
+	const char *wild = &rule->pattern[rule->fixed];
+	struct walk walk = { .arg = f };
+	char root[PATH_MAX], real[PATH_MAX];
+
+	if (rule->effect != EFFECT_DENY && !(rule->flags & FENCE_SYSTEM)) {
+		walk.may_follow = is_trusted;
+		if (rule->list == LIST_DELETE && *wild == '\0')
+			walk.last = LINK_NAMED;
+	}
+	fence_root(rule, root);
+	if (real_path(&walk, root, real) == EPERM && real[0] == '\0')
+		rule->flags |= FENCE_UNBOUND;
+	/* Following the link could open more, and so could dropping the ask. */
+	if ((rule->flags & FENCE_UNBOUND) && rule->effect == EFFECT_ASK) {
+		real_path(&(struct walk){ 0 }, root, real);
+		twin.effect = EFFECT_DENY;
+	}
+	if (real[0] == '\0' || strcmp(real, root) == 0)
+		return 0;
+	return derive(f, twin, rule->list, real, wild);
+}
+
+/*
+ * A name stands for the files of that name in the system's folders. Only if
+ * there is none does PATH count, and then its first that the policy protects.
+ */
+static int
+bind_name(struct fence *f, size_t i)
+{
+	const char *name = &f->rules[i].pattern[1], *folders = SYSTEM_PATH;
+	bool denied = f->rules[i].effect == EFFECT_DENY, bound = false;
+	struct walk walk = { 0 };
+	char found[PATH_MAX], real[PATH_MAX];
+	int error = 0;
+
+	while (error == 0 && real_program(&folders, name, found)) {
+		if (real_path(&walk, found, real) == 0)
+			error = derive(f, f->rules[i], LIST_PROGRAM, real, "");
+		bound = true;
+	}
+	if (!denied)
+		walk = (struct walk){ .may_follow = is_trusted, .arg = f };
+	folders = fence_search_path();
+	while (error == 0 && (denied || !bound) &&
+	    real_program(&folders, name, found)) {
+		bound = real_path(&walk, found, real) == 0 &&
+		    (denied || !is_planted(f, real));
+		if (bound)
+			error = derive(f, f->rules[i], LIST_PROGRAM, real, "");
+	}
+	return error;
+}
+
+/* What holds for /dev/tty in @system holds for the terminal's own name. */
+static int
+bind_terminal(struct fence *f, size_t i)
+{
+	char name[PATH_MAX];
+
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (ttyname_r(fd, name, sizeof(name)) == 0)
+			return derive(f, f->rules[i], f->rules[i].list, name,
+			    "");
+	}
+	return 0;
+}
+
+static int
+bind_rule(struct fence *f, size_t i)
+{
+	const struct fence_rule *rule = &f->rules[i];
+
+	if (rule->list == LIST_HOST)
+		return 0;
+	if (rule->list == LIST_COMMAND)
+		return bind_name(f, i);
+	if ((rule->flags & FENCE_SYSTEM) &&
+	    strcmp(rule->pattern, "/dev/tty") == 0)
+		return bind_terminal(f, i);
+	return bind_path(f, i);
+}
+
+int
+fence_bind(struct fence *f)
+{
+	size_t count = f->nrules;
+	int error = 0;
+
+	/* Writes come first, since they say which links can be trusted. */
+	for (size_t i = 0; i < count && error == 0; i++) {
+		if (f->rules[i].list == LIST_WRITE)
+			error = bind_rule(f, i);
+	}
+	for (size_t i = 0; i < count && error == 0; i++) {
+		if (f->rules[i].list != LIST_WRITE)
+			error = bind_rule(f, i);
+	}
+	return error;
+}

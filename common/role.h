@@ -1,0 +1,59 @@
+/* How a child of the monitor starts, and finds its peers. */
+#ifndef COMMON_ROLE_H
+#define COMMON_ROLE_H
+
+#include "common/policy/plan.h"
+#include "proto/msg.h"
+
+/* How to talk to another role. `chan` is NULL while that role is down. */
+struct peer {
+	const struct chan_row *table;
+	void (*up)(void);   /* optional */
+	void (*down)(void); /* optional */
+	struct chan *chan;
+};
+
+/* The table for a peer that only listens. */
+extern const struct chan_row role_no_messages[];
+extern const char *const role_names[ROLES];
+
+/* A child's surroundings, filled in by role_init(). */
+extern struct self {
+	struct event_base *base;
+	struct chan *monitor;
+	const struct plan *plan;
+	struct peer *peers;
+} self;
+
+/*
+ * Maps the plan, makes the event loop, and opens the channel to the monitor,
+ * which takes the log. `peers` is NULL, or has a slot for each role. The child
+ * exits when the monitor is gone.
+ */
+void role_init(const struct chan_row *from_monitor, struct peer *peers);
+/* Maps the ledger: zeroes at first, as they were left after a restart. */
+void *role_state(size_t);
+/* The handler for MSG_PEER. */
+bool role_take_peer(const struct message *);
+/* Says MSG_READY, and moves the monitor's channel to PHASE_RUN. */
+void role_ready(void);
+/* Handlers for a role with nothing more to do at MSG_START or MSG_STOP. */
+bool role_on_start(const struct message *);
+bool role_on_stop(const struct message *);
+_Noreturn void role_loop(void);
+/* Exits once all that is queued has been sent. */
+_Noreturn void role_exit(void);
+
+/* Timers and descriptor events on the role's loop. Failure is fatal. */
+struct event;
+typedef void event_fn(int fd, short what, void *arg);
+
+struct event *role_timer(event_fn *, void *arg);
+void role_timer_set(struct event *, uint64_t ms);
+/* As role_timer_set(), but leaves a timer that is already set alone. */
+void role_timer_soon(struct event *, uint64_t ms);
+struct event *role_watch(int fd, event_fn *, void *arg);
+/* A peer that has restarted sends its socket again. `kept` starts as -1. */
+void role_watch_once(int *kept, int fd, event_fn *);
+
+#endif

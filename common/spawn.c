@@ -1,0 +1,206 @@
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <linux/sched.h>
+#include <paths.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/spawn.h"
+
+#define NICE_URGENT (-20)
+
+void
+spawn_data_path(const char *file, char path[PATH_MAX])
+{
+	static char exe[PATH_MAX];
+	static const char *folder;
+	bool is_helper;
+
+	if (folder == NULL) {
+		if (readlink("/proc/self/exe", exe, sizeof(exe) - 1) == -1)
+			fatal("cannot find Picket's helpers: /proc/self/exe");
+		folder = dirname(exe);
+	}
+	is_helper = strcmp(strrchr(folder, '/'), "/picket") == 0;
+	if (snprintf(path, PATH_MAX, "%s%s/%s", folder,
+		is_helper ? "" : "/../libexec/picket", file) >= PATH_MAX)
+		fatalx("the path of Picket's helpers is too long");
+}
+
+void
+spawn_path(const char *name, char path[PATH_MAX])
+{
+	char file[NAME_MAX];
+
+	snprintf(file, sizeof(file), "picket-%s", name);
+	spawn_data_path(file, path);
+}
+
+/*
+ * Moving a process costs an RCU grace period; being born there does not. But if
+ * our own cgroup was ever killed, many kernels kill such a child at birth.
+ */
+static pid_t
+fork_in_place(int cgroup)
+{
+	struct clone_args args = { .flags = CLONE_INTO_CGROUP,
+		.exit_signal = SIGCHLD,
+		.cgroup = cgroup };
+	int born[2];
+	char sign = 0;
+	pid_t pid;
+
+	if (pipe(born) == -1)
+		return -1;
+	pid = syscall(SYS_clone3, &args, sizeof(args));
+	if (pid == 0 && write(born[1], &sign, 1) != 1)
+		_exit(EXIT_PICKET);
+	close(born[1]);
+	if (pid > 0 && read(born[0], &sign, 1) != 1) {
+		waitpid(pid, NULL, 0);
+		pid = -1;
+	}
+	close(born[0]);
+	return pid;
+}
+
+/* The child waits for our first message, and so for the move. */
+static pid_t
+fork_into(int cgroup)
+{
+	pid_t pid = fork_in_place(cgroup);
+	int procs;
+
+	if (pid != -1 || (pid = fork()) <= 0)
+		return pid;
+	procs = openat(cgroup, "cgroup.procs", O_WRONLY | O_CLOEXEC);
+	if (dprintf(procs, "%d", pid) < 0)
+		fatal("cannot move a process into the command's cgroup");
+	close(procs);
+	return pid;
+}
+
+/* Makes fds[i] descriptor i, or /dev/null for -1, and closes all others. */
+static void
+place_descriptors(int fds[FD_COUNT])
+{
+	int null = open(_PATH_DEVNULL, O_RDWR);
+
+	for (int i = 0; i < FD_COUNT; i++) {
+		fds[i] = fcntl(fds[i] == -1 ? null : fds[i], F_DUPFD, FD_COUNT);
+		if (fds[i] == -1)
+			fatal("cannot copy a descriptor");
+	}
+	for (int i = 0; i < FD_COUNT; i++) {
+		if (dup2(fds[i], i) == -1)
+			fatal("dup2");
+	}
+	closefrom(FD_COUNT);
+}
+
+/* Where sessions are scheduled as groups, only the group's value counts. */
+static void
+raise_priority(void)
+{
+	int group = open("/proc/self/autogroup", O_WRONLY);
+
+	setpriority(PRIO_PROCESS, 0, NICE_URGENT);
+	dprintf(group, "%d", NICE_URGENT);
+}
+
+static _Noreturn void
+become(const struct spawn *s, char *path)
+{
+	int fds[FD_COUNT] = { -1, -1, -1, s->parent, s->plan, s->jail,
+		s->state };
+	char *no_environment[] = { NULL }, **argv;
+	size_t argc = 0;
+	sigset_t none;
+
+	while (s->args != NULL && s->args[argc] != NULL)
+		argc++;
+	argv = xcalloc(argc + 2, sizeof(*argv));
+	argv[0] = strrchr(path, '/') + 1;
+	if (s->args != NULL) {
+		memcpy(&argv[1], s->args, argc * sizeof(*argv));
+		for (int i = 0; i <= STDERR_FILENO; i++)
+			fds[i] = i;
+	} else {
+		/* Out of reach of the terminal and its signals. */
+		if (setsid() != -1 && s->is_urgent)
+			raise_priority();
+		sigemptyset(&none);
+		sigprocmask(SIG_SETMASK, &none, NULL);
+	}
+	place_descriptors(fds);
+	execve(path, argv, s->args != NULL ? environ : no_environment);
+	fatal("cannot run %s", path);
+}
+
+void
+spawn_block_signals(sigset_t *blocked)
+{
+	static const int signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT,
+		SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH };
+
+	sigemptyset(blocked);
+	for (size_t i = 0; i < nitems(signals); i++)
+		sigaddset(blocked, signals[i]);
+	sigprocmask(SIG_BLOCK, blocked, NULL);
+	/* If our caller ignored it, there would be no status to wait for. */
+	signal(SIGCHLD, SIG_DFL);
+}
+
+void
+spawn_here(const struct spawn *s)
+{
+	char path[PATH_MAX];
+
+	spawn_path(s->name, path);
+	become(s, path);
+}
+
+/* What the parent undoes when it exits is not a failed child's to undo. */
+static void
+exit_alone(void)
+{
+	_exit(EXIT_PICKET);
+}
+
+pid_t
+spawn(const struct spawn *s)
+{
+	char path[PATH_MAX];
+	pid_t pid;
+
+	spawn_path(s->name, path);
+	/* The child fails then, and its parent cleans up as for any death. */
+	if (access(path, X_OK) == -1)
+		log_warn("Picket's installation is incomplete: %s", path);
+	if ((pid = s->cgroup == -1 ? fork() : fork_into(s->cgroup)) == -1)
+		fatal("cannot start picket-%s", s->name);
+	if (pid == 0) {
+		log_init(NULL, EXIT_PICKET);
+		atexit(exit_alone);
+		become(s, path);
+	}
+	return pid;
+}
+
+int
+spawn_paired(struct spawn s, pid_t *pid)
+{
+	int pair[2];
+
+	chan_pair(pair);
+	s.parent = pair[1];
+	*pid = spawn(&s);
+	close(pair[1]);
+	return pair[0];
+}

@@ -1,0 +1,3 @@
+$(call helper,askd,$(wildcard launch/askd/*.c))
+
+MANUALS += launch/askd/picket-askd.8

@@ -1,0 +1,128 @@
+/*
+ * picket-launch is born in the command's cgroup. It is root only until it has
+ * made the mount namespace, and becomes the command when the monitor says so.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/canary.h"
+#include "common/confine.h"
+#include "common/uidswap.h"
+#include "launch/launch.h"
+#include "proto/launch.h"
+#include "common/role.h"
+
+enum {
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+/* Each opens a daemon that is as good as root, wherever its socket is. */
+static const char *const engine_groups[] = { "docker", "lxd", "incus-admin",
+	"libvirt" };
+
+static char **command;
+static struct address stub;
+
+static bool
+is_engine_group(gid_t gid)
+{
+	const struct group *group = getgrgid(gid);
+
+	for (size_t i = 0; group != NULL && i < nitems(engine_groups); i++) {
+		if (strcmp(group->gr_name, engine_groups[i]) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* sudo has set these for root. */
+static void
+set_environment(const struct passwd *pw)
+{
+	if (setenv("HOME", pw->pw_dir, 1) == -1 ||
+	    setenv("USER", pw->pw_name, 1) == -1 ||
+	    setenv("LOGNAME", pw->pw_name, 1) == -1)
+		fatal("setenv");
+}
+
+/* Root goes at the end of this, and is needed only for the view. */
+static void
+become_user(void)
+{
+	struct identity id = { .uid = self.plan->uid,
+		.gid = self.plan->gid,
+		.keep_bounding_set = true };
+	size_t count;
+	gid_t *groups = account_groups(&(struct account){ id.uid, id.gid },
+	    &count);
+	const struct passwd *pw;
+
+	/* Our /run will hide the daemons that may serve these look-ups. */
+	for (size_t i = 0; i < count; i++) {
+		if (groups[i] == id.gid || !is_engine_group(groups[i]))
+			groups[id.ngroups++] = groups[i];
+	}
+	id.groups = groups;
+	pw = getpwuid(id.uid);
+	view_make(self.plan, &stub, restrict_closes_abstract_sockets());
+	drop_privileges(&id);
+	free(groups);
+	if (pw != NULL)
+		set_environment(pw);
+}
+
+static bool
+on_front(const struct message *m)
+{
+	stub = ((const struct msg_stub_address *)m->body)->address;
+	become_user();
+	restrict_self(self.plan->launch.has_file_rules);
+	if (self.plan->launch.has_file_rules)
+		supervisor_prepare();
+	role_ready();
+	return true;
+}
+
+static bool
+on_start(const struct message *m)
+{
+	sigset_t none;
+	int error;
+
+	canary_check(&stub);
+	if (fcntl(FD_PARENT, F_SETFD, FD_CLOEXEC) == -1)
+		fatal("fcntl");
+	if (self.plan->launch.has_file_rules)
+		supervisor_start();
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execvp(command[0], command);
+	error = errno;
+	log_warn("%s", command[0]);
+	exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static const struct chan_row from_monitor[] = {
+	{ MSG_PEER, sizeof(struct msg_peer), PHASE_SETUP, CHAN_FD,
+	    role_take_peer },
+	{ MSG_STUB_ADDRESS, sizeof(struct msg_stub_address), PHASE_SETUP,
+	    CHAN_ONCE, on_front },
+	{ MSG_START, 0, PHASE_RUN, CHAN_ONCE, on_start },
+	{ 0 },
+};
+
+int
+main(int argc, char **argv)
+{
+	command = &argv[1];
+	close(FD_JAIL);
+	close(FD_STATE);
+	role_init(from_monitor, supervisor_peers);
+	role_loop();
+}

@@ -1,0 +1,1 @@
+$(call helper,launch,$(wildcard launch/*.c launch/supervisor/*.c))

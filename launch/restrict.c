@@ -1,0 +1,126 @@
+/* Closing the ways by which work could be done outside the cgroup. */
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <unistd.h>
+
+#include "common/confine.h"
+#include "common/landlock.h"
+#include "common/path.h"
+#include "common/log.h"
+#include "launch/launch.h"
+
+/* Newer than some of the headers that we build with. */
+enum {
+	SCOPE_ABSTRACT_SOCKETS = 1 << 0,
+	PROTOCOL_SMC = 256,
+};
+
+struct ruleset_attr {
+	uint64_t handled_access_fs;
+	uint64_t handled_access_net;
+	uint64_t scoped;
+};
+
+/* clang-format off */
+#define REFUSE_IF(name, errnum, ...) { SCMP_SYS(name), errnum, 1, { __VA_ARGS__ } }
+/* The kernel ignores the upper half of an int. */
+#define INT_IS(arg, value) { arg, SCMP_CMP_MASKED_EQ, UINT32_MAX, value }
+#define REFUSE_FAMILY(family) REFUSE_IF(socket, EAFNOSUPPORT, INT_IS(0, family))
+/* clang-format on */
+
+static const struct permit refusals[] = {
+	/* The kernel carries these on sockets of its own, or past netfilter. */
+	REFUSE_FAMILY(AF_RDS),
+	REFUSE_FAMILY(AF_RXRPC),
+	REFUSE_FAMILY(AF_SMC),
+	{ SCMP_SYS(socket), EPROTONOSUPPORT, 2,
+	    { INT_IS(0, AF_INET), INT_IS(2, PROTOCOL_SMC) } },
+	{ SCMP_SYS(socket), EPROTONOSUPPORT, 2,
+	    { INT_IS(0, AF_INET6), INT_IS(2, PROTOCOL_SMC) } },
+	REFUSE_FAMILY(AF_TIPC),
+	REFUSE_IF(socketpair, EAFNOSUPPORT, INT_IS(0, AF_TIPC)),
+	REFUSE_FAMILY(AF_VSOCK),
+	/* It could open those unseen. Libraries fall back on ENOSYS. */
+	PERMIT_FAIL(io_uring_setup, ENOSYS),
+	/* A callout runs a helper as root, which for one looks up any name. */
+	REFUSE_IF(request_key, EPERM, { 2, SCMP_CMP_NE, 0, 0 }),
+	/* Typing into the caller's shell. */
+	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCSTI)),
+	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCLINUX)),
+};
+
+bool
+restrict_closes_abstract_sockets(void)
+{
+	return landlock_abi() >= ABI_SCOPES;
+}
+
+uint32_t
+restrict_narrow_arch(void)
+{
+	return seccomp_arch_native() == SCMP_ARCH_X86_64 ? SCMP_ARCH_X86 :
+							   SCMP_ARCH_ARM;
+}
+
+bool
+restrict_grant(int ruleset, uint64_t rights, int object)
+{
+	struct landlock_path_beneath_attr rule = { rights, object };
+	bool granted = rights == 0 ||
+	    syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH,
+		&rule, 0) == 0;
+
+	close_quietly(object);
+	return granted;
+}
+
+/*
+ * Any Landlock domain keeps us from tracing the user's processes outside it,
+ * and from their /proc/PID/root. An older kernel's must handle some right.
+ */
+static void
+enter_domain(bool nested)
+{
+	struct ruleset_attr attr = { 0 };
+	int abi = landlock_abi(), ruleset;
+
+	if (abi < ABI_REFER)
+		fatalx("Picket needs Landlock, from Linux 5.19 or later; see "
+		       "picket check-support");
+	if (abi >= ABI_SCOPES)
+		attr.scoped = SCOPE_ABSTRACT_SOCKETS;
+	/* In Linux 6.12, a later domain for files has this one forbid moves. */
+	if (abi < ABI_SCOPES || nested)
+		attr.handled_access_fs = FS_REFER;
+	ruleset = syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
+	if (ruleset == -1 ||
+	    !restrict_grant(ruleset, attr.handled_access_fs,
+		open("/", O_PATH)) ||
+	    syscall(SYS_landlock_restrict_self, ruleset, 0) == -1)
+		fatal("cannot enter a Landlock domain");
+	close(ruleset);
+}
+
+void
+restrict_self(bool nested)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+
+	/*
+	 * 32-bit programs run, under the same filter. It cannot see the
+	 * arguments of socketcall(2), so that makes no socket at all.
+	 */
+	if (filter == NULL ||
+	    seccomp_arch_add(filter, restrict_narrow_arch()) != 0)
+		fatalx("this kernel has no seccomp filters");
+	/* Older kernels would otherwise slow the command down, for Spectre. */
+	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
+	confine_add_permits(filter, refusals, nitems(refusals));
+	confine_load(filter);
+	enter_domain(nested);
+}

@@ -1,0 +1,275 @@
+/* The system calls that name files, and the filter that traps them. */
+#include <sys/syscall.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/fs.h>
+#include <linux/fsverity.h>
+#include <seccomp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "launch/supervisor/supervisor.h"
+
+#define ARCHES 2
+/* rseq_slice_yield, of Linux 7.0. The next is fchroot. */
+#define LAST_KNOWN  471
+#define ARM_PRIVATE 0xf0000 /* where ARM's own calls start */
+#define LOW_WORD(place) \
+	(offsetof(struct seccomp_data, args) + sizeof(uint64_t) * ((place)-1))
+#define LOAD	      (BPF_LD | BPF_W | BPF_ABS)
+#define ERROR(errnum) (SECCOMP_RET_ERRNO | (errnum))
+
+static void emit_open(const struct call *), emit_ioctl(const struct call *),
+    emit_unlinkat(const struct call *), emit_seccomp(const struct call *);
+
+/* clang-format off */
+#define OPEN	handle_open, DUTY_READ | DUTY_WRITE, .filter = emit_open
+#define WRITE(handler)	   handle_##handler, DUTY_WRITE
+#define MOVE(handler)	   handle_##handler, DUTY_MOVE
+#define ATTRIBUTE(handler) handle_##handler, DUTY_ATTRIBUTE
+#define PATH(path)	   .at = { { 0, path } }
+#define AT		   .at = { { 1, 2 } }
+#define FD		   .at = { { 1, 0 } }
+#define LOOK_UP	   .known = (AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)
+#define LINK		   PATH(1), .implied = AT_SYMLINK_NOFOLLOW
+
+static const struct call calls[] = {
+	{ "openat", OPEN, AT, .flags = 3, .value = 4 },
+	{ "open", OPEN, PATH(1), .flags = 2, .value = 3 },
+	{ "openat2", handle_openat2, DUTY_READ | DUTY_WRITE, AT, .value = 3 },
+	{ "creat", WRITE(open), PATH(1), .value = 2,
+	    .implied = O_WRONLY | O_CREAT | O_TRUNC },
+	{ "execve", handle_execute, DUTY_EXECUTE, PATH(1), .value = 2 },
+	{ "execveat", handle_execute, DUTY_EXECUTE, AT, .flags = 5, .value = 3 },
+	{ "truncate", handle_truncate, DUTY_TRUNCATE, PATH(1), .value = 2 },
+	{ "truncate64", handle_truncate, DUTY_TRUNCATE, PATH(1), .value = 2 },
+	{ "mkdir", WRITE(mkdir), PATH(1), .value = 2 },
+	{ "mkdirat", WRITE(mkdir), AT, .value = 3 },
+	{ "mknod", WRITE(mknod), PATH(1), .value = 2 },
+	{ "mknodat", WRITE(mknod), AT, .value = 3 },
+	{ "symlink", WRITE(symlink), PATH(2), .value = 1 },
+	{ "symlinkat", WRITE(symlink), .at = { { 2, 3 } }, .value = 1 },
+	{ "unlink", handle_remove, DUTY_DELETE, PATH(1) },
+	{ "unlinkat", MOVE(remove), AT, .flags = 3, .known = AT_REMOVEDIR,
+	    .filter = emit_unlinkat },
+	{ "rmdir", MOVE(remove), PATH(1), .implied = AT_REMOVEDIR },
+	{ "rename", MOVE(rename), .at = { { 0, 1 }, { 0, 2 } } },
+	{ "renameat", MOVE(rename), .at = { { 1, 2 }, { 3, 4 } } },
+	/* RENAME_WHITEOUT would also make a device, which nobody has judged. */
+	{ "renameat2", MOVE(rename), .at = { { 1, 2 }, { 3, 4 } }, .flags = 5,
+	    .known = RENAME_NOREPLACE | RENAME_EXCHANGE },
+	{ "link", MOVE(link), .at = { { 0, 1 }, { 0, 2 } } },
+	{ "linkat", MOVE(link), .at = { { 1, 2 }, { 3, 4 } }, .flags = 5,
+	    .known = AT_SYMLINK_FOLLOW | AT_EMPTY_PATH },
+	{ "chmod", ATTRIBUTE(chmod), PATH(1), .value = 2 },
+	{ "fchmod", ATTRIBUTE(chmod), FD, .value = 2 },
+	{ "fchmodat", ATTRIBUTE(chmod), AT, .value = 3 },
+	{ "fchmodat2", ATTRIBUTE(chmod), AT, .flags = 4, .value = 3, LOOK_UP,
+	    .number = 452 },
+	{ "chown", ATTRIBUTE(chown), PATH(1), .value = 2, .short_ids = true },
+	{ "chown32", ATTRIBUTE(chown), PATH(1), .value = 2 },
+	{ "lchown", ATTRIBUTE(chown), LINK, .value = 2, .short_ids = true },
+	{ "lchown32", ATTRIBUTE(chown), LINK, .value = 2 },
+	{ "fchown", ATTRIBUTE(chown), FD, .value = 2, .short_ids = true },
+	{ "fchown32", ATTRIBUTE(chown), FD, .value = 2 },
+	{ "fchownat", ATTRIBUTE(chown), AT, .flags = 5, .value = 3, LOOK_UP },
+	{ "utime", ATTRIBUTE(harmless), PATH(1) },
+	{ "utimes", ATTRIBUTE(harmless), PATH(1) },
+	{ "futimesat", ATTRIBUTE(harmless), AT },
+	{ "utimensat", ATTRIBUTE(harmless), AT, .flags = 4 },
+	{ "utimensat_time64", ATTRIBUTE(harmless), AT, .flags = 4 },
+	{ "setxattr", ATTRIBUTE(setxattr), PATH(1), .value = 2 },
+	{ "lsetxattr", ATTRIBUTE(setxattr), LINK, .value = 2 },
+	{ "fsetxattr", ATTRIBUTE(setxattr), FD, .value = 2 },
+	{ "removexattr", ATTRIBUTE(removexattr), PATH(1), .value = 2 },
+	{ "lremovexattr", ATTRIBUTE(removexattr), LINK, .value = 2 },
+	{ "fremovexattr", ATTRIBUTE(removexattr), FD, .value = 2 },
+	{ "ioctl", ATTRIBUTE(harmless), FD, .value = 2, .filter = emit_ioctl },
+	{ "seccomp", .flags = 2, .filter = emit_seccomp },
+	/* Without a handler, a call is not there, and libraries use an older one. */
+	{ "setxattrat", .number = 463 },
+	{ "removexattrat", .number = 466 },
+	{ "file_setattr", .number = 469 },
+	/* The warden would resolve paths from another root than the caller. */
+	{ .name = "chroot" },
+};
+/* clang-format on */
+
+/* These change a file through a descriptor that is open only for reading. */
+static const uint32_t changing_ioctls[] = { FS_IOC_SETFLAGS, FS_IOC32_SETFLAGS,
+	FS_IOC_FSSETXATTR, FS_IOC_ENABLE_VERITY, FS_IOC_SET_ENCRYPTION_POLICY };
+
+/* Each architecture's part must be short enough to jump over. */
+static struct sock_filter program[ARCHES * UINT8_MAX];
+_Static_assert(2 * nitems(calls) + 64 < UINT8_MAX, "too many calls");
+static unsigned short length;
+
+/* picket-launch's own filter kills a program of any other. */
+static uint32_t
+arch_of(size_t i)
+{
+	return i == 0 ? seccomp_arch_native() : restrict_narrow_arch();
+}
+
+/* Negative if that architecture lacks the call. */
+static int
+number_of(size_t arch, size_t call)
+{
+	static int numbers[ARCHES][nitems(calls)];
+	int *number = &numbers[arch][call];
+
+	if (calls[call].number != 0)
+		return calls[call].number;
+	if (*number == 0)
+		*number = seccomp_syscall_resolve_name_arch(arch_of(arch),
+		    calls[call].name);
+	return *number;
+}
+
+bool
+calls_identify(struct trap *trap)
+{
+	trap->narrow = trap->notif.data.arch != arch_of(0);
+	for (size_t i = 0; i < nitems(calls); i++) {
+		trap->call = &calls[i];
+		if (number_of(trap->narrow, i) == trap->notif.data.nr)
+			return calls[i].handle != NULL;
+	}
+	return false;
+}
+
+static void
+emit(uint16_t code, uint32_t k, uint8_t if_true, uint8_t if_false)
+{
+	program[length++] = (struct sock_filter){ code, if_true, if_false, k };
+}
+
+static uint32_t
+action_for(unsigned duty)
+{
+	return supervisor.traps & duty ? SECCOMP_RET_USER_NOTIF :
+					 SECCOMP_RET_ALLOW;
+}
+
+static bool
+truncation_is_open(void)
+{
+	return supervisor.ruleset != -1 && supervisor.old_landlock;
+}
+
+static uint32_t
+absent(void)
+{
+	return supervisor.ruleset == -1 ? SECCOMP_RET_ALLOW : ERROR(ENOSYS);
+}
+
+/* Ends with that action if the test holds of the loaded word. */
+static void
+emit_if(uint16_t test, uint32_t k, uint32_t action)
+{
+	emit(BPF_JMP | test, k, 0, 1);
+	emit(BPF_RET, action, 0, 0);
+}
+
+/* The flags are in a register, so the filter can tell reads from writes. */
+static void
+emit_open(const struct call *call)
+{
+	emit(LOAD, LOW_WORD(call->flags), 0, 0);
+	emit_if(BPF_JSET, O_PATH, SECCOMP_RET_ALLOW);
+	emit_if(BPF_JSET, O_TMPFILE & ~O_DIRECTORY, action_for(DUTY_MOVE));
+	emit(BPF_ALU | BPF_AND, O_ACCMODE | O_CREAT | O_TRUNC, 0, 0);
+	emit_if(BPF_JEQ, O_RDONLY, action_for(DUTY_READ));
+	if (truncation_is_open()) {
+		emit(BPF_ALU | BPF_AND, O_ACCMODE | O_TRUNC, 0, 0);
+		emit_if(BPF_JEQ, O_RDONLY | O_TRUNC, ERROR(EACCES));
+		emit_if(BPF_JEQ, O_ACCMODE | O_TRUNC, ERROR(EACCES));
+	}
+	emit(BPF_ALU | BPF_AND, O_ACCMODE, 0, 0);
+	emit_if(BPF_JEQ, O_WRONLY, action_for(DUTY_WRITE));
+	emit(BPF_RET, action_for(DUTY_READ | DUTY_WRITE), 0, 0);
+}
+
+static void
+emit_unlinkat(const struct call *call)
+{
+	emit(LOAD, LOW_WORD(call->flags), 0, 0);
+	emit_if(BPF_JSET, AT_REMOVEDIR, action_for(DUTY_MOVE));
+	emit(BPF_RET, action_for(DUTY_DELETE), 0, 0);
+}
+
+static void
+emit_ioctl(const struct call *call)
+{
+	emit(LOAD, LOW_WORD(call->value), 0, 0);
+	for (size_t i = 0; i < nitems(changing_ioctls); i++)
+		emit_if(BPF_JEQ, changing_ioctls[i], action_for(call->duty));
+	emit(BPF_RET, SECCOMP_RET_ALLOW, 0, 0);
+}
+
+/*
+ * The kernel refuses a second listener only while ours is open. With the warden
+ * dead, the command could add its own, and let its calls go on.
+ */
+static void
+emit_seccomp(const struct call *call)
+{
+	emit(LOAD, LOW_WORD(call->flags), 0, 0);
+	emit_if(BPF_JSET, SECCOMP_FILTER_FLAG_NEW_LISTENER, ERROR(EBUSY));
+	emit(BPF_RET, SECCOMP_RET_ALLOW, 0, 0);
+}
+
+static void
+emit_call(const struct call *call, int number)
+{
+	size_t test = length;
+
+	emit(BPF_JMP | BPF_JEQ, number, 0, 0);
+	if (call->filter != NULL)
+		call->filter(call);
+	else if (call->handle == NULL ||
+	    (call->handle == handle_openat2 && truncation_is_open()))
+		emit(BPF_RET, absent(), 0, 0);
+	else
+		emit(BPF_RET, action_for(call->duty), 0, 0);
+	program[test].jf = length - test - 1;
+}
+
+static void
+emit_arch(size_t arch)
+{
+	size_t test = length + 1;
+
+	emit(LOAD, offsetof(struct seccomp_data, arch), 0, 0);
+	emit(BPF_JMP | BPF_JEQ, arch_of(arch), 0, 0);
+	emit(LOAD, offsetof(struct seccomp_data, nr), 0, 0);
+	for (size_t i = 0; i < nitems(calls); i++) {
+		if (number_of(arch, i) >= 0)
+			emit_call(&calls[i], number_of(arch, i));
+	}
+	/* A newer call may change files in a way that we would not see. */
+	emit_if(BPF_JGE, ARM_PRIVATE, SECCOMP_RET_ALLOW);
+	emit_if(BPF_JGT, LAST_KNOWN, absent());
+	emit(BPF_RET, SECCOMP_RET_ALLOW, 0, 0);
+	program[test].jf = length - test - 1;
+}
+
+/* By hand, since libseccomp knows neither the flag nor the newest calls. */
+int
+calls_trap(void)
+{
+	int listener;
+
+	for (size_t arch = 0; arch < ARCHES; arch++)
+		emit_arch(arch);
+	emit(BPF_RET, SECCOMP_RET_KILL_PROCESS, 0, 0);
+	listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+	    SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW |
+		SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV,
+	    &(struct sock_fprog){ length, program });
+	if (listener == -1)
+		supervisor_unable("seccomp notification");
+	return listener;
+}

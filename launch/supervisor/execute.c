@@ -1,0 +1,80 @@
+/*
+ * Nobody can execute for another, so this is the one verdict that the caller
+ * could outrun by changing its arguments. Landlock bounds what that gains.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "launch/supervisor/supervisor.h"
+
+#define DETAIL_MAX 8192 /* more than a question holds, so that a cut shows */
+
+static void
+describe(const struct trap *t, const char *folder, char detail[DETAIL_MAX])
+{
+	uint64_t argv = trap_arg(t, t->call->value), address = 0;
+	size_t width = t->narrow ? 4 : 8;
+	size_t used = snprintf(detail, DETAIL_MAX, " in %s, with arguments",
+	    folder);
+	char word[DETAIL_MAX];
+
+	for (size_t i = 1; used < DETAIL_MAX &&
+	     trap_copy(t, argv + i * width, &address, width) && address != 0;
+	     i++) {
+		word[0] = '\0';
+		trap_string(t, address, word, sizeof(word));
+		used += snprintf(&detail[used], DETAIL_MAX - used, " \"%s\"",
+		    word);
+	}
+}
+
+/* A search of PATH meets /usr/bin again as /bin, and one no is enough. */
+static bool
+is_approved(const struct trap *t, const struct pin *o, const char *folder)
+{
+	static struct {
+		uint32_t pid;
+		ino_t ino;
+	} refused;
+	char detail[DETAIL_MAX];
+
+	if (refused.pid == t->notif.pid && refused.ino == o->st.st_ino)
+		return false;
+	describe(t, folder, detail);
+	if (verdict_permits(LIST_PROGRAM, o->real, detail))
+		return true;
+	refused.pid = t->notif.pid;
+	refused.ino = o->st.st_ino;
+	return false;
+}
+
+static bool
+may_run(const struct trap *t, const struct pin *o)
+{
+	const char *real = o->real;
+	char folder[PATH_MAX];
+
+	return trap_descriptor(t, AT_FDCWD, folder) == 0 &&
+	    verdict_permits(LIST_SCOPE, folder, "") &&
+	    (verdict_effect(LIST_PROGRAM, real) == EFFECT_ASK ?
+		    is_approved(t, o, folder) :
+		    verdict_permits(LIST_PROGRAM, real, "")) &&
+	    verdict_lets_load(real);
+}
+
+int
+handle_execute(struct trap *t)
+{
+	struct pin o;
+	int result = trap_object(t, 0, trap_last_link(t), &o);
+
+	if (result != 0)
+		return result;
+	if (!EXISTS(&o))
+		result = ENOENT;
+	else
+		result = may_run(t, &o) ? TRAP_GO_ON : EACCES;
+	pin_drop(&o);
+	return result;
+}

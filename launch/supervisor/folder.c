@@ -1,0 +1,55 @@
+/* Walking a tree, with its real path at hand. */
+#include <fcntl.h>
+
+#include "launch/supervisor/supervisor.h"
+
+DIR *
+folder_open(int parent, const char *name)
+{
+	int fd = openat(parent, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *dir = fd == -1 ? NULL : fdopendir(fd);
+
+	if (dir == NULL)
+		close_quietly(fd);
+	return dir;
+}
+
+const struct dirent *
+folder_next(DIR *dir)
+{
+	struct dirent *entry;
+	struct stat st;
+
+	do {
+		if ((entry = readdir(dir)) == NULL)
+			return NULL;
+	} while (strcmp(entry->d_name, ".") == 0 ||
+	    strcmp(entry->d_name, "..") == 0);
+	if (entry->d_type == DT_UNKNOWN &&
+	    fstatat(dirfd(dir), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
+		entry->d_type = IFTODT(st.st_mode);
+	return entry;
+}
+
+bool
+folder_append(char path[PATH_MAX], const char *name)
+{
+	size_t len = path[1] == '\0' ? 0 : strlen(path);
+
+	if (len + 1 + strlen(name) >= PATH_MAX)
+		return false;
+	path[len] = '/';
+	memcpy(&path[len + 1], name, strlen(name) + 1);
+	return true;
+}
+
+bool
+folder_up(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (path[1] == '\0')
+		return false;
+	slash[slash == path] = '\0';
+	return true;
+}

@@ -1,0 +1,246 @@
+/*
+ * Removing, renaming and linking, on the command's behalf. A new name must not
+ * bring new rights, and Landlock cannot tell. So a rename or a link is never
+ * left to the kernel. As with Landlock, one that would gain something fails
+ * with EXDEV, and mv(1) goes on by copying, which is judged like any copy.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "launch/supervisor/supervisor.h"
+
+#define MOVED_MAX 100000 /* entries that one rename may take along */
+
+struct move {
+	char from[PATH_MAX];
+	char to[PATH_MAX];
+	/* What the top of the tree needs, and so the most that the rest may. */
+	enum effect deleting;
+	enum effect writing;
+	size_t count;
+};
+
+/* Where Landlock alone judges reads, a new folder of that name has no right. */
+static bool
+anchors_reads(const struct pin *o)
+{
+	char parent[PATH_MAX];
+
+	if ((supervisor.decides & DUTY_READ) || !IS_FOLDER(o) ||
+	    !rights_cover(LIST_READ, o->real))
+		return false;
+	memcpy(parent, o->real, sizeof(parent));
+	return !folder_up(parent) || !rights_cover(LIST_READ, parent);
+}
+
+static int
+remove_object(const struct trap *t, const struct pin *o)
+{
+	int flags = trap_flags(t);
+	int error = pin_removal_error(o, flags & AT_REMOVEDIR);
+
+	if (error != 0)
+		return error;
+	if (!verdict_permits(LIST_DELETE, o->real, ""))
+		return EACCES;
+	if (!t->decides)
+		return TRAP_GO_ON;
+	if (anchors_reads(o))
+		return EBUSY;
+	if (IS_FOLDER(o))
+		held_forget(o->real);
+	return pin_holds(o) && unlinkat(o->parent, o->name, flags) == 0 ? 0 :
+									  errno;
+}
+
+int
+handle_remove(struct trap *t)
+{
+	struct pin o;
+	int result = trap_object(t, 0, LINK_NAMED, &o);
+
+	if (result != 0)
+		return trap_unreached(result);
+	result = remove_object(t, &o);
+	pin_drop(&o);
+	return result;
+}
+
+static bool
+gains_access(const char *from, const char *to)
+{
+	for (size_t i = LIST_READ; i <= LIST_WRITE; i++) {
+		if (verdict_effect(i, to) < verdict_effect(i, from))
+			return true;
+	}
+	return false;
+}
+
+/* Landlock's rights go with a folder, so they must hold where it ends up. */
+static bool
+carries_rights(const struct move *m)
+{
+	for (size_t i = LIST_READ; i <= LIST_DELETE; i++) {
+		if (rights_cover(i, m->from) && !rights_cover(i, m->to))
+			return true;
+	}
+	return false;
+}
+
+static bool
+may_move(struct move *m, int parent, const char *name, bool folder)
+{
+	size_t from_len = strlen(m->from), to_len = strlen(m->to);
+	const struct dirent *entry;
+	bool may = true;
+	DIR *dir;
+
+	if (m->count++ == MOVED_MAX || gains_access(m->from, m->to) ||
+	    verdict_effect(LIST_DELETE, m->from) > m->deleting ||
+	    verdict_effect(LIST_WRITE, m->to) > m->writing ||
+	    (folder && carries_rights(m)))
+		return false;
+	if (!folder ||
+	    (rights_cover(LIST_READ, m->from) &&
+		rights_cover(LIST_WRITE, m->from) &&
+		rights_cover(LIST_DELETE, m->from) &&
+		rights_cover(LIST_WRITE, m->to)))
+		return true;
+	if ((dir = folder_open(parent, name)) == NULL)
+		return false;
+	while (may && (entry = folder_next(dir)) != NULL) {
+		may = folder_append(m->from, entry->d_name) &&
+		    folder_append(m->to, entry->d_name) &&
+		    may_move(m, dirfd(dir), entry->d_name,
+			entry->d_type == DT_DIR);
+		m->from[from_len] = m->to[to_len] = '\0';
+	}
+	closedir(dir);
+	return may;
+}
+
+/* Returns 0 if the object may take the other's name. */
+static int
+judge_move(const struct pin *from, const struct pin *to)
+{
+	struct move m = { .deleting = verdict_effect(LIST_DELETE, from->real),
+		.writing = verdict_effect(LIST_WRITE, to->real) };
+	char detail[PATH_MAX + 32];
+
+	memcpy(m.from, from->real, sizeof(m.from));
+	memcpy(m.to, to->real, sizeof(m.to));
+	if (m.writing == EFFECT_DENY)
+		return verdict_permits(LIST_WRITE, m.to, "") ? 0 : EACCES;
+	if (m.deleting != EFFECT_DENY &&
+	    !may_move(&m, from->parent, from->name, IS_FOLDER(from)))
+		return EXDEV;
+	snprintf(detail, sizeof(detail), ", by moving it to %s", m.to);
+	return verdict_permits(LIST_DELETE, m.from, detail) &&
+		verdict_permits(LIST_WRITE, m.to, "") ?
+	    0 :
+	    EACCES;
+}
+
+/* What the kernel would say to anyone, in its order. */
+static int
+rename_error(const struct pin *from, const struct pin *to, int flags)
+{
+	const struct pin *lands = flags & RENAME_EXCHANGE ? to : from;
+
+	if (from->walk.dots != 0)
+		return EBUSY;
+	if (to->walk.dots != 0)
+		return flags & RENAME_NOREPLACE ? EEXIST : EBUSY;
+	if (!EXISTS(from) || !EXISTS(lands))
+		return ENOENT;
+	if (EXISTS(to) && (flags & RENAME_NOREPLACE))
+		return EEXIST;
+	if ((from->walk.slash && !IS_FOLDER(from)) ||
+	    (to->walk.slash && !IS_FOLDER(lands)))
+		return ENOTDIR;
+	return 0;
+}
+
+static int
+rename_objects(const struct trap *t, const struct pin *from,
+    const struct pin *to)
+{
+	int flags = trap_flags(t), result = rename_error(from, to, flags);
+
+	if (result != 0)
+		return result;
+	if (anchors_reads(from) || anchors_reads(to))
+		return EBUSY;
+	if ((result = judge_move(from, to)) != 0 ||
+	    ((flags & RENAME_EXCHANGE) && (result = judge_move(to, from)) != 0))
+		return result;
+	if (EXISTS(to) && !(flags & RENAME_EXCHANGE) &&
+	    !verdict_permits(LIST_DELETE, to->real, ", by replacing it"))
+		return EACCES;
+	if (!t->decides)
+		return TRAP_GO_ON;
+	if (IS_FOLDER(from) || IS_FOLDER(to)) {
+		held_forget(from->real);
+		held_forget(to->real);
+	}
+	return pin_holds(from) &&
+		renameat2(from->parent, from->name, to->parent, to->name,
+		    flags) == 0 ?
+	    0 :
+	    errno;
+}
+
+static int
+link_objects(const struct trap *t, const struct pin *from, const struct pin *to)
+{
+	if (EXISTS(to))
+		return EEXIST;
+	if (to->walk.slash)
+		return ENOENT;
+	if (verdict_effect(LIST_WRITE, to->real) != EFFECT_DENY &&
+	    gains_access(from->real, to->real))
+		return EXDEV;
+	if (!verdict_permits(LIST_WRITE, to->real, ""))
+		return EACCES;
+	if (!t->decides)
+		return TRAP_GO_ON;
+	return pin_holds(from) &&
+		linkat(from->parent, from->name, to->parent, to->name, 0) == 0 ?
+	    0 :
+	    errno;
+}
+
+static int
+with_both(const struct trap *t, enum last_link last,
+    int (*act)(const struct trap *, const struct pin *, const struct pin *))
+{
+	struct pin from, to;
+	int result;
+
+	if ((result = trap_object(t, 0, last, &from)) != 0)
+		return result;
+	if (last != LINK_NAMED && !EXISTS(&from)) {
+		result = ENOENT;
+	} else if ((result = trap_object(t, 1, LINK_NAMED, &to)) == 0) {
+		result = act(t, &from, &to);
+		pin_drop(&to);
+	}
+	pin_drop(&from);
+	return result;
+}
+
+int
+handle_rename(struct trap *t)
+{
+	return with_both(t, LINK_NAMED, rename_objects);
+}
+
+int
+handle_link(struct trap *t)
+{
+	return with_both(t,
+	    trap_flags(t) & AT_SYMLINK_FOLLOW ? LINK_FOLLOWED : LINK_KEPT,
+	    link_objects);
+}

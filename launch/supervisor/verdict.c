@@ -1,0 +1,101 @@
+/* The policy's word on a path, with the user's part and the report's. */
+#include <stdio.h>
+
+#include "launch/supervisor/supervisor.h"
+#include "proto/ask.h"
+
+static bool waiting, approved;
+
+static bool
+on_settled(const struct message *m)
+{
+	bool expected = waiting;
+
+	approved = ((const struct msg_ask_access_reply *)m->body)->approved;
+	waiting = false;
+	return expected;
+}
+
+static const struct chan_row from_askd[] = {
+	{ MSG_ASK_ACCESS_REPLY, sizeof(struct msg_ask_access_reply), PHASE_RUN,
+	    0, on_settled },
+	{ 0 },
+};
+
+struct peer supervisor_peers[ROLES] = {
+	[ROLE_ASKD].table = from_askd,
+	[ROLE_AUDITD].table = role_no_messages,
+};
+
+static void
+mark_cut(char *text, size_t size, int wanted)
+{
+	if ((size_t)wanted >= size)
+		memcpy(&text[size - sizeof("...")], "...", sizeof("..."));
+}
+
+/* We are frozen with the command while the question stands. */
+static bool
+ask(const struct fence_rule *rule, const char *real, const char *detail)
+{
+	struct msg_ask_access msg = { .line = rule->line };
+
+	mark_cut(msg.text, sizeof(msg.text),
+	    snprintf(msg.text, sizeof(msg.text), "%s %s%s",
+		rule->list == LIST_PROGRAM ? "run" :
+					     fence_list_names[rule->list],
+		real, detail));
+	chan_send(supervisor_peers[ROLE_ASKD].chan, MSG_ASK_ACCESS, &msg,
+	    sizeof(msg));
+	for (waiting = true;
+	     waiting && chan_wait(supervisor_peers[ROLE_ASKD].chan);)
+		continue;
+	return !waiting && approved;
+}
+
+static void
+report(enum fence_list list, const char *real, struct decision d)
+{
+	static uint32_t lost;
+	struct msg_denial msg = { .lost = lost,
+		.denial = { d.rule == NULL ? 0 : d.rule->line, list,
+		    d.effect == EFFECT_ASK, "" } };
+	char *target = msg.denial.target;
+
+	mark_cut(target, sizeof(msg.denial.target),
+	    snprintf(target, sizeof(msg.denial.target), "%s", real));
+	lost = chan_offer(supervisor_peers[ROLE_AUDITD].chan, MSG_DENIAL, &msg,
+		   sizeof(msg)) ?
+	    0 :
+	    lost + 1;
+}
+
+enum effect
+verdict_effect(enum fence_list list, const char *real)
+{
+	return fence_decide_path(supervisor.fence, list, real).effect;
+}
+
+bool
+verdict_permits(enum fence_list list, const char *real, const char *detail)
+{
+	struct decision d = fence_decide_path(supervisor.fence, list, real);
+
+	if (d.effect == EFFECT_ALLOW ||
+	    (d.effect == EFFECT_ASK && self.plan->is_interactive &&
+		ask(d.rule, real, detail)))
+		return true;
+	report(list, real, d);
+	return false;
+}
+
+bool
+verdict_lets_load(const char *real)
+{
+	struct decision d = fence_decide_path(supervisor.fence, LIST_READ,
+	    real);
+
+	if (d.effect != EFFECT_ALLOW)
+		report(LIST_READ, real, d);
+	return d.effect == EFFECT_ALLOW;
+}

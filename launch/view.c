@@ -1,0 +1,187 @@
+/*
+ * The command's view of the file system: its own resolv.conf, and none of the
+ * sockets through which a daemon would run code or look up names for it.
+ */
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <paths.h>
+#include <resolv.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/log.h"
+#include "common/resolv.h"
+#include "launch/launch.h"
+
+#define OWN_RESOLV_CONF "/run/picket-resolv.conf"
+
+/* <linux/mount.h> clashes with the <sys/mount.h> of some glibc releases. */
+#ifndef OPEN_TREE_CLONE
+#define OPEN_TREE_CLONE		1
+#define MOVE_MOUNT_F_EMPTY_PATH 4
+#endif
+
+/*
+ * The command's /run has what the machine's had at the start, but for these.
+ * So a socket that is made later, or made again, stays out of reach too.
+ */
+static const char *const left_out_of_run[] = {
+	/* Container and machine engines. */
+	"*docker*", "*containerd*", "*podman*", "buildkit", "crio", "k3s",
+	"lxd*", "incus*", "libvirt", "snapd*",
+	/* D-Bus and systemd, with systemd-resolved and users' own managers. */
+	"dbus", "systemd", "user", "host", "screen",
+	/* Others that resolve names. */
+	"nscd", ".nscd_socket", "avahi-daemon", "tailscale",
+	/* Ours. */
+	"picket-*"
+};
+
+/* Such daemons' sockets, wherever else they listen. */
+static const char *const covered_sockets[] = { "*docker*.sock*",
+	"*containerd*.sock*", "*podman*.sock*", "*buildkit*.sock*", "*/lxd/*",
+	"*/incus/*", "*dbus*", "*/bus", "*_bus_socket", "*/systemd/private",
+	"*/nscd/socket", "*/tmux-*/*" };
+
+static bool
+matches_any(const char *const *patterns, size_t count, const char *text)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (fnmatch(patterns[i], text, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* From the current directory, which is the machine's /run, into ours. */
+static bool
+carry_over(const char *name)
+{
+	char path[PATH_MAX], target[PATH_MAX] = "";
+	struct stat st;
+
+	snprintf(path, sizeof(path), "/run/%s", name);
+	if (lstat(name, &st) == -1)
+		return false;
+	if (S_ISLNK(st.st_mode))
+		return readlink(name, target, sizeof(target) - 1) != -1 &&
+		    symlink(target, path) == 0;
+	if (S_ISDIR(st.st_mode) ? mkdir(path, 0) : mknod(path, S_IFREG, 0))
+		return false;
+	return mount(name, path, NULL, MS_BIND | MS_REC, NULL) == 0;
+}
+
+static void
+make_run(const struct plan *plan)
+{
+	DIR *dir = opendir("/run");
+	struct dirent *entry;
+	char own[32];
+
+	if (dir == NULL || fchdir(dirfd(dir)) == -1 ||
+	    mount("picket", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"))
+		fatal("cannot give the command a /run");
+	while ((entry = readdir(dir)) != NULL) {
+		const char *name = entry->d_name;
+
+		if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
+		    !matches_any(left_out_of_run, nitems(left_out_of_run),
+			name) &&
+		    !carry_over(name) && errno != ENOENT)
+			fatal("cannot show the command /run/%s", name);
+	}
+	closedir(dir);
+
+	/* Programs expect XDG_RUNTIME_DIR to be there. */
+	snprintf(own, sizeof(own), "/run/user/%u", plan->uid);
+	if (mkdir("/run/user", 0755) == -1 || mkdir(own, 0700) == -1 ||
+	    chown(own, plan->uid, plan->gid) == -1)
+		fatal("%s", own);
+}
+
+/* It may be a link into the old /run, so the mount goes on the link itself. */
+static void
+replace_resolv_conf(const struct plan *plan, const struct address *stub)
+{
+	char *text = resolv_conf_text(&plan->dns, stub);
+	int fd = open(OWN_RESOLV_CONF, O_WRONLY | O_CREAT | O_EXCL, 0644), tree;
+
+	if (fd == -1 || dprintf(fd, "%s", text) < 0 ||
+	    (tree = syscall(SYS_open_tree, AT_FDCWD, OWN_RESOLV_CONF,
+		 OPEN_TREE_CLONE)) == -1)
+		fatal("cannot write the command's resolv.conf");
+	/* Without the file, resolvers ask 127.0.0.1, which is diverted. */
+	if (syscall(SYS_move_mount, tree, "", AT_FDCWD, _PATH_RESCONF,
+		MOVE_MOUNT_F_EMPTY_PATH) == -1 &&
+	    errno != ENOENT)
+		fatal("cannot mount over %s", _PATH_RESCONF);
+	free(text);
+	close(tree);
+	close(fd);
+}
+
+static void
+cover_socket(const char *path, bool abstract_sockets_closed)
+{
+	struct stat st;
+
+	if (!matches_any(covered_sockets, nitems(covered_sockets), path))
+		return;
+	if (path[0] == '@' && !abstract_sockets_closed)
+		fatalx("before Linux 6.12 the command cannot be kept from the "
+		       "abstract socket %s; stop what listens on it",
+		    path);
+	if (path[0] == '/' && stat(path, &st) == 0 && S_ISSOCK(st.st_mode) &&
+	    mount(_PATH_DEVNULL, path, NULL, MS_BIND, NULL) == -1)
+		fatal("cannot hide %s from the command", path);
+}
+
+static void
+cover_listening_sockets(bool abstract_sockets_closed)
+{
+	FILE *list = fopen("/proc/self/net/unix", "re");
+	char line[256], flags[9], path[sizeof(line)];
+
+	if (list == NULL)
+		fatal("cannot list the machine's Unix sockets");
+	while (fgets(line, sizeof(line), list) != NULL) {
+		/* Num RefCount Protocol Flags Type St Inode Path */
+		if (sscanf(line, "%*s %*s %*s %8s %*s %*s %*s %[^\n]", flags,
+			path) == 2 &&
+		    strcmp(flags, "00010000") == 0)
+			cover_socket(path, abstract_sockets_closed);
+	}
+	fclose(list);
+}
+
+void
+view_make(const struct plan *plan, const struct address *stub,
+    bool abstract_sockets_closed)
+{
+	char *here = getcwd(NULL, 0);
+	mode_t mask = umask(022);
+
+	if (here == NULL)
+		fatal("the current directory");
+	if (unshare(CLONE_NEWNS) == -1 ||
+	    mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == -1)
+		fatal("cannot make a mount namespace");
+	make_run(plan);
+	replace_resolv_conf(plan, stub);
+	cover_listening_sockets(abstract_sockets_closed);
+	/* By name: the old directory might lead back to the old /run. */
+	if (chdir(here) == -1)
+		fatal("the command cannot start in %s", here);
+	free(here);
+	umask(mask);
+}

@@ -1,0 +1,86 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/policy/fence_bind.h"
+#include "libpicket/private.h"
+#include "common/path.h"
+
+struct loading {
+	struct picket_error *error;
+	bool refused;
+};
+
+static void
+keep_first(void *arg, const struct location *place, const char *cause)
+{
+	const char *entry = place->entry;
+	struct loading *l = arg;
+
+	/* A URL with a password is refused, and must not reach a log. */
+	if (entry == NULL || strchr(entry, '@') > entry)
+		entry = "";
+	if (!l->refused)
+		error_set(l->error, PICKET_ERR_PARSE, place->line,
+		    "%.200s: line %u: %.120s%s%s", place->source, place->line,
+		    entry, entry[0] == '\0' ? "" : ": ", cause);
+	l->refused = true;
+}
+
+static struct fence *
+load_fence(const char *file, struct loading *l)
+{
+	char folder[PATH_MAX], *text;
+	struct fence *f;
+	size_t size;
+
+	if (!fence_folder(file, folder) ||
+	    !read_all(open(file, O_RDONLY | O_CLOEXEC | O_NOCTTY),
+		POLICY_TEXT_MAX, &text, &size))
+		return NULL;
+	f = fence_parse(&(struct fence_source){ file, text, size, folder,
+	    secure_getenv("HOME"), keep_first, l });
+	free(text);
+	if (f != NULL && (errno = fence_bind(f)) != 0) {
+		fence_free(f);
+		return NULL;
+	}
+	return f;
+}
+
+struct picket *
+picket_load(const char *file, struct picket_error *error)
+{
+	struct loading l = { error, false };
+	struct picket *p;
+
+	if (!fence_name_valid(file)) {
+		error_set(error, PICKET_ERR_NAME, 0,
+		    "%.400s: a policy's file name must end in " FENCE_SUFFIX,
+		    file);
+		return NULL;
+	}
+	if ((p = calloc(1, sizeof(*p))) != NULL &&
+	    (p->fence = load_fence(file, &l)) != NULL)
+		return p;
+	if (!l.refused)
+		error_io(error, "load", file);
+	free(p);
+	return NULL;
+}
+
+void
+picket_free(struct picket *p)
+{
+	if (p != NULL)
+		fence_free(p->fence);
+	free(p);
+}
+
+void
+picket_set_approver(struct picket *p, picket_approver *approver, void *context)
+{
+	p->approver = approver;
+	p->context = context;
+}

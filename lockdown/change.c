@@ -1,0 +1,169 @@
+/* Every mount and file that the lockdown makes, kept in order to undo them. */
+#include <sys/mount.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lockdown/lockdown.h"
+
+static struct change {
+	char *path;
+	uint64_t mount_id; /* 0 for a file or a folder */
+	mode_t old_mode;   /* 0 unless only the mode was changed */
+	enum drift drift;
+} * changes;
+static size_t nchanges;
+
+static struct change *
+record(const char *path)
+{
+	changes = xreallocarray(changes, nchanges + 1, sizeof(*changes));
+	changes[nchanges] = (struct change){ .path = strdup(path) };
+	if (changes[nchanges].path == NULL)
+		fatal("strdup");
+	return &changes[nchanges++];
+}
+
+/* Returns 0 on failure. */
+static uint64_t
+mount_id(int dir, const char *path)
+{
+	struct statx stx = { 0 };
+
+	statx(dir, path, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, STATX_MNT_ID,
+	    &stx);
+	return stx.stx_mnt_id;
+}
+
+/* Makes the missing parents too. */
+void
+change_mkdir(const char *path)
+{
+	char parent[PATH_MAX];
+
+	if (*path == '\0' || access(path, F_OK) == 0)
+		return;
+	*strrchr(path_format(parent, "%s", path), '/') = '\0';
+	change_mkdir(parent);
+	if (mkdir(path, 0755) == -1)
+		fatal("cannot make %s", path);
+	record(path);
+}
+
+void
+change_write(const char *path, mode_t mode, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+	if (fd == -1)
+		fatal("cannot make %s", path);
+	record(path);
+	if (dprintf(fd, "%s", text) < 0 || close(fd) == -1)
+		fatal("cannot write %s", path);
+}
+
+void
+change_make_sticky(const char *path, mode_t now)
+{
+	if (chmod(path, now | S_ISVTX) == -1)
+		fatal("cannot set the sticky bit of %s", path);
+	record(path)->old_mode = now;
+}
+
+void
+change_symlink(const char *target, const char *path)
+{
+	if (symlink(target, path) == -1)
+		fatal("cannot make %s", path);
+	record(path);
+}
+
+/* The mount is read-only before anyone can see it. */
+void
+change_bind(const char *source, const char *path, bool writable,
+    enum drift drift)
+{
+	/* Were it shared, unmounting a copy below would take its original. */
+	struct mount_attr below = { .propagation = MS_PRIVATE,
+		.attr_set = writable ? 0 : MOUNT_ATTR_RDONLY };
+	struct mount_attr top = { .attr_clr = writable ? MOUNT_ATTR_RDONLY :
+							 0 };
+	int tree = open_tree(AT_FDCWD, source,
+	    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE |
+		AT_SYMLINK_NOFOLLOW);
+	struct change *change;
+	uint64_t id;
+
+	if (tree == -1 || (id = mount_id(tree, "")) == 0 ||
+	    mount_setattr(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, &below,
+		sizeof(below)) == -1 ||
+	    mount_setattr(tree, "", AT_EMPTY_PATH, &top, sizeof(top)) == -1 ||
+	    move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH) == -1)
+		fatal("cannot mount on %s", path);
+	change = record(path);
+	change->mount_id = id;
+	change->drift = drift;
+	close(tree);
+}
+
+void
+change_cover(const char *path, mode_t mode, const char *text, enum drift drift)
+{
+	char folder[PATH_MAX], file[PATH_MAX];
+
+	change_mkdir(path_format(folder, "/run/picket/%s", self.plan->id));
+	change_write(path_format(file, "%s/.cover%zu", folder, nchanges), mode,
+	    text);
+	change_bind(file, path, false, drift);
+}
+
+enum drift
+change_drift(uint64_t mount)
+{
+	for (size_t i = 0; i < nchanges; i++) {
+		if (changes[i].mount_id == mount)
+			return changes[i].drift;
+	}
+	return DRIFT_MOUNT;
+}
+
+size_t
+change_count(void)
+{
+	return nchanges;
+}
+
+static bool
+take_back(const struct change *c)
+{
+	struct stat st;
+
+	if (c->old_mode != 0)
+		return chmod(c->path, c->old_mode) == 0;
+	if (c->mount_id == 0)
+		return remove(c->path) == 0 && lstat(c->path, &st) == -1;
+	errno = EBUSY;
+	return mount_id(AT_FDCWD, c->path) == c->mount_id &&
+	    umount2(c->path, MNT_DETACH | UMOUNT_NOFOLLOW) == 0 &&
+	    mount_id(AT_FDCWD, c->path) != c->mount_id;
+}
+
+bool
+change_undo(size_t count)
+{
+	bool undone = true;
+
+	while (nchanges > count) {
+		const struct change *c = &changes[--nchanges];
+
+		if (!take_back(c)) {
+			log_warn("cannot undo the change to %s", c->path);
+			undone = false;
+		}
+	}
+	return undone;
+}

@@ -1,0 +1,242 @@
+/* Taking sudo from the job, and leaving it to everyone else. */
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lockdown/lockdown.h"
+#include "lockdown/sudoers.h"
+
+#define FILES_MAX 128
+
+/* A file of the policy, or a folder that it includes. */
+struct source {
+	char path[PATH_MAX];
+	bool is_folder;
+	char *edited; /* NULL if it can grant the job nothing */
+};
+
+/* sudo-rs prefers the second, where there is one. */
+static const char *const roots[] = { "/etc/sudoers", "/etc/sudoers-rs" };
+
+/* Ubuntu has both implementations at once, under these names. */
+static const char *const names[][2] = { { "sudo", "visudo" },
+	{ "sudo-rs", "visudo-rs" }, { "sudo.ws", "visudo.ws" } };
+
+static struct program sudos[nitems(names)], visudos[nitems(names)];
+static struct source sources[FILES_MAX];
+static size_t nsources;
+static char output[OUTPUT_MAX];
+
+static void read_source(const char *path, bool is_folder);
+
+static int
+open_source(const char *path, bool is_folder)
+{
+	struct open_how how = { .flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC,
+		.resolve = RESOLVE_NO_SYMLINKS };
+	int fd = syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+	struct stat st;
+
+	if (fd == -1 && errno == ENOENT)
+		return -1;
+	if (fd == -1 && errno == ELOOP)
+		fatalx("%s is reached through a symbolic link; put the file "
+		       "itself there",
+		    path);
+	if (fd == -1 || fstat(fd, &st) == -1)
+		fatal("cannot open %s", path);
+	if (st.st_uid != 0 ||
+	    (st.st_mode & S_IFMT) != (is_folder ? S_IFDIR : S_IFREG))
+		fatalx("%s is not a %s that root owns", path,
+		    is_folder ? "folder" : "regular file");
+	return fd;
+}
+
+static void
+on_include(const char *given, bool is_folder, void *arg)
+{
+	const char *from = arg;
+	char path[PATH_MAX];
+
+	if (given[0] != '/')
+		given = path_format(path, "%.*s/%s",
+		    (int)(strrchr(from, '/') - from), from, given);
+	read_source(given, is_folder);
+}
+
+static void
+read_file(struct source *source, int fd)
+{
+	struct sudoers_edit edit = { job.account.uid, job.name, on_include,
+		source->path };
+	char *text = xcalloc(PIN_FILE_MAX + 1, 1);
+	ssize_t len = read(fd, text, PIN_FILE_MAX + 1);
+
+	if (len == -1)
+		fatal("cannot read %s", source->path);
+	if (len > PIN_FILE_MAX / 2)
+		fatalx("%s is larger than %d KiB", source->path,
+		    PIN_FILE_MAX / 2 / 1024);
+	if (strlen(text) != (size_t)len)
+		fatalx("%s has a NUL byte; save it as UTF-8", source->path);
+	source->edited = sudoers_exclude(text, &edit);
+	if (strcmp(source->edited, text) == 0) {
+		free(source->edited);
+		source->edited = NULL;
+	}
+	free(text);
+	close(fd);
+}
+
+static void
+read_folder(const struct source *source, int fd)
+{
+	const struct dirent *entry;
+	DIR *dir = fdopendir(fd);
+	char path[PATH_MAX];
+
+	if (dir == NULL)
+		fatal("cannot read %s", source->path);
+	while ((entry = readdir(dir)) != NULL) {
+		const char *name = entry->d_name;
+
+		/* sudo passes these over. */
+		if (entry->d_type == DT_DIR || strchr(name, '.') != NULL ||
+		    name[strlen(name) - 1] == '~')
+			continue;
+		read_source(path_format(path, "%s/%s", source->path, name),
+		    false);
+	}
+	closedir(dir);
+}
+
+/* One that is missing is kept too, so that its coming is noticed. */
+static void
+read_source(const char *path, bool is_folder)
+{
+	struct source *source = &sources[nsources];
+	int fd;
+
+	for (size_t i = 0; i < nsources; i++) {
+		if (strcmp(sources[i].path, path) == 0)
+			return;
+	}
+	if (nsources++ == FILES_MAX)
+		fatalx("sudo's policy has more than %d files", FILES_MAX);
+	path_format(source->path, "%s", path);
+	source->is_folder = is_folder;
+	fd = open_source(path, is_folder);
+	trust_path(path);
+	if (fd != -1 && is_folder)
+		read_folder(source, fd);
+	else if (fd != -1)
+		read_file(source, fd);
+}
+
+/* Only if all say so: visudo-rs refuses lines that sudo-rs just passes over. */
+static bool
+is_refused(const char *root)
+{
+	/* With -f it lets pass a file's mode, as sudo does. */
+	const char *const args[] = { "-c", "-f", root, NULL };
+	bool refused = false;
+
+	for (size_t i = 0; i < nitems(visudos); i++) {
+		if (visudos[i].name == NULL)
+			continue;
+		if (program_run(&visudos[i], false, args, output) == 0)
+			return false;
+		refused = true;
+	}
+	return refused;
+}
+
+static void
+check_syntax(void)
+{
+	for (size_t i = 0; i < nitems(roots); i++) {
+		if (access(roots[i], F_OK) == 0 && is_refused(roots[i]))
+			fatalx("visudo refuses sudo's policy: %s", output);
+	}
+}
+
+static void
+sudo_check(void)
+{
+	for (size_t i = 0; i < nitems(roots); i++)
+		read_source(roots[i], false);
+	for (size_t i = 0; i < nitems(names); i++) {
+		program_open(&sudos[i], names[i][0]);
+		program_open(&visudos[i], names[i][1]);
+	}
+	if (job.keeps_sudo)
+		return;
+	for (size_t i = 0; !job.has_account && i < nitems(sudos); i++) {
+		if (sudos[i].name != NULL)
+			fatalx("%s has no account, so sudo cannot list its "
+			       "grants; name the runner's with --user",
+			    job.name);
+	}
+	if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 0)
+		fatalx("cannot try sudo under no_new_privs; start Picket "
+		       "without NoNewPrivileges");
+	check_syntax();
+}
+
+static void
+sudo_apply(void)
+{
+	for (const struct source *s = sources; s < &sources[nsources]; s++) {
+		if (!job.keeps_sudo && s->edited != NULL)
+			change_cover(s->path, 0440, s->edited, DRIFT_SUDO);
+		baseline_pin(DRIFT_SUDO,
+		    s->is_folder ? PIN_NAMES : PIN_CONTENTS, s->path);
+	}
+	baseline_pin(DRIFT_SUDO, PIN_CONTENTS, "/etc/sudo.conf");
+}
+
+/*
+ * The try uses any cached password. Its failure alone could mean that sudo
+ * wants one, so sudo must also say that there is no grant.
+ */
+static void
+verify_tool(const struct program *sudo)
+{
+	const char *const list[] = { "-n", "-l", "-U", job.name, NULL };
+	const char *const try[] = { "-n", "true", NULL };
+
+	program_run(sudo, false, list, output);
+	if (strstr(output, " may run the following ") != NULL ||
+	    strstr(output, " not allowed to ") == NULL)
+		fatalx("cannot take every grant from %s; remove them, or use "
+		       "--sudo-policy unsafe_preserve. %s says: %s",
+		    job.name, sudo->name, output);
+	if (program_run(sudo, true, try, output) == 0)
+		fatalx("%s can still run %s", job.name, sudo->path);
+}
+
+static void
+sudo_verify(void)
+{
+	if (job.keeps_sudo)
+		return;
+	check_syntax();
+	for (size_t i = 0; i < nitems(sudos); i++) {
+		if (sudos[i].name != NULL)
+			verify_tool(&sudos[i]);
+	}
+}
+
+const struct step step_sudo = {
+	.name = "sudo",
+	.check = sudo_check,
+	.apply = sudo_apply,
+	.verify = sudo_verify,
+};

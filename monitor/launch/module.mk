@@ -1,1 +1,0 @@
-$(call helper,launch,$(wildcard monitor/launch/*.c monitor/launch/*/*.c))

@@ -1,0 +1,60 @@
+/*
+ * What a .fence policy adds to picket exec. askd puts questions to the user,
+ * and tells the answers to each role that must know, the asker last:
+ *
+ *	dnsd --HOST_ASKED--> askd --HOST_SETTLED--> resolver, dnsd
+ *	warden --ACT_ASKED--> askd --ACT_SETTLED--> warden
+ *	warden --DENIAL--> auditd
+ */
+#ifndef PROTO_ASK_H
+#define PROTO_ASK_H
+
+#include "common/name.h"
+#include "proto/msg.h"
+
+enum {
+	/* From the monitor to askd, each with a descriptor. */
+	MSG_TERMINAL = 0x800,
+	MSG_FREEZER, /* the command's cgroup.freeze */
+
+	MSG_ASK_HOST,	      /* struct name */
+	MSG_ASK_HOST_REPLY,   /* msg_ask_host_reply */
+	MSG_ASK_ACCESS,	      /* msg_ask_access */
+	MSG_ASK_ACCESS_REPLY, /* msg_ask_access_reply */
+	MSG_DENIAL,	      /* msg_denial */
+};
+
+/* Queries that may wait for the user at once. */
+#define ASKED_MAX 256
+
+struct msg_ask_host_reply {
+	struct name name;
+	uint8_t approved;
+};
+MSG_SIZE(msg_ask_host_reply, 257);
+
+struct msg_ask_access {
+	uint32_t line;
+	char text[6140]; /* what the job would do, for the question */
+};
+MSG_SIZE(msg_ask_access, 6144);
+
+struct msg_ask_access_reply {
+	uint8_t approved;
+};
+MSG_SIZE(msg_ask_access_reply, 1);
+
+struct denial {
+	uint32_t line; /* zero if no rule matched */
+	uint8_t list;
+	uint8_t asked;
+	char target[506]; /* a longer one ends in "..." */
+};
+
+struct msg_denial {
+	struct denial denial;
+	uint32_t lost; /* others since the last message, for a full channel */
+};
+MSG_SIZE(msg_denial, 516);
+
+#endif

@@ -1,0 +1,194 @@
+/*
+ * skopeo fetches an image and tar unpacks each layer, both as the user. Each
+ * layer gets an empty folder, so none can write through a link that an earlier
+ * one left; we then move it onto the others.
+ */
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <paths.h>
+#include <pwd.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "sandbox/client/sandbox.h"
+#include "sandbox/client/tree.h"
+
+#define WHITEOUT ".wh."
+#define OPAQUE	 ".wh..wh..opq"
+#define DIGEST	 "sha256:"
+
+/* Those that need no daemon. */
+static const char *const transports[] = { "docker://",
+	"oci:", "oci-archive:", "docker-archive:", "dir:" };
+
+/* Its output joins our messages, since standard output is the command's. */
+static bool
+run(const char *const *args, char **env)
+{
+	posix_spawn_file_actions_t actions;
+	pid_t pid;
+	int how;
+
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, _PATH_DEVNULL,
+	    O_RDONLY, 0);
+	posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
+	    STDOUT_FILENO);
+	errno = posix_spawnp(&pid, args[0], &actions, NULL, (char **)args, env);
+	if (errno != 0)
+		fatal("an image needs %s", args[0]);
+	posix_spawn_file_actions_destroy(&actions);
+	return waitpid(pid, &how, 0) == pid && how == 0;
+}
+
+/* sudo has left root's home in ours. */
+static char **
+skopeo_environment(const char *folder)
+{
+	static const char *const names[] = { "DOCKER_CONFIG", "HTTPS_PROXY",
+		"NO_PROXY", "PATH", "REGISTRY_AUTH_FILE", "SSL_CERT_FILE",
+		"XDG_RUNTIME_DIR", "https_proxy", "no_proxy" };
+	const struct passwd *pw = getpwuid(getuid());
+	struct words env = { 0 };
+
+	words_add(&env, "HOME=%s", pw != NULL ? pw->pw_dir : folder);
+	if (environment_get("XDG_RUNTIME_DIR") == NULL)
+		words_add(&env, "XDG_RUNTIME_DIR=%s", folder);
+	for (size_t i = 0; i < nitems(names); i++) {
+		if (environment_get(names[i]) != NULL)
+			words_add(&env, "%s=%s", names[i],
+			    environment_get(names[i]));
+	}
+	return env.list;
+}
+
+/* NULL for a folder that is a root already. */
+static const char *
+transport_for(const char *name)
+{
+	char path[PATH_MAX];
+	struct stat st;
+
+	for (size_t i = 0; i < nitems(transports); i++) {
+		if (strncmp(name, transports[i], strlen(transports[i])) == 0)
+			return "";
+	}
+	if (stat(name, &st) == -1) {
+		if (name[0] == '/' || name[0] == '.' || name[0] == '\0')
+			fatal("cannot use \"%s\" as the root", name);
+		return "docker://";
+	}
+	if (!S_ISDIR(st.st_mode))
+		return "oci-archive:";
+	snprintf(path, sizeof(path), "%s/oci-layout", name);
+	return access(path, F_OK) == 0 ? "oci:" : NULL;
+}
+
+static void
+apply_whiteouts(DIR *layer, DIR *root)
+{
+	const char *name;
+
+	if (unlinkat(dirfd(layer), OPAQUE, 0) == 0) {
+		while ((name = tree_next(root)) != NULL)
+			tree_remove(dirfd(root), name);
+	}
+	while ((name = tree_next(layer)) != NULL) {
+		const char *gone = &name[strlen(WHITEOUT)];
+
+		if (strncmp(name, WHITEOUT, strlen(WHITEOUT)) != 0)
+			continue;
+		if (strcmp(gone, ".") != 0 && strcmp(gone, "..") != 0)
+			tree_remove(dirfd(root), gone);
+		tree_remove(dirfd(layer), name);
+	}
+	rewinddir(layer);
+}
+
+/* Moves one entry of a layer onto the root's. */
+static void
+merge(int from, const char *name, int onto, const char *as)
+{
+	DIR *layer = tree_open(from, name), *root = NULL;
+	struct stat st;
+
+	if (layer == NULL || (root = tree_open(onto, as)) == NULL) {
+		if (!tree_remove(onto, as) ||
+		    (layer == NULL ? renameat(from, name, onto, as) :
+				     mkdirat(onto, as, 0700)) == -1)
+			fatal("cannot unpack the image's %s", name);
+	}
+	if (layer == NULL)
+		return;
+	if ((root == NULL && (root = tree_open(onto, as)) == NULL) ||
+	    fstat(dirfd(layer), &st) == -1 ||
+	    fchmod(dirfd(root), st.st_mode) == -1)
+		fatal("cannot unpack the image's %s", name);
+	apply_whiteouts(layer, root);
+	for (const char *inner; (inner = tree_next(layer)) != NULL;)
+		merge(dirfd(layer), inner, dirfd(root), inner);
+	closedir(layer);
+	closedir(root);
+}
+
+static void
+unpack(const char *folder, const char *digest, const char *root)
+{
+	char blob[PATH_MAX], layer[PATH_MAX];
+	const char *hex;
+
+	if (digest == NULL || strncmp(digest, DIGEST, strlen(DIGEST)) != 0 ||
+	    strchr(hex = &digest[strlen(DIGEST)], '/') != NULL)
+		fatalx("the image has a layer without a SHA-256 digest");
+	snprintf(blob, sizeof(blob), "%s/blobs/%s", folder, hex);
+	snprintf(layer, sizeof(layer), "%s/layer", folder);
+	if (!tree_remove(AT_FDCWD, layer) || mkdir(layer, 0755) == -1 ||
+	    !run((const char *[]){ "tar", "--extract", "--preserve-permissions",
+		     "--delay-directory-restore", "--anchored",
+		     "--exclude=dev/*", "--exclude=./dev/*", "--file", blob,
+		     "--directory", layer, NULL },
+		(char *[]){ (char *)"PATH=" STANDARD_PATH, NULL }))
+		fatalx("cannot unpack the image's layer %s", hex);
+	merge(AT_FDCWD, layer, AT_FDCWD, root);
+}
+
+void
+image_fetch(const char *name, const char *folder)
+{
+	const char *transport = transport_for(name);
+	struct words w = { 0 };
+	char real[PATH_MAX];
+	json_t *manifest, *layer;
+	size_t i;
+
+	words_add(&w, "%s%s", transport != NULL ? transport : "", name);
+	words_add(&w, "dir:%s/blobs", folder);
+	words_add(&w, "%s/blobs/manifest.json", folder);
+	words_add(&w, "%s/root", folder);
+	if (transport != NULL) {
+		if (mkdir(folder, 0700) == -1 ||
+		    !run((const char *[]){ "skopeo", "--tmpdir", folder, "copy",
+			     "--quiet", "--", w.list[0], w.list[1], NULL },
+			skopeo_environment(folder)))
+			fatalx(
+			    "cannot fetch the image %s; the job's policy must "
+			    "allow its registry",
+			    name);
+		manifest = json_load_file(w.list[2], 0, NULL);
+		json_array_foreach(json_object_get(manifest, "layers"), i,
+		    layer)
+			unpack(folder,
+			    json_string_value(json_object_get(layer, "digest")),
+			    w.list[3]);
+		json_decref(manifest);
+	}
+	if (realpath(w.list[transport != NULL ? 3 : 0], real) == NULL ||
+	    snprintf(sandbox.view.root, sizeof(sandbox.view.root), "%s",
+		real) >= (int)sizeof(sandbox.view.root))
+		fatal("the image %s has no root", name);
+}
