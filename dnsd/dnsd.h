@@ -98,7 +98,6 @@ void witness_refuse(const struct request *, enum verdict, int rcode,
 /* These delay nothing: for audit mode, and for an allowed query. */
 void witness_would_refuse(const struct request *, enum verdict, uint64_t now);
 void witness_waiting(const struct request *, uint64_t now);
-bool witness_on_release(const struct message *);
 
 /* tally.c */
 void tally_init(void);

@@ -3,6 +3,7 @@
  * to the network, and cannot ask fwd for anything.
  */
 #include "common/confine.h"
+#include "common/hold.h"
 #include "dnsd/dnsd.h"
 #include "proto/storage.h"
 
@@ -135,7 +136,7 @@ static const struct chan_row from_fwd[] = {
 
 static const struct chan_row from_auditd[] = {
 	{ MSG_RELEASE, sizeof(struct msg_release), PHASE_RUN, 0,
-	    witness_on_release },
+	    hold_on_release },
 	{ 0 },
 };
 

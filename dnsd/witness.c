@@ -3,25 +3,20 @@
  * shown to auditd, and only a refusal waits for the outcome.
  */
 #include <arpa/nameser.h>
-#include <bsd/sys/queue.h>
-#include <event2/event.h>
 #include <stdlib.h>
 
+#include "common/hold.h"
 #include "dnsd/dnsd.h"
 
 #define MEMORY_SLOTS 1024
 /* A look-up that ends sooner is not made to share the processor. */
 #define SLOW_MS 2
 
-struct held {
-	TAILQ_ENTRY(held) entry;
-	struct event *timer;
+struct refusal {
 	struct request request;
-	uint64_t id;
 	int rcode;
 };
 
-static TAILQ_HEAD(, held) all_held = TAILQ_HEAD_INITIALIZER(all_held);
 static struct msg_query_seen waiting[16];
 static size_t nwaiting;
 
@@ -76,51 +71,32 @@ show(struct msg_query_seen msg)
 }
 
 static void
-on_hold_over(int fd, short what, void *arg)
+on_hold_over(void *arg)
 {
-	struct held *h = arg;
+	struct refusal *refusal = arg;
 
-	request_refuse(&h->request, h->rcode);
-	request_release(&h->request);
-	TAILQ_REMOVE(&all_held, h, entry);
-	event_free(h->timer);
-	free(h);
+	request_refuse(&refusal->request, refusal->rcode);
+	request_release(&refusal->request);
+	free(refusal);
 }
 
 void
 witness_refuse(const struct request *r, enum verdict verdict, int rcode,
     uint64_t now)
 {
-	static uint64_t last_id;
-	struct held *h;
+	struct refusal *refusal;
+	uint64_t hold;
 
-	if (!is_first(r, false, now) || !show(seen(r, verdict, ++last_id))) {
+	if (!is_first(r, false, now)) {
 		request_refuse(r, rcode);
 		return;
 	}
-	h = xcalloc(1, sizeof(*h));
-	*h = (struct held){ .timer = role_timer(on_hold_over, h),
-		.request = *r,
-		.id = last_id,
-		.rcode = rcode };
+	refusal = xcalloc(1, sizeof(*refusal));
+	*refusal = (struct refusal){ *r, rcode };
 	request_hold(r);
-	TAILQ_INSERT_TAIL(&all_held, h, entry);
-	role_timer_set(h->timer, HOLD_MS);
-}
-
-bool
-witness_on_release(const struct message *m)
-{
-	const struct msg_release *msg = m->body;
-	struct held *h;
-
-	TAILQ_FOREACH(h, &all_held, entry) {
-		if (h->id == msg->hold) {
-			on_hold_over(-1, 0, h);
-			break;
-		}
-	}
-	return true;
+	hold = hold_begin(on_hold_over, refusal);
+	if (!show(seen(r, verdict, hold)))
+		hold_release(hold);
 }
 
 void
