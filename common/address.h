@@ -1,4 +1,4 @@
-/* An IPv4 or IPv6 address, in a form that messages can carry. */
+/* An IPv4 or IPv6 address, in a fixed-size form that messages can carry. */
 #ifndef COMMON_ADDRESS_H
 #define COMMON_ADDRESS_H
 
@@ -28,25 +28,29 @@ size_t address_len(int family);
 struct address address_from_bytes(int family, const void *);
 struct address address_loopback(int family);
 bool address_from_text(struct address *, const char *);
-/* Returns `text`. */
+/* Writes the address as inet_ntop(3) does, and returns `text`. */
 const char *address_to_text(const struct address *,
     char text[INET6_ADDRSTRLEN]);
 struct address address_from_socket(const union sockaddress *, uint16_t *port);
 socklen_t address_to_socket(const struct address *, uint16_t port,
     union sockaddress *);
 
-/* For addresses that arrive in a message. */
+/* Checks the family and the zero padding of an address from a message. */
 bool address_valid(const struct address *);
 int address_compare(const struct address *, const struct address *);
-/* The address with all bits past the prefix cleared. */
+/* Returns the address with all bits past the prefix cleared. */
 struct address address_masked(const struct address *, unsigned prefix);
 bool address_within(const struct address *, const struct address *network,
     unsigned prefix);
-/* ::ffff:a.b.c.d as a.b.c.d, which is what goes on the wire. */
+/* Turns ::ffff:a.b.c.d into a.b.c.d, which is what the kernel sends. */
 struct address address_unmapped(const struct address *);
 
 bool address_is_loopback(const struct address *);
-/* False for what no DNS answer may open: link-local, metadata and the like. */
+/*
+ * Says whether a DNS answer may open the address in the firewall. It may not if
+ * the address is in `never_granted`, also in mapped or NAT64 form: a listed
+ * name could otherwise point the job at a metadata service.
+ */
 bool address_is_grantable(const struct address *);
 extern const struct network never_granted[];
 extern const size_t nnever_granted;

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "proto/event.h"
-#include "proto/firewall.h"
 #include "common/canary.h"
 #include "common/role.h"
+#include "proto/event.h"
+#include "proto/firewall.h"
 
 void
 canary_check(const struct address *stub)
@@ -17,7 +17,7 @@ canary_check(const struct address *stub)
 	if (sendto(fd, "", 0, 0, &canary.sa, len) != -1 || errno != EPERM) {
 		finding_send(self.monitor, true, CONTROL_NETWORK,
 		    "network_unverified",
-		    "the firewall does not hold the command's cgroup; Picket "
+		    "the firewall does not apply to the command's cgroup; Picket "
 		    "needs the root of its own cgroup namespace at "
 		    "/sys/fs/cgroup, and the loopback interface up");
 		exit(EXIT_PICKET);

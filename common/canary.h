@@ -4,8 +4,10 @@
 #include "common/address.h"
 
 /*
- * The table reads back right; this shows that it also knows the launcher's
- * sockets, and exits if it does not.
+ * Proves that the firewall applies to the calling process, by sending a UDP
+ * packet that only Picket's table drops. Reading the table back cannot show
+ * that its cgroup match sees our sockets. If the packet is not dropped, this
+ * reports a critical finding and exits.
  */
 void canary_check(const struct address *stub);
 

@@ -17,7 +17,7 @@
 #include "common/log.h"
 
 static const struct permit event_loop_permits[] = {
-	/* The loop and its channels; only some of these exist on arm64. */
+	/* libevent and the channels. arm64 has only some of these calls. */
 	PERMIT(epoll_wait),
 	PERMIT(epoll_pwait),
 	PERMIT(epoll_pwait2),
@@ -27,28 +27,31 @@ static const struct permit event_loop_permits[] = {
 	PERMIT(recvmsg),
 	PERMIT(sendmsg),
 	PERMIT(close),
-	/* The allocator, which never needs to map code. */
+	/* malloc(3), which never needs executable memory. */
 	PERMIT(brk),
 	PERMIT_IF(mmap, { 2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0 }),
 	PERMIT(mremap),
 	PERMIT(munmap),
 	PERMIT(madvise),
-	/* Clocks, where the vDSO does not serve them. */
+	/* The clocks, on machines where the vDSO does not provide them. */
 	PERMIT(clock_gettime),
 	PERMIT(gettimeofday),
-	/* The seeds of hash tables and of query ids. */
+	/* Random numbers, for hash tables and query ids. */
 	PERMIT(getrandom),
 	PERMIT(rt_sigprocmask), /* glibc 2.41 blocks signals around it */
 	PERMIT(getpid),		/* arc4random(3) watches for a fork */
 	PERMIT(futex),		/* and takes a lock */
-	/* qsort(3) asks for the size of memory, and does without. */
+	/* qsort(3) asks for the size of memory, and works without an answer. */
 	PERMIT_FAIL(sysinfo, ENOSYS),
-	/* Going on after a stop, and leaving. */
+	/* Resuming a call after SIGSTOP, and exiting. */
 	PERMIT(restart_syscall),
 	PERMIT(exit_group),
 };
 
-/* On arm64, glibc 2.43 asks /sys about huge pages until it has an answer. */
+/*
+ * On arm64, malloc(3) in glibc 2.43 opens a file in /sys to learn about huge
+ * pages, so a read-only open fails with ENOENT instead of killing the role.
+ */
 static const struct permit malloc_permit = { SCMP_SYS(openat), ENOENT, 1,
 	{ { 2, SCMP_CMP_EQ, O_RDONLY, 0 } } };
 
@@ -64,7 +67,7 @@ drop_bounding_set(uint64_t keep)
 static void
 set_capabilities(uint64_t keep)
 {
-	cap_t wanted = cap_init(), held;
+	cap_t wanted = cap_init(), current;
 
 	for (cap_value_t cap = 0; cap < cap_max_bits(); cap++) {
 		if (!(keep & CAP_BIT(cap)))
@@ -74,15 +77,15 @@ set_capabilities(uint64_t keep)
 	}
 	if (cap_set_proc(wanted) == -1)
 		fatal("cannot set capabilities");
-	held = cap_get_proc();
-	if (cap_compare(wanted, held) != 0)
+	current = cap_get_proc();
+	if (cap_compare(wanted, current) != 0)
 		fatalx("capabilities were not dropped");
 	cap_free(wanted);
-	cap_free(held);
+	cap_free(current);
 }
 
 static bool
-is_now(const struct identity *id)
+has_identity(const struct identity *id)
 {
 	uid_t uids[3];
 	gid_t gids[3];
@@ -120,12 +123,12 @@ drop_privileges(const struct identity *id)
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == -1 ||
 	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
 		fatal("prctl");
-	if (!is_now(id))
+	if (!has_identity(id))
 		fatalx("privileges were not dropped");
 }
 
 static void
-limit(int resource, rlim_t value)
+set_rlimit(int resource, rlim_t value)
 {
 	struct rlimit rl;
 
@@ -136,7 +139,10 @@ limit(int resource, rlim_t value)
 		fatal("setrlimit");
 }
 
-/* It changes how soon we run, and not how much. */
+/*
+ * Asks the scheduler for a short time slice. The role then runs sooner after it
+ * wakes, but gets no larger share of the CPU. Failure is harmless.
+ */
 static void
 shorten_slice(unsigned us)
 {
@@ -188,14 +194,16 @@ confine(const struct confinement *c)
 	if (chdir("/") == -1)
 		fatal("chdir");
 	signal(SIGPIPE, SIG_IGN);
-	limit(RLIMIT_CORE, 0);
-	limit(RLIMIT_NOFILE, c->max_files);
-	limit(RLIMIT_DATA, c->max_memory);
+	set_rlimit(RLIMIT_CORE, 0);
+	set_rlimit(RLIMIT_NOFILE, c->max_files);
+	set_rlimit(RLIMIT_DATA, c->max_memory);
 	shorten_slice(c->slice_us);
 	drop_privileges(&id);
-	limit(RLIMIT_NPROC, 0);
+	set_rlimit(RLIMIT_NPROC, 0);
 
-	/* libseccomp checks the architecture first; another one kills too. */
+	/*
+	 * The filter checks the architecture first, and kills on a foreign one.
+	 */
 	if ((filter = seccomp_init(SCMP_ACT_KILL_PROCESS)) == NULL ||
 	    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
 		SCMP_ACT_KILL_PROCESS) != 0)

@@ -1,4 +1,4 @@
-/* Giving up privilege. Any failure here is fatal. */
+/* Dropping privileges, and seccomp allow-lists. Any failure here is fatal. */
 #ifndef COMMON_CONFINE_H
 #define COMMON_CONFINE_H
 
@@ -13,23 +13,26 @@
 struct identity {
 	uid_t uid;
 	gid_t gid;
-	uid_t
-	    file_uid; /* if not 0, for opening files; needs a capability kept */
+	/* If not 0, the uid for setfsuid(2). A capability must then be kept. */
+	uid_t file_uid;
 	const gid_t *groups;
 	size_t ngroups;
 	uint64_t capabilities; /* to keep, as CAP_BIT()s */
-	/* Without it, a program with file capabilities would not even start. */
+	/*
+	 * execve(2) fails on a program with file capabilities that the bounding
+	 * set lacks, so a job's command keeps the set.
+	 */
 	bool keep_bounding_set;
 };
 
-/* Takes this identity for good, sets no_new_privs, and reads it all back. */
+/* Takes the identity permanently, sets no_new_privs, and reads both back. */
 void drop_privileges(const struct identity *);
 
-/* A system call that a role may make. */
+/* One entry of a role's seccomp allow-list. */
 struct permit {
 	int syscall;	/* SCMP_SYS(name) */
 	int error;	/* if set, the call only fails with this errno */
-	unsigned nargs; /* all of these comparisons must hold */
+	unsigned nargs; /* all of these comparisons must be true */
 	struct scmp_arg_cmp args[2];
 };
 
@@ -43,24 +46,33 @@ void confine_add_permits(scmp_filter_ctx, const struct permit *, size_t);
 /* Loads the filter and frees it. */
 void confine_load(scmp_filter_ctx);
 
-/* For a role that the job waits for. It is the least that the kernel takes. */
+/*
+ * The shortest time slice that the kernel accepts, for a role whose replies the
+ * job waits for.
+ */
 #define SLICE_URGENT_US 100
 
 struct confinement {
-	uid_t uid; /* and the gid */
+	uid_t uid; /* also the gid */
 	uid_t file_uid;
 	int jail; /* the directory to chroot to, or -1 */
 	uint64_t capabilities;
 	unsigned max_files;
 	size_t max_memory;
-	/* Since Linux 6.12, the shorter slice runs first. 0 leaves it alone. */
+	/*
+	 * The time slice to ask for, or 0 for the default. Since Linux 6.12, a
+	 * process with a shorter slice runs sooner after it wakes.
+	 */
 	unsigned slice_us;
-	/* Beyond those of an event loop with channels. Any other call kills. */
+	/*
+	 * The system calls to allow besides those of an event loop with
+	 * channels. Any other call kills the process.
+	 */
 	const struct permit *permits;
 	size_t npermits;
 };
 
-/* Chroot, rlimits, identity and seccomp, in that order. */
+/* Applies the chroot, the rlimits, the identity and seccomp, in that order. */
 void confine(const struct confinement *);
 
 #endif

@@ -16,12 +16,13 @@ struct cursor {
 struct cursor cursor_over(const void *, size_t);
 size_t cursor_left(const struct cursor *);
 
-/* Each returns false, and stays where it was, if the bytes are not there. */
+/* Each returns false, and does not advance, if too few bytes are left. */
 bool cursor_u8(struct cursor *, uint8_t *);
 bool cursor_u16(struct cursor *, uint16_t *);
 bool cursor_u32(struct cursor *, uint32_t *);
 bool cursor_copy(struct cursor *, void *, size_t);
 bool cursor_skip(struct cursor *, size_t);
+/* Takes that many bytes as a cursor of their own, for a nested structure. */
 bool cursor_sub(struct cursor *, size_t, struct cursor *sub);
 
 /* A write that does not fit sets `full` and stops all later ones. */

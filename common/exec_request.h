@@ -1,12 +1,12 @@
 /*
- * An order to start a command inside the sandbox. The picket command writes
- * the first, and the sandbox's sudo the others. picket-init links this too, so
- * it calls only libc.
+ * An exec request describes a command to start inside the sandbox. The picket
+ * command writes the first one, and the sandbox's sudo writes the others.
+ * picket-init links this file, so it calls only libc.
  */
 #ifndef COMMON_EXEC_REQUEST_H
 #define COMMON_EXEC_REQUEST_H
 
-#include "common/util.h"
+#include "common/stream.h"
 
 /* Picket's own files, as the sandbox sees them. */
 #define SANDBOX_DIR	    "/.picket"
@@ -15,7 +15,7 @@
 #define STANDARD_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-/* What picket-init is given, as the descriptors from INIT_FD_FIRST on. */
+/* picket-init starts with these descriptors, numbered from INIT_FD_FIRST. */
 enum init_fd {
 	INIT_FD_STDIN,
 	INIT_FD_STDOUT,
@@ -38,7 +38,7 @@ struct exec_request {
 		uint32_t uid;
 		uint32_t gid;
 		uint32_t umask;
-		uint16_t rows; /* with `columns`, not zero for a terminal */
+		uint16_t rows; /* of the terminal, or 0 if there is none */
 		uint16_t columns;
 		uint32_t has_one_output; /* standard error is standard output */
 	} head;
@@ -47,13 +47,9 @@ struct exec_request {
 	char **env;
 };
 
-/* Returns a memfd, or -1. */
+/* Writes the request to a new memfd, and returns that or -1. */
 int exec_request_store(const struct exec_request *);
-/* What it fills in is never freed. */
+/* Reads a request from the memfd. Its strings are never freed. */
 bool exec_request_load(struct exec_request *, int fd);
-
-/* Both wait, even for a descriptor that does not block. */
-bool stream_write(int fd, const void *, size_t);
-bool stream_copy(int from, int to);
 
 #endif

@@ -1,3 +1,4 @@
+/* The versions of Landlock's ABI that Picket depends on. */
 #ifndef COMMON_LANDLOCK_H
 #define COMMON_LANDLOCK_H
 
@@ -6,7 +7,7 @@ enum {
 	ABI_SCOPES = 6, /* Linux 6.12 */
 };
 
-/* The kernel's version of Landlock, or -1 if it has none or has it off. */
+/* Returns the kernel's ABI version, or -1 if Landlock is missing or off. */
 int landlock_abi(void);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * The one path for Picket's own messages. By default a line goes to stderr,
- * behind "picket: " and escaped; a role sends its lines to the monitor.
+ * Logging. By default a line is escaped and written to stderr, after "picket:
+ * ". A role sets a sink that sends its lines to the monitor instead.
  */
 #ifndef COMMON_LOG_H
 #define COMMON_LOG_H
@@ -9,7 +9,7 @@
 
 #define LOG_LINE_MAX 1024
 
-/* Where lines go (NULL: stderr), and the status that fatal() exits with. */
+/* Sets the sink (NULL for stderr), and the status that fatal() exits with. */
 void log_init(void (*sink)(const char *line), int fatal_status);
 
 /* As in err(3): the forms without an x add the text of errno. */
@@ -22,9 +22,9 @@ void log_line(bool with_errno, const char *, ...) PRINTF_LIKE(2, 3);
 _Noreturn void log_exit(void);
 
 /*
- * Copies text so that it means nothing to a terminal or to a runner: bytes
- * outside printable ASCII become \xNN, and so does the bracket of "##[".
- * Four times the length of the text, plus one, is always enough room.
+ * Copies text in a form that neither a terminal nor GitHub's runner takes for a
+ * command: bytes outside printable ASCII become \xNN, and so does the bracket
+ * of "##[". Four times the length of the text, plus one, is always enough room.
  */
 void log_escape(char *out, size_t size, const char *text);
 

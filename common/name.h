@@ -18,7 +18,10 @@ struct name {
 
 /* Reads an uncompressed name. */
 bool name_read(struct cursor *, struct name *);
-/* Splits text at its dots; a final one is optional. Any other byte passes. */
+/*
+ * Splits text into labels at its dots. A final dot is optional, and a label may
+ * contain any other byte.
+ */
 bool name_from_text(struct name *, const char *);
 /*
  * Writes the name without a final dot, and returns `text`. A byte other than
@@ -26,19 +29,19 @@ bool name_from_text(struct name *, const char *);
  */
 const char *name_to_text(const struct name *, char text[NAME_TEXT_MAX]);
 
-/* For names that arrive in a message: is this one in the form above? */
+/* Checks that a name from a message has exactly the form described above. */
 bool name_valid(const struct name *);
-/* Does it hold only letters, digits, '-' and '_'? */
+/* Says whether the labels contain only letters, digits, '-' and '_'. */
 bool name_is_plain(const struct name *);
 int name_compare(const struct name *, const struct name *);
 unsigned name_labels(const struct name *);
 
-/* The name without its first `count` labels. */
+/* Copies the name without its first `count` labels. */
 void name_tail(const struct name *, unsigned count, struct name *tail);
-/* If the name lies below `suffix`, gives the labels before that. */
+/* If the name is a subdomain of `suffix`, copies the labels before that. */
 bool name_head(const struct name *, const struct name *suffix,
     struct name *head);
-/* The reverse. False if the name would be too long. */
+/* Appends `suffix` to `head`. Returns false if the result would be too long. */
 bool name_join(const struct name *head, const struct name *suffix,
     struct name *);
 

@@ -3,7 +3,10 @@
 
 #include "common/policy/plan.h"
 
-/* The machine's resolv.conf, with dnsd as its server. The caller frees it. */
+/*
+ * Returns the text of the job's resolv.conf: the machine's search list and
+ * options, with dnsd's stub address as the only server. The caller frees it.
+ */
 char *resolv_conf_text(const struct plan_dns *, const struct address *stub);
 
 #endif

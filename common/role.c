@@ -30,7 +30,10 @@ monitor_down(void *arg, const char *fault)
 void
 role_init(const struct chan_row *from_monitor, struct peer *peers)
 {
-	/* Memory that is given back after each burst faults in at the next. */
+	/*
+	 * Keep up to 4 MiB of freed memory. Returned to the kernel, it would be
+	 * faulted in again by each burst of queries.
+	 */
 	mallopt(M_TRIM_THRESHOLD, 4 << 20);
 	if ((self.base = event_base_new()) == NULL)
 		fatalx("cannot make an event loop");
@@ -48,11 +51,11 @@ role_state(size_t size)
 	void *state;
 
 	if (ftruncate(FD_STATE, size) == -1)
-		fatal("cannot size the ledger");
+		fatal("cannot size the persistent state");
 	state = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, FD_STATE,
 	    0);
 	if (state == MAP_FAILED)
-		fatal("cannot map the ledger");
+		fatal("cannot map the persistent state");
 	close(FD_STATE);
 	return state;
 }
@@ -79,7 +82,9 @@ role_take_peer(const struct message *m)
 	if (msg->role >= ROLES || self.peers[msg->role].table == NULL)
 		return false;
 	peer = &self.peers[msg->role];
-	/* The last words of the role's earlier life still count. */
+	/*
+	 * If the peer has restarted, first handle what it sent before it died.
+	 */
 	if (chan_drain(peer->chan))
 		peer_down(peer, NULL);
 	peer->chan = chan_open(self.base, m->fd, peer->table, peer_down, peer);

@@ -1,11 +1,15 @@
-/* How a child of the monitor starts, and finds its peers. */
+/*
+ * What every role has in common. A role is a child of the monitor with one job.
+ * It runs an event loop, and has a channel to the monitor and one to each role
+ * that it works with, its peers.
+ */
 #ifndef COMMON_ROLE_H
 #define COMMON_ROLE_H
 
 #include "common/policy/plan.h"
 #include "proto/msg.h"
 
-/* How to talk to another role. `chan` is NULL while that role is down. */
+/* A channel to another role. `chan` is NULL while that role is down. */
 struct peer {
 	const struct chan_row *table;
 	void (*up)(void);   /* optional */
@@ -13,11 +17,11 @@ struct peer {
 	struct chan *chan;
 };
 
-/* The table for a peer that only listens. */
+/* The dispatch table for a peer that may send nothing. */
 extern const struct chan_row role_no_messages[];
 extern const char *const role_names[ROLES];
 
-/* A child's surroundings, filled in by role_init(). */
+/* The running role, as role_init() has set it up. */
 extern struct self {
 	struct event_base *base;
 	struct chan *monitor;
@@ -26,16 +30,19 @@ extern struct self {
 } self;
 
 /*
- * Maps the plan, makes the event loop, and opens the channel to the monitor,
- * which takes the log. `peers` is NULL, or has a slot for each role. The child
- * exits when the monitor is gone.
+ * Maps the plan, makes the event loop, opens the channel to the monitor, and
+ * sends the log there. `peers` is NULL, or an array with an element for each
+ * role. The role exits when the monitor's channel closes.
  */
 void role_init(const struct chan_row *from_monitor, struct peer *peers);
-/* Maps the ledger: zeroes at first, as they were left after a restart. */
+/*
+ * Maps the role's persistent state. It is zero at the first start, and keeps
+ * its contents when the monitor restarts the role.
+ */
 void *role_state(size_t);
 /* The handler for MSG_PEER. */
 bool role_take_peer(const struct message *);
-/* Says MSG_READY, and moves the monitor's channel to PHASE_RUN. */
+/* Sends MSG_READY, and moves the monitor's channel to PHASE_RUN. */
 void role_ready(void);
 /* Handlers for a role with nothing more to do at MSG_START or MSG_STOP. */
 bool role_on_start(const struct message *);
@@ -53,7 +60,11 @@ void role_timer_set(struct event *, uint64_t ms);
 /* As role_timer_set(), but leaves a timer that is already set alone. */
 void role_timer_soon(struct event *, uint64_t ms);
 struct event *role_watch(int fd, event_fn *, void *arg);
-/* A peer that has restarted sends its socket again. `kept` starts as -1. */
+/*
+ * Watches the descriptor and stores it in `*kept`, unless that is no longer -1:
+ * a peer that has restarted sends the same socket again, and the copy is
+ * closed.
+ */
 void role_watch_once(int *kept, int fd, event_fn *);
 
 #endif

@@ -1,10 +1,13 @@
-/* The search that bsearch(3) lacks. It is inline, so the comparison can be. */
+/*
+ * A binary search for the lower bound, which bsearch(3) does not give. It is
+ * inline so that the compiler can inline the comparison too.
+ */
 #ifndef COMMON_SORTED_H
 #define COMMON_SORTED_H
 
 #include <stddef.h>
 
-/* The index of the first element that is not below the key, or `count`. */
+/* Returns the index of the first element not less than the key, or `count`. */
 static inline size_t
 sorted_position(const void *key, const void *base, size_t count, size_t size,
     int (*compare)(const void *, const void *))

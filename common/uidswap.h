@@ -1,4 +1,4 @@
-/* How root tries something as another account, for a moment. */
+/* Lets root act as another account for a moment, and then return. */
 #ifndef COMMON_UIDSWAP_H
 #define COMMON_UIDSWAP_H
 
@@ -11,12 +11,12 @@ struct account {
 	gid_t gid;
 };
 
-/* Its groups, the primary one included. The caller frees them. */
+/* Returns the account's groups, with the primary one. The caller frees them. */
 gid_t *account_groups(const struct account *, size_t *count);
 
-/* Takes its effective ids and groups. Any failure is fatal. */
+/* Takes the account's effective ids and groups. Any failure is fatal. */
 void temporarily_use_uid(const struct account *);
-/* Does nothing if none are borrowed. Leaves errno alone. */
+/* Undoes temporarily_use_uid(), if that was called. Preserves errno. */
 void restore_uid(void);
 
 #endif

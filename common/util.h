@@ -1,4 +1,4 @@
-/* Small things that every program uses. */
+/* Allocation, clocks and rate limits, for every program. */
 #ifndef COMMON_UTIL_H
 #define COMMON_UTIL_H
 
@@ -19,7 +19,7 @@ void *xreallocarray(void *, size_t count, size_t size);
 
 /* Milliseconds on the monotonic clock, which all roles share. */
 uint64_t now_ms(void);
-/* Milliseconds since 1970, only for what people read. */
+/* Milliseconds since 1970, for display only: this clock can be stepped. */
 uint64_t wall_ms(void);
 struct timeval ms_to_timeval(uint64_t ms);
 
@@ -28,6 +28,7 @@ struct rate {
 	uint64_t paid_until_us;
 };
 
+/* Takes a token. Returns false if the bucket is empty. */
 bool rate_allows(struct rate *, unsigned per_second, unsigned burst);
 
 #endif

@@ -64,7 +64,7 @@ measure picket-lockdown lockdown
 measure picket-launch 'launch launch/supervisor' \
     canary_check restrict_self supervisor_prepare supervisor_start
 measure picket-sandbox sandbox/launch \
-    canary_check bounds_passed bounds_watch root_build runsc_start
+    canary_check limits_exceeded limits_memory_events rootfs_build runsc_start
 # Under sudo.
 measure picket 'cli cli/preset sandbox/client' \
     check_main check_support_main kill_main logs_main ps_main report_main \

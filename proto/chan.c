@@ -11,10 +11,10 @@
 #include "common/log.h"
 #include "proto/chan.h"
 
-/* More than a peer that works can have outstanding. */
+/* The length of the send queue. A peer that is reading never fills it. */
 #define QUEUE_MAX 4096
-/* Messages handled in a row, before the loop's other work has a turn. */
-#define TURN_MAX 8
+/* How many messages are handled before the loop's other events get a turn. */
+#define BATCH_MAX 8
 
 struct frame {
 	uint64_t type;
@@ -50,7 +50,10 @@ struct chan {
 	struct frame in;
 };
 
-/* False only if the socket is full: a dead peer shows when we read. */
+/*
+ * Sends one message. Returns false only if the socket is full. A dead peer is
+ * no error here, since receive() notices it.
+ */
 static bool
 transmit(struct chan *chan, uint64_t type, const void *body, size_t size,
     int fd)
@@ -175,9 +178,9 @@ chan_flush(struct chan *chan)
 	}
 }
 
-/* Finds the row for the frame, or says what is wrong with it. */
+/* Finds the row for the received frame. Returns NULL, or the peer's fault. */
 static const char *
-vet(struct chan *chan, size_t size, int fd, const struct chan_row **found)
+find_row(struct chan *chan, size_t size, int fd, const struct chan_row **found)
 {
 	const struct chan_row *row = chan->table;
 	uint32_t bit;
@@ -201,13 +204,13 @@ vet(struct chan *chan, size_t size, int fd, const struct chan_row **found)
 	return NULL;
 }
 
-/* Handles one message. False if there was none, or the channel has ended. */
+/* Handles one message. Returns false if none waits or the channel has ended. */
 static bool
 receive(struct chan *chan)
 {
 	struct iovec iov = { &chan->in, sizeof(chan->in) };
 	union rights rights;
-	/* Room for exactly one descriptor, so that a second one shows. */
+	/* With room for one descriptor only, a second one sets MSG_CTRUNC. */
 	struct msghdr msg = { .msg_iov = &iov,
 		.msg_iovlen = 1,
 		.msg_control = &rights,
@@ -216,7 +219,10 @@ receive(struct chan *chan)
 	const struct chan_row *row = NULL;
 	ssize_t n;
 
-	/* A reset says only that the peer left some of our messages unread. */
+	/*
+	 * ECONNRESET means that the peer closed with our messages unread. Its
+	 * own messages may still be waiting, so read again.
+	 */
 	do
 		n = recvmsg(chan->fd, &msg, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
 	while (n == -1 && errno == ECONNRESET);
@@ -234,7 +240,7 @@ receive(struct chan *chan)
 	else if (msg.msg_flags & (MSG_TRUNC | MSG_CTRUNC))
 		chan->fault = "sent an oversized message";
 	else
-		chan->fault = vet(chan, n, m.fd, &row);
+		chan->fault = find_row(chan, n, m.fd, &row);
 
 	if (row == NULL && m.fd != -1)
 		close(m.fd);
@@ -264,7 +270,7 @@ receive_up_to(struct chan *chan, size_t limit)
 static void
 on_readable(int fd, short what, void *arg)
 {
-	receive_up_to(arg, TURN_MAX);
+	receive_up_to(arg, BATCH_MAX);
 }
 
 bool
@@ -324,7 +330,10 @@ chan_pair(int fds[2])
 {
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, fds) == -1)
 		fatal("socketpair");
-	/* Room for a burst of answers. Without it, they only queue here. */
+	/*
+	 * Enlarge the socket buffers for a burst of DNS answers. This needs
+	 * CAP_NET_ADMIN; without it, the burst waits in our own queue.
+	 */
 	for (size_t i = 0; i < 2; i++)
 		setsockopt(fds[i], SOL_SOCKET, SO_SNDBUFFORCE,
 		    &(int){ 512 << 10 }, sizeof(int));

@@ -1,7 +1,8 @@
 /*
  * A channel is one end of a SOCK_SEQPACKET socketpair. A message is a 64-bit
- * type, a body of the one size that the type has, and at most one descriptor.
- * The receiver's table lists all that may arrive.
+ * type, a body whose size is fixed for that type, and at most one descriptor.
+ * The receiver's dispatch table lists every message that may arrive, and any
+ * other ends the channel.
  */
 #ifndef PROTO_CHAN_H
 #define PROTO_CHAN_H
@@ -15,11 +16,11 @@ struct event_base;
 
 struct message {
 	const void *body; /* aligned for any of proto/'s structs */
-	int fd;		  /* the handler's to keep or close; else -1 */
+	int fd;		  /* the handler keeps or closes it; or -1 */
 	void *arg;	  /* as given to chan_open() */
 };
 
-/* A channel starts in PHASE_SETUP, and its owner moves it on. */
+/* A channel starts in PHASE_SETUP, and chan_set_phase() changes that. */
 enum phase {
 	PHASE_SETUP = 1 << 0,
 	PHASE_RUN = 1 << 1,
@@ -32,7 +33,7 @@ enum {
 	CHAN_ONCE = 1 << 1, /* may come only once */
 };
 
-/* A table has at most 32 rows, and ends with a zeroed one. */
+/* A row of a dispatch table. A table has up to 32, and then a zeroed one. */
 struct chan_row {
 	uint32_t type;
 	uint32_t size;
@@ -43,9 +44,9 @@ struct chan_row {
 };
 
 /*
- * Called once, when the channel is of no more use: with a NULL fault if the
- * peer closed it, else with what the peer did wrong. It may call chan_close(),
- * which a handler may not.
+ * Called once, when the channel ends. `fault` is NULL if the peer closed it,
+ * and otherwise says what the peer did wrong. This function may call
+ * chan_close(), which a message's handler may not.
  */
 typedef void chan_down_fn(void *arg, const char *fault);
 
@@ -56,24 +57,25 @@ void chan_close(struct chan *);
 void chan_set_phase(struct chan *, enum phase);
 
 /*
- * Sending never blocks, and sending on a NULL channel does nothing. What the
- * socket does not take is queued; past a limit, that is the peer's fault.
+ * Sending never blocks, and sending on a NULL channel does nothing. A message
+ * that the socket has no room for is queued. If the queue fills up, the channel
+ * ends with a fault.
  */
 void chan_send(struct chan *, uint32_t type, const void *body, size_t);
-/* Takes the descriptor over. */
+/* Also sends a descriptor, and closes it. */
 void chan_send_fd(struct chan *, uint32_t type, const void *body, size_t,
     int fd);
-/* The same, but the descriptor stays ours. */
+/* Also sends a descriptor, and leaves it open. */
 void chan_send_copy(struct chan *, uint32_t type, const void *body, size_t,
     int fd);
-/* Sends only if the socket takes the message now. */
+/* Sends without queueing. Returns false if the socket has no room now. */
 bool chan_offer(struct chan *, uint32_t type, const void *body, size_t);
 
-/* Handles what has arrived, now. False if the channel went down. */
+/* Handles the messages that are waiting. Returns false if the channel ended. */
 bool chan_drain(struct chan *);
-/* The same, after waiting for something to arrive. */
+/* Blocks until a message arrives, and then does the same. */
 bool chan_wait(struct chan *);
-/* Waits until the queue is empty. For a role that is about to exit. */
+/* Blocks until the queue is sent, for a role that is about to exit. */
 void chan_flush(struct chan *);
 
 #endif

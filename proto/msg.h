@@ -1,6 +1,6 @@
 /*
- * What the monitor and every one of its children say to each other. The other
- * headers here hold one conversation each, with its own range of types.
+ * The messages between the monitor and all of its children. Each other header
+ * in this folder defines one exchange, with its own range of types.
  */
 #ifndef PROTO_MSG_H
 #define PROTO_MSG_H
@@ -10,13 +10,16 @@
 #include "common/log.h"
 #include "proto/chan.h"
 
-/* A body has fixed-width fields and no padding that is not spelt out. */
+/*
+ * Asserts the size of a body. A body has only fixed-width fields and explicit
+ * padding, so that no uninitialised byte is sent.
+ */
 #define MSG_SIZE(tag, size)                            \
 	_Static_assert(sizeof(struct tag) == (size) && \
 		(size) <= CHAN_BODY_MAX,               \
 	    #tag " has changed its size")
 
-/* A child starts with these, and with /dev/null as 0, 1 and 2. */
+/* A child starts with these descriptors, and with /dev/null as 0, 1 and 2. */
 enum {
 	FD_PARENT = 3, /* the channel to whoever started it */
 	FD_PLAN,       /* for plan_map() */
@@ -33,20 +36,20 @@ enum role {
 	ROLE_PROBE,
 	ROLE_FLOWD,
 	ROLE_ASKD,
-	ROLE_SUPERVISOR, /* only a peer: picket-launch, as the job's user */
+	ROLE_SUPERVISOR, /* picket-launch's; no process of the monitor's */
 	ROLES,
 };
 
-/* Debian and systemd both leave these ids unused. The gid is the same. */
+/* A role's uid and gid. Debian and systemd both leave these ids unused. */
 #define ROLE_UID(role) (65520 + (role))
 
 enum {
 	/* From the monitor. */
 	MSG_PEER = 0x100, /* msg_peer and a socket; again if it restarts */
 	MSG_START,	  /* the setup is complete */
-	MSG_STOP,	  /* hand in what is left, and exit */
+	MSG_STOP,	  /* send what is pending, and exit */
 	/* To the monitor. */
-	MSG_READY, /* confined, and at work */
+	MSG_READY, /* the child is confined and running */
 	MSG_LOG,   /* msg_log */
 };
 
@@ -67,7 +70,7 @@ struct msg_log {
 };
 MSG_SIZE(msg_log, 1024);
 
-/* Does this field hold a terminated string? */
+/* Says whether a character array contains a terminated string. */
 #define MSG_TEXT_OK(field) (memchr(field, '\0', sizeof(field)) != NULL)
 
 #endif

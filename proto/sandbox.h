@@ -1,16 +1,18 @@
 /*
- * picket sandbox, as the user, asks picket-sandboxd, as root, for a guard. It
- * gets a channel to the launcher, which reads it only once it is the user too.
- * So all that root sees of a request is a plan and a descriptor.
+ * Starting a sandbox. The client (picket sandbox) runs as the user, and asks
+ * picket-sandboxd, which is root, to start a guard. It gets back a channel to
+ * the launcher, and sends the mounts and the command there. The launcher reads
+ * that channel only after it has dropped root, so all that root sees of a
+ * request is a plan and one descriptor.
  */
 #ifndef PROTO_SANDBOX_H
 #define PROTO_SANDBOX_H
 
 #include "proto/launch.h"
 
-/* The name keeps it out of the /run of a command under picket exec. */
+/* picket exec hides /run/picket* from its command, and so this socket too. */
 #define SANDBOX_SOCKET "/run/picket-sandbox.sock"
-/* Holds a folder for each user, named by the uid. */
+/* Has a folder of task records for each user, named by the uid. */
 #define TASKS_DIR "/var/lib/picket"
 
 enum {
@@ -19,14 +21,14 @@ enum {
 	MSG_TASK_FLOW_LOG, /* a regular file, for the flow log */
 	MSG_REQUEST,	   /* a sealed plan */
 	/* From it, besides MSG_LOG. */
-	MSG_HELLO_REPLY,   /* the caller's folder of records is there */
-	MSG_LOG_PIPE,	   /* a pipe with what the guard and runsc say */
-	MSG_LAUNCHER,	   /* the channel */
-	MSG_SANDBOX_ENDED, /* msg_guard_ended, and the monitor's ledger */
+	MSG_HELLO_REPLY,   /* the caller's folder in TASKS_DIR exists */
+	MSG_LOG_PIPE,	   /* a pipe with the guard's and runsc's stderr */
+	MSG_LAUNCHER,	   /* the channel to the launcher */
+	MSG_SANDBOX_ENDED, /* msg_guard_ended, and the report's memfd */
 	/* To the launcher. */
 	MSG_INIT_FD,	 /* msg_init_fd, and that descriptor */
 	MSG_KILL_FIFO,	 /* a FIFO; a byte in it ends the sandbox */
-	MSG_MOUNT_TABLE, /* a sealed struct mount_table: start */
+	MSG_MOUNT_TABLE, /* a sealed mount_table; the last message */
 };
 
 struct msg_init_fd {
@@ -39,13 +41,13 @@ MSG_SIZE(msg_init_fd, 4);
 
 enum mount_kind {
 	MOUNT_SYSTEM,	/* a part of the throw-away root */
-	MOUNT_WRITABLE, /* thrown away too, unless the view persists */
+	MOUNT_WRITABLE, /* changes are discarded unless `persists` */
 	MOUNT_READ_ONLY,
-	MOUNT_EMPTY, /* in place of what is there */
+	MOUNT_EMPTY, /* an empty file or folder hides the path */
 	MOUNT_KINDS,
 };
 
-/* A path of the machine's, and how it shows at the same place inside. */
+/* A path on the machine, and how it is mounted at the same path inside. */
 struct mount_entry {
 	uint8_t kind;
 	char
@@ -57,8 +59,7 @@ struct mount_table {
 	uint8_t persists;
 	uint8_t is_live; /* some files may change while the sandbox runs */
 	char root[MOUNT_ENTRY_PATH_MAX - 1]; /* an image's folder, or empty */
-	struct mount_entry
-	    entries[MOUNT_TABLE_MAX]; /* each after those that hold it */
+	struct mount_entry entries[MOUNT_TABLE_MAX]; /* parents first */
 };
 
 #endif

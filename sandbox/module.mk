@@ -6,7 +6,8 @@ $(call helper,sandboxd,$(wildcard sandbox/server/*.c))
 $(call helper,sandbox,$(wildcard sandbox/launch/*.c),-ljansson)
 
 # It runs on any image, so it takes no library from the root that it finds.
-INIT_OBJECTS := $(call objects,$(wildcard sandbox/init/*.c) common/exec_request.c)
+INIT_OBJECTS := $(call objects,$(wildcard sandbox/init/*.c) \
+	common/exec_request.c common/stream.c)
 OBJECTS += $(INIT_OBJECTS)
 PROGRAMS += $(BUILD)/libexec/picket/picket-init
 SOURCE_LISTS += $(subst $(space),$(comma),$(wildcard sandbox/init/*.c))

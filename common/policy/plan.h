@@ -1,6 +1,7 @@
 /*
- * The plan: all that Picket is to enforce, in fixed-size fields. The command
- * compiles it and seals it in a memfd, which every role maps read-only.
+ * The plan is the compiled policy: all that Picket is to enforce, in fixed-size
+ * fields. The picket command seals it in a memfd, which every role maps
+ * read-only.
  */
 #ifndef COMMON_POLICY_PLAN_H
 #define COMMON_POLICY_PLAN_H
@@ -35,7 +36,7 @@ enum rule_origin {
 	ORIGINS,
 };
 
-/* How a rule opens more than its author may think; cli/risk.c decides. */
+/* The ways in which a rule may open more than its author thinks. */
 enum rule_risk {
 	RISK_NONE,
 	RISK_OPEN_WILDCARD,
@@ -47,17 +48,17 @@ enum rule_risk {
 extern const char *const origin_names[ORIGINS];
 extern const char *const risk_codes[RISKS];
 
-/* Patterns that share a budget admit that many different names together. */
+/* A budget is how many different names its wildcard rules admit together. */
 enum budget {
 	BUDGET_USER,
 	BUDGETS = 8, /* the others are a profile's */
 };
 
-/* Only a profile's rules have these. */
+/* Flags that only the rules of a platform profile have. */
 enum {
 	RULE_NEEDED = 1 << 0,	  /* a name to look up before we are ready */
 	RULE_FOR_ROOT = 1 << 1,	  /* an address that is closed to all others */
-	RULE_FOR_WORKER = 1 << 2, /* the pattern of storage.h */
+	RULE_FOR_WORKER = 1 << 2, /* GitHub's storage; see storage.h */
 };
 
 struct rule {
@@ -67,14 +68,14 @@ struct rule {
 	uint8_t origin;
 	uint8_t flags;
 	uint8_t preset;		/* ORIGIN_PRESET: its index in `presets` */
-	uint8_t risk;		/* only if the plan `keeps_report` */
+	uint8_t risk;		/* set only if report.is_kept */
 	uint8_t budget;		/* RULE_PATTERN */
 	uint8_t prefix;		/* RULE_ADDRESS */
 	struct address address; /* RULE_ADDRESS, without host bits */
 	struct name name;	/* the other kinds */
 };
 
-/* Of several that apply, the last in this order wins. */
+/* If several rules match, the effect that comes last here wins. */
 enum effect {
 	EFFECT_ALLOW,
 	EFFECT_ASK,
@@ -83,10 +84,11 @@ enum effect {
 };
 
 /*
- * A .fence file's "ask host" or "deny host". It overrides every rule but the
- * platform's. A protocol or a port of zero stands for any, and the pattern
- * "**" for any host. The address rules have the limits cut out of them already.
- * If the plan is attended, what an ask would open is among the rules too.
+ * An "ask host" or "deny host" line of a .fence file. It takes precedence over
+ * every rule but the platform's. A protocol or a port of zero matches any, and
+ * the pattern "**" matches any host. The compiler has already cut the overrides
+ * out of the address rules. If the plan is interactive, what an approved "ask"
+ * would open is among the rules too.
  */
 struct override {
 	struct rule rule;
@@ -135,15 +137,16 @@ enum {
 	DEFAULT_PIDS = 1 << 2,
 };
 
-/* What a sandbox may use up. Zero is no limit. */
+/* A sandbox's resource limits. Zero means no limit. */
 struct resource_limits {
 	uint64_t memory;
 	uint32_t millicpus;
 	uint32_t pids;
 	uint32_t seconds;
-	uint32_t defaults; /* those that only a tier implies */
+	uint32_t defaults; /* DEFAULT_ flags: the limits that a tier implies */
 };
 
+/* For picket-sandbox, and for fwd, which isolates the sandbox's network. */
 struct plan_sandbox {
 	struct resource_limits limits;
 	uint32_t network;
@@ -161,7 +164,8 @@ struct plan_report {
 struct plan_launch {
 	uint8_t has_file_rules;	     /* plan.fence limits files or commands */
 	uint8_t reports_all_denials; /* also those that Landlock alone makes */
-	uint32_t fence_size;	     /* of plan.fence.text */
+	uint8_t pad[2];
+	uint32_t fence_size; /* of plan.fence.text */
 };
 
 /* For picket-lockdown, and for the probe, which watches its work. */
@@ -179,6 +183,11 @@ struct plan_runner {
 	char service[UNIT_MAX + 1]; /* the unit that starts Workers, or empty */
 };
 
+/*
+ * The members are grouped by the programs that read them. There is no implicit
+ * padding, so that sandbox/server/narrow.c can assert that it has a decision
+ * for each member.
+ */
 struct plan {
 	/* For every program. */
 	uint32_t uid; /* the job's account; never 0 */
@@ -189,15 +198,17 @@ struct plan {
 	char id[ID_MAX + 1];
 
 	struct plan_report report;
+	uint8_t pad1[2];
+	struct plan_sandbox sandbox;
 	struct plan_launch launch;
 	struct plan_lockdown lockdown;
 	struct plan_runner runner;
-	struct plan_sandbox sandbox;
 
 	/* The network policy, for dnsd, the resolver, fwd, flowd and auditd. */
 	struct plan_dns dns;
 	uint8_t name_check;
 	uint16_t budgets[BUDGETS];
+	uint8_t pad2[2];
 	uint32_t nrules;
 	uint32_t noverrides;
 
@@ -207,10 +218,11 @@ struct plan {
 	struct plan_fence fence;
 };
 
+/* Checks every field, for a plan that comes from another process. */
 bool plan_valid(const struct plan *);
 /* Copies the plan into a sealed memfd. */
 int plan_seal(const struct plan *);
-/* Maps one, and checks every field. Any failure is fatal. */
+/* Maps a sealed plan, and checks it. Any failure is fatal. */
 const struct plan *plan_map(int fd);
 
 #endif

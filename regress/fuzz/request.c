@@ -1,8 +1,10 @@
 /*
- * The plan that a user sends to picket-sandboxd. If it passes for valid, what
- * is made of it is valid too, and opens nothing that the job may not reach.
+ * Fuzzes the narrowing of the plan that a user sends to picket-sandboxd. If
+ * that plan is valid, the narrowed one must be valid too, and must open nothing
+ * that the job may not reach.
  *
- * The input is a line of entries, and then changes: part, offset, byte.
+ * The input is a line of entries, and then changes to the plan: a part, an
+ * offset and a byte for each.
  */
 #include "common/policy/match.h"
 #include "common/policy/policy.h"
@@ -12,7 +14,7 @@
 #define JOB	"a.test *.b.test **.c.test 192.0.2.0/25:22 [2001:db8::1]:22"
 #define ENTRIES 8
 
-static struct plan job, asked, got;
+static struct plan job, request, got;
 
 static void
 fill(struct plan *plan, const char *entries)
@@ -42,12 +44,13 @@ change(struct cursor *c)
 
 	cursor_u16(c, &at);
 	if (part < ENTRIES)
-		byte = (uint8_t *)&asked.rules[part] + at % sizeof(struct rule);
+		byte = (uint8_t *)&request.rules[part] +
+		    at % sizeof(struct rule);
 	else if (part == ENTRIES)
-		byte = (uint8_t *)asked.overrides +
+		byte = (uint8_t *)request.overrides +
 		    at % sizeof(struct override);
 	else
-		byte = (uint8_t *)&asked + at % offsetof(struct plan, rules);
+		byte = (uint8_t *)&request + at % offsetof(struct plan, rules);
 	*byte = next_byte(c);
 }
 
@@ -62,7 +65,7 @@ opens(const struct rule *outer, const struct rule *r)
 		    address_within(&r->address, &outer->address, outer->prefix);
 	if (outer->kind == RULE_NAME)
 		return rule_compare_hosts(outer, r) == 0;
-	/* Of a pattern, only that it lies below one of the job's. */
+	/* For a pattern, check only that it lies below one of the job's. */
 	if (outer->kind == RULE_PATTERN && r->kind == RULE_PATTERN) {
 		struct name suffix, head;
 
@@ -82,15 +85,15 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	log_init(ignore_line, EXIT_FAILURE);
 	if (job.nrules == 0)
 		fill(&job, JOB);
-	fill(&asked, strsep(&rest, "\n"));
+	fill(&request, strsep(&rest, "\n"));
 	cursor_skip(&c, rest != NULL ? (size_t)(rest - text) : size);
 	free(text);
 	while (cursor_left(&c) > 0)
 		change(&c);
-	if (!plan_valid(&asked))
+	if (!plan_valid(&request))
 		return 0;
 	memset(&got, 0, offsetof(struct plan, rules));
-	narrow(&got, &asked, &job);
+	narrow(&got, &request, &job);
 	got.uid = 1;
 	assert(plan_valid(&got));
 	for (const struct rule *r = got.rules; r < &got.rules[got.nrules];

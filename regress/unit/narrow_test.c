@@ -4,7 +4,7 @@
 #include "regress/unit/unit.h"
 #include "sandbox/server/server.h"
 
-static struct plan job, asked, got;
+static struct plan job, request, got;
 static unsigned warnings;
 
 static void
@@ -32,7 +32,7 @@ expect(const char *wanted, unsigned nwarnings)
 
 	memset(&got, 0, sizeof(got));
 	warnings = 0;
-	narrow(&got, &asked, &job);
+	narrow(&got, &request, &job);
 	fill(&want, wanted);
 	assert_int_equal(got.nrules, want.nrules);
 	assert_memory_equal(got.rules, want.rules,
@@ -44,7 +44,7 @@ static void
 rules_only_shrink(void **state)
 {
 	static const struct {
-		const char *job, *asked, *left;
+		const char *job, *request, *left;
 		unsigned warnings;
 	} cases[] = {
 		{ "a.test b.test", "a.test c.test", "a.test", 1 },
@@ -63,19 +63,19 @@ rules_only_shrink(void **state)
 
 	for (size_t i = 0; i < nitems(cases); i++) {
 		fill(&job, cases[i].job);
-		fill(&asked, cases[i].asked);
+		fill(&request, cases[i].request);
 		expect(cases[i].left, cases[i].warnings);
 	}
 }
 
 static void
-the_jobs_denials_and_pins_hold(void **state)
+the_jobs_denials_and_storage_rules_apply(void **state)
 {
 	fill(&job, "*.x.test *.storage.test bad.x.test");
 	job.rules[1].flags = RULE_FOR_WORKER;
 	job.overrides[job.noverrides++] =
 	    (struct override){ job.rules[--job.nrules], 1, EFFECT_DENY };
-	fill(&asked, "a.x.test bad.x.test a.storage.test");
+	fill(&request, "a.x.test bad.x.test a.storage.test");
 	expect("a.x.test", 2);
 }
 
@@ -85,13 +85,13 @@ other_fields_do_not_pass(void **state)
 	fill(&job, "");
 	job.name_check = true;
 	job.dns.nupstreams = 1;
-	fill(&asked, "");
-	asked.uid = asked.gid = asked.sandbox.ngroups =
-	    asked.lockdown.nprotected = 1;
-	asked.scope = SCOPE_MACHINE;
-	asked.is_interactive = asked.launch.has_file_rules =
-	    asked.lockdown.serves_sandboxes = true;
-	asked.dns.nupstreams = 2;
+	fill(&request, "");
+	request.uid = request.gid = request.sandbox.ngroups =
+	    request.lockdown.nprotected = 1;
+	request.scope = SCOPE_MACHINE;
+	request.is_interactive = request.launch.has_file_rules =
+	    request.lockdown.serves_sandboxes = true;
+	request.dns.nupstreams = 2;
 	expect("", 0);
 	assert_int_equal(got.uid | got.gid | got.sandbox.ngroups |
 		got.lockdown.nprotected | got.is_interactive |
@@ -106,7 +106,7 @@ int
 main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(rules_only_shrink),
-		cmocka_unit_test(the_jobs_denials_and_pins_hold),
+		cmocka_unit_test(the_jobs_denials_and_storage_rules_apply),
 		cmocka_unit_test(other_fields_do_not_pass) };
 
 	log_init(count_warning, 1);

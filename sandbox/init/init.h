@@ -1,3 +1,4 @@
+/* What the files of picket-init share. */
 #ifndef SANDBOX_INIT_INIT_H
 #define SANDBOX_INIT_INIT_H
 
@@ -6,43 +7,51 @@
 #include "common/exec_request.h"
 
 #define EXIT_PICKET 125
-#define FD(passed)  (INIT_FD_FIRST + INIT_FD_##passed)
+#define FD(name)    (INIT_FD_FIRST + INIT_FD_##name)
 
-/* What sudo passes over its socket: these, and then signals, a byte each. */
+/*
+ * sudo sends the server its three standard streams and an exec request. It then
+ * sends each signal that it gets as one byte, and receives the exit status.
+ */
 enum {
-	SUDO_ORDER = 3, /* after the standard streams */
+	SUDO_FD_REQUEST = 3, /* after the standard streams */
 	SUDO_FDS,
 };
 
-/* ids.c */
-/* Like fork, but the child's ids are as on the machine, and it is root. */
-pid_t ids_fork(uid_t, gid_t);
+/*
+ * userns.c: forks a child that is root in a user namespace, in which files have
+ * the owners that they have on the machine.
+ */
+pid_t userns_fork(uid_t, gid_t);
 
-/* output.c */
-/* Puts pipes of gVisor's own in the place of the outputs that were passed. */
-void output_divert(const struct exec_request *);
-/* In the child, which only writes. */
-void output_leave(void);
-/* As process 1. Passes on the output, and then the status of that child. */
-_Noreturn void output_serve(pid_t);
+/* output.c: replaces the caller's stdout and stderr with gVisor's own pipes. */
+void output_redirect(const struct exec_request *);
+/* Closes the reading ends of those pipes, in the child that only writes. */
+void output_close_readers(void);
+/*
+ * As process 1, copies the output to the caller, and then that child's status.
+ */
+_Noreturn void output_relay(pid_t);
 
-/* furnish.c: makes the throw-away root the user's machine. */
-void furnish(const struct exec_request *);
+/* rootfs.c: adds the user's account, sudo and resolv.conf to the root. */
+void rootfs_setup(const struct exec_request *);
 
-/* start.c */
-/* In a session of its own. Returns the pid. */
+/* command.c: starts the command in a new session, and returns its pid. */
 pid_t command_start(const struct exec_request *, const int streams[3],
     bool terminal);
-/* Blocks SIGCHLD, and returns a descriptor that shows it. */
+/* Blocks SIGCHLD and SIGPIPE, and returns a signalfd for SIGCHLD. */
 int command_watch(void);
-/* Reaps all that have ended. If that child has, gives a shell's status. */
+/*
+ * Reaps every child that has ended. Returns true if that pid is among them,
+ * with its status as a shell would give it.
+ */
 bool command_reap(int watch, pid_t, uint8_t *status);
 
 /* sudo.c */
 int sudo_main(int argc, char **argv);
 
-/* grant.c: the other end of sudo. */
-int grant_listen(void);
-void grant_serve(int listener);
+/* sudo_server.c: opens sudo's socket, and forks to serve one connection. */
+int sudo_server_listen(void);
+void sudo_server_accept(int listener);
 
 #endif

@@ -1,7 +1,7 @@
 /*
- * picket-init is the first process inside gVisor, and under another name the
- * sandbox's sudo. It is static, since the root may be any image. Nothing
- * outside trusts it.
+ * picket-init is process 1 inside gVisor. Run with any other pid, it is the
+ * sandbox's sudo. It is linked statically, since the root may be any image.
+ * Nothing outside the sandbox trusts it.
  */
 #include <sys/ioctl.h>
 
@@ -25,27 +25,30 @@ resize(uint16_t rows, uint16_t columns)
 	ioctl(terminal, TIOCSWINSZ, &(struct winsize){ rows, columns, 0, 0 });
 }
 
-/* The caller's terminal stays outside; the command gets one of gVisor's. */
+/*
+ * Opens a pseudo-terminal inside gVisor, forks a child that copies stdin to it,
+ * and returns its slave side. The command never gets the caller's terminal.
+ */
 static int
-open_terminal(const struct exec_request *order)
+open_terminal(const struct exec_request *request)
 {
-	int far;
+	int slave;
 
 	if ((terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK)) == -1 ||
 	    unlockpt(terminal) == -1 ||
-	    (far = open(ptsname(terminal), O_RDWR | O_NOCTTY)) == -1 ||
-	    fchown(far, order->head.uid, order->head.gid) == -1)
+	    (slave = open(ptsname(terminal), O_RDWR | O_NOCTTY)) == -1 ||
+	    fchown(slave, request->head.uid, request->head.gid) == -1)
 		err(EXIT_PICKET, "cannot open a terminal");
-	resize(order->head.rows, order->head.columns);
+	resize(request->head.rows, request->head.columns);
 	if (fork() == 0) {
 		stream_copy(FD(STDIN), terminal);
 		_exit(0);
 	}
-	return far;
+	return slave;
 }
 
 static bool
-show_terminal(void)
+copy_terminal_output(void)
 {
 	char data[4096];
 	ssize_t n = read(terminal, data, sizeof(data));
@@ -54,26 +57,26 @@ show_terminal(void)
 }
 
 static void
-start(const struct exec_request *order)
+start(const struct exec_request *request)
 {
 	int streams[] = { FD(STDIN), FD(STDOUT), FD(STDERR) };
 
-	if (order->head.rows != 0)
-		streams[0] = streams[1] = streams[2] = open_terminal(order);
-	command = command_start(order, streams, terminal != -1);
+	if (request->head.rows != 0)
+		streams[0] = streams[1] = streams[2] = open_terminal(request);
+	command = command_start(request, streams, terminal != -1);
 	close(FD(STDIN));
 }
 
 static bool
-pass_signal(void)
+forward_signal(void)
 {
-	struct signal_message note;
+	struct signal_message message;
 
-	if (read(FD(SIGNALS), &note, sizeof(note)) != sizeof(note))
+	if (read(FD(SIGNALS), &message, sizeof(message)) != sizeof(message))
 		return false;
-	if (note.signo == SIGWINCH && terminal != -1)
-		resize(note.rows, note.columns);
-	kill(-command, note.signo);
+	if (message.signo == SIGWINCH && terminal != -1)
+		resize(message.rows, message.columns);
+	kill(-command, message.signo);
 	return true;
 }
 
@@ -81,7 +84,7 @@ static _Noreturn void
 finish(uint8_t status)
 {
 	kill(-1, SIGKILL);
-	while (terminal != -1 && show_terminal())
+	while (terminal != -1 && copy_terminal_output())
 		continue;
 	exit(status);
 }
@@ -101,33 +104,33 @@ supervise(int children, int listener)
 		    command_reap(children, command, &status))
 			finish(status);
 		if (fds[1].revents != 0)
-			grant_serve(listener);
-		if (fds[2].revents != 0 && !pass_signal())
+			sudo_server_accept(listener);
+		if (fds[2].revents != 0 && !forward_signal())
 			fds[2].fd = -1;
 		if (fds[3].revents != 0)
-			show_terminal();
+			copy_terminal_output();
 	}
 }
 
 int
 main(int argc, char **argv)
 {
-	struct exec_request order;
+	struct exec_request request;
 	int children, listener;
 	pid_t pid;
 
 	if (getpid() != 1)
 		return sudo_main(argc, argv);
 	program_invocation_short_name = (char *)"picket";
-	if (!exec_request_load(&order, FD(REQUEST)))
+	if (!exec_request_load(&request, FD(REQUEST)))
 		errx(EXIT_PICKET, "the sandbox was given no command");
-	output_divert(&order);
-	if ((pid = ids_fork(order.head.uid, order.head.gid)) != 0)
-		output_serve(pid);
-	output_leave();
-	furnish(&order);
-	listener = grant_listen();
+	output_redirect(&request);
+	if ((pid = userns_fork(request.head.uid, request.head.gid)) != 0)
+		output_relay(pid);
+	output_close_readers();
+	rootfs_setup(&request);
+	listener = sudo_server_listen();
 	children = command_watch();
-	start(&order);
+	start(&request);
 	supervise(children, listener);
 }

@@ -1,6 +1,7 @@
 /*
- * gVisor raises SIGPIPE only for its own pipes. So the command writes to such,
- * and process 1, which outlives all others, copies from them to the caller's.
+ * gVisor raises SIGPIPE only for pipes that were made inside it. So the command
+ * writes to such pipes, and process 1, which outlives all others, copies from
+ * them to the caller's descriptors.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -11,7 +12,7 @@
 
 #include "sandbox/init/init.h"
 
-/* We wake less often, and so does a fast writer. */
+/* A large pipe lets a fast writer, and the copy, sleep and wake less often. */
 #define PIPE_SIZE (1 << 20)
 
 enum {
@@ -21,53 +22,53 @@ enum {
 };
 
 static struct pollfd watched[] = { [0 ... CHILDREN] = { -1, POLLIN, 0 } };
-static int callers[CHILDREN];
+static int outer_fds[CHILDREN];
 
 static void
-divert(int outlet, int fd)
+redirect(int stream, int fd)
 {
-	int tuple[2];
+	int pipefd[2];
 
-	if (pipe(tuple) == -1 || (callers[outlet] = dup(fd)) == -1 ||
-	    dup2(tuple[1], fd) == -1)
+	if (pipe(pipefd) == -1 || (outer_fds[stream] = dup(fd)) == -1 ||
+	    dup2(pipefd[1], fd) == -1)
 		err(EXIT_PICKET, "cannot make a pipe");
-	fcntl(tuple[1], F_SETPIPE_SZ, PIPE_SIZE);
-	close(tuple[1]);
-	watched[outlet].fd = tuple[0];
+	fcntl(pipefd[1], F_SETPIPE_SZ, PIPE_SIZE);
+	close(pipefd[1]);
+	watched[stream].fd = pipefd[0];
 }
 
 void
-output_divert(const struct exec_request *order)
+output_redirect(const struct exec_request *request)
 {
 	watched[CHILDREN].fd = command_watch();
-	divert(OUT, FD(STDOUT));
-	if (order->head.has_one_output)
+	redirect(OUT, FD(STDOUT));
+	if (request->head.has_one_output)
 		dup2(FD(STDOUT), FD(STDERR));
 	else
-		divert(ERR, FD(STDERR));
+		redirect(ERR, FD(STDERR));
 }
 
 void
-output_leave(void)
+output_close_readers(void)
 {
 	for (size_t i = 0; i < nitems(watched); i++)
 		close(watched[i].fd);
 }
 
 static void
-copy(int outlet)
+copy(int stream)
 {
 	static char data[PIPE_SIZE];
-	ssize_t n = read(watched[outlet].fd, data, sizeof(data));
+	ssize_t n = read(watched[stream].fd, data, sizeof(data));
 
-	if (n > 0 && stream_write(callers[outlet], data, n))
+	if (n > 0 && stream_write(outer_fds[stream], data, n))
 		return;
-	close(watched[outlet].fd);
-	watched[outlet].fd = -1;
+	close(watched[stream].fd);
+	watched[stream].fd = -1;
 }
 
 void
-output_serve(pid_t pid)
+output_relay(pid_t pid)
 {
 	uint8_t status = EXIT_PICKET;
 
@@ -75,9 +76,9 @@ output_serve(pid_t pid)
 	while (pid != 0 || watched[OUT].fd != -1 || watched[ERR].fd != -1) {
 		if (poll(watched, nitems(watched), -1) == -1)
 			continue;
-		for (int outlet = OUT; outlet <= ERR; outlet++) {
-			if (watched[outlet].revents != 0)
-				copy(outlet);
+		for (int stream = OUT; stream <= ERR; stream++) {
+			if (watched[stream].revents != 0)
+				copy(stream);
 		}
 		if (watched[CHILDREN].revents != 0 &&
 		    command_reap(watched[CHILDREN].fd, pid, &status)) {

@@ -1,4 +1,7 @@
-/* The part of sudo(8) that scripts use. */
+/*
+ * The sandbox's sudo. It takes the options of sudo(8) that scripts use, and has
+ * sudo_server.c start the command.
+ */
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -30,7 +33,7 @@ static struct {
 	const char *user, *group;
 	char *kept; /* names, with commas between */
 	bool keeps_all, login, shell, only_checks;
-} given = { .user = "#0" };
+} options = { .user = "#0" };
 
 static int server;
 
@@ -45,15 +48,15 @@ read_options(int argc, char **argv)
 			errx(1,
 			    "the sandbox's sudo takes -EHKSiklnsv, -g and -u");
 		if (c == 'u')
-			given.user = optarg;
+			options.user = optarg;
 		if (c == 'g')
-			given.group = optarg;
+			options.group = optarg;
 		if (c == 'E' && optarg != NULL)
-			given.kept = optarg;
-		given.keeps_all |= c == 'E' && optarg == NULL;
-		given.login |= c == 'i';
-		given.shell |= c == 'i' || c == 's';
-		given.only_checks |= strchr("Kklv", c) != NULL;
+			options.kept = optarg;
+		options.keeps_all |= c == 'E' && optarg == NULL;
+		options.login |= c == 'i';
+		options.shell |= c == 'i' || c == 's';
+		options.only_checks |= strchr("Kklv", c) != NULL;
 	}
 }
 
@@ -64,7 +67,7 @@ is_named(const char *wanted, const char *name, unsigned id)
 				  strcmp(wanted, name) == 0;
 }
 
-/* A static program cannot load the modules that getpwnam(3) would. */
+/* Reads /etc/passwd, since a static program cannot load NSS modules. */
 static struct passwd
 find_user(const char *wanted)
 {
@@ -95,6 +98,7 @@ find_group(const char *wanted)
 	errx(1, "unknown group %s", wanted);
 }
 
+/* Copies the named variables, a list with commas, from the old environment. */
 static void
 keep(char **old, const char *names)
 {
@@ -123,7 +127,7 @@ make_environment(const struct passwd *pw)
 	const char *caller = getenv("USER");
 	char **old = environ;
 
-	if (!given.keeps_all) {
+	if (!options.keeps_all) {
 		environ = NULL;
 		keep(old, "LANG,LC_ALL,LC_CTYPE,TERM,TZ");
 		setenv("HOME", pw->pw_dir, 1);
@@ -135,11 +139,11 @@ make_environment(const struct passwd *pw)
 	setenv("SUDO_USER", caller != NULL ? caller : "", 1);
 	set_number("SUDO_UID", getuid());
 	set_number("SUDO_GID", getgid());
-	if (given.kept != NULL)
-		keep(old, given.kept);
+	if (options.kept != NULL)
+		keep(old, options.kept);
 }
 
-/* The shell gets the words as its arguments, so they need no quoting. */
+/* Passes the words to the shell as "$@", so that they need no quoting. */
 static char **
 through_shell(const struct passwd *pw, char **words, size_t count)
 {
@@ -148,7 +152,7 @@ through_shell(const struct passwd *pw, char **words, size_t count)
 	if (args == NULL)
 		err(1, "calloc");
 	*next++ = pw->pw_shell;
-	if (given.login)
+	if (options.login)
 		*next++ = (char *)"-l";
 	if (count > 0) {
 		*next++ = (char *)"-c";
@@ -160,18 +164,18 @@ through_shell(const struct passwd *pw, char **words, size_t count)
 }
 
 static void
-pass_on(int signo)
+forward_signal(int signo)
 {
 	send(server, &(uint8_t){ signo }, 1, MSG_NOSIGNAL);
 }
 
 static int
-ask(const struct exec_request *order)
+run_through_server(const struct exec_request *request)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM,
 		SIGUSR1, SIGUSR2 };
 	struct sockaddr_un name = { AF_UNIX, SANDBOX_SUDO_SOCKET };
-	int fds[SUDO_FDS] = { 0, 1, 2, exec_request_store(order) };
+	int fds[SUDO_FDS] = { 0, 1, 2, exec_request_store(request) };
 	union {
 		struct cmsghdr header;
 		char room[CMSG_SPACE(sizeof(fds))];
@@ -188,34 +192,35 @@ ask(const struct exec_request *order)
 	    sendmsg(server, &msg, 0) == -1)
 		err(1, "cannot reach the sandbox's root");
 	for (size_t i = 0; i < nitems(signals); i++)
-		signal(signals[i], pass_on);
+		signal(signals[i], forward_signal);
 	return read(server, &byte, 1) == 1 ? byte : 1;
 }
 
 int
 sudo_main(int argc, char **argv)
 {
-	struct exec_request order = { .head.umask = umask(0) | 022 };
+	struct exec_request request = { .head.umask = umask(0) | 022 };
 	struct passwd pw;
 
 	read_options(argc, argv);
-	pw = find_user(given.user);
+	pw = find_user(options.user);
 	make_environment(&pw);
 	for (; optind < argc && strchr(argv[optind], '=') != NULL; optind++)
 		putenv(argv[optind]);
-	if (optind == argc && !given.shell) {
-		if (!given.only_checks)
+	if (optind == argc && !options.shell) {
+		if (!options.only_checks)
 			warnx("no command to run");
-		return !given.only_checks;
+		return !options.only_checks;
 	}
-	order.head.uid = pw.pw_uid;
-	order.head.gid = given.group ? find_group(given.group) : pw.pw_gid;
-	order.folder = given.login ? pw.pw_dir : getcwd(NULL, 0);
-	if (order.folder == NULL)
+	request.head.uid = pw.pw_uid;
+	request.head.gid = options.group ? find_group(options.group) :
+					   pw.pw_gid;
+	request.folder = options.login ? pw.pw_dir : getcwd(NULL, 0);
+	if (request.folder == NULL)
 		err(1, "the current folder");
-	order.args = given.shell ?
+	request.args = options.shell ?
 	    through_shell(&pw, &argv[optind], argc - optind) :
 	    &argv[optind];
-	order.env = environ;
-	return ask(&order);
+	request.env = environ;
+	return run_through_server(&request);
 }

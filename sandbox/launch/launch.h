@@ -1,3 +1,4 @@
+/* What the files of picket-sandbox, the sandbox's launcher, share. */
 #ifndef SANDBOX_LAUNCH_LAUNCH_H
 #define SANDBOX_LAUNCH_LAUNCH_H
 
@@ -5,33 +6,36 @@
 #include "common/role.h"
 #include "proto/sandbox.h"
 
-/* A tmpfs of our own goes here, where it hides no file that anyone shows. */
-#define STAGE	   "/sys/fs"
-#define STAGE_ROOT STAGE "/root"
+/*
+ * The root is built on a tmpfs at this path, in our own mount namespace. No
+ * mount entry may lie under /sys, so the tmpfs hides none.
+ */
+#define STAGING	     "/sys/fs"
+#define STAGING_ROOT STAGING "/root"
 
-/* bounds.c */
-/* Writes one of the kernel's settings. */
-bool put(int folder, const char *name, const char *text);
-/* As root. Sets the limits of our cgroup. */
-void bounds_apply(const struct resource_limits *);
-/* Becomes readable with POLLPRI when the memory's events change, or is -1. */
-int bounds_watch(void);
-/* Names the limit, if the kernel has had to enforce one. */
-bool bounds_passed(const struct resource_limits *);
+/* limits.c */
+/* Writes the text to a file in /proc or in a cgroup. */
+bool write_setting(int folder, const char *name, const char *text);
+/* Sets the limits of our cgroup. Call it as root. */
+void limits_apply(const struct resource_limits *);
+/* Returns memory.events, which raises POLLPRI when it changes, or -1. */
+int limits_memory_events(void);
+/* If the kernel has enforced a limit, logs which one and returns true. */
+bool limits_exceeded(const struct resource_limits *);
 
-/* become.c: leaves the machine's root for a namespace that maps the user. */
-void become_user(const struct plan *);
+/* userns.c: drops root by entering a user namespace that maps only the user. */
+void userns_enter(const struct plan *);
 
-/* root.c: makes STAGE_ROOT. */
-void root_build(const struct mount_table *, int init,
+/* rootfs.c: builds the sandbox's root at STAGING_ROOT. */
+void rootfs_build(const struct mount_table *, int init,
     const struct address *stub);
-/* Where runsc is to mount a sight from. The next call overwrites the text. */
-const char *root_source(const struct mount_entry *);
+/* Returns the path that runsc is to mount the entry from, in static memory. */
+const char *rootfs_mount_source(const struct mount_entry *);
 
-/* runsc.c */
-/* As root. */
+/* runsc.c: opens the runsc executable. Call it as root. */
 int runsc_open(void);
+/* Starts runsc on the root that was built, and returns its pid. */
 pid_t runsc_start(int runsc, const struct mount_table *,
-    const int passed[INIT_FD_COUNT]);
+    const int init_fds[INIT_FD_COUNT]);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finding runsc, and telling it what to run. No request chooses a flag. */
+/* Finds runsc, writes its OCI spec and runs it. The flags are all our own. */
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
@@ -14,11 +14,11 @@
 #include "sandbox/launch/launch.h"
 
 #define FD_RUNSC (INIT_FD_FIRST + INIT_FD_COUNT)
-/* runsc takes a descriptor for each, and fails if it has 256 as it starts. */
+/* runsc opens a descriptor for each mount, and fails to start with 256 open. */
 #define MOUNTS_MAX 200
 
 static bool
-is_roots(const char *path)
+is_root_only(const char *path)
 {
 	struct stat st;
 
@@ -26,7 +26,11 @@ is_roots(const char *path)
 	    !(st.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* One that the job could have put there would get the user namespace. */
+/*
+ * Prefers the runsc that lies with Picket's helpers. Another counts only if
+ * root alone can write it, since it will run with capabilities in our user
+ * namespace.
+ */
 int
 runsc_open(void)
 {
@@ -38,7 +42,7 @@ runsc_open(void)
 	fd = open(path, O_PATH | O_CLOEXEC);
 	for (size_t i = 0; fd == -1 && i < nitems(folders); i++) {
 		snprintf(path, sizeof(path), "%s/runsc", folders[i]);
-		if (is_roots(folders[i]) && is_roots(path))
+		if (is_root_only(folders[i]) && is_root_only(path))
 			fd = open(path, O_PATH | O_CLOEXEC);
 	}
 	if (fd == -1)
@@ -48,50 +52,52 @@ runsc_open(void)
 }
 
 /*
- * gVisor changes files from a mount namespace of its own, where our mounts do
- * not keep a name from being moved or removed. Only one of its own does.
+ * Says whether the entry needs a mount inside gVisor, besides ours. gVisor
+ * changes files from a mount namespace of its own, in which our mount points
+ * can be renamed or removed. So a hidden path in a folder whose changes persist
+ * needs one too.
  */
 static bool
-needs_mount(const struct mount_table *view, const struct mount_entry *sight)
+needs_mount(const struct mount_table *table, const struct mount_entry *entry)
 {
-	if (sight->kind != MOUNT_EMPTY)
-		return sight->kind != MOUNT_SYSTEM;
-	for (const struct mount_entry *s = view->entries; s < sight; s++) {
-		if (s->kind == MOUNT_WRITABLE &&
-		    real_within(sight->path, s->path))
-			return view->persists;
+	if (entry->kind != MOUNT_EMPTY)
+		return entry->kind != MOUNT_SYSTEM;
+	for (const struct mount_entry *e = table->entries; e < entry; e++) {
+		if (e->kind == MOUNT_WRITABLE &&
+		    real_within(entry->path, e->path))
+			return table->persists;
 	}
 	return false;
 }
 
 static json_t *
-spec_mounts(const struct mount_table *view)
+spec_mounts(const struct mount_table *table)
 {
 	json_t *mounts = json_pack("[{ss,ss,s[s]}]", "destination", "/dev/shm",
 	    "type", "tmpfs", "options", "mode=1777");
 
-	for (const struct mount_entry *s = view->entries;
-	     s < &view->entries[view->nentries]; s++) {
-		if (!needs_mount(view, s))
+	for (const struct mount_entry *e = table->entries;
+	     e < &table->entries[table->nentries]; e++) {
+		if (!needs_mount(table, e))
 			continue;
 		if (json_array_size(mounts) > MOUNTS_MAX)
 			fatalx("past gVisor's limit of %d mounts at %s; name "
 			       "whole folders, or a smaller workspace",
-			    MOUNTS_MAX, s->path);
+			    MOUNTS_MAX, e->path);
 		if (json_array_append_new(mounts,
-			json_pack("{ss,ss,ss,s[ss]}", "destination", s->path,
-			    "type", "bind", "source", root_source(s), "options",
-			    "rbind",
-			    s->kind == MOUNT_WRITABLE ? "rw" : "ro")) == -1)
+			json_pack("{ss,ss,ss,s[ss]}", "destination", e->path,
+			    "type", "bind", "source", rootfs_mount_source(e),
+			    "options", "rbind",
+			    e->kind == MOUNT_WRITABLE ? "rw" : "ro")) == -1)
 			fatalx("gVisor cannot mount %s: the name is not UTF-8",
-			    s->path);
+			    e->path);
 	}
 	return mounts;
 }
 
-/* The command and its variables are not in it: they go by a descriptor. */
+/* Writes the OCI spec. picket-init gets the command through a descriptor. */
 static void
-write_spec(const struct mount_table *view)
+write_spec(const struct mount_table *table)
 {
 	json_int_t pids = self.plan->sandbox.limits.pids;
 	char host[HOST_NAME_MAX + 1] = "";
@@ -109,19 +115,19 @@ write_spec(const struct mount_table *view)
 	gethostname(host, sizeof(host));
 	if (json_dump_file(json_pack("{ss,so,s{ss},ss,so,s{}}", "ociVersion",
 			       "1.0.0", "process", process, "root", "path",
-			       STAGE_ROOT, "hostname", host, "mounts",
-			       spec_mounts(view), "linux"),
-		STAGE "/config.json", JSON_COMPACT) == -1)
+			       STAGING_ROOT, "hostname", host, "mounts",
+			       spec_mounts(table), "linux"),
+		STAGING "/config.json", JSON_COMPACT) == -1)
 		fatalx("cannot describe the sandbox to runsc");
 }
 
 static void
-place_descriptors(int runsc, const int passed[INIT_FD_COUNT])
+place_descriptors(int runsc, const int init_fds[INIT_FD_COUNT])
 {
 	int copies[INIT_FD_COUNT + 1];
 
 	for (int i = 0; i <= INIT_FD_COUNT; i++)
-		copies[i] = fcntl(i < INIT_FD_COUNT ? passed[i] : runsc,
+		copies[i] = fcntl(i < INIT_FD_COUNT ? init_fds[i] : runsc,
 		    F_DUPFD, FD_RUNSC + 1);
 	if (dup2(open(_PATH_DEVNULL, O_RDONLY), STDIN_FILENO) == -1)
 		fatal("%s", _PATH_DEVNULL);
@@ -134,25 +140,25 @@ place_descriptors(int runsc, const int passed[INIT_FD_COUNT])
 }
 
 static _Noreturn void
-become_runsc(const struct mount_table *view)
+exec_runsc(const struct mount_table *table)
 {
-	bool is_cut_off = self.plan->sandbox.network == NETWORK_NONE;
-	const char *args[] = { "runsc", ("--root=" STAGE "/state"),
-		/* Its processes stay in our cgroup, which is the guard's. */
+	bool has_no_network = self.plan->sandbox.network == NETWORK_NONE;
+	const char *args[] = { "runsc", ("--root=" STAGING "/state"),
+		/* Keep gVisor in our cgroup, which the firewall matches. */
 		"--ignore-cgroups",
-		is_cut_off ? "--network=none" : "--network=host",
-		view->persists ? "--overlay2=root:memory" :
-				 "--overlay2=all:memory",
-		view->is_live ? "--file-access-mounts=shared" :
-				"--file-access-mounts=exclusive",
-		"run", ("--bundle=" STAGE), "--pass-fd=3:3", "--pass-fd=4:4",
+		has_no_network ? "--network=none" : "--network=host",
+		table->persists ? "--overlay2=root:memory" :
+				  "--overlay2=all:memory",
+		table->is_live ? "--file-access-mounts=shared" :
+				 "--file-access-mounts=exclusive",
+		"run", ("--bundle=" STAGING), "--pass-fd=3:3", "--pass-fd=4:4",
 		"--pass-fd=5:5", "--pass-fd=6:6", "--pass-fd=7:7",
 		"--pass-fd=8:8", "sandbox", NULL };
 	char *no_environment[] = { NULL };
 	sigset_t none;
 
-	/* Out of memory, it should die before the resolver and we do. */
-	put(AT_FDCWD, "/proc/self/oom_score_adj", "1000");
+	/* Have the OOM killer choose gVisor before the resolver or us. */
+	write_setting(AT_FDCWD, "/proc/self/oom_score_adj", "1000");
 	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
@@ -161,18 +167,18 @@ become_runsc(const struct mount_table *view)
 }
 
 pid_t
-runsc_start(int runsc, const struct mount_table *view,
-    const int passed[INIT_FD_COUNT])
+runsc_start(int runsc, const struct mount_table *table,
+    const int init_fds[INIT_FD_COUNT])
 {
 	pid_t pid;
 
-	write_spec(view);
+	write_spec(table);
 	if ((pid = fork()) == -1)
 		fatal("cannot start runsc");
 	if (pid == 0) {
 		log_init(NULL, EXIT_PICKET);
-		place_descriptors(runsc, passed);
-		become_runsc(view);
+		place_descriptors(runsc, init_fds);
+		exec_runsc(table);
 	}
 	return pid;
 }

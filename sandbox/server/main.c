@@ -1,7 +1,7 @@
 /*
- * picket-sandboxd starts sandboxes for a user who has no root. On a guarded
- * machine it listens until the monitor is gone, and forks for each caller. With
- * an argument it serves only the picket that started it.
+ * picket-sandboxd starts sandboxes for a user who cannot become root. On a
+ * guarded machine it listens until the monitor exits, and forks for each
+ * caller. Given an argument, it serves only the picket command that started it.
  */
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -16,19 +16,20 @@
 
 #define SESSIONS_MAX 64
 
-/* What picket-lockdown gives us in place of a channel and a jail. */
+/* picket-lockdown passes these in place of a channel and a chroot directory. */
 enum {
 	FD_LISTENER = FD_PARENT,
 	FD_MONITOR = FD_JAIL, /* a pidfd */
 };
 
+/* The handler exists only so that SIGCHLD interrupts ppoll(2). */
 static void
 on_child(int signo)
 {
 }
 
 static _Noreturn void
-listen_for(const struct plan *job)
+serve_forever(const struct plan *job)
 {
 	struct pollfd fds[] = { { FD_MONITOR, POLLIN, 0 },
 		{ FD_LISTENER, POLLIN, 0 } };
@@ -45,7 +46,7 @@ listen_for(const struct plan *job)
 
 		while (waitpid(-1, NULL, WNOHANG) > 0)
 			sessions--;
-		/* Past the limit, callers wait their turn. */
+		/* At the limit, new callers wait in the socket's backlog. */
 		if (ppoll(fds, sessions < SESSIONS_MAX ? 2 : 1, NULL, &none) <=
 		    0)
 			continue;
@@ -69,5 +70,5 @@ main(int argc, char **argv)
 	log_init(NULL, EXIT_PICKET);
 	if (argc > 1)
 		session_serve(FD_PARENT, NULL);
-	listen_for(plan_map(FD_PLAN));
+	serve_forever(plan_map(FD_PLAN));
 }

@@ -1,7 +1,8 @@
 /*
- * The plan that is enforced starts as zeroes, and gets only the fields named
- * here. The machine's own firewall judges the sandbox's packets as well, so
- * nothing but the choice of the upstream could widen what the job may reach.
+ * Narrowing makes the plan that a sandbox runs under out of the plan that the
+ * user requested. The result starts as zeroes, and gets only the members that
+ * are named here. The machine's own firewall filters the sandbox's packets too,
+ * so only the choice of the DNS upstream could widen what the job may reach.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -13,9 +14,38 @@
 
 #define WARNINGS_MAX 20
 
-/* The platform's addresses are its metadata and its agents' services. */
+/*
+ * Every member of the plan is in one of the three sums below, so a new one
+ * fails the build until someone decides what it means for a sandbox.
+ */
+#define SIZE(member) sizeof(((struct plan *)NULL)->member)
+
+enum {
+	/* session.c gets these from the kernel. */
+	FROM_CALLER = SIZE(uid) + SIZE(gid) + SIZE(sandbox.ngroups) +
+	    SIZE(sandbox.groups),
+	/* narrow() sets these. */
+	NARROWED = SIZE(scope) + SIZE(mode) + SIZE(id) + SIZE(report.is_kept) +
+	    SIZE(report.fail_on_violation) + SIZE(sandbox.limits) +
+	    SIZE(sandbox.network) + SIZE(dns) + SIZE(name_check) +
+	    SIZE(budgets) + SIZE(nrules) + SIZE(noverrides) + SIZE(rules) +
+	    SIZE(overrides),
+	/*
+	 * These stay zero. A sandbox asks no questions, its file rules are
+	 * mounts, and it does not guard the machine.
+	 */
+	UNUSED = SIZE(is_interactive) + SIZE(launch.has_file_rules) +
+	    SIZE(launch.reports_all_denials) + SIZE(launch.fence_size) +
+	    SIZE(fence) + SIZE(lockdown) + SIZE(runner) + SIZE(launch.pad) +
+	    SIZE(pad1) + SIZE(pad2),
+};
+
+_Static_assert(FROM_CALLER + NARROWED + UNUSED == sizeof(struct plan),
+    "struct plan has a member that narrowing does not know");
+
+/* A profile lists only metadata and agent services by address. */
 static bool
-is_platforms_own(const struct rule *rule)
+is_platform_address(const struct rule *rule)
 {
 	return rule->origin == ORIGIN_PLATFORM && rule->kind == RULE_ADDRESS;
 }
@@ -23,12 +53,12 @@ is_platforms_own(const struct rule *rule)
 static bool
 is_for_sandboxes(const struct rule *rule)
 {
-	return !is_platforms_own(rule) &&
+	return !is_platform_address(rule) &&
 	    !(rule->flags & (RULE_FOR_ROOT | RULE_FOR_WORKER));
 }
 
 static bool
-holds_byte(const struct name *name, int byte)
+contains_byte(const struct name *name, int byte)
 {
 	/* No length is as high as a '_'. */
 	return memchr(name->wire, byte, name->len) != NULL;
@@ -42,7 +72,7 @@ pattern_covers(const struct name *outer, const struct name *inner)
 	bool inner_is_deep = memcmp(inner->wire, "\2**", 3) == 0;
 	struct name sample = *inner;
 
-	if (holds_byte(outer, '_') || (inner_is_deep && !outer_is_deep))
+	if (contains_byte(outer, '_') || (inner_is_deep && !outer_is_deep))
 		return false;
 	for (uint8_t *l = sample.wire; l[0] != 0; l += l[0] + 1) {
 		for (size_t i = 1; i <= l[0]; i++)
@@ -91,7 +121,7 @@ job_allows(const struct plan *job, const struct rule *rule)
 }
 
 static void
-keep(struct plan *plan, const struct rule *rule)
+add_rule(struct plan *plan, const struct rule *rule)
 {
 	struct rule *kept = &plan->rules[plan->nrules];
 
@@ -99,16 +129,19 @@ keep(struct plan *plan, const struct rule *rule)
 		fatalx("past the limit of %d rules", RULES_MAX);
 	*kept = *rule;
 	kept->budget = BUDGET_USER;
-	kept->flags = is_platforms_own(rule) ? RULE_FOR_ROOT : 0;
+	kept->flags = is_platform_address(rule) ? RULE_FOR_ROOT : 0;
 }
 
-/* A rule for root alone closes its address, even within a listed network. */
+/*
+ * Adds the platform's addresses as rules for root alone. Such a rule closes its
+ * address to the sandbox, even inside a network that is listed.
+ */
 static void
-close_platform(struct plan *plan, const struct plan *from)
+close_platform_addresses(struct plan *plan, const struct plan *from)
 {
 	for (size_t i = 0; from != NULL && i < from->nrules; i++) {
-		if (is_platforms_own(&from->rules[i]))
-			keep(plan, &from->rules[i]);
+		if (is_platform_address(&from->rules[i]))
+			add_rule(plan, &from->rules[i]);
 	}
 }
 
@@ -122,9 +155,13 @@ compare_closed_first(const void *a, const void *b)
 	    ((const struct rule *)b)->flags - ((const struct rule *)a)->flags;
 }
 
-/* Of an entry that is wider than the job's, those of the job's are left. */
+/*
+ * For a requested rule that is wider than the job's policy, adds those of the
+ * job's rules that it covers.
+ */
 static void
-keep_part(struct plan *plan, const struct rule *asked, const struct plan *job)
+add_covered_rules(struct plan *plan, const struct rule *request,
+    const struct plan *job)
 {
 	static unsigned warnings;
 	char text[NAME_TEXT_MAX];
@@ -132,12 +169,12 @@ keep_part(struct plan *plan, const struct rule *asked, const struct plan *job)
 
 	for (size_t i = 0; i < job->nrules; i++) {
 		if (is_for_sandboxes(&job->rules[i]) &&
-		    covers(asked, &job->rules[i]))
-			keep(plan, &job->rules[i]);
+		    covers(request, &job->rules[i]))
+			add_rule(plan, &job->rules[i]);
 	}
 	if (warnings++ < WARNINGS_MAX)
 		log_warnx("warning: %s is beyond the job's policy, and %s",
-		    destination_entry(asked, text),
+		    destination_entry(request, text),
 		    plan->nrules == before ?
 			"is dropped" :
 			"is dropped but for what the job lists");
@@ -146,22 +183,22 @@ keep_part(struct plan *plan, const struct rule *asked, const struct plan *job)
 }
 
 static void
-narrow_rules(struct plan *plan, const struct plan *asked,
+narrow_rules(struct plan *plan, const struct plan *request,
     const struct plan *job)
 {
 	size_t count;
 
-	for (const struct rule *r = asked->rules;
-	     r < &asked->rules[asked->nrules]; r++) {
+	for (const struct rule *r = request->rules;
+	     r < &request->rules[request->nrules]; r++) {
 		if (!is_for_sandboxes(r))
 			continue;
 		if (job_allows(job, r))
-			keep(plan, r);
+			add_rule(plan, r);
 		else
-			keep_part(plan, r, job);
+			add_covered_rules(plan, r, job);
 	}
-	close_platform(plan, asked);
-	close_platform(plan, job);
+	close_platform_addresses(plan, request);
+	close_platform_addresses(plan, job);
 	qsort(plan->rules, plan->nrules, sizeof(plan->rules[0]),
 	    compare_closed_first);
 	count = plan->nrules;
@@ -173,22 +210,25 @@ narrow_rules(struct plan *plan, const struct plan *asked,
 }
 
 void
-narrow(struct plan *plan, const struct plan *asked, const struct plan *job)
+narrow(struct plan *plan, const struct plan *request, const struct plan *job)
 {
 	plan->scope = SCOPE_COMMAND;
-	plan->mode = asked->mode;
-	plan->name_check = asked->sandbox.network != NETWORK_HOST &&
-	    (asked->name_check || (job != NULL && job->name_check));
-	plan->report.fail_on_violation = asked->report.fail_on_violation != 0;
+	plan->mode = request->mode;
+	plan->name_check = request->sandbox.network != NETWORK_HOST &&
+	    (request->name_check || (job != NULL && job->name_check));
+	plan->report.fail_on_violation = request->report.fail_on_violation != 0;
 	plan->report.is_kept = true;
-	plan->budgets[BUDGET_USER] = asked->budgets[BUDGET_USER];
-	memcpy(plan->id, asked->id, strlen(asked->id));
-	/* A resolver may reach its upstream, so the job's plan names it. */
-	plan->dns = job != NULL ? job->dns : asked->dns;
-	plan->sandbox.network = asked->sandbox.network;
-	plan->sandbox.limits = asked->sandbox.limits;
-	plan->noverrides = asked->noverrides;
-	memcpy(plan->overrides, asked->overrides,
-	    asked->noverrides * sizeof(plan->overrides[0]));
-	narrow_rules(plan, asked, job);
+	plan->budgets[BUDGET_USER] = request->budgets[BUDGET_USER];
+	memcpy(plan->id, request->id, strlen(request->id));
+	/*
+	 * The resolver may reach its upstream, so the caller must not choose
+	 * it.
+	 */
+	plan->dns = job != NULL ? job->dns : request->dns;
+	plan->sandbox.network = request->sandbox.network;
+	plan->sandbox.limits = request->sandbox.limits;
+	plan->noverrides = request->noverrides;
+	memcpy(plan->overrides, request->overrides,
+	    request->noverrides * sizeof(plan->overrides[0]));
+	narrow_rules(plan, request, job);
 }

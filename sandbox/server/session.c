@@ -1,7 +1,7 @@
 /*
- * One request. The kernel says who asks. We take no path, command, id or text
- * from the caller, and never read or write a descriptor of the caller's but the
- * sealed plan.
+ * Serves one request for a sandbox. This runs as root, so it trusts little: the
+ * kernel says who the caller is, no path, command or uid comes from the caller,
+ * and the only descriptor of the caller's that is read is the sealed plan.
  */
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -34,7 +34,7 @@ log_to_client(const char *line)
 }
 
 static void
-identify(int peer)
+identify_caller(int peer)
 {
 	struct ucred caller;
 	socklen_t len = sizeof(caller), size = sizeof(plan.sandbox.groups);
@@ -51,7 +51,10 @@ identify(int peer)
 	plan.sandbox.ngroups = size / sizeof(gid_t);
 }
 
-/* Only root can put anything into TASKS_DIR itself. */
+/*
+ * Makes the caller's folder for task records. Only root may write TASKS_DIR, so
+ * the caller cannot put a link in the folder's place before lchown(2).
+ */
 static bool
 on_hello(const struct message *m)
 {
@@ -72,9 +75,12 @@ on_hello(const struct message *m)
 	return true;
 }
 
-/* auditd will write to it, with no rights of its own. */
+/*
+ * The flow log must be a regular file of the caller's own, since auditd will
+ * write to it unchecked.
+ */
 static bool
-on_record(const struct message *m)
+on_flow_log(const struct message *m)
 {
 	struct stat st;
 
@@ -84,20 +90,24 @@ on_record(const struct message *m)
 	    st.st_uid == plan.uid;
 }
 
-/* The monitor and the launcher inherit these, and nothing of the caller's. */
+/*
+ * Makes stdin the launcher's channel, and stderr a pipe to the client. The
+ * monitor and the launcher inherit these, and so none of the caller's
+ * descriptors.
+ */
 static void
 replace_streams(void)
 {
-	int launcher[2], messages[2], null = open(_PATH_DEVNULL, O_WRONLY);
+	int launcher[2], log_pipe[2], null = open(_PATH_DEVNULL, O_WRONLY);
 
 	chan_pair(launcher);
-	if (pipe(messages) == -1 || dup2(launcher[1], STDIN_FILENO) == -1 ||
+	if (pipe(log_pipe) == -1 || dup2(launcher[1], STDIN_FILENO) == -1 ||
 	    dup2(null, STDOUT_FILENO) == -1 ||
-	    dup2(messages[1], STDERR_FILENO) == -1)
+	    dup2(log_pipe[1], STDERR_FILENO) == -1)
 		fatal("cannot make the sandbox's channels");
 	close(launcher[1]);
-	close(messages[1]);
-	chan_send_fd(client, MSG_LOG_PIPE, NULL, 0, messages[0]);
+	close(log_pipe[1]);
+	chan_send_fd(client, MSG_LOG_PIPE, NULL, 0, log_pipe[0]);
 	chan_send_fd(client, MSG_LAUNCHER, NULL, 0, launcher[0]);
 	chan_flush(client);
 }
@@ -106,14 +116,16 @@ static bool
 on_request(const struct message *m)
 {
 	char *const command[] = { (char *)plan.id, NULL };
-	const struct plan *asked = plan_map(m->fd);
+	const struct plan *request = plan_map(m->fd);
 	struct monitor_result monitor;
 
-	/* The launcher has this for an argument. */
-	if (asked->id[strspn(asked->id, ID_LETTERS)] != '\0' ||
-	    asked->sandbox.network == NETWORK_NO_SANDBOX)
+	/*
+	 * The id becomes the launcher's argument, so its letters are checked.
+	 */
+	if (request->id[strspn(request->id, ID_LETTERS)] != '\0' ||
+	    request->sandbox.network == NETWORK_NO_SANDBOX)
 		return false;
-	narrow(&plan, asked, job);
+	narrow(&plan, request, job);
 	replace_streams();
 	monitor = monitor_run(plan_seal(&plan), flow_log, command);
 	if (!monitor.ended)
@@ -126,7 +138,7 @@ on_request(const struct message *m)
 
 static const struct chan_row from_client[] = {
 	{ MSG_HELLO, 0, PHASE_SETUP, CHAN_ONCE, on_hello },
-	{ MSG_TASK_FLOW_LOG, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_record },
+	{ MSG_TASK_FLOW_LOG, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_flow_log },
 	{ MSG_REQUEST, 0, PHASE_STOP, CHAN_FD | CHAN_ONCE, on_request },
 	{ 0 },
 };
@@ -138,7 +150,7 @@ on_client_down(void *arg, const char *fault)
 }
 
 void
-session_serve(int peer, const struct plan *the_job)
+session_serve(int peer, const struct plan *job_plan)
 {
 	struct event_base *base = event_base_new();
 
@@ -146,10 +158,10 @@ session_serve(int peer, const struct plan *the_job)
 	    chdir("/") == -1)
 		fatal("cannot start a session");
 	umask(022);
-	job = the_job;
+	job = job_plan;
 	client = chan_open(base, peer, from_client, on_client_down, NULL);
 	log_init(log_to_client, EXIT_PICKET);
-	identify(peer);
+	identify_caller(peer);
 	event_base_dispatch(base);
 	fatalx("the event loop has ended");
 }

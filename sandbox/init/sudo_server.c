@@ -1,7 +1,8 @@
 /*
- * Not every runsc honours setuid programs, so sudo asks us to start its
- * command. We ask no questions: root in here has no more outside than the user
- * has.
+ * The server behind the sandbox's sudo. Debian's runsc ignores the setuid bit,
+ * so sudo asks this root process to start its command. Every request is served,
+ * since root inside the sandbox has no more rights on the machine than the
+ * user.
  */
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -16,7 +17,7 @@
 #include "sandbox/init/init.h"
 
 int
-grant_listen(void)
+sudo_server_listen(void)
 {
 	struct sockaddr_un name = { AF_UNIX, SANDBOX_SUDO_SOCKET };
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0);
@@ -29,7 +30,7 @@ grant_listen(void)
 }
 
 static bool
-receive(int peer, int fds[SUDO_FDS])
+receive_fds(int peer, int fds[SUDO_FDS])
 {
 	union {
 		struct cmsghdr header;
@@ -49,42 +50,43 @@ receive(int peer, int fds[SUDO_FDS])
 }
 
 static void
-attend(int peer)
+serve_client(int peer)
 {
-	struct pollfd fds[] = { { command_watch(), POLLIN, 0 },
+	struct pollfd watched[] = { { command_watch(), POLLIN, 0 },
 		{ peer, POLLIN, 0 } };
-	int passed[SUDO_FDS];
-	struct exec_request order;
+	int fds[SUDO_FDS];
+	struct exec_request request;
 	uint8_t byte;
 	pid_t pid;
 
-	if (!receive(peer, passed) ||
-	    !exec_request_load(&order, passed[SUDO_ORDER]))
+	if (!receive_fds(peer, fds) ||
+	    !exec_request_load(&request, fds[SUDO_FD_REQUEST]))
 		return;
-	pid = command_start(&order, passed, false);
+	pid = command_start(&request, fds, false);
 	for (int i = 0; i < SUDO_FDS; i++)
-		close(passed[i]);
+		close(fds[i]);
 	for (;;) {
-		poll(fds, nitems(fds), -1);
-		if (fds[0].revents != 0 && command_reap(fds[0].fd, pid, &byte))
+		poll(watched, nitems(watched), -1);
+		if (watched[0].revents != 0 &&
+		    command_reap(watched[0].fd, pid, &byte))
 			break;
-		if (fds[1].revents == 0)
+		if (watched[1].revents == 0)
 			continue;
 		if (read(peer, &byte, 1) == 1)
 			kill(-pid, byte);
 		else
-			fds[1].fd = -1;
+			watched[1].fd = -1;
 	}
 	stream_write(peer, &byte, 1);
 }
 
 void
-grant_serve(int listener)
+sudo_server_accept(int listener)
 {
 	int peer = accept(listener, NULL, NULL);
 
 	if (peer != -1 && fork() == 0) {
-		attend(peer);
+		serve_client(peer);
 		_exit(0);
 	}
 	close(peer);

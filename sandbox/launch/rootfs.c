@@ -1,8 +1,8 @@
 /*
- * The sandbox's root, put together with the user's rights. A skeleton on a
- * tmpfs has a mount point for each sight, and lies over the image if there is
- * one. The machine's kernel holds all of it read-only but what is to persist,
- * so that does not rest on gVisor.
+ * Builds the sandbox's root, with the user's rights. A skeleton on a tmpfs has
+ * a mount point for each mount entry, and is overlaid on the image if there is
+ * one. The entries are mounted read-only in the machine's kernel, except those
+ * whose changes persist, so that protection does not depend on gVisor.
  */
 #include <sys/mount.h>
 #include <sys/sendfile.h>
@@ -20,14 +20,14 @@
 #include "common/resolv.h"
 #include "sandbox/launch/launch.h"
 
-#define SKELETON    STAGE "/skeleton"
+#define SKELETON    STAGING "/skeleton"
 #define STAGED_MAX  (sizeof(SKELETON) + MOUNT_ENTRY_PATH_MAX)
 #define FD_PATH_MAX 32
 
 static const struct {
 	const char *path;
 	mode_t mode;
-} bones[] = {
+} base_directories[] = {
 	{ SANDBOX_DIR, 0755 },
 	{ "/dev", 0755 },
 	{ "/proc", 0755 },
@@ -54,7 +54,7 @@ fd_path(char out[FD_PATH_MAX], int fd)
 }
 
 static void
-make_bone(const char *inside, mode_t mode)
+make_mount_point(const char *inside, mode_t mode)
 {
 	char path[STAGED_MAX], *slash = staged(path, SKELETON, inside);
 
@@ -69,14 +69,15 @@ make_bone(const char *inside, mode_t mode)
 }
 
 /*
- * The caller chooses the paths, and we hold a user namespace. So none may lead
- * to the kernel's files or to our stage, and the only links that we copy are
- * those in /, such as /bin. Returns false for one of those.
+ * Checks an entry and makes its mount point. The caller chooses the paths while
+ * we have capabilities in a user namespace, so none may lead into /proc, or
+ * into /sys with our staging area. A link directly under /, such as /bin, is
+ * copied and not mounted: for one of those this returns false.
  */
 static bool
-prepare(const struct mount_entry *sight)
+prepare_entry(const struct mount_entry *entry)
 {
-	const char *path = sight->path;
+	const char *path = entry->path;
 	char real[PATH_MAX];
 	struct stat st;
 
@@ -90,7 +91,7 @@ prepare(const struct mount_entry *sight)
 		fatalx("cannot show %s in the sandbox: it must be a real path, "
 		       "outside /proc and /sys",
 		    path);
-	make_bone(path, S_ISDIR(st.st_mode) ? 0755 : S_IFREG | 0644);
+	make_mount_point(path, S_ISDIR(st.st_mode) ? 0755 : S_IFREG | 0644);
 	return true;
 }
 
@@ -117,7 +118,7 @@ restrict_mount(const char *path, bool writable)
 	return done;
 }
 
-/* No link is followed, so one that is swapped in meanwhile leads nowhere. */
+/* Follows no link, so a path that the user replaces with one fails to mount. */
 static bool
 bind_mount(const char *source, const char *target)
 {
@@ -134,34 +135,35 @@ bind_mount(const char *source, const char *target)
 }
 
 static void
-show(const struct mount_entry *sight, bool persists)
+bind_entry(const struct mount_entry *entry, bool persists)
 {
 	char source[STAGED_MAX], target[STAGED_MAX];
 
-	staged(source, sight->kind == MOUNT_EMPTY ? SKELETON : "", sight->path);
-	if (!bind_mount(source, staged(target, STAGE_ROOT, sight->path)) ||
-	    !restrict_mount(target, persists && sight->kind == MOUNT_WRITABLE))
-		fatal("cannot show %s in the sandbox", sight->path);
+	staged(source, entry->kind == MOUNT_EMPTY ? SKELETON : "", entry->path);
+	if (!bind_mount(source, staged(target, STAGING_ROOT, entry->path)) ||
+	    !restrict_mount(target, persists && entry->kind == MOUNT_WRITABLE))
+		fatal("cannot show %s in the sandbox", entry->path);
 }
 
 /*
- * runsc follows links in a mount's source, and the user can still put one in
- * the place of a folder. So it gets a name that only we can change.
+ * runsc follows links in a mount's source, and the user can still replace a
+ * folder with one. So the entry is bind-mounted again on our own tmpfs, and
+ * runsc gets that path.
  */
 const char *
-root_source(const struct mount_entry *sight)
+rootfs_mount_source(const struct mount_entry *entry)
 {
-	static char source[sizeof(STAGE "/source-4294967295")];
+	static char source[sizeof(STAGING "/source-4294967295")];
 	static unsigned count;
-	char shown[STAGED_MAX];
+	char mounted[STAGED_MAX];
 	struct stat st;
 
-	snprintf(source, sizeof(source), STAGE "/source-%u", count++);
-	if (lstat(staged(shown, STAGE_ROOT, sight->path), &st) == -1 ||
+	snprintf(source, sizeof(source), STAGING "/source-%u", count++);
+	if (lstat(staged(mounted, STAGING_ROOT, entry->path), &st) == -1 ||
 	    (S_ISDIR(st.st_mode) ? mkdir(source, 0755) :
 				   mknod(source, S_IFREG | 0644, 0)) == -1 ||
-	    !bind_mount(shown, source))
-		fatal("cannot show %s in the sandbox", sight->path);
+	    !bind_mount(mounted, source))
+		fatal("cannot show %s in the sandbox", entry->path);
 	return source;
 }
 
@@ -175,7 +177,7 @@ create(const char *path)
 	return fd;
 }
 
-/* What the machine lacks stays empty. */
+/* Copies `from` to a new file, which stays empty if `from` is -1. */
 static void
 copy_in(const char *path, int from)
 {
@@ -208,7 +210,7 @@ add_own_files(int init, const struct address *stub)
 }
 
 static void
-lay_root(const char *image)
+mount_root(const char *image)
 {
 	char options[128], path[FD_PATH_MAX];
 	int fd;
@@ -217,7 +219,7 @@ lay_root(const char *image)
 		if (symlink("../run", SKELETON "/var/run") == -1 &&
 		    errno != EEXIST)
 			fatal("/var/run");
-		if (mount(SKELETON, STAGE_ROOT, NULL, MS_BIND, NULL) == -1)
+		if (mount(SKELETON, STAGING_ROOT, NULL, MS_BIND, NULL) == -1)
 			fatal("cannot mount the sandbox's root");
 		return;
 	}
@@ -225,7 +227,7 @@ lay_root(const char *image)
 		fatal("cannot read %s", image);
 	snprintf(options, sizeof(options), "userxattr,lowerdir=" SKELETON ":%s",
 	    fd_path(path, fd));
-	if (mount("picket", STAGE_ROOT, "overlay", MS_RDONLY, options) == -1)
+	if (mount("picket", STAGING_ROOT, "overlay", MS_RDONLY, options) == -1)
 		fatal(
 		    "cannot use %s as the root; it must have no mounts inside",
 		    image);
@@ -233,24 +235,27 @@ lay_root(const char *image)
 }
 
 void
-root_build(const struct mount_table *view, int init, const struct address *stub)
+rootfs_build(const struct mount_table *table, int init,
+    const struct address *stub)
 {
 	static bool is_mounted[MOUNT_TABLE_MAX];
 
 	umask(0);
-	if (mount("picket", STAGE, "tmpfs", MS_NOSUID | MS_NODEV, "mode=755") ||
-	    mkdir(SKELETON, 0755) == -1 || mkdir(STAGE_ROOT, 0755) == -1)
+	if (mount("picket", STAGING, "tmpfs", MS_NOSUID | MS_NODEV,
+		"mode=755") ||
+	    mkdir(SKELETON, 0755) == -1 || mkdir(STAGING_ROOT, 0755) == -1)
 		fatal("cannot make the sandbox's root");
-	for (size_t i = 0; i < nitems(bones); i++)
-		make_bone(bones[i].path, bones[i].mode);
-	for (size_t i = 0; i < view->nentries; i++)
-		is_mounted[i] = prepare(&view->entries[i]);
+	for (size_t i = 0; i < nitems(base_directories); i++)
+		make_mount_point(base_directories[i].path,
+		    base_directories[i].mode);
+	for (size_t i = 0; i < table->nentries; i++)
+		is_mounted[i] = prepare_entry(&table->entries[i]);
 	add_own_files(init, stub);
-	lay_root(view->root);
-	for (size_t i = 0; i < view->nentries; i++) {
+	mount_root(table->root);
+	for (size_t i = 0; i < table->nentries; i++) {
 		if (is_mounted[i])
-			show(&view->entries[i], view->persists);
+			bind_entry(&table->entries[i], table->persists);
 		else
-			copy_link(view->entries[i].path);
+			copy_link(table->entries[i].path);
 	}
 }

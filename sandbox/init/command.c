@@ -1,3 +1,4 @@
+/* Starts and reaps a command, for picket-init and for the sudo server. */
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
@@ -17,11 +18,15 @@ enum {
 };
 
 static _Noreturn void
-become(const struct exec_request *order, const int streams[3], bool terminal)
+exec_command(const struct exec_request *request, const int streams[3],
+    bool terminal)
 {
-	/* All the machine's other groups show as 0; its kernel tells them
-	 * apart. */
-	gid_t groups[] = { order->head.gid, 0 };
+	/*
+	 * The user's supplementary groups are unmapped, so their files appear
+	 * in group 0. Being in that group gets past gVisor's check, and the
+	 * machine's kernel then makes the real one.
+	 */
+	gid_t groups[] = { request->head.gid, 0 };
 	sigset_t none;
 
 	for (int fd = 0; fd <= STDERR_FILENO; fd++) {
@@ -32,37 +37,40 @@ become(const struct exec_request *order, const int streams[3], bool terminal)
 	    (terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0) == -1))
 		err(EXIT_PICKET, "cannot start a session");
 	closefrom(STDERR_FILENO + 1);
-	if (chdir(order->folder) == -1)
+	if (chdir(request->folder) == -1)
 		err(EXIT_PICKET, "cannot enter the working folder");
 	if (setgroups(groups[0] == 0 ? 1 : 2, groups) == -1 ||
-	    setgid(order->head.gid) == -1 || setuid(order->head.uid) == -1)
-		err(EXIT_PICKET, "cannot become uid %u", order->head.uid);
-	umask(order->head.umask);
+	    setgid(request->head.gid) == -1 || setuid(request->head.uid) == -1)
+		err(EXIT_PICKET, "cannot become uid %u", request->head.uid);
+	umask(request->head.umask);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	environ = order->env;
-	execvp(order->args[0], order->args);
+	environ = request->env;
+	execvp(request->args[0], request->args);
 	err(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "%s",
-	    order->args[0]);
+	    request->args[0]);
 }
 
-/* Returns only once the child leads its group, which can then be signalled. */
+/*
+ * Waits on a pipe until the child has called setsid(2), so that the caller can
+ * signal its process group at once.
+ */
 pid_t
-command_start(const struct exec_request *order, const int streams[3],
+command_start(const struct exec_request *request, const int streams[3],
     bool terminal)
 {
-	int begun[2];
+	int pipefd[2];
 	pid_t pid;
 	char byte;
 
-	if (pipe(begun) == -1 || (pid = fork()) == -1)
+	if (pipe(pipefd) == -1 || (pid = fork()) == -1)
 		err(EXIT_PICKET, "cannot start the command");
 	if (pid == 0)
-		become(order, streams, terminal);
-	close(begun[1]);
-	if (read(begun[0], &byte, 1) == -1)
+		exec_command(request, streams, terminal);
+	close(pipefd[1]);
+	if (read(pipefd[0], &byte, 1) == -1)
 		err(EXIT_PICKET, "read");
-	close(begun[0]);
+	close(pipefd[0]);
 	return pid;
 }
 
@@ -72,15 +80,15 @@ command_reap(int watch, pid_t wanted, uint8_t *status)
 	struct signalfd_siginfo info;
 	bool ended = false;
 	pid_t pid;
-	int how;
+	int wstatus;
 
 	if (read(watch, &info, sizeof(info)) == -1)
 		return false;
-	while ((pid = waitpid(-1, &how, WNOHANG)) > 0) {
+	while ((pid = waitpid(-1, &wstatus, WNOHANG)) > 0) {
 		if (pid != wanted)
 			continue;
-		*status = WIFEXITED(how) ? WEXITSTATUS(how) :
-					   128 + WTERMSIG(how);
+		*status = WIFEXITED(wstatus) ? WEXITSTATUS(wstatus) :
+					       128 + WTERMSIG(wstatus);
 		ended = true;
 	}
 	return ended;

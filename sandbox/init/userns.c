@@ -1,8 +1,8 @@
 /*
  * runsc runs in a user namespace that maps only the caller, as 0. So gVisor
- * sees the caller's files as 0's, and everyone else's as the overflow id's. A
- * user namespace inside gVisor turns that back: 0 becomes the caller again, and
- * the overflow id becomes root.
+ * sees the caller's files as owned by 0, and everyone else's as owned by the
+ * overflow id. A second user namespace, inside gVisor, reverses that: 0 becomes
+ * the caller's id again, and the overflow id becomes root.
  */
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -20,7 +20,7 @@
 #define OVERFLOW_ID 65534U
 #define BIT(cap)    (UINT64_C(1) << CAP_##cap)
 
-/* What root has in a container. */
+/* The sandbox's root gets the capabilities that root has in a container. */
 static const uint64_t root_capabilities = BIT(CHOWN) | BIT(DAC_OVERRIDE) |
     BIT(FOWNER) | BIT(FSETID) | BIT(KILL) | BIT(MKNOD) | BIT(NET_BIND_SERVICE) |
     BIT(SETFCAP) | BIT(SETGID) | BIT(SETPCAP) | BIT(SETUID) | BIT(SYS_CHROOT);
@@ -32,7 +32,7 @@ map_range(FILE *map, unsigned inner, unsigned outer, unsigned count)
 		fprintf(map, "%u %u %u\n", inner, outer, count);
 }
 
-/* Every other id up to the overflow id stands for itself. */
+/* Writes that id map. Every other id up to the overflow id maps to itself. */
 static void
 write_map(pid_t pid, const char *name, unsigned id)
 {
@@ -57,7 +57,7 @@ write_map(pid_t pid, const char *name, unsigned id)
 }
 
 pid_t
-ids_fork(uid_t uid, gid_t gid)
+userns_fork(uid_t uid, gid_t gid)
 {
 	int mapped[2];
 	pid_t pid;

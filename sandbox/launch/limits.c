@@ -1,4 +1,4 @@
-/* The limits of the cgroup in which we, and runsc after us, are born. */
+/* Sets the resource limits of the cgroup in which we and runsc run. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,11 +10,14 @@
 #include "sandbox/launch/launch.h"
 
 #define CPU_PERIOD_US 100000
-/* gVisor counts the processes itself. It needs this many threads for them. */
+/*
+ * gVisor enforces the pids limit itself, through RLIMIT_NPROC. The cgroup's
+ * limit only bounds the threads that gVisor needs on the machine to run them.
+ */
 #define HOST_TASKS(pids) (4 * (uint64_t)(pids) + 256)
 
 static int root, cgroup, memory_events = -1, pids_events = -1;
-static char lacking[32];
+static char missing[32];
 
 static void
 open_cgroup(void)
@@ -33,7 +36,7 @@ open_cgroup(void)
 }
 
 bool
-put(int folder, const char *name, const char *text)
+write_setting(int folder, const char *name, const char *text)
 {
 	int fd = openat(folder, name, O_WRONLY | O_CLOEXEC);
 	bool written = fd != -1 && write(fd, text, strlen(text)) != -1;
@@ -42,22 +45,28 @@ put(int folder, const char *name, const char *text)
 	return written;
 }
 
-/* A limit that was asked for is never done without. */
+/*
+ * Enables the controller and sets its limit. If the machine lacks the
+ * controller, a limit that the user asked for is fatal, and a tier's default
+ * only adds to a warning.
+ */
 static bool
-bound(const char *controller, uint64_t value, const char *rest, bool is_default)
+set_limit(const char *controller, uint64_t value, const char *rest,
+    bool is_default)
 {
 	char file[32], text[64];
 
 	snprintf(text, sizeof(text), "+%s", controller);
-	put(root, "cgroup.subtree_control", text);
+	write_setting(root, "cgroup.subtree_control", text);
 	/*
-	 * This keeps a reload of systemd from switching it off again. It fails
-	 * for memory, which systemd wants anyway.
+	 * A controller that a child cgroup has enabled cannot be disabled, so
+	 * this keeps a reload of systemd from lifting the limit. The write
+	 * fails for memory, which systemd keeps enabled anyway.
 	 */
-	put(cgroup, "cgroup.subtree_control", text);
+	write_setting(cgroup, "cgroup.subtree_control", text);
 	snprintf(file, sizeof(file), "%s.max", controller);
 	snprintf(text, sizeof(text), "%" PRIu64 "%s", value, rest);
-	if (put(cgroup, file, text))
+	if (write_setting(cgroup, file, text))
 		return true;
 	if (!is_default)
 		fatalx(
@@ -65,47 +74,50 @@ bound(const char *controller, uint64_t value, const char *rest, bool is_default)
 		    "%s controller; boot with "
 		    "systemd.unified_cgroup_hierarchy=1",
 		    controller, controller);
-	snprintf(&lacking[strlen(lacking)], sizeof(lacking) - strlen(lacking),
+	snprintf(&missing[strlen(missing)], sizeof(missing) - strlen(missing),
 	    " %s", controller);
 	return false;
 }
 
 void
-bounds_apply(const struct resource_limits *b)
+limits_apply(const struct resource_limits *limits)
 {
-	if (b->memory == 0 && b->millicpus == 0 && b->pids == 0)
+	if (limits->memory == 0 && limits->millicpus == 0 && limits->pids == 0)
 		return;
 	open_cgroup();
-	if (b->memory != 0 &&
-	    bound("memory", b->memory, "", b->defaults & DEFAULT_MEMORY)) {
-		put(cgroup, "memory.swap.max", "0");
+	if (limits->memory != 0 &&
+	    set_limit("memory", limits->memory, "",
+		limits->defaults & DEFAULT_MEMORY)) {
+		write_setting(cgroup, "memory.swap.max", "0");
 		memory_events = openat(cgroup, "memory.events",
 		    O_RDONLY | O_CLOEXEC);
 	}
-	if (b->millicpus != 0)
-		bound("cpu", (uint64_t)b->millicpus * CPU_PERIOD_US / 1000,
-		    " 100000", b->defaults & DEFAULT_CPUS);
-	if (b->pids != 0 &&
-	    bound("pids", HOST_TASKS(b->pids), "", b->defaults & DEFAULT_PIDS))
+	if (limits->millicpus != 0)
+		set_limit("cpu",
+		    (uint64_t)limits->millicpus * CPU_PERIOD_US / 1000,
+		    " 100000", limits->defaults & DEFAULT_CPUS);
+	if (limits->pids != 0 &&
+	    set_limit("pids", HOST_TASKS(limits->pids), "",
+		limits->defaults & DEFAULT_PIDS))
 		pids_events = openat(cgroup, "pids.events",
 		    O_RDONLY | O_CLOEXEC);
-	if (lacking[0] != '\0')
+	if (missing[0] != '\0')
 		log_warnx(
 		    "warning: a tier's default limits are not enforced where "
 		    "this machine's cgroup v2 has no controller:%s",
-		    lacking);
+		    missing);
 	close(cgroup);
 	close(root);
 }
 
 int
-bounds_watch(void)
+limits_memory_events(void)
 {
 	return memory_events;
 }
 
 static bool
-has_happened(int events, const char *key)
+event_counted(int events, const char *key)
 {
 	char text[256] = "";
 	const char *found;
@@ -115,14 +127,15 @@ has_happened(int events, const char *key)
 }
 
 bool
-bounds_passed(const struct resource_limits *b)
+limits_exceeded(const struct resource_limits *limits)
 {
-	if (has_happened(memory_events, "\noom "))
+	if (event_counted(memory_events, "\noom "))
 		log_warnx("the sandbox passed its memory limit of %" PRIu64
 			  " MiB",
-		    b->memory >> 20);
-	else if (has_happened(pids_events, "max "))
-		log_warnx("the sandbox passed its pids limit of %u", b->pids);
+		    limits->memory >> 20);
+	else if (event_counted(pids_events, "max "))
+		log_warnx("the sandbox passed its pids limit of %u",
+		    limits->pids);
 	else
 		return false;
 	return true;

@@ -1,6 +1,7 @@
 /*
- * All that is written here lands in the throw-away overlay. What an unusual
- * image or a policy's read-only mount makes impossible is left undone.
+ * Sets up the sandbox's root for the user. All that is written here goes to
+ * gVisor's overlay, and is discarded. A step that an unusual image or a
+ * read-only mount makes impossible is skipped.
  */
 #include <sys/stat.h>
 
@@ -22,14 +23,17 @@ static const char *const links[][2] = {
 	{ "/usr/bin/sudo", SANDBOX_INIT },
 };
 
-/* If these are the machine's, they cannot be opened, and useradd would fail. */
+/*
+ * The machine's copies of these cannot be opened, which would make useradd(8)
+ * fail, so they are removed from the overlay.
+ */
 static const char *const account_files[] = { "/etc/.pwd.lock", "/etc/gshadow",
 	"/etc/shadow" };
 
 static const char *
-variable(const struct exec_request *order, const char *prefix)
+variable(const struct exec_request *request, const char *prefix)
 {
-	for (char **entry = order->env; *entry != NULL; entry++) {
+	for (char **entry = request->env; *entry != NULL; entry++) {
 		if (strncmp(*entry, prefix, strlen(prefix)) == 0)
 			return *entry + strlen(prefix);
 	}
@@ -65,12 +69,12 @@ open_unless_listed(const char *path, unsigned id)
 }
 
 static void
-add_account(const struct exec_request *order)
+add_account(const struct exec_request *request)
 {
-	const char *name = variable(order, "USER=");
-	const char *home = variable(order, "HOME=");
-	uid_t uid = order->head.uid;
-	gid_t gid = order->head.gid;
+	const char *name = variable(request, "USER=");
+	const char *home = variable(request, "HOME=");
+	uid_t uid = request->head.uid;
+	gid_t gid = request->head.gid;
 	int fd;
 
 	if ((fd = open_unless_listed("/etc/passwd", uid)) != -1) {
@@ -86,13 +90,13 @@ add_account(const struct exec_request *order)
 }
 
 void
-furnish(const struct exec_request *order)
+rootfs_setup(const struct exec_request *request)
 {
 	umask(022);
-	/* The launcher made some of these, and so they seem the user's. */
+	/* The launcher made some of these as the user; give them to root. */
 	for (size_t i = 0; i < nitems(folders); i++) {
 		if (mkdir(folders[i], 0755) == -1 &&
-		    strcmp(folders[i], order->folder) != 0 &&
+		    strcmp(folders[i], request->folder) != 0 &&
 		    chown(folders[i], 0, 0) == -1)
 			continue;
 	}
@@ -106,5 +110,5 @@ furnish(const struct exec_request *order)
 		if (close(open(account_files[i], O_RDONLY)) == -1)
 			unlink(account_files[i]);
 	}
-	add_account(order);
+	add_account(request);
 }

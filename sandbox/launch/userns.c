@@ -1,8 +1,9 @@
 /*
- * runsc wants to be root. It gets to be that in a user namespace whose only id
- * is the user's, so every file and socket of its own is the user's on the
- * machine. Root makes the namespace: no limit on unprivileged ones applies, and
- * the user's other processes can neither enter it nor trace what is in it.
+ * runsc must run as uid 0. It does so in a user namespace that maps uid 0 to
+ * the user and nothing else, so on the machine its files and sockets are the
+ * user's. Root makes the namespace, so limits on unprivileged user namespaces
+ * do not apply, and the user's other processes can neither enter it nor trace
+ * what runs in it.
  */
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -19,12 +20,12 @@
 #include "sandbox/launch/launch.h"
 
 static bool
-tell_kernel(const char *name, const char *text)
+write_parent_file(const char *name, const char *text)
 {
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/%d/%s", getppid(), name);
-	return put(AT_FDCWD, path, text);
+	return write_setting(AT_FDCWD, path, text);
 }
 
 static bool
@@ -33,41 +34,46 @@ map_to_root(const char *name, unsigned id)
 	char line[32];
 
 	snprintf(line, sizeof(line), "0 %u 1", id);
-	return tell_kernel(name, line);
+	return write_parent_file(name, line);
 }
 
-/* Only a process that stays outside may write the maps. */
+/*
+ * Enters new user and mount namespaces. A child writes the id maps, because
+ * only a process in the parent namespace may map ids other than its own.
+ */
 static void
-enter_namespace(const struct plan *plan)
+make_namespace(const struct plan *plan)
 {
-	int made[2], how;
+	int pipefd[2], status;
 	pid_t pid;
 	char byte;
 
-	if (pipe(made) == -1 || (pid = fork()) == -1)
+	if (pipe(pipefd) == -1 || (pid = fork()) == -1)
 		fatal("cannot make a user namespace");
 	if (pid == 0) {
-		close(made[1]);
-		_exit(read(made[0], &byte, 1) != 0 ||
-		    !tell_kernel("setgroups", "deny") ||
+		close(pipefd[1]);
+		_exit(read(pipefd[0], &byte, 1) != 0 ||
+		    !write_parent_file("setgroups", "deny") ||
 		    !map_to_root("uid_map", plan->uid) ||
 		    !map_to_root("gid_map", plan->gid));
 	}
 	if (unshare(CLONE_NEWUSER | CLONE_NEWNS) == -1)
 		fatal("cannot make a user namespace");
-	close(made[0]);
-	close(made[1]);
-	if (waitpid(pid, &how, 0) != pid || how != 0)
+	close(pipefd[0]);
+	close(pipefd[1]);
+	if (waitpid(pid, &status, 0) != pid || status != 0)
 		fatalx("cannot map uid %u into a user namespace", plan->uid);
 }
 
 /*
- * gVisor gives each new file to its maker, and undoes the creation if it
- * cannot. Here there is only the user to give it to, who has it already. And it
- * asks for a link's attributes in a way that fails, which ls would complain of.
+ * Answers two kinds of call for runsc, with seccomp. gVisor chowns each new
+ * file to its creator, and removes the file if that fails; only the user's id
+ * is mapped here, and it already owns the file, so chown succeeds and does
+ * nothing. gVisor also reads a link's extended attributes in a way that fails,
+ * which ls(1) would report, so fgetxattr(2) finds none.
  */
 static void
-answer_for_files(void)
+fake_file_calls(void)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
@@ -83,9 +89,12 @@ answer_for_files(void)
 }
 
 void
-become_user(const struct plan *plan)
+userns_enter(const struct plan *plan)
 {
-	/* runsc may mount its /proc only where one is wholly in view. */
+	/*
+	 * Mount a fresh /proc. The kernel lets runsc mount its own only if one
+	 * is visible that has no mounts over its files.
+	 */
 	if (unshare(CLONE_NEWNS) == -1 ||
 	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) == -1 ||
 	    mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC,
@@ -93,12 +102,13 @@ become_user(const struct plan *plan)
 		fatal("cannot make a mount namespace");
 	if (setgroups(plan->sandbox.ngroups, plan->sandbox.groups) == -1)
 		fatal("cannot take the groups of uid %u", plan->uid);
-	enter_namespace(plan);
-	/* 0 is the user now, and the machine's root has no name at all. */
+	make_namespace(plan);
+	/* Inside, uid 0 is the user, and the machine's root is unmapped. */
 	if (setresgid(0, 0, 0) == -1 || setresuid(0, 0, 0) == -1 ||
 	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
 		fatal("cannot become uid %u", plan->uid);
+	/* Only the machine's root may write this file. */
 	if (access("/proc/sys/kernel/hostname", W_OK) == 0)
 		fatalx("privileges were not dropped");
-	answer_for_files();
+	fake_file_calls();
 }
