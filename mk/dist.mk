@@ -51,8 +51,9 @@ LIBRARIES := $(SYSROOT)/usr/lib/$(TRIPLET)
 SHIPPED := $(filter $(BUILD)/bin/% $(BUILD)/libexec/%,$(PROGRAMS))
 SYSCALLS := $(call objects,mk/dist/syscalls.c)
 
-# The linker takes an archive from a folder that has no shared object.
-# libunbound's shows its private names, some of which are ours too.
+# This folder has only archives, so the linker takes those and not the shared
+# objects. libunbound's archive exports its private symbols, and those that clash
+# with ours are renamed.
 $(BUILD)/static: mk/dist.mk $(ARCHIVE)
 	@rm -rf $@ && mkdir -p $@
 	@ln -s $(DIST_STATIC:%=$(LIBRARIES)/lib%.a) $@

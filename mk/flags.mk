@@ -19,7 +19,8 @@ PICKET_CFLAGS = -std=gnu11 $(WARNINGS) $(HARDENING) -ffunction-sections \
 PICKET_LDFLAGS = -pie -Wl,-z,relro,-z,now,-z,noexecstack \
 	-Wl,--as-needed,--gc-sections $(LDFLAGS)
 
-# What common/ and proto/ call. A program keeps only those that it uses.
-# What glibc has too comes from there, which spares most of them libbsd.
+# The libraries that common/ and proto/ call; a program keeps only those that it
+# uses. libc comes before libbsd, so a program that needs nothing else from
+# libbsd does not load it.
 OWN_LIBC = $(if $(SANITIZE),,-lc)
 BASE_LIBS = -levent_core -lmnl -lseccomp -lcap $(OWN_LIBC) -lbsd

@@ -18,6 +18,6 @@ find "$stage" -mindepth 1 -depth -printf '%y /%P\n' | while read -r type path; d
 	esac
 done
 
-# What "systemctl enable" made.
+# Remove the links that "systemctl enable" made.
 [ ! -d "$root/etc/systemd/system" ] ||
     find "$root/etc/systemd/system" -lname "$units/picket.service" -delete

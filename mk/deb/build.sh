@@ -22,7 +22,7 @@ programs() {
 	find "$root" -type f \( -name 'picket*' -perm -u+x -o -name '*.so.*' \)
 }
 
-# It wants to be run in a source package.
+# dpkg-shlibdeps must run in a source package, so make an empty one.
 depends() {
 	mkdir -p "$1/debian"
 	: >"$1/debian/control"

@@ -8,8 +8,8 @@ umask 022
 tree=$1
 shift
 
-# The settings of picket.service, for systemd-run. That takes a name once, so
-# the lines that add to a "~" list are joined.
+# The Action passes the settings of picket.service to systemd-run, which takes
+# each name only once. So the lines that add to a "~" list are joined.
 unit_properties() {
 	awk -F= '
 		/^\[/ { inside = $0 == "[Service]" }

@@ -14,7 +14,7 @@ changes_of HEAD | grep -q . || die "CHANGELOG.md has no section \"## ${tag#v}\""
 published=$(git ls-remote origin "refs/tags/$tag")
 [ -z "$published" ] || die "$tag is released already; change VERSION"
 
-# Clones hold nothing but the commit.
+# Build in fresh clones, which contain nothing but the commit.
 for folder in first second/folder; do
 	git -c advice.detachedHead=false clone -q . "$work/$folder"
 	make -C "$work/$folder" dist

@@ -32,6 +32,6 @@ commit=$(GIT_AUTHOR_DATE=$date GIT_COMMITTER_DATE=$date \
     -m "Release ${tag#v}" "$tree")
 check_commit "$commit" "$source"
 
-# Never forced, so M cannot get a second candidate.
+# The push is not forced, so M cannot get a second candidate.
 git push -q origin "$commit:refs/heads/candidate/$source"
 echo "$commit"

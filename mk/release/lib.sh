@@ -58,7 +58,7 @@ check_commit() {
 	! grep -vP "^:000000 100(644|755) \S+ \S+ A\t($MANIFEST|bundle/[\w./-]+)\$" \
 	    "$work/changes" >&2 || die "$1 does more than add the bundle"
 
-	# Not a checkout, which attributes could make differ from what is stored.
+	# Read the blobs, since git attributes could make a checkout differ.
 	git show "$1:$MANIFEST" >"$work/listed"
 	while read -r digest path; do
 		[ "$(git cat-file blob "$1:$path" | sha256sum)" = "$digest  -" ] ||

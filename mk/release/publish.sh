@@ -33,7 +33,7 @@ git push -q origin "$commit:refs/tags/$tag" ||
     die "cannot make the tag $tag, and a tag is never moved"
 git push -q origin ":refs/heads/candidate/$source"
 
-# Last, since it alone cannot be done twice.
+# Publishing comes last, since it is the one step that cannot be repeated.
 changes_of "$source" >"$work/notes"
 gh release create "$tag" --repo "$repository" --verify-tag --latest=false \
     --title "Picket ${tag#v}" --notes-file "$work/notes" \

@@ -2,7 +2,7 @@
 # usage: verify.sh [--rebuild] OWNER/REPOSITORY [TAG]
 #
 # Downloads a release, by default the latest, and prints the commit to pin if
-# all of it holds. --rebuild also builds its source, and compares the bytes.
+# every check passes. --rebuild also builds its source, and compares the bytes.
 # shellcheck source=mk/release/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -59,7 +59,7 @@ check_history() {
 	    die "$RECORD names another signer"
 }
 
-# The manifest is one of the assets, so this reaches each byte of the bundle.
+# The manifest is one of the assets, so this covers each byte of the bundle.
 check_attestations() {
 	git show "$commit:$MANIFEST" | cmp -s - "$assets/$MANIFEST" ||
 	    die "$commit holds another bundle than the one that was published"

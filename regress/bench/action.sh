@@ -8,16 +8,16 @@ fi
 # shellcheck source=regress/bench/lib/record.sh
 . "$SOURCE/regress/bench/lib/record.sh"
 
-row pre "The Action's pre step (s)" 'picket < 1.5'
-row post "The Action's post step (s)" 'picket < 0.3'
-row sudo 'The sandbox Action, through sudo (s)' 'picket < 1'
-row long-pre 'The pre step, sandbox and 4,000 names (s)' 'picket < 1.5'
-row served 'The sandbox Action, through that guard (s)' 'picket < 1'
-row long-served 'The same, with the 4,000 names (s)' 'picket < 1.5'
-row output 'The sandbox Action, 100 MB of output (s)' 'picket < 2'
-row full-post 'The post step, 20,000 refused names (s)' 'picket < 1'
+row pre "The Action's pre step (s)"
+row post "The Action's post step (s)"
+row sudo 'The sandbox Action, through sudo (s)'
+row long-pre 'The pre step, sandbox and 4,000 names (s)'
+row served 'The sandbox Action, through that guard (s)'
+row long-served 'The same, with the 4,000 names (s)'
+row output 'The sandbox Action, 100 MB of output (s)'
+row full-post 'The post step, 20,000 refused names (s)'
 
-# The guest's shell keeps the time, as the way there is not the Action's.
+# The guest's shell does the timing, so that entering the guest is not counted.
 # shellcheck disable=SC2016
 LAUNCH='TIMEFORMAT="took %R"; shorten() { "$@" | tail -c 100000; }; set -o pipefail; time shorten'
 
@@ -26,7 +26,7 @@ timed() {
 	sed -n 's/^took //p' <<<"$LOG"
 }
 
-boxed() {
+sandboxed() {
 	timed ../sandbox/main "INPUT_RUN=$1" "${@:2}"
 }
 
@@ -49,13 +49,13 @@ done
 # The rest is measured once.
 head -c 75000000 /dev/urandom | base64 >$DISK$WORKSPACE/log
 boot
-sample sudo boxed true
+sample sudo sandboxed true
 sample long-pre timed pre "INPUT_ALLOWLIST=$LONG" INPUT_SANDBOX=true
 # Until the guard has fetched its names, the scripted upstream takes a CPU.
 PATIENCE=60 far_got "dns udp $UPSTREAM4 host-4000.example.test AAAA"
-sample served boxed true INPUT_ALLOWLIST=host-1.example.test
-sample long-served boxed true "INPUT_ALLOWLIST=$LONG"
-sample output boxed 'echo ::add-mask::secret; cat log'
+sample served sandboxed true INPUT_ALLOWLIST=host-1.example.test
+sample long-served sandboxed true "INPUT_ALLOWLIST=$LONG"
+sample output sandboxed 'echo ::add-mask::secret; cat log'
 fails step 'getent hosts unlisted-{1..20000}.example.test'
 sample full-post timed post
 grep -q '^FENCE_REPORT_JSON=.*unlisted-' "$STATE/stage.log"

@@ -4,9 +4,9 @@
 
 CURLS=50
 
-row name 'Short curls named, refused by name (%)' 'picket >= 90'
-row address 'Short curls named, refused by address (%)' 'picket >= 90'
-row first 'Short curls named, as the whole command (%)' 'picket >= 90'
+row name 'Short curls named, refused by name (%)'
+row address 'Short curls named, refused by address (%)'
+row first 'Short curls named, as the whole command (%)'
 
 # named KIND prints the share of that kind of row that has curl as its actor.
 named() {

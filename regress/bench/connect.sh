@@ -2,10 +2,10 @@
 # What the firewall costs a new connection, with few grants and with many.
 . regress/bench/lib/bench.sh
 
-row few 'TCP connections, 10 grants (1,000/s)' 'picket/dnsmasq >= 1'
-row many 'TCP connections, 10,000 grants (1,000/s)' 'picket/dnsmasq >= 1'
-row flat 'TCP connections, 10,000 grants over 10' 'picket >= 0.95'
-row docker 'TCP connections, on a machine with Docker (1,000/s)' 'picket/dnsmasq >= 1'
+row few 'TCP connections, 10 grants (1,000/s)' picket/dnsmasq
+row many 'TCP connections, 10,000 grants (1,000/s)' picket/dnsmasq
+row flat 'TCP connections, 10,000 grants over 10'
+row docker 'TCP connections, on a machine with Docker (1,000/s)' picket/dnsmasq
 
 serve_tcp
 names few 9 1

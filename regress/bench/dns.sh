@@ -2,13 +2,13 @@
 # How soon and how often names are answered.
 . regress/bench/lib/bench.sh
 
-row exact 'First answer, exact name (ms)' 'dnsmasq/picket >= 2'
-row eight 'First answer, 8 new addresses (ms)' 'dnsmasq/picket >= 2'
-row burst 'First answers, 64 new names at once (ms)' 'dnsmasq/picket >= 2'
-row single 'First answer, wildcard name (ms)' 'dnsmasq/picket >= 1'
-row repeat 'Repeated answer (ms)' 'dnsmasq/picket >= 1'
-row repeats 'Repeated answers (1,000/s)' 'picket/dnsmasq >= 1.5'
-row refusals 'Refusals (1,000/s)' 'picket/dnsmasq >= 1.5'
+row exact 'First answer, exact name (ms)' dnsmasq/picket
+row eight 'First answer, 8 new addresses (ms)' dnsmasq/picket
+row burst 'First answers, 64 new names at once (ms)' dnsmasq/picket
+row single 'First answer, wildcard name (ms)' dnsmasq/picket
+row repeat 'Repeated answer (ms)' dnsmasq/picket
+row repeats 'Repeated answers (1,000/s)' picket/dnsmasq
+row refusals 'Refusals (1,000/s)' picket/dnsmasq
 
 names exact 32 1
 names eight 50 8

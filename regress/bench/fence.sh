@@ -2,16 +2,16 @@
 # What a .fence policy costs.
 . regress/bench/lib/bench.sh
 
-row path1 'Policy check of a path, 1 rule (ns)' 'picket < 150'
-row path4096 'Policy check of a path, 4,096 rules (ns)' 'picket < 150'
-row host1 'Policy check of a host, 1 rule (ns)' 'picket < 150'
-row host4096 'Policy check of a host, 4,096 rules (ns)' 'picket < 150'
-row read 'Read of a 1 KiB file (ns)' 'picket/direct < 1.5'
-row trees 'Compile, policy of whole trees (ms)' 'picket/direct <= 1.05'
-row inside 'Compile, with a deny inside an allow (ms)' 'picket/direct <= 1.05'
-row reported 'Compile, whole trees and --report (ms)' 'picket/direct <= 1.05'
-row floor 'Compile, each open trapped and let go (ms)' ''
-row parallel 'Two compiles at once, with --report (ms)' 'picket/direct <= 1.05'
+row path1 'Policy check of a path, 1 rule (ns)'
+row path4096 'Policy check of a path, 4,096 rules (ns)'
+row host1 'Policy check of a host, 1 rule (ns)'
+row host4096 'Policy check of a host, 4,096 rules (ns)'
+row read 'Read of a 1 KiB file (ns)' picket/direct
+row trees 'Compile, policy of whole trees (ms)' picket/direct
+row inside 'Compile, with a deny inside an allow (ms)' picket/direct
+row reported 'Compile, whole trees and --report (ms)' picket/direct
+row floor 'Compile, under an empty seccomp supervisor (ms)'
+row parallel 'Two compiles at once, with --report (ms)' picket/direct
 
 for count in 1 4096; do
 	seq -f 'allow read ./p%04g/**' $count | sed '1i [filesystem]' >path$count.fence

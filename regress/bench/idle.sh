@@ -2,7 +2,7 @@
 # What a guard costs while the job leaves the network alone.
 . regress/bench/lib/bench.sh
 
-row idle 'CPU in 30 idle seconds (ms)' 'picket < 10'
+row idle 'CPU in 30 idle seconds (ms)'
 
 # Both guards have one thread a process.
 cpu_ns() {

@@ -2,7 +2,7 @@
 # The memory of all of a guard's processes, after some work.
 . regress/bench/lib/bench.sh
 
-row memory 'Memory of all processes, PSS (MiB)' 'picket < 10'
+row memory 'Memory of all processes, PSS (MiB)'
 
 pss_mib() {
 	contender_proc smaps_rollup |

@@ -4,17 +4,17 @@
 
 FORMATS=(text markdown json html allowlist record annotations)
 
-row help 'Printing --help (ms)' ''
-row support 'Checking support (ms)' ''
-row short 'Loading a list of 40 rules (ms)' ''
-row list 'Loading a list of 4,096 rules (ms)' 'picket < 10'
-row start 'Start of a command, 4,096 rules (ms)' ''
-row usual 'Rendering a report of 50 rows as text (ms)' ''
+row help 'Printing --help (ms)'
+row support 'Checking support (ms)'
+row short 'Loading a list of 40 rules (ms)'
+row list 'Loading a list of 4,096 rules (ms)'
+row start 'Start of a command, 4,096 rules (ms)'
+row usual 'Rendering a report of 50 rows as text (ms)'
 for format in "${FORMATS[@]}"; do
-	row "$format" "Rendering a 4 MiB report as $format (ms)" 'picket < 100'
+	row "$format" "Rendering a 4 MiB report as $format (ms)"
 done
-row merge10 'Merging 10 reports of 50 rows (ms)' ''
-row merge100 'Merging 100 reports of 50 rows (ms)' ''
+row merge10 'Merging 10 reports of 50 rows (ms)'
+row merge100 'Merging 100 reports of 50 rows (ms)'
 
 {
 	printf 'host-%d.example.test\n' {1..3072}

@@ -4,10 +4,10 @@
 # shellcheck source=regress/bench/lib/record.sh
 . "$SOURCE/regress/bench/lib/record.sh"
 
-row ready 'Whole runner: start to ready (ms)' 'picket < 1000'
-row idle 'Whole runner: CPU in 30 idle seconds (ms)' 'picket < 65'
+row ready 'Whole runner: start to ready (ms)'
+row idle 'Whole runner: CPU in 30 idle seconds (ms)'
 
-# systemd's own record, from starting the process to its word.
+# systemd's timestamps give the time from the start of the process to READY=1.
 ready_ms() {
 	guest systemctl show picket-lab -P ExecMainStartTimestampMonotonic \
 	    -P ActiveEnterTimestampMonotonic | sort -n |

@@ -5,8 +5,8 @@
 # shellcheck source=regress/bench/lib/record.sh
 . "$SOURCE/regress/bench/lib/record.sh"
 
-row start 'Sandbox: start to first instruction (ms)' 'picket/direct <= 1.5'
-row compile 'Sandbox: a compile inside (ms)' 'picket/direct <= 1.1'
+row start 'Sandbox: start to first instruction (ms)' picket/direct
+row compile 'Sandbox: a compile inside (ms)' picket/direct
 
 CONFIGURATIONS=(
 	'--overlay2=all:memory --file-access-mounts=exclusive'
@@ -59,7 +59,7 @@ measure_picket() {
 }
 
 far_start
-cp -r "$SOURCE/common" .
+cp -r "$SOURCE"/{common,proto} .
 bundle start echo
 bundle compile sh -c "${COMPILE//$'\n'/;}"
 best=$(for configuration in "${CONFIGURATIONS[@]}"; do

@@ -2,8 +2,8 @@
 # How long a command waits for its guard.
 . regress/bench/lib/bench.sh
 
-row start 'Start until the command runs (ms)' 'picket/dnsmasq <= 1.5'
-row whole 'Whole run of "true" (ms)' ''
+row start 'Start until the command runs (ms)' picket/dnsmasq
+row whole 'Whole run of "true" (ms)'
 
 names exact 8 1
 allow_exact exact

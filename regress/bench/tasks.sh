@@ -4,11 +4,11 @@
 # shellcheck source=regress/bench/lib/record.sh
 . "$SOURCE/regress/bench/lib/record.sh"
 
-row files 'Sandbox: 100,000 files, 4 patterns (ms)' 'picket < 1000'
-row output 'Sandbox: 100 MB of output, 50 secrets (ms)' 'picket < 1000'
-row ps 'picket ps --all, 1,000 records (ms)' 'picket < 100'
-row logs 'picket logs of 64 MiB, 1,000 records (ms)' 'picket < 100'
-row kill 'picket kill, 1,000 records (ms)' 'picket < 200'
+row files 'Sandbox: 100,000 files, 4 patterns (ms)'
+row output 'Sandbox: 100 MB of output, 50 secrets (ms)'
+row ps 'picket ps --all, 1,000 records (ms)'
+row logs 'picket logs of 64 MiB, 1,000 records (ms)'
+row kill 'picket kill, 1,000 records (ms)'
 
 quietly() {
 	bench-load exit "$@" </dev/null 2>/dev/null

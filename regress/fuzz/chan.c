@@ -1,8 +1,10 @@
 /*
- * Messages over a real socket pair. A handler runs just if its row says so,
- * the first bad message is the last, and no descriptor is left open.
+ * Fuzzes the channel's dispatcher, over a real socket pair. It asserts that a
+ * handler runs only if its row allows the message, that the first bad message
+ * ends the channel, and that no descriptor stays open.
  *
- * For each message, the input has its phase, its descriptors, its size, and it.
+ * For each message the input gives the phase, the number of descriptors, the
+ * size and the bytes.
  */
 #include <sys/socket.h>
 

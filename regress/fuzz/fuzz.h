@@ -1,4 +1,6 @@
-/* A target takes any bytes, and asserts what must hold of the outcome. */
+/*
+ * Helpers for the fuzz targets. A target runs a parser, and checks the result.
+ */
 #ifndef REGRESS_FUZZ_FUZZ_H
 #define REGRESS_FUZZ_FUZZ_H
 
@@ -15,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *, size_t);
 size_t LLVMFuzzerCustomMutator(uint8_t *, size_t, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *, size_t, size_t room);
 
-/* The bytes and a NUL, which the caller frees. */
+/* Returns a copy of the bytes with a final NUL. The caller frees it. */
 static inline char *
 text_of(const uint8_t *data, size_t size)
 {

@@ -8,7 +8,7 @@
 . "$SOURCE/regress/bench/lib/record.sh"
 
 # rounds FUNCTION calls it for each CONTENDER in turn, ROUNDS times over. Each
-# round has another go first, so that none always follows the same one.
+# round starts with a different one, so that none always follows the same one.
 rounds() {
 	local round turn count=${#CONTENDERS[@]}
 
@@ -21,7 +21,8 @@ rounds() {
 	done
 }
 
-# Ubuntu's. Over a veth, BBR's pacing sets the rate, and by chance.
+# Use CUBIC, as Ubuntu does. Over a veth, BBR's pacing would set the rate, and
+# differently in each run.
 ip route | while read -r route; do
 	# shellcheck disable=SC2086 # its words
 	ip route change $route congctl cubic

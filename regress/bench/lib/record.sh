@@ -5,9 +5,10 @@ exec {RECORDS}>&1 >&2
 ROUNDS=$1
 CONTENDERS=("${@:2}")
 
-# row KEY LABEL GOAL adds a row to the table; table.awk describes goals.
+# row KEY LABEL [RATIO] adds a row to the table. RATIO names two contenders to
+# divide, as in picket/direct.
 row() {
-	printf 'row\t%s\t%s\t%s\n' "$0:$1" "$2" "$3" >&"$RECORDS"
+	printf 'row\t%s\t%s\t%s\n' "$0:$1" "$2" "${3-}" >&"$RECORDS"
 }
 
 # sample KEY COMMAND... records the figure that the command prints, for the

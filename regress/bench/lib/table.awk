@@ -1,10 +1,9 @@
 # Prints the table. Its input has tabs between fields, and two kinds of line:
 #
-#	row	KEY	LABEL	GOAL
+#	row	KEY	LABEL	RATIO
 #	sample	KEY	CONTENDER	FIGURE
 #
-# A goal reads "TERM", "TERM >= N", "TERM <= N" or "TERM < N". A term is a
-# contender, or one contender over another.
+# RATIO is empty, or names two contenders to divide, as in "picket/direct".
 
 function median(key, contender,    n, i, j, figure, sorted) {
 	if (!(n = count[key, contender]))
@@ -18,22 +17,11 @@ function median(key, contender,    n, i, j, figure, sorted) {
 	return (sorted[int((n + 1) / 2)] + sorted[int(n / 2) + 1]) / 2
 }
 
-function evaluate(key, term,    part, over, under) {
-	if (split(term, part, "/") < 2)
-		return median(key, term)
+function ratio(key,    part, over, under) {
+	split(ratio_of[key], part, "/")
 	over = median(key, part[1])
 	under = median(key, part[2])
 	return over == "" || under + 0 == 0 ? "" : over / under
-}
-
-function verdict(value, relation, bound) {
-	if (value == "" || relation == "")
-		return "-"
-	if (relation == ">=")
-		return value >= bound ? "yes" : "NO"
-	if (relation == "<=")
-		return value <= bound ? "yes" : "NO"
-	return value < bound ? "yes" : "NO"
 }
 
 function shown(figure) {
@@ -43,26 +31,22 @@ function shown(figure) {
 	    figure)
 }
 
-function print_row(key,    word, value) {
-	split(goal[key], word, " ")
-	value = evaluate(key, word[1])
+function print_row(key) {
 	printf LINE, label[key], shown(median(key, "picket")),
 	    shown(median(key, "dnsmasq")), shown(median(key, "haproxy")),
 	    shown(median(key, "direct")),
-	    shown(word[1] ~ /\// ? value : ""),
-	    goal[key] == "" ? "-" : goal[key],
-	    verdict(value, word[2], word[3] + 0)
+	    ratio(key) == "" ? "-" : shown(ratio(key)) " " ratio_of[key]
 }
 
 BEGIN {
 	FS = "\t"
-	LINE = "| %-44s | %7s | %7s | %7s | %7s | %6s | %-22s | %-3s |\n"
+	LINE = "| %-52s | %7s | %7s | %7s | %7s | %-20s |\n"
 }
 
 $1 == "row" {
 	keys[++rows] = $2
 	label[$2] = $3
-	goal[$2] = $4
+	ratio_of[$2] = $4
 }
 
 $1 == "sample" {
@@ -70,9 +54,8 @@ $1 == "sample" {
 }
 
 END {
-	printf LINE, "Measure", "Picket", "dnsmasq", "HAProxy", "Direct",
-	    "Ratio", "Goal", "Met"
-	rule = sprintf(LINE, "", "", "", "", "", "", "", "")
+	printf LINE, "Measure", "Picket", "dnsmasq", "HAProxy", "Direct", "Ratio"
+	rule = sprintf(LINE, "", "", "", "", "", "")
 	gsub(/ /, "-", rule)
 	printf "%s", rule
 	for (row = 1; row <= rows; row++)

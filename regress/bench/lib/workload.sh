@@ -1,12 +1,13 @@
 # shellcheck shell=bash disable=SC2034
 # The names that nsd serves, the policy, and the far host's TCP server.
 
-# Not 80 or 443, where Picket also checks the name.
+# This port has no name check, which names.sh measures.
 PORT=7000
 SERVER=198.51.100.10
 UNLISTED=198.51.100.20
 
-# Left to the scheduler, the two ends of a transfer differ more than guards do.
+# Each end of a transfer gets a CPU of its own, because the scheduler's
+# placement changes the rate more than any guard does.
 cpus=$(sed -n 's/^Cpus_allowed_list:\s*//p' /proc/self/status)
 SERVER_END=(taskset -c "${cpus%%[-,]*}")
 CLIENT_END=(taskset -c "${cpus##*[-,]}")
@@ -31,7 +32,7 @@ names() {
 	publish "$1"
 }
 
-# They lie outside nsd's zone, so that it refuses them too.
+# These names lie outside nsd's zone, so that the direct contender is refused too.
 refused_names() {
 	seq -f n%04g.unlisted.example "$1" >refused.names
 }
@@ -62,7 +63,7 @@ allow_wildcard() {
 	done
 }
 
-# About what a build asks for.
+# Lists about as many names as a build looks up.
 allow_typical() {
 	names exact 16 4
 	names wild 8 4
@@ -91,8 +92,8 @@ serve_tcp() {
 	await far_listens
 }
 
-# Gets the server granted, and shows that there is a guard to measure: it alone
-# keeps the client from the same server at another address.
+# Looks the server up, which grants it. Then checks that the guard is in force:
+# the same server must be unreachable at another address.
 reach_server() {
 	local error
 

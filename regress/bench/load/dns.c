@@ -1,4 +1,4 @@
-/* Asks the first name server of resolv.conf, over UDP. */
+/* The DNS measurements. They ask resolv.conf's first server, over UDP. */
 #include <sys/uio.h>
 
 #include <netinet/udp.h>

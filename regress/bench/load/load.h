@@ -28,7 +28,7 @@ int open_socket(int type, const char *address, uint16_t port,
 size_t questions_read(const char *path, struct question **);
 size_t question_write(const struct question *, uint16_t id,
     uint8_t packet[PACKET_MAX]);
-/* `reply` stands just past the id. */
+/* The cursor `reply` is just past the id. */
 void question_check(const struct question *, struct cursor *reply);
 
 /* dns.c */

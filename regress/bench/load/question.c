@@ -1,4 +1,4 @@
-/* What is asked, and whether a reply is the right one. */
+/* Reads the list of questions, builds queries, and checks their replies. */
 #include <arpa/nameser.h>
 
 #include <err.h>

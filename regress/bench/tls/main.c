@@ -1,5 +1,5 @@
 /*
- * usage: bench-tls serve|handshake|bulk|crowd ADDRESS NAME
+ * usage: bench-tls serve|handshake|bulk|parallel ADDRESS NAME
  *
  * Both ends of the name check's measurements, on port 443. Every handshake is a
  * full one, with cert.pem. What follows it is not encrypted, so that the cipher
@@ -103,7 +103,7 @@ handshake(void)
 		SSL *ssl = shake_hands();
 
 		times[i] = (now_seconds() - start) * 1e3;
-		/* The next one finds the server idle. */
+		/* Pause, so that the next handshake finds the server idle. */
 		tcp_confirm(SSL_get_fd(ssl), 0);
 		hang_up(ssl);
 	}
@@ -116,9 +116,9 @@ bulk(void)
 	return tcp_pour(SSL_get_fd(shake_hands()));
 }
 
-/* All connect, then all say hello. Returns how many finish the handshake. */
+/* Connects all clients, and then starts all handshakes. Counts the finished. */
 static double
-crowd(void)
+parallel(void)
 {
 	static struct pollfd fds[CROWD];
 	static SSL *sessions[CROWD];
@@ -156,7 +156,7 @@ main(int argc, char **argv)
 		const char *name;
 		double (*run)(void);
 	} commands[] = { { "serve", serve }, { "handshake", handshake },
-		{ "bulk", bulk }, { "crowd", crowd } };
+		{ "bulk", bulk }, { "parallel", parallel } };
 
 	signal(SIGPIPE, SIG_IGN);
 	if ((context = SSL_CTX_new(TLS_method())) == NULL ||
@@ -172,5 +172,5 @@ main(int argc, char **argv)
 		printf("%f\n", commands[i].run());
 		return 0;
 	}
-	errx(2, "usage: bench-tls serve|handshake|bulk|crowd ADDRESS NAME");
+	errx(2, "usage: bench-tls serve|handshake|bulk|parallel ADDRESS NAME");
 }
