@@ -5,10 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <jansson.h>
+
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/problem.h"
-#include "cli/report/arena.h"
 #include "cli/spelling.h"
 #include "common/log.h"
 
@@ -123,6 +124,20 @@ find_command(const char *name)
 	problems_exit(NULL, EXIT_USAGE);
 }
 
+/*
+ * The allocator for jansson. Running out of memory is fatal, so no caller has
+ * to check the result of json_pack() and the like.
+ */
+static void *
+json_allocate(size_t size)
+{
+	void *memory = malloc(size);
+
+	if (memory == NULL)
+		fatalx("out of memory; raise the limit, or give less input");
+	return memory;
+}
+
 static int
 run_command(const struct command *command, char **args)
 {
@@ -131,7 +146,7 @@ run_command(const struct command *command, char **args)
 	const char *envelope;
 
 	log_init(NULL, wraps ? EXIT_PICKET : EXIT_FAILURE);
-	arena_init();
+	json_set_alloc_funcs(json_allocate, free);
 	options_parse(&options, command, args);
 	envelope = options.json ? command->name : NULL;
 	if (options.help) {
