@@ -65,8 +65,7 @@ set_id(struct config *c, const json_t *value)
 static bool
 set_profile(struct config *c, const json_t *value)
 {
-	if (is(value, "none"))
-		c->options->profile = "none";
+	c->options->profile = is(value, "none") ? "none" : "github-hosted";
 	return is(value, "none") || is(value, FENCE_PROFILE);
 }
 
@@ -301,7 +300,9 @@ load_config(struct options *o, const char *path)
 	struct input in;
 
 	o->plan->scope = SCOPE_MACHINE;
-	o->profile = "github-hosted"; /* as in Fence */
+	o->profile = o->default_profile != NULL ?
+	    o->default_profile :
+	    "github-hosted"; /* as in Fence */
 	if (!read_file(o, path, &in))
 		return;
 	if (policy_count_text(&o->policy, path, in.size))

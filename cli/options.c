@@ -202,6 +202,12 @@ set_config(struct options *o, const char *value)
 }
 
 static void
+set_default_profile(struct options *o, const char *value)
+{
+	o->default_profile = value;
+}
+
+static void
 set_report(struct options *o, const char *value)
 {
 	o->report = value;
@@ -299,6 +305,8 @@ const struct flag option_table[] = {
 
 	{ "--config", "FILE", TAKES_CONFIG, set_config,
 	    "take the whole policy from a JSON file" },
+	{ "--default-profile", "none|github-hosted", TAKES_CONFIG,
+	    set_default_profile, "the profile if that file names none" },
 	{ "--report", "FILE", TAKES_REPORT, set_report,
 	    "write the report there, as JSON" },
 	{ "--format", "text|markdown|json|html|allowlist|record|annotations",
@@ -441,6 +449,9 @@ options_parse(struct options *o, const struct command *command, char **args)
 		problem(PROBLEM_USAGE,
 		    "--config holds the whole policy; leave out %s",
 		    clash->name);
+	if (o->config == NULL && o->default_profile != NULL)
+		problem(PROBLEM_USAGE,
+		    "--default-profile needs --config; otherwise use --profile");
 	if ((o->takes & TAKES_COMMAND) && o->nwords == 0 && !lost)
 		problem(PROBLEM_USAGE, "no command to run; write picket %s %s",
 		    command->name, command->synopsis);

@@ -61,7 +61,8 @@ struct options {
 	bool all;
 	const char *format;
 
-	const char *profile; /* "none" unless one is chosen */
+	const char *profile;	     /* "none" unless one is chosen */
+	const char *default_profile; /* for a config that names none */
 	bool disable_broad_github_domains;
 	bool allow_github_artifacts;
 

@@ -67,6 +67,11 @@ END
 jq 'del(.platform_profile) | .container_policy = "unsafe_preserve"' base.json >c
 expect 'github-hosted unsafe_preserve' \
     "$(planned '"\(.profile) \(.container_policy)"' --config c)"
+expect none "$(planned .profile --config c --default-profile none)"
+expect none "$(planned .profile --config base.json --default-profile github-hosted)"
+jq '.platform_profile = "github_hosted_workflow_bootstrap_v5"' base.json >c
+expect github-hosted "$(planned .profile --default-profile none --config c)"
+matches 'needs --config' "$(refusal 2 --default-profile none)"
 jq '.allowlist[1].destination = "a.test" | .allowlist[2].prot = 1' base.json >c
 said=$(refusal 1 --config c)
 matches '^c: allowlist\[1\].destination "a.test": .* write hostname$' "$said"
