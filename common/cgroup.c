@@ -10,8 +10,6 @@
 #include "common/proc.h"
 #include "common/util.h"
 
-#define ANCESTORS_MAX 64
-
 static const char *const places[] = {
 	"/sys/fs/cgroup",
 	"/sys/fs/cgroup/unified",
@@ -22,7 +20,7 @@ open_under(const char *root)
 {
 	for (size_t i = 0; i < nitems(places); i++) {
 		struct statfs fs;
-		char path[64];
+		char path[PATH_MAX];
 		int fd;
 
 		snprintf(path, sizeof(path), "%s%s", root, places[i]);
@@ -43,12 +41,12 @@ int
 cgroup_root_open(void)
 {
 	int fd = open_under("");
-	struct status s = { .parent = getppid() };
-	char root[32];
+	struct proc_status s = { .parent = getppid() };
+	char root[PROC_PATH_MAX];
 
-	for (int i = 0; fd == -1 && i < ANCESTORS_MAX; i++) {
-		snprintf(root, sizeof(root), "/proc/%d/root", s.parent);
-		if (!status_read(s.parent, &s))
+	for (int i = 0; fd == -1 && i < PROC_ANCESTORS_MAX; i++) {
+		proc_path(root, s.parent, "root");
+		if (!proc_read_status(s.parent, &s))
 			return open_under("/proc/1/root");
 		fd = open_under(root);
 	}

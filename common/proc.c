@@ -1,22 +1,60 @@
+#include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/proc.h"
 
-/* The kernel escapes a newline in the name, and ends each line with one. */
-bool
-status_read(pid_t pid, struct status *s)
+const char *
+proc_path(char path[PROC_PATH_MAX], pid_t pid, const char *name)
 {
-	bool is_zombie = false, lives = false;
-	char line[256], *rest;
-	FILE *file;
+	snprintf(path, PROC_PATH_MAX, "/proc/%d/%s", pid, name);
+	return path;
+}
 
-	snprintf(line, sizeof(line), "/proc/%d/status", pid);
-	if ((file = fopen(line, "re")) == NULL)
+FILE *
+proc_open(pid_t pid, const char *name)
+{
+	char path[PROC_PATH_MAX];
+
+	return fopen(proc_path(path, pid, name), "re");
+}
+
+bool
+proc_for_each(bool (*fn)(pid_t, void *arg), void *arg)
+{
+	DIR *dir = opendir("/proc");
+	const struct dirent *entry;
+
+	if (dir == NULL)
 		return false;
-	while (!lives && (rest = fgets(line, sizeof(line), file)) != NULL) {
+	while ((entry = readdir(dir)) != NULL) {
+		pid_t pid = strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0 && !fn(pid, arg))
+			break;
+	}
+	closedir(dir);
+	return entry == NULL;
+}
+
+/*
+ * The kernel escapes a newline in the name, so a process cannot forge a line.
+ * "Threads:" comes after all other lines that are read here.
+ */
+bool
+proc_read_status(pid_t pid, struct proc_status *s)
+{
+	FILE *file = proc_open(pid, "status");
+	bool is_zombie = false, is_alive = false;
+	char line[256], *rest;
+
+	s->umask = 077;
+	if (file == NULL)
+		return false;
+	while (!is_alive && (rest = fgets(line, sizeof(line), file)) != NULL) {
 		const char *key = strsep(&rest, "\t");
 
 		if (rest == NULL)
@@ -24,16 +62,85 @@ status_read(pid_t pid, struct status *s)
 		if (strcmp(key, "Name:") == 0)
 			snprintf(s->name, sizeof(s->name), "%s",
 			    strsep(&rest, "\n"));
+		else if (strcmp(key, "Umask:") == 0)
+			s->umask = strtoul(rest, NULL, 8);
 		else if (strcmp(key, "State:") == 0)
 			is_zombie = *rest == 'Z';
 		else if (strcmp(key, "PPid:") == 0)
 			s->parent = strtol(rest, NULL, 10);
 		else if (strcmp(key, "Threads:") == 0)
-			lives = !is_zombie || strcmp(rest, "1\n") != 0;
+			is_alive = !is_zombie || strcmp(rest, "1\n") != 0;
 		for (int i = 0; i < 3 && strcmp(key, "Uid:") == 0; i++)
 			s->uids[i] = strtoul(rest, &rest, 10);
 	}
 	fclose(file);
 	errno = ESRCH;
-	return lives;
+	return is_alive;
+}
+
+bool
+proc_read_id(pid_t pid, struct proc_id *id)
+{
+	/* The numbers of the fields in proc_pid_stat(5). */
+	enum {
+		COMM = 2,
+		PPID = 4,
+		STARTTIME = 22
+	};
+	FILE *file = proc_open(pid, "stat");
+	char text[1024], *rest, *field;
+
+	if (file == NULL)
+		return false;
+	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+	fclose(file);
+	/* The name may contain spaces and brackets, so find its last ')'. */
+	rest = strrchr(text, ')');
+	id->pid = pid;
+	for (int i = COMM; (field = strsep(&rest, " ")) != NULL; i++) {
+		if (i == PPID)
+			id->parent = strtol(field, NULL, 10);
+		if (i == STARTTIME) {
+			id->start_time = strtoull(field, NULL, 10);
+			return true;
+		}
+	}
+	return false;
+}
+
+bool
+proc_read_parent(const struct proc_id *child, struct proc_id *parent)
+{
+	uint64_t child_start = child->start_time;
+
+	return proc_read_id(child->parent, parent) &&
+	    parent->start_time <= child_start;
+}
+
+bool
+proc_is_same(const struct proc_id *a, const struct proc_id *b)
+{
+	return a->pid == b->pid && a->start_time == b->start_time;
+}
+
+const char *
+proc_read_exe(pid_t pid, char path[PATH_MAX])
+{
+	char link[PROC_PATH_MAX];
+	ssize_t len = readlinkat(AT_FDCWD, proc_path(link, pid, "exe"), path,
+	    PATH_MAX);
+
+	if (len <= 0 || len == PATH_MAX)
+		return NULL;
+	path[len] = '\0';
+	return basename(path);
+}
+
+ino_t
+proc_namespace(pid_t pid, const char *name)
+{
+	char path[PROC_PATH_MAX];
+	struct stat st;
+
+	return stat(proc_path(path, pid, name), &st) == 0 ? st.st_ino : 0;
 }

@@ -103,7 +103,7 @@ int program_run(const struct program *, bool as_job, const char *const args[],
 /* processes.c */
 struct process {
 	pid_t pid;
-	struct status status;
+	struct proc_status status;
 	bool is_launch;
 };
 

@@ -1,5 +1,4 @@
 /* Root's processes: the job must not have one already. */
-#include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -7,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/runner.h"
 #include "lockdown/lockdown.h"
 
 #define PROCESSES_MAX 65536
 #define DEPTH_MAX     1024 /* pids are reused, so a scan can show a loop */
-#define WORKER	      "Runner.Worker"
 
 /* In the order of their pids, which is that of /proc. */
 static struct process processes[PROCESSES_MAX];
@@ -29,9 +28,8 @@ bool
 process_file_has(const struct process *p, const char *name, const char *pattern)
 {
 	int delimiter = strcmp(name, "cgroup") == 0 ? '\n' : '\0';
-	char path[PATH_MAX], *entry = NULL;
-	FILE *file = fopen(path_format(path, "/proc/%d/%s", p->pid, name),
-	    "re");
+	FILE *file = proc_open(p->pid, name);
+	char *entry = NULL;
 	bool found = false;
 	size_t size = 0;
 
@@ -54,26 +52,26 @@ process_has_uid(const struct process *p, uid_t uid)
 	return uids[0] == uid || uids[1] == uid || uids[2] == uid;
 }
 
+static bool
+add_process(pid_t pid, void *arg)
+{
+	struct process p = { .pid = pid };
+
+	if (nprocesses == PROCESSES_MAX)
+		fatalx("there are too many processes to look through");
+	if (proc_read_status(pid, &p.status))
+		processes[nprocesses++] = p;
+	else
+		excuse(pid);
+	return true;
+}
+
 const struct process *
 processes_scan(size_t *count)
 {
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
-
-	if (proc == NULL)
-		fatal("cannot read /proc");
 	nprocesses = 0;
-	while ((entry = readdir(proc)) != NULL) {
-		struct process p = { .pid = strtol(entry->d_name, NULL, 10) };
-
-		if (nprocesses == PROCESSES_MAX)
-			fatalx("there are too many processes to look through");
-		if (p.pid > 0 && status_read(p.pid, &p.status))
-			processes[nprocesses++] = p;
-		else if (p.pid > 0)
-			excuse(p.pid);
-	}
-	closedir(proc);
+	if (!proc_for_each(add_process, NULL))
+		fatal("cannot read /proc");
 	*count = nprocesses;
 	return processes;
 }
@@ -104,7 +102,7 @@ find_ancestor(const struct process *p, bool (*is)(const struct process *))
 static bool
 is_worker(const struct process *p)
 {
-	return strcmp(p->status.name, WORKER) == 0;
+	return runner_is_worker(&p->status);
 }
 
 /* The runner marks what a job starts, so that it can find the orphans. */

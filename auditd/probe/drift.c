@@ -10,7 +10,7 @@
 #include "common/cgroup.h"
 #include "common/sealed.h"
 #include "auditd/probe/drift.h"
-#include "auditd/probe/proc.h"
+#include "auditd/probe/processes.h"
 #include "common/baseline/baseline.h"
 #include "proto/lockdown.h"
 #include "common/role.h"
@@ -122,7 +122,7 @@ check_mounts(void)
 static bool
 holds_cgroup(int parent, const char *name, uint64_t id, int depth)
 {
-	DIR *dir = open_folder(parent, name);
+	DIR *dir = opendir_at(parent, name);
 	const struct dirent *e;
 	bool found = false;
 
@@ -146,7 +146,7 @@ is_pickets(const struct listener *l, uint64_t cgroup)
 	static const struct address dns = { AF_INET, { 127, 80 } };
 
 	return (l->port == 53 && address_within(&l->address, &dns, 16)) ||
-	    holds_cgroup(cgroups, ".", cgroup, 0);
+	    holds_cgroup(cgroup_root, ".", cgroup, 0);
 }
 
 static void

@@ -73,7 +73,7 @@ main(void)
 	peers[ROLE_RESOLVER].table = from_resolver;
 	role_init(from_monitor, peers);
 	close(FD_JAIL);
-	proc_init();
+	processes_init();
 	sockets_init();
 	drift_init();
 	worker_init();

@@ -13,14 +13,15 @@
 /* Stops counting at two. */
 static unsigned
 count_holders(struct pids *pids, uint32_t inode, uint64_t deadline,
-    struct process *holder)
+    struct proc_id *holder)
 {
 	unsigned count = 0;
 
 	while (count < 2 && pids->count > 0 && now_ms() < deadline) {
 		pid_t pid = pids->list[--pids->count];
 
-		if (proc_holds(pid, inode, deadline) && proc_read(pid, holder))
+		if (process_has_socket(pid, inode, deadline) &&
+		    proc_read_id(pid, holder))
 			count++;
 	}
 	/* One holder is not known to be alone until all have been seen. */
@@ -31,7 +32,7 @@ count_holders(struct pids *pids, uint32_t inode, uint64_t deadline,
 static bool
 list_command(struct pids *pids, uint64_t id)
 {
-	DIR *dir = open_folder(cgroups, ".");
+	DIR *dir = opendir_at(cgroup_root, ".");
 	const struct dirent *e;
 	bool listed = false;
 
@@ -39,14 +40,14 @@ list_command(struct pids *pids, uint64_t id)
 		return false;
 	while (!listed && (e = readdir(dir)) != NULL)
 		listed = e->d_ino == id && cgroup_is_pickets(e->d_name) &&
-		    proc_list_cgroup(pids, e->d_name);
+		    pids_list_cgroup(pids, e->d_name);
 	closedir(dir);
 	return listed;
 }
 
 static unsigned
 find_holders(const struct sender *sender, uint64_t deadline,
-    struct process *holder)
+    struct proc_id *holder)
 {
 	static struct pids pids;
 	unsigned count = 0;
@@ -55,13 +56,13 @@ find_holders(const struct sender *sender, uint64_t deadline,
 		return sender->count > 1 ? sender->count : 0;
 	if (list_command(&pids, sender->cgroup))
 		count = count_holders(&pids, sender->inode, deadline, holder);
-	if (count == 0 && proc_list(&pids))
+	if (count == 0 && pids_list_all(&pids))
 		count = count_holders(&pids, sender->inode, deadline, holder);
 	return count;
 }
 
 bool
-owner_find_certain(const struct msg_find_actor *who, struct process *holder)
+owner_find_certain(const struct msg_find_actor *who, struct proc_id *holder)
 {
 	struct sender sender = sockets_find(who);
 
@@ -75,7 +76,7 @@ static bool
 take_name(pid_t pid, char name[ACTOR_NAME_MAX])
 {
 	char path[PATH_MAX];
-	const char *base = proc_exe(pid, path), *deleted;
+	const char *base = proc_read_exe(pid, path), *deleted;
 	size_t len;
 
 	if (base == NULL)
@@ -119,7 +120,7 @@ take_step(pid_t pid, struct actor *actor)
 static enum actor_kind
 kind_of(pid_t pid, const struct sender *sender)
 {
-	uid_t uid = proc_uid(pid);
+	uid_t uid = process_uid(pid);
 
 	if (sender->foreign)
 		return ACTOR_CONTAINER;
@@ -129,18 +130,19 @@ kind_of(pid_t pid, const struct sender *sender)
 }
 
 static struct actor
-describe(const struct process *holder, const struct sender *sender)
+describe(const struct proc_id *holder, const struct sender *sender)
 {
 	struct actor actor = { .pid = holder->pid,
 		.kind = kind_of(holder->pid, sender) };
-	struct process p;
+	struct proc_id p;
 
 	/* The second look shows that the pid has not been reused. */
 	if (!take_name(holder->pid, actor.name) ||
-	    !proc_read(holder->pid, &p) || p.born != holder->born)
+	    !proc_read_id(holder->pid, &p) ||
+	    p.start_time != holder->start_time)
 		return (struct actor){ .kind = ACTOR_UNKNOWN };
 	take_step(p.pid, &actor);
-	for (size_t i = 0; i < ACTOR_PARENTS_MAX && proc_parent(&p, &p) &&
+	for (size_t i = 0; i < ACTOR_PARENTS_MAX && proc_read_parent(&p, &p) &&
 	     take_name(p.pid, actor.parents[i]);
 	     i++)
 		take_step(p.pid, &actor);
@@ -152,7 +154,7 @@ owner_on_who(const struct message *m)
 {
 	const struct msg_find_actor *who = m->body;
 	struct msg_actor answer = { .id = who->id };
-	struct process holder;
+	struct proc_id holder;
 	struct sender sender;
 	unsigned count;
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "common/netlink.h"
-#include "auditd/probe/proc.h"
+#include "auditd/probe/processes.h"
 #include "auditd/probe/sockets.h"
 #include "common/baseline/baseline.h"
 #include "common/role.h"
@@ -142,7 +142,7 @@ search_others(struct sender *sender, const struct msg_find_actor *who)
 	ino_t seen[NAMESPACES_MAX] = { 0, proc_namespace(getpid(), "ns/net") };
 	size_t nseen = 2;
 
-	proc_list(&pids);
+	pids_list_all(&pids);
 	while (pids.count > 0 && nseen < nitems(seen) &&
 	    now_ms() < who->deadline) {
 		pid_t pid = pids.list[--pids.count];

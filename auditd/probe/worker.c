@@ -14,14 +14,12 @@
 #include "auditd/probe/worker.h"
 #include "proto/event.h"
 #include "common/role.h"
+#include "common/runner.h"
 
-#define WORKER	  "Runner.Worker"
-#define LISTENER  "Runner.Listener"
-#define WATCH_MS  1000
-#define DEPTH_MAX 256
+#define WATCH_MS 1000
 
 struct pinned {
-	struct process process; /* its pid is 0 if there is none yet */
+	struct proc_id process; /* its pid is 0 if there is none yet */
 	dev_t device;		/* these three are its executable's */
 	ino_t inode;
 	char path[PATH_MAX];
@@ -31,7 +29,7 @@ struct pinned {
 static struct state {
 	bool started;
 	struct pinned worker, listener;
-	struct process keeper; /* what started the Listener, in its cgroup */
+	struct proc_id keeper; /* what started the Listener, in its cgroup */
 	ino_t cgroup;
 } * state;
 
@@ -39,20 +37,14 @@ static struct pids pids;
 static struct event *watch;
 static int worker_fd = -1, listener_fd = -1;
 
-static bool
-is_same(const struct process *a, const struct process *b)
-{
-	return a->pid == b->pid && a->born == b->born;
-}
-
 /* A pidfd for that very process, or -1. */
 static int
-open_pidfd(const struct process *p)
+open_pidfd(const struct proc_id *p)
 {
 	int fd = p->pid != 0 ? pidfd_open(p->pid, 0) : -1;
-	struct process now;
+	struct proc_id now;
 
-	if (fd == -1 || (proc_read(p->pid, &now) && is_same(&now, p)))
+	if (fd == -1 || (proc_read_id(p->pid, &now) && proc_is_same(&now, p)))
 		return fd;
 	close(fd);
 	return -1;
@@ -69,15 +61,17 @@ is_alive(int pidfd)
 static bool
 identify(pid_t pid, const char *name, struct pinned *p)
 {
-	const char *base = proc_exe(pid, p->path);
+	const char *base = proc_read_exe(pid, p->path);
+	char link[PROC_PATH_MAX];
 	struct stat st;
 
 	if (base == NULL || strcmp(base, name) != 0 ||
-	    proc_uid(pid) != self.plan->uid || !proc_stat(pid, "exe", &st))
+	    process_uid(pid) != self.plan->uid ||
+	    stat(proc_path(link, pid, "exe"), &st) == -1)
 		return false;
 	p->device = st.st_dev;
 	p->inode = st.st_ino;
-	return proc_read(pid, &p->process);
+	return proc_read_id(pid, &p->process);
 }
 
 static void
@@ -96,7 +90,7 @@ worker_is_intact(void)
 	const struct pinned *then = &state->worker;
 	struct pinned now;
 
-	return identify(then->process.pid, WORKER, &now) &&
+	return identify(then->process.pid, RUNNER_WORKER, &now) &&
 	    now.device == then->device && now.inode == then->inode &&
 	    strcmp(now.path, then->path) == 0 && is_alive(worker_fd);
 }
@@ -104,23 +98,27 @@ worker_is_intact(void)
 static bool
 is_worker(pid_t pid, struct pinned *worker, struct pinned *listener)
 {
-	return identify(pid, WORKER, worker) &&
-	    identify(worker->process.parent, LISTENER, listener) &&
+	struct proc_status status;
+
+	return proc_read_status(pid, &status) && runner_is_worker(&status) &&
+	    identify(pid, RUNNER_WORKER, worker) &&
+	    identify(worker->process.parent, RUNNER_LISTENER, listener) &&
 	    strncmp(worker->path, listener->path,
-		strlen(worker->path) - strlen(WORKER)) == 0;
+		strlen(worker->path) - strlen(RUNNER_WORKER)) == 0;
 }
 
 /* Pins the one Worker among `pids` that fits. Returns how many do. */
 static unsigned
-pin_worker(uint64_t born_before, const struct process *parent)
+pin_worker(uint64_t born_before, const struct proc_id *parent)
 {
 	struct pinned found, worker, listener;
 	unsigned count = 0;
 
 	for (size_t i = 0; i < pids.count; i++) {
 		if (is_worker(pids.list[i], &worker, &listener) &&
-		    worker.process.born < born_before &&
-		    (parent == NULL || is_same(&listener.process, parent))) {
+		    worker.process.start_time < born_before &&
+		    (parent == NULL ||
+			proc_is_same(&listener.process, parent))) {
 			found = worker;
 			count++;
 		}
@@ -133,12 +131,12 @@ pin_worker(uint64_t born_before, const struct process *parent)
 static void
 pin_present_worker(void)
 {
-	struct process probe, monitor;
+	struct proc_id probe, monitor;
 	unsigned count = 0;
 
-	if (proc_read(getpid(), &probe) && proc_parent(&probe, &monitor) &&
-	    proc_list(&pids))
-		count = pin_worker(monitor.born, NULL);
+	if (proc_read_id(getpid(), &probe) &&
+	    proc_read_parent(&probe, &monitor) && pids_list_all(&pids))
+		count = pin_worker(monitor.start_time, NULL);
 	if (count != 1 && self.plan->scope == SCOPE_MACHINE)
 		finding_send(self.monitor, false, CONTROL_NONE,
 		    "runner_worker_missing",
@@ -157,8 +155,8 @@ list_service(void)
 
 	snprintf(path, sizeof(path), "system.slice/%s",
 	    self.plan->runner.service);
-	if (fstatat(cgroups, path, &st, 0) == -1 ||
-	    !proc_list_cgroup(&pids, path))
+	if (fstatat(cgroup_root, path, &st, 0) == -1 ||
+	    !pids_list_cgroup(&pids, path))
 		return 0;
 	return st.st_ino;
 }
@@ -168,26 +166,26 @@ list_service(void)
  * next must have the same parent, unless the service has started afresh.
  */
 static bool
-may_follow(const struct process *listener, ino_t cgroup)
+may_follow(const struct proc_id *listener, ino_t cgroup)
 {
-	struct process parent;
+	struct proc_id parent;
 
 	return cgroup != state->cgroup ||
-	    (proc_parent(listener, &parent) &&
-		is_same(&parent, &state->keeper));
+	    (proc_read_parent(listener, &parent) &&
+		proc_is_same(&parent, &state->keeper));
 }
 
 static void
 pin_listener(void)
 {
-	struct pinned oldest = { .process.born = UINT64_MAX }, p;
+	struct pinned oldest = { .process.start_time = UINT64_MAX }, p;
 	ino_t cgroup;
 
 	if (is_alive(listener_fd) || (cgroup = list_service()) == 0)
 		return;
 	for (size_t i = 0; i < pids.count; i++) {
-		if (identify(pids.list[i], LISTENER, &p) &&
-		    p.process.born < oldest.process.born &&
+		if (identify(pids.list[i], RUNNER_LISTENER, &p) &&
+		    p.process.start_time < oldest.process.start_time &&
 		    may_follow(&p.process, cgroup))
 			oldest = p;
 	}
@@ -195,10 +193,10 @@ pin_listener(void)
 		return;
 	state->cgroup = cgroup;
 	/* Not init, which is the parent of every orphan too. */
-	state->keeper = (struct process){ 0 };
+	state->keeper = (struct proc_id){ 0 };
 	for (size_t i = 0; i < pids.count; i++) {
 		if (pids.list[i] == oldest.process.parent)
-			proc_read(pids.list[i], &state->keeper);
+			proc_read_id(pids.list[i], &state->keeper);
 	}
 	pin(&state->listener, &listener_fd, &oldest);
 }
@@ -233,17 +231,18 @@ is_in_container(pid_t pid)
 }
 
 static bool
-is_step(const struct process *holder)
+is_step(const struct proc_id *holder)
 {
-	struct process p;
+	struct proc_id p;
 
 	/* The second look shows that the pid has not been reused. */
-	if (proc_uid(holder->pid) != self.plan->uid ||
-	    is_in_container(holder->pid) || !proc_read(holder->pid, &p) ||
-	    !is_same(&p, holder))
+	if (process_uid(holder->pid) != self.plan->uid ||
+	    is_in_container(holder->pid) || !proc_read_id(holder->pid, &p) ||
+	    !proc_is_same(&p, holder))
 		return false;
-	for (int i = 0; i < DEPTH_MAX && proc_parent(&p, &p); i++) {
-		if (is_same(&p, &state->worker.process))
+	for (int i = 0; i < PROC_ANCESTORS_MAX && proc_read_parent(&p, &p);
+	     i++) {
+		if (proc_is_same(&p, &state->worker.process))
 			return true;
 	}
 	return false;
@@ -253,13 +252,13 @@ static enum caller_class
 standing_of(const struct msg_find_actor *who)
 {
 	enum caller_class caller = CALLER_OTHER;
-	struct process holder;
+	struct proc_id holder;
 
 	if (!owner_find_certain(who, &holder))
 		return CALLER_UNKNOWN;
 	if (self.plan->runner.service[0] != '\0')
 		follow_service();
-	if (is_same(&holder, &state->worker.process))
+	if (proc_is_same(&holder, &state->worker.process))
 		caller = CALLER_WORKER;
 	else if (self.plan->runner.allow_artifacts && is_step(&holder))
 		caller = CALLER_STEP;

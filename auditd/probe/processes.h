@@ -1,0 +1,36 @@
+/* Listing processes, and finding out whose they are and what they have open. */
+#ifndef AUDITD_PROBE_PROCESSES_H
+#define AUDITD_PROBE_PROCESSES_H
+
+#include <dirent.h>
+
+#include "common/proc.h"
+
+#define PIDS_MAX 65536
+
+struct pids {
+	size_t count;
+	pid_t list[PIDS_MAX];
+};
+
+/* A descriptor for the root of cgroup v2, or -1. */
+extern int cgroup_root;
+
+/* Must be called before confine(). */
+void processes_init(void);
+/* Like opendir(3), but relative to the directory `parent`. */
+DIR *opendir_at(int parent, const char *name);
+
+/*
+ * List all processes, or those of a cgroup under the root. The newest usually
+ * come last. Both fail if there are more than fit.
+ */
+bool pids_list_all(struct pids *);
+bool pids_list_cgroup(struct pids *, const char *name);
+
+/* Returns -1 unless the real, effective and saved uids are the same. */
+uid_t process_uid(pid_t);
+/* True if the process has that socket open. False once the deadline passes. */
+bool process_has_socket(pid_t, uint32_t inode, uint64_t deadline);
+
+#endif
