@@ -13,7 +13,7 @@
 #include "common/path.h"
 
 #define LINKS_MAX    40		/* as in the kernel */
-#define UNSTATED_MAX (64 << 20) /* a device or a pipe may have no end */
+#define UNSTATED_MAX (64 << 20) /* a device or a pipe may never end */
 
 static ssize_t
 read_link(const struct walk *walk, const char *link, char target[PATH_MAX])
@@ -32,6 +32,7 @@ keeps_link(const struct walk *walk)
 	    walk->last == (walk->slash ? LINK_FILLED : LINK_KEPT);
 }
 
+/* Removes the last component, and returns the new end of the string. */
 static char *
 drop_last(char *real)
 {
@@ -44,11 +45,12 @@ drop_last(char *real)
 }
 
 /*
- * The kernel follows no link on a nosymfollow mount, nor, under
+ * Returns 0 if the link may be followed, or an errno. stat(2) shows whether the
+ * kernel would refuse: it follows no link on a nosymfollow mount, nor, under
  * fs.protected_symlinks, a last one that another user left in a sticky folder.
  */
 static int
-cross(struct walk *walk, const char *link, bool last)
+check_link(struct walk *walk, const char *link, bool last)
 {
 	bool magic = strncmp(link, "/proc/", 6) == 0 &&
 	    isdigit((uint8_t)link[6]);
@@ -58,16 +60,35 @@ cross(struct walk *walk, const char *link, bool last)
 	    (magic ? RESOLVE_NO_MAGICLINKS : 0);
 	if (walk->may_follow != NULL && !walk->may_follow(walk->arg, link))
 		return EPERM;
-	/* For a file that has been deleted, /proc makes a name up. */
+	/* For a deleted file, a link in /proc shows a path that is not its. */
 	if (stat(link, &st) == 0)
 		return magic && st.st_nlink == 0 ? ENOENT : 0;
 	return errno == ELOOP || (errno == EACCES && last) ? errno : 0;
 }
 
-/* Fills `real` from `rest`, which takes the targets of links in front. */
+/* Calls walk->visit if the component exists. Returns 0 or an errno. */
 static int
-follow(struct walk *walk, char rest[PATH_MAX], char real[PATH_MAX],
-    int *missing)
+visit_component(const struct walk *walk, const char *real)
+{
+	char parent[PATH_MAX] __attribute__((uninitialized));
+	size_t len = MAX(strrchr(real, '/') - real, 1);
+	struct stat st;
+
+	if (lstat(real, &st) == -1)
+		return errno == ENOENT ? 0 : errno;
+	*(char *)mempcpy(parent, real, len) = '\0';
+	walk->visit(real, parent, &st);
+	return 0;
+}
+
+/*
+ * Moves components from `rest` to `real`. A link's target goes to the front of
+ * `rest`. Once a component cannot be reached, `unreachable` has the errno and
+ * the remaining ones are only copied.
+ */
+static int
+walk_components(struct walk *walk, char rest[PATH_MAX], char real[PATH_MAX],
+    int *unreachable)
 {
 	char target[PATH_MAX] __attribute__((uninitialized));
 	char *at = rest, *end = real;
@@ -84,18 +105,20 @@ follow(struct walk *walk, char rest[PATH_MAX], char real[PATH_MAX],
 		*(end = mempcpy(end, at, len)) = '\0';
 		walk->dots = len <= 2 && strspn(at, ".") == len ? len : 0;
 		walk->slash = *(at += len) == '/';
-		/* Dots are tried too: they need a folder that is open to us. */
-		if (*missing == 0 && !walk->by_text &&
+		if (walk->visit != NULL && *unreachable == 0 && walk->dots == 0)
+			*unreachable = visit_component(walk, real);
+		/* Try "." and ".." too: they need a searchable directory. */
+		if (*unreachable == 0 && !walk->by_text &&
 		    (got = read_link(walk, real, target)) == -1 &&
 		    errno != EINVAL && (errno != ENOENT || !last || walk->dots))
-			*missing = errno;
+			*unreachable = errno;
 		for (unsigned i = 0; i < walk->dots; i++)
 			end = drop_last(real);
 		if (got == -1 || (last && keeps_link(walk)))
 			continue;
-		*missing = cross(walk, real, last);
-		if (*missing == EPERM || *missing == ELOOP)
-			return *missing;
+		*unreachable = check_link(walk, real, last);
+		if (*unreachable == EPERM || *unreachable == ELOOP)
+			return *unreachable;
 		if (++links > LINKS_MAX)
 			return ELOOP;
 		if (got + strlen(at) >= PATH_MAX)
@@ -114,19 +137,31 @@ real_path(struct walk *walk, const char *path, char real[PATH_MAX])
 {
 	char rest[PATH_MAX] __attribute__((uninitialized));
 	size_t len = strlen(path);
-	int error, missing = 0;
+	int error, unreachable = 0;
 
 	real[0] = '\0';
 	if (len >= PATH_MAX)
 		return ENAMETOOLONG;
 	memcpy(rest, path, len + 1);
-	if ((error = follow(walk, rest, real, &missing)) != 0) {
+	if ((error = walk_components(walk, rest, real, &unreachable)) != 0) {
 		real[0] = '\0';
 		return error;
 	}
 	if (real[0] == '\0')
 		memcpy(real, "/", 2);
-	return missing;
+	return unreachable;
+}
+
+int
+path_walk(const char *path, path_visit_fn *visit)
+{
+	struct walk walk = { .visit = visit };
+	char real[PATH_MAX];
+	int error = visit_component(&walk, "/");
+
+	if (error == 0)
+		error = real_path(&walk, path, real);
+	return error == ENOENT ? 0 : error;
 }
 
 int
@@ -186,6 +221,30 @@ open_last_link(int flags)
 	return flags & O_NOFOLLOW ? LINK_KEPT : LINK_FOLLOWED;
 }
 
+DIR *
+dir_open(int parent, const char *name)
+{
+	int fd = openat(parent, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *dir = fd == -1 ? NULL : fdopendir(fd);
+
+	if (dir == NULL)
+		close_quietly(fd);
+	return dir;
+}
+
+struct dirent *
+dir_next(DIR *dir)
+{
+	struct dirent *entry;
+
+	while ((entry = readdir(dir)) != NULL) {
+		if (strcmp(entry->d_name, ".") != 0 &&
+		    strcmp(entry->d_name, "..") != 0)
+			break;
+	}
+	return entry;
+}
+
 void
 close_quietly(int fd)
 {
@@ -208,7 +267,8 @@ read_all(int fd, size_t max, char **data, size_t *size)
 		return false;
 	if (fstat(fd, &st) == 0)
 		stated = st.st_size;
-	/* One byte to find the end with, and one for the NUL. */
+	/* One more byte for the read that finds the end, and one for the NUL.
+	 */
 	room = (stated > 0 ? MIN(stated, max) : BUFSIZ) + 2;
 	for (; (larger = realloc(text, room)) != NULL; room *= 2) {
 		text = larger;

@@ -6,7 +6,7 @@
 
 #include "common/policy/fence_bind.h"
 #include "libpicket/private.h"
-#include "common/path.h"
+#include "common/path_handle.h"
 
 static int
 settle(const struct picket *p, enum fence_list list, const char *real,
@@ -25,7 +25,7 @@ settle(const struct picket *p, enum fence_list list, const char *real,
  */
 static int
 admit(const struct picket *p, const char *path, enum last_link last,
-    unsigned lists, struct pin *pin, struct picket_error *error)
+    unsigned lists, struct path_handle *handle, struct picket_error *error)
 {
 	struct decision d[LIST_DELETE + 1] = { 0 };
 	char whole[PATH_MAX];
@@ -33,22 +33,22 @@ admit(const struct picket *p, const char *path, enum last_link last,
 
 	if (!fence_anchor(p->fence, path, whole))
 		return error_io(error, "resolve", path);
-	pin->walk = (struct walk){ .last = last };
-	errno = missing = pin_take(pin, whole);
-	if (pin->real[0] == '\0')
+	handle->walk = (struct walk){ .last = last };
+	errno = missing = path_handle_acquire(handle, whole);
+	if (handle->real[0] == '\0')
 		return error_io(error, "resolve", path);
 	for (size_t i = 0; result == 0 && i < nitems(d); i++) {
 		if (lists & 1 << i)
-			d[i] = fence_decide_path(p->fence, i, pin->real);
+			d[i] = fence_decide_path(p->fence, i, handle->real);
 		if (d[i].effect == EFFECT_DENY)
-			result = settle(p, i, pin->real, d[i], error);
+			result = settle(p, i, handle->real, d[i], error);
 	}
 	if (result == 0 && missing != 0)
-		return error_io(error, "reach", pin->real);
+		return error_io(error, "reach", handle->real);
 	for (size_t i = 0; result == 0 && i < nitems(d); i++)
-		result = settle(p, i, pin->real, d[i], error);
+		result = settle(p, i, handle->real, d[i], error);
 	if (result == -1)
-		pin_drop(pin);
+		path_handle_release(handle);
 	return result;
 }
 
@@ -76,15 +76,15 @@ static int
 open_pinned(const struct picket *p, const char *path, int flags, mode_t mode,
     struct picket_error *error)
 {
-	struct pin pin;
+	struct path_handle handle;
 	int fd;
 
-	if (admit(p, path, open_last_link(flags), fence_open_lists(flags), &pin,
-		error) == -1)
+	if (admit(p, path, open_last_link(flags), fence_open_lists(flags),
+		&handle, error) == -1)
 		return -1;
-	fd = pin_open(&pin, flags, mode);
-	pin_drop(&pin);
-	return fd != -1 ? fd : error_io(error, "open", pin.real);
+	fd = path_handle_open(&handle, flags, mode);
+	path_handle_release(&handle);
+	return fd != -1 ? fd : error_io(error, "open", handle.real);
 }
 
 int
@@ -143,15 +143,16 @@ int
 picket_delete(const struct picket *p, const char *path,
     struct picket_error *error)
 {
-	struct pin pin = { .name = "" };
+	struct path_handle handle = { .name = "" };
 	bool folder, gone;
 
-	if (admit(p, path, LINK_NAMED, 1 << LIST_DELETE, &pin, error) == -1)
+	if (admit(p, path, LINK_NAMED, 1 << LIST_DELETE, &handle, error) == -1)
 		return -1;
-	folder = S_ISDIR(pin.st.st_mode);
-	gone = (errno = pin_removal_error(&pin, folder)) == 0 &&
-	    pin_holds(&pin) &&
-	    unlinkat(pin.parent, pin.name, folder ? AT_REMOVEDIR : 0) == 0;
-	pin_drop(&pin);
-	return gone ? 0 : error_io(error, "delete", pin.real);
+	folder = S_ISDIR(handle.st.st_mode);
+	gone = (errno = path_handle_removal_error(&handle, folder)) == 0 &&
+	    path_handle_is_current(&handle) &&
+	    unlinkat(handle.parent, handle.name, folder ? AT_REMOVEDIR : 0) ==
+		0;
+	path_handle_release(&handle);
+	return gone ? 0 : error_io(error, "delete", handle.real);
 }

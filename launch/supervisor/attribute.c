@@ -35,7 +35,7 @@ names_descriptor(const struct trap *t)
 }
 
 static int
-change_named(const struct trap *t, struct pin *o, change_fn *change)
+change_named(const struct trap *t, struct path_handle *o, change_fn *change)
 {
 	int result = EACCES;
 
@@ -44,7 +44,7 @@ change_named(const struct trap *t, struct pin *o, change_fn *change)
 	else if (verdict_permits(LIST_WRITE, o->real,
 		     ", by changing its attributes"))
 		result = apply(t, o->object, change);
-	pin_drop(o);
+	path_handle_release(o);
 	return result;
 }
 
@@ -71,7 +71,7 @@ static int
 change_descriptor(const struct trap *t, change_fn *change)
 {
 	char real[PATH_MAX] __attribute__((uninitialized));
-	struct pin o __attribute__((uninitialized));
+	struct path_handle o __attribute__((uninitialized));
 	int theirs = trap_folder(t, 0), fd, result;
 
 	if ((result = trap_descriptor(t, theirs, real)) != 0)
@@ -93,7 +93,7 @@ change_descriptor(const struct trap *t, change_fn *change)
 static int
 change_object(const struct trap *t, change_fn *change)
 {
-	struct pin o __attribute__((uninitialized));
+	struct path_handle o __attribute__((uninitialized));
 	int result;
 
 	if (names_descriptor(t))

@@ -31,7 +31,8 @@ describe(const struct trap *t, const char *folder, char detail[DETAIL_MAX])
 
 /* A search of PATH meets /usr/bin again as /bin, and one no is enough. */
 static bool
-is_approved(const struct trap *t, const struct pin *o, const char *folder)
+is_approved(const struct trap *t, const struct path_handle *o,
+    const char *folder)
 {
 	static struct {
 		uint32_t pid;
@@ -50,7 +51,7 @@ is_approved(const struct trap *t, const struct pin *o, const char *folder)
 }
 
 static bool
-may_run(const struct trap *t, const struct pin *o)
+may_run(const struct trap *t, const struct path_handle *o)
 {
 	const char *real = o->real;
 	char folder[PATH_MAX];
@@ -66,7 +67,7 @@ may_run(const struct trap *t, const struct pin *o)
 int
 handle_execute(struct trap *t)
 {
-	struct pin o;
+	struct path_handle o;
 	int result = trap_object(t, 0, trap_last_link(t), &o);
 
 	if (result != 0)
@@ -75,6 +76,6 @@ handle_execute(struct trap *t)
 		result = ENOENT;
 	else
 		result = may_run(t, &o) ? TRAP_GO_ON : EACCES;
-	pin_drop(&o);
+	path_handle_release(&o);
 	return result;
 }

@@ -19,7 +19,7 @@ static const struct trap *aside;
 
 /* What these open depends on who opens them, so it must be the caller. */
 static bool
-is_personal(const struct pin *o, unsigned lists)
+is_personal(const struct path_handle *o, unsigned lists)
 {
 	if (S_ISCHR(o->st.st_mode))
 		return true;
@@ -29,14 +29,14 @@ is_personal(const struct pin *o, unsigned lists)
 }
 
 static int
-open_for(const struct trap *t, const struct pin *o, int flags, mode_t mode,
-    bool asked)
+open_for(const struct trap *t, const struct path_handle *o, int flags,
+    mode_t mode, bool asked)
 {
 	if (flags & O_CREAT)
 		trap_take_umask(t);
 	flags |= O_NOCTTY;
 	return trap_give(t,
-	    asked ? pin_open(o, flags, mode) :
+	    asked ? path_handle_open(o, flags, mode) :
 		    openat(o->parent, o->name, flags | O_NOFOLLOW | O_CLOEXEC,
 			mode),
 	    flags);
@@ -52,7 +52,7 @@ end_with_caller(int signo)
 
 /* A FIFO opens only when its other end does, which may also need us. */
 static int
-open_aside(const struct trap *t, const struct pin *o, int flags)
+open_aside(const struct trap *t, const struct path_handle *o, int flags)
 {
 	struct sigaction action = { .sa_handler = end_with_caller,
 		.sa_flags = SA_RESTART };
@@ -74,14 +74,15 @@ open_aside(const struct trap *t, const struct pin *o, int flags)
 }
 
 static int
-open_object(const struct trap *t, const struct pin *o, int flags, mode_t mode)
+open_object(const struct trap *t, const struct path_handle *o, int flags,
+    mode_t mode)
 {
 	unsigned lists = fence_open_lists(flags);
 	enum effect effects[2] = { EFFECT_ALLOW, EFFECT_ALLOW };
 	bool asked;
 	int result;
 
-	if ((result = pin_open_error(o, flags)) != 0)
+	if ((result = path_handle_open_error(o, flags)) != 0)
 		return result;
 	if (held_for(lists, o->real))
 		return TRAP_GO_ON;
@@ -135,7 +136,7 @@ settle_routine(struct trap *t, const char *path, const char *whole, int flags)
 static int
 open_whole(const struct trap *t, const char *whole, const struct open_how *how)
 {
-	struct pin o __attribute__((uninitialized));
+	struct path_handle o __attribute__((uninitialized));
 	int result = trap_pin(t, whole, open_last_link(how->flags), &o);
 
 	if (how->resolve & o.walk.crossed)
@@ -148,7 +149,7 @@ open_whole(const struct trap *t, const char *whole, const struct open_how *how)
 		result = trap_unreached(result);
 	else
 		result = open_object(t, &o, how->flags, how->mode);
-	pin_drop(&o);
+	path_handle_release(&o);
 	return result;
 }
 
@@ -222,7 +223,7 @@ length_of(const struct trap *t)
 int
 handle_truncate(struct trap *t)
 {
-	struct pin o;
+	struct path_handle o;
 	int fd, result = trap_object(t, 0, LINK_FOLLOWED, &o);
 
 	if (result != 0)
@@ -234,20 +235,20 @@ handle_truncate(struct trap *t)
 	} else if (!verdict_permits(LIST_WRITE, o.real, "")) {
 		result = EACCES;
 	} else if (t->decides) {
-		fd = pin_open(&o, O_WRONLY | O_NONBLOCK, 0);
+		fd = path_handle_open(&o, O_WRONLY | O_NONBLOCK, 0);
 		result = fd == -1 || ftruncate(fd, length_of(t)) == -1 ? errno :
 									 0;
 		close_quietly(fd);
 	}
-	pin_drop(&o);
+	path_handle_release(&o);
 	return result;
 }
 
 static int
 create(const struct trap *t,
-    int (*make)(const struct trap *, const struct pin *))
+    int (*make)(const struct trap *, const struct path_handle *))
 {
-	struct pin o;
+	struct path_handle o;
 	int result = trap_object(t, 0, LINK_NAMED, &o);
 
 	if (result != 0)
@@ -264,32 +265,34 @@ create(const struct trap *t,
 		trap_take_umask(t);
 		result = make(t, &o) == -1 ? errno : 0;
 	}
-	pin_drop(&o);
+	path_handle_release(&o);
 	return result;
 }
 
 static int
-make_folder(const struct trap *t, const struct pin *pin)
+make_folder(const struct trap *t, const struct path_handle *handle)
 {
-	return mkdirat(pin->parent, pin->name, trap_arg(t, t->call->value));
+	return mkdirat(handle->parent, handle->name,
+	    trap_arg(t, t->call->value));
 }
 
 /* The user may make no device, so its number does not matter. */
 static int
-make_node(const struct trap *t, const struct pin *pin)
+make_node(const struct trap *t, const struct path_handle *handle)
 {
-	return mknodat(pin->parent, pin->name, trap_arg(t, t->call->value), 1);
+	return mknodat(handle->parent, handle->name,
+	    trap_arg(t, t->call->value), 1);
 }
 
 static int
-make_link(const struct trap *t, const struct pin *pin)
+make_link(const struct trap *t, const struct path_handle *handle)
 {
 	char target[PATH_MAX];
 
 	if ((errno = trap_string(t, trap_arg(t, t->call->value), target,
 		 sizeof(target))) != 0)
 		return -1;
-	return symlinkat(target, pin->parent, pin->name);
+	return symlinkat(target, handle->parent, handle->name);
 }
 
 int

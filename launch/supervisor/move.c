@@ -24,7 +24,7 @@ struct move {
 
 /* Where Landlock alone judges reads, a new folder of that name has no right. */
 static bool
-anchors_reads(const struct pin *o)
+anchors_reads(const struct path_handle *o)
 {
 	char parent[PATH_MAX];
 
@@ -36,10 +36,10 @@ anchors_reads(const struct pin *o)
 }
 
 static int
-remove_object(const struct trap *t, const struct pin *o)
+remove_object(const struct trap *t, const struct path_handle *o)
 {
 	int flags = trap_flags(t);
-	int error = pin_removal_error(o, flags & AT_REMOVEDIR);
+	int error = path_handle_removal_error(o, flags & AT_REMOVEDIR);
 
 	if (error != 0)
 		return error;
@@ -51,20 +51,22 @@ remove_object(const struct trap *t, const struct pin *o)
 		return EBUSY;
 	if (IS_FOLDER(o))
 		held_forget(o->real);
-	return pin_holds(o) && unlinkat(o->parent, o->name, flags) == 0 ? 0 :
-									  errno;
+	return path_handle_is_current(o) &&
+		unlinkat(o->parent, o->name, flags) == 0 ?
+	    0 :
+	    errno;
 }
 
 int
 handle_remove(struct trap *t)
 {
-	struct pin o;
+	struct path_handle o;
 	int result = trap_object(t, 0, LINK_NAMED, &o);
 
 	if (result != 0)
 		return trap_unreached(result);
 	result = remove_object(t, &o);
-	pin_drop(&o);
+	path_handle_release(&o);
 	return result;
 }
 
@@ -123,7 +125,7 @@ may_move(struct move *m, int parent, const char *name, bool folder)
 
 /* Returns 0 if the object may take the other's name. */
 static int
-judge_move(const struct pin *from, const struct pin *to)
+judge_move(const struct path_handle *from, const struct path_handle *to)
 {
 	struct move m = { .deleting = verdict_effect(LIST_DELETE, from->real),
 		.writing = verdict_effect(LIST_WRITE, to->real) };
@@ -145,9 +147,10 @@ judge_move(const struct pin *from, const struct pin *to)
 
 /* What the kernel would say to anyone, in its order. */
 static int
-rename_error(const struct pin *from, const struct pin *to, int flags)
+rename_error(const struct path_handle *from, const struct path_handle *to,
+    int flags)
 {
-	const struct pin *lands = flags & RENAME_EXCHANGE ? to : from;
+	const struct path_handle *lands = flags & RENAME_EXCHANGE ? to : from;
 
 	if (from->walk.dots != 0)
 		return EBUSY;
@@ -164,8 +167,8 @@ rename_error(const struct pin *from, const struct pin *to, int flags)
 }
 
 static int
-rename_objects(const struct trap *t, const struct pin *from,
-    const struct pin *to)
+rename_objects(const struct trap *t, const struct path_handle *from,
+    const struct path_handle *to)
 {
 	int flags = trap_flags(t), result = rename_error(from, to, flags);
 
@@ -185,7 +188,7 @@ rename_objects(const struct trap *t, const struct pin *from,
 		held_forget(from->real);
 		held_forget(to->real);
 	}
-	return pin_holds(from) &&
+	return path_handle_is_current(from) &&
 		renameat2(from->parent, from->name, to->parent, to->name,
 		    flags) == 0 ?
 	    0 :
@@ -193,7 +196,8 @@ rename_objects(const struct trap *t, const struct pin *from,
 }
 
 static int
-link_objects(const struct trap *t, const struct pin *from, const struct pin *to)
+link_objects(const struct trap *t, const struct path_handle *from,
+    const struct path_handle *to)
 {
 	if (EXISTS(to))
 		return EEXIST;
@@ -206,7 +210,7 @@ link_objects(const struct trap *t, const struct pin *from, const struct pin *to)
 		return EACCES;
 	if (!t->decides)
 		return TRAP_GO_ON;
-	return pin_holds(from) &&
+	return path_handle_is_current(from) &&
 		linkat(from->parent, from->name, to->parent, to->name, 0) == 0 ?
 	    0 :
 	    errno;
@@ -214,9 +218,10 @@ link_objects(const struct trap *t, const struct pin *from, const struct pin *to)
 
 static int
 with_both(const struct trap *t, enum last_link last,
-    int (*act)(const struct trap *, const struct pin *, const struct pin *))
+    int (*act)(const struct trap *, const struct path_handle *,
+	const struct path_handle *))
 {
-	struct pin from, to;
+	struct path_handle from, to;
 	int result;
 
 	if ((result = trap_object(t, 0, last, &from)) != 0)
@@ -225,9 +230,9 @@ with_both(const struct trap *t, enum last_link last,
 		result = ENOENT;
 	} else if ((result = trap_object(t, 1, LINK_NAMED, &to)) == 0) {
 		result = act(t, &from, &to);
-		pin_drop(&to);
+		path_handle_release(&to);
 	}
-	pin_drop(&from);
+	path_handle_release(&from);
 	return result;
 }
 

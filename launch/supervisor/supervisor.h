@@ -16,7 +16,7 @@
 #include <linux/seccomp.h>
 
 #include "common/policy/fence_bind.h"
-#include "common/path.h"
+#include "common/path_handle.h"
 #include "launch/launch.h"
 
 /* From Linux 6.6: the caller and we hand one processor back and forth. */
@@ -126,9 +126,9 @@ int trap_absolute(const struct trap *, int folder, const char *path,
     char whole[PATH_MAX]);
 /* Resolves and pins the call's first or second path. */
 int trap_object(const struct trap *, unsigned which, enum last_link,
-    struct pin *);
+    struct path_handle *);
 int trap_pin(const struct trap *, const char *whole, enum last_link,
-    struct pin *);
+    struct path_handle *);
 /* The result of a call that Landlock can judge, if one of those fails. */
 int trap_unreached(int error);
 /* If not, the caller has died, and its number may be another's. */

@@ -135,22 +135,22 @@ trap_waits(const struct trap *t)
 
 int
 trap_pin(const struct trap *t, const char *whole, enum last_link last,
-    struct pin *o)
+    struct path_handle *o)
 {
 	int error;
 
 	o->walk = (struct walk){ .last = last, .self = t->notif.pid };
-	if ((error = pin_take(o, whole)) != 0)
+	if ((error = path_handle_acquire(o, whole)) != 0)
 		return error;
 	if (!is_ours(o->real) && trap_waits(t))
 		return 0;
-	pin_drop(o);
+	path_handle_release(o);
 	return EACCES;
 }
 
 int
 trap_object(const struct trap *t, unsigned which, enum last_link last,
-    struct pin *o)
+    struct path_handle *o)
 {
 	char path[PATH_MAX] __attribute__((uninitialized));
 	char whole[PATH_MAX] __attribute__((uninitialized));
