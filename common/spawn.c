@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -12,8 +11,6 @@
 #include <unistd.h>
 
 #include "common/spawn.h"
-
-#define NICE_URGENT (-20)
 
 void
 spawn_data_path(const char *file, char path[PATH_MAX])
@@ -104,16 +101,6 @@ place_descriptors(int fds[FD_COUNT])
 	closefrom(FD_COUNT);
 }
 
-/* Where sessions are scheduled as groups, only the group's value counts. */
-static void
-raise_priority(void)
-{
-	int group = open("/proc/self/autogroup", O_WRONLY);
-
-	setpriority(PRIO_PROCESS, 0, NICE_URGENT);
-	dprintf(group, "%d", NICE_URGENT);
-}
-
 static _Noreturn void
 become(const struct spawn *s, char *path)
 {
@@ -133,8 +120,7 @@ become(const struct spawn *s, char *path)
 			fds[i] = i;
 	} else {
 		/* Out of reach of the terminal and its signals. */
-		if (setsid() != -1 && s->is_urgent)
-			raise_priority();
+		setsid();
 		sigemptyset(&none);
 		sigprocmask(SIG_SETMASK, &none, NULL);
 	}

@@ -21,7 +21,6 @@ struct spawn {
 	 * descriptors, environment and process group.
 	 */
 	char *const *args;
-	bool is_urgent; /* it goes before other processes; not with args */
 };
 
 /* Returns the pid. No other descriptor is inherited. Failure is fatal. */

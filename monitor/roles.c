@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -42,14 +41,6 @@ static const enum role wires[][2] = {
 	{ ROLE_ASKD, ROLE_RESOLVER },
 	{ ROLE_ASKD, ROLE_DNSD },
 	{ ROLE_DNSD, ROLE_RESOLVER },
-};
-
-/* The job waits while these hand its work to each other. */
-static const bool is_waited_for[ROLES] = {
-	[ROLE_RESOLVER] = true,
-	[ROLE_FWD] = true,
-	[ROLE_DNSD] = true,
-	[ROLE_FLOWD] = true,
 };
 
 static struct child children[ROLES];
@@ -109,24 +100,11 @@ child_on_finding(const struct message *m)
 	return true;
 }
 
-/* Waking another CPU costs a look-up or a connection more than its check. */
-static void
-keep_together(pid_t pid)
-{
-	static cpu_set_t one;
-
-	if (CPU_COUNT(&one) == 0)
-		CPU_SET(sched_getcpu(), &one);
-	sched_setaffinity(pid, sizeof(one), &one);
-}
-
 static bool
 on_ready(const struct message *m)
 {
 	struct child *child = m->arg;
 
-	if (!child->reaped && is_waited_for[child - children])
-		keep_together(child->pid);
 	child->ready = true;
 	chan_set_phase(child->chan, PHASE_RUN);
 	for (child = children; child < &children[ROLES]; child++) {
@@ -216,9 +194,7 @@ start(enum role role)
 		.plan = FD_PLAN,
 		.jail = jail,
 		.state = child->state,
-		.cgroup = role == ROLE_RESOLVER ? resolver_cgroup : -1,
-		/* Its start takes longest, and must not be the last to end. */
-		.is_urgent = role == ROLE_FWD };
+		.cgroup = role == ROLE_RESOLVER ? resolver_cgroup : -1 };
 
 	child->chan = chan_open(self.base, spawn_paired(s, &child->pid),
 	    child->table, on_channel_down, child);
