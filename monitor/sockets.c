@@ -9,7 +9,9 @@
 
 #include <arpa/nameser.h>
 #include <bsd/stdlib.h>
+#include <fcntl.h>
 #include <linux/netlink.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "monitor/monitor.h"
@@ -29,7 +31,7 @@ static struct {
 	struct msg_listener msg;
 } listeners[2 + nitems(firewall.redirects)];
 static size_t nlisteners;
-static int bindings = -1;
+static int bindings_writable = -1, bindings_read_only = -1;
 static int netlinks[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
 static void
@@ -132,15 +134,33 @@ open_netlink(int protocol, uint32_t *port_id)
 	return fd;
 }
 
+/*
+ * fwd writes the bindings, and trusts them. flowd parses the job's bytes, so it
+ * gets the memfd reopened read-only, which it cannot map writable. The seals
+ * keep both mappings from raising SIGBUS.
+ */
+static void
+open_bindings(void)
+{
+	int fd = memfd_create("bindings", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	int seals = F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL;
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (fd == -1 || ftruncate(fd, sizeof(struct bindings)) == -1 ||
+	    fcntl(fd, F_ADD_SEALS, seals) == -1 ||
+	    (bindings_read_only = open(path, O_RDONLY | O_CLOEXEC)) == -1)
+		fatal("cannot make room for the name check");
+	bindings_writable = fd;
+}
+
 static void
 open_name_check(void)
 {
 	netlinks[NETLINK_USE_FLOW] = open_netlink(NETLINK_NETFILTER, NULL);
 	set_option(netlinks[NETLINK_USE_FLOW], SOL_SOCKET, SO_RCVBUFFORCE,
 	    32 << 20);
-	if ((bindings = memfd_create("bindings", MFD_CLOEXEC)) == -1 ||
-	    ftruncate(bindings, sizeof(struct bindings)) == -1)
-		fatal("cannot make room for the name check");
+	open_bindings();
 }
 
 void
@@ -188,9 +208,9 @@ sockets_give(enum role role)
 {
 	if (role == ROLE_FWD)
 		give_netlinks();
-	if (bindings != -1 && (role == ROLE_FWD || role == ROLE_FLOWD))
+	if (self.plan->name_check && (role == ROLE_FWD || role == ROLE_FLOWD))
 		chan_send_copy(role_chan(role), MSG_BINDINGS, NULL, 0,
-		    bindings);
+		    role == ROLE_FWD ? bindings_writable : bindings_read_only);
 	for (size_t i = 0; role == ROLE_DNSD && i < nlisteners; i++)
 		chan_send_copy(role_chan(role), MSG_LISTENER, &listeners[i].msg,
 		    sizeof(listeners[i].msg), listeners[i].fd);

@@ -28,3 +28,19 @@ for account in resolver:65520 fwd:65521 dnsd:65522 auditd:65523 flowd:65525; do
 done
 grep -aq libunbound "/proc/$(role_pid resolver)/exe"
 lacks unbound "$(cat "/proc/$(role_pid monitor)/maps" "/proc/$(guard_pid)/maps")"
+
+# fwd can write the bindings. flowd cannot, and without "mw" (may write) not
+# even mprotect(2) would let it.
+binding_flags() {
+	sed -n '/memfd:bindings/,/^VmFlags:/s/^VmFlags://p' \
+	    "/proc/$(role_pid "$1")/smaps"
+}
+matches ' wr .* mw ' "$(binding_flags fwd)"
+matches ' rd ' "$(binding_flags flowd)"
+lacks ' (wr|mw) ' "$(binding_flags flowd)"
+
+# The memfd can be opened for writing, but not resized.
+memfd=$(find "/proc/$(role_pid monitor)/fd" -lname '/memfd:bindings*' -print -quit)
+truncate -s +0 "$memfd"
+matches 'not permitted' "$(fails truncate -s +4096 "$memfd" 2>&1)"
+matches 'not permitted' "$(fails truncate -s -4096 "$memfd" 2>&1)"
