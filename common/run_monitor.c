@@ -9,9 +9,9 @@
 #include "common/spawn.h"
 
 static bool
-on_begun(const struct message *m)
+on_started(const struct message *m)
 {
-	((struct monitor_result *)m->arg)->begun = true;
+	((struct monitor_result *)m->arg)->started = true;
 	return true;
 }
 
@@ -26,7 +26,7 @@ on_ended(const struct message *m)
 }
 
 static const struct chan_row from_monitor[] = {
-	{ MSG_GUARD_STARTED, 0, PHASE_ANY, CHAN_ONCE, on_begun },
+	{ MSG_GUARD_STARTED, 0, PHASE_ANY, CHAN_ONCE, on_started },
 	{ MSG_GUARD_ENDED, sizeof(struct msg_guard_ended), PHASE_ANY, CHAN_ONCE,
 	    on_ended },
 	{ 0 },
@@ -37,7 +37,10 @@ on_monitor_down(void *arg, const char *fault)
 {
 }
 
-/* A terminal signals the command itself, but hangs up only on the leader. */
+/*
+ * A terminal's signals (SI_KERNEL) reach the command directly. The exception is
+ * the SIGHUP of a hang-up, which goes only to the session's leader.
+ */
 static bool
 should_pass_on(const siginfo_t *info)
 {
@@ -60,7 +63,7 @@ wait_for(pid_t pid, const sigset_t *signals)
 		} else if (waitpid(pid, &status, WNOHANG | WUNTRACED) == pid) {
 			if (!WIFSTOPPED(status))
 				return;
-			/* Stopped, it watches nothing. */
+			/* A stopped monitor would not watch its roles. */
 			kill(pid, SIGCONT);
 		}
 	}
@@ -73,8 +76,8 @@ run_once(int plan, int flow_log, char *const *command)
 					      MFD_CLOEXEC) };
 	struct spawn s = { .name = "monitor",
 		.plan = plan,
-		.jail = flow_log,
-		.state = monitor.report_fd,
+		.flow_log = flow_log,
+		.report = monitor.report_fd,
 		.cgroup = -1,
 		.args = command };
 	struct event_base *base;
@@ -103,9 +106,9 @@ monitor_run(int plan, int flow_log, char *const *command)
 	char *const no_command[] = { NULL };
 	struct monitor_result monitor = run_once(plan, flow_log, command);
 
-	/* The command's status stands, even if nobody reads our summary. */
+	/* A closed pipe for our summary must not change the exit status. */
 	signal(SIGPIPE, SIG_IGN);
-	if (monitor.begun && !monitor.ended) {
+	if (monitor.started && !monitor.ended) {
 		log_warnx("the monitor died; stopping the command");
 		run_once(plan, flow_log, no_command);
 	}

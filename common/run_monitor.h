@@ -1,4 +1,4 @@
-/* Having the monitor guard one command, from start to end. */
+/* Running picket-monitor for one command, and waiting for its result. */
 #ifndef COMMON_RUN_MONITOR_H
 #define COMMON_RUN_MONITOR_H
 
@@ -8,15 +8,16 @@
 
 struct monitor_result {
 	pid_t pid;
-	int report_fd; /* takes the report */
-	bool begun;
-	bool ended;
+	int report_fd; /* a memfd, to which auditd writes the report */
+	bool started;  /* MSG_GUARD_STARTED has arrived */
+	bool ended;    /* MSG_GUARD_ENDED has arrived, with `end` */
 	struct msg_guard_ended end;
 };
 
 /*
- * As root. Passes signals on, and clears up after a monitor that dies. The flow
- * log may be -1.
+ * Must be called as root. Passes signals on to the monitor until it exits. If
+ * it dies, a second monitor kills the command and removes its cgroup and table.
+ * `flow_log` may be -1.
  */
 struct monitor_result monitor_run(int plan, int flow_log, char *const *command);
 

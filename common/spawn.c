@@ -40,38 +40,43 @@ spawn_path(const char *name, char path[PATH_MAX])
 }
 
 /*
- * Moving a process costs an RCU grace period; being born there does not. But if
- * our own cgroup was ever killed, many kernels kill such a child at birth.
+ * Forks straight into the cgroup, since moving a process there afterwards waits
+ * for an RCU grace period. If our own cgroup has ever been killed, many kernels
+ * kill such a child at once, so the child proves through a pipe that it runs.
+ * Returns -1 if it does not.
  */
 static pid_t
-fork_in_place(int cgroup)
+clone_into_cgroup(int cgroup)
 {
 	struct clone_args args = { .flags = CLONE_INTO_CGROUP,
 		.exit_signal = SIGCHLD,
 		.cgroup = cgroup };
-	int born[2];
-	char sign = 0;
+	int alive[2];
+	char byte = 0;
 	pid_t pid;
 
-	if (pipe(born) == -1)
+	if (pipe(alive) == -1)
 		return -1;
 	pid = syscall(SYS_clone3, &args, sizeof(args));
-	if (pid == 0 && write(born[1], &sign, 1) != 1)
+	if (pid == 0 && write(alive[1], &byte, 1) != 1)
 		_exit(EXIT_PICKET);
-	close(born[1]);
-	if (pid > 0 && read(born[0], &sign, 1) != 1) {
+	close(alive[1]);
+	if (pid > 0 && read(alive[0], &byte, 1) != 1) {
 		waitpid(pid, NULL, 0);
 		pid = -1;
 	}
-	close(born[0]);
+	close(alive[0]);
 	return pid;
 }
 
-/* The child waits for our first message, and so for the move. */
+/*
+ * Falls back to moving the child. That is safe because the child waits for our
+ * first message, which we send after the move.
+ */
 static pid_t
-fork_into(int cgroup)
+fork_into_cgroup(int cgroup)
 {
-	pid_t pid = fork_in_place(cgroup);
+	pid_t pid = clone_into_cgroup(cgroup);
 	int procs;
 
 	if (pid != -1 || (pid = fork()) <= 0)
@@ -102,7 +107,7 @@ place_descriptors(int fds[FD_COUNT])
 }
 
 static _Noreturn void
-become(const struct spawn *s, char *path)
+exec_helper(const struct spawn *s, char *path)
 {
 	int fds[FD_COUNT] = { -1, -1, -1, s->parent, s->plan, s->jail,
 		s->state };
@@ -119,7 +124,7 @@ become(const struct spawn *s, char *path)
 		for (int i = 0; i <= STDERR_FILENO; i++)
 			fds[i] = i;
 	} else {
-		/* Out of reach of the terminal and its signals. */
+		/* A new session gets no signals from the terminal. */
 		setsid();
 		sigemptyset(&none);
 		sigprocmask(SIG_SETMASK, &none, NULL);
@@ -139,7 +144,7 @@ spawn_block_signals(sigset_t *blocked)
 	for (size_t i = 0; i < nitems(signals); i++)
 		sigaddset(blocked, signals[i]);
 	sigprocmask(SIG_BLOCK, blocked, NULL);
-	/* If our caller ignored it, there would be no status to wait for. */
+	/* If SIGCHLD were left ignored, waitpid(2) would get no status. */
 	signal(SIGCHLD, SIG_DFL);
 }
 
@@ -149,12 +154,12 @@ spawn_here(const struct spawn *s)
 	char path[PATH_MAX];
 
 	spawn_path(s->name, path);
-	become(s, path);
+	exec_helper(s, path);
 }
 
-/* What the parent undoes when it exits is not a failed child's to undo. */
+/* Keeps a child whose exec fails from running the parent's atexit handlers. */
 static void
-exit_alone(void)
+exit_without_handlers(void)
 {
 	_exit(EXIT_PICKET);
 }
@@ -166,15 +171,19 @@ spawn(const struct spawn *s)
 	pid_t pid;
 
 	spawn_path(s->name, path);
-	/* The child fails then, and its parent cleans up as for any death. */
+	/*
+	 * Only warn: the exec fails, and the caller handles that like any
+	 * death.
+	 */
 	if (access(path, X_OK) == -1)
 		log_warn("Picket's installation is incomplete: %s", path);
-	if ((pid = s->cgroup == -1 ? fork() : fork_into(s->cgroup)) == -1)
+	if ((pid = s->cgroup == -1 ? fork() : fork_into_cgroup(s->cgroup)) ==
+	    -1)
 		fatal("cannot start picket-%s", s->name);
 	if (pid == 0) {
 		log_init(NULL, EXIT_PICKET);
-		atexit(exit_alone);
-		become(s, path);
+		atexit(exit_without_handlers);
+		exec_helper(s, path);
 	}
 	return pid;
 }

@@ -11,11 +11,26 @@
 
 struct spawn {
 	const char *name; /* "dnsd" for picket-dnsd */
-	int parent;	  /* these four become FD_PARENT and the rest */
-	int plan;
-	int jail; /* jail and ledger may be -1 */
-	int state;
-	int cgroup; /* to be born in, or -1 */
+	/*
+	 * The child's descriptors 3 to 6, with -1 for /dev/null. A role gets
+	 * the first member of each union. The other members are what the
+	 * monitor and sandboxd get in their place.
+	 */
+	union {
+		int parent;   /* FD_PARENT */
+		int listener; /* the resident sandboxd's socket */
+	};
+	int plan; /* FD_PLAN */
+	union {
+		int jail;	   /* FD_JAIL */
+		int flow_log;	   /* the monitor's FD_FLOW_LOG */
+		int monitor_pidfd; /* the resident sandboxd exits with it */
+	};
+	union {
+		int state;  /* FD_STATE */
+		int report; /* the monitor's FD_REPORT */
+	};
+	int cgroup; /* the directory of the cgroup to start in, or -1 */
 	/*
 	 * If not NULL, the child gets these arguments, and keeps our standard
 	 * descriptors, environment and process group.
@@ -23,17 +38,20 @@ struct spawn {
 	char *const *args;
 };
 
-/* Returns the pid. No other descriptor is inherited. Failure is fatal. */
+/*
+ * Forks and executes the helper, which inherits no other descriptor. Returns
+ * its pid. A failure to fork is fatal.
+ */
 pid_t spawn(const struct spawn *);
-/* The same, with a new channel as its `parent`. Returns our end of that. */
+/* Like spawn(), with a new channel as `parent`. Returns our end of it. */
 int spawn_paired(struct spawn, pid_t *);
-/* The same, but in place of this process. */
+/* Like spawn(), but executes the helper in place of this process. */
 _Noreturn void spawn_here(const struct spawn *);
 /* Blocks SIGCHLD and the signals that are passed on to a command. */
 void spawn_block_signals(sigset_t *blocked);
-/* Where the helper lies, judging by where this executable does. */
+/* Writes the path of picket-`name`, which is found from /proc/self/exe. */
 void spawn_path(const char *name, char path[PATH_MAX]);
-/* The same for a file that lies with the helpers. */
+/* Writes the path of any file in the helpers' directory. */
 void spawn_data_path(const char *file, char path[PATH_MAX]);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * A command's cgroup lies right under the root, whose owner alone could move a
- * process out. Its monitor holds a lock on it; one without a lock is stale.
+ * A command's cgroup lies directly under the root. Moving a process out of it
+ * then takes write access to the root's cgroup.procs, which the job lacks. Its
+ * monitor keeps it locked with flock(2), so an unlocked one is stale.
  */
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -13,16 +14,17 @@
 #include <unistd.h>
 
 #include "common/cgroup.h"
-#include "monitor/monitor.h"
+#include "common/role.h"
+#include "monitor/cgroup.h"
+#include "monitor/sockets.h"
 
-#define DYING_MS 10000
-/* No one else may open it, and so none can lock it. */
+/* Only root can open the directory, so no job can take its lock. */
 #define MODE 0711
 
 static int root = -1;
-static uint64_t realm; /* the top of every token in this cgroup namespace */
+static uint64_t namespace_id; /* a token's top 16 bits */
 
-/* The next call overwrites it. */
+/* Returns a static buffer, which the next call overwrites. */
 static const char *
 name_of(uint64_t token)
 {
@@ -45,34 +47,8 @@ open_locked(const char *name, int how)
 	return fd;
 }
 
-static bool
-is_populated(int fd)
-{
-	char events[16] = "";
-	int file = openat(fd, "cgroup.events", O_RDONLY | O_CLOEXEC);
-
-	if (file != -1 && read(file, events, sizeof(events) - 1) == -1)
-		log_warn("cgroup.events");
-	close(file);
-	return strncmp(events, "populated 0", 11) != 0;
-}
-
-bool
-cgroup_empty(int fd)
-{
-	uint64_t end = now_ms() + DYING_MS;
-	int file = openat(fd, "cgroup.kill", O_WRONLY | O_CLOEXEC);
-	bool killed = file != -1 && write(file, "1", 1) == 1;
-
-	close(file);
-	/* The kernel's own notice of this may come 10 ms late. */
-	while (killed && is_populated(fd) && now_ms() < end)
-		usleep(100);
-	return !is_populated(fd);
-}
-
 void
-cgroups_sweep(void)
+cgroups_remove_stale(void)
 {
 	struct dirent *entry;
 	struct stat st;
@@ -82,7 +58,7 @@ cgroups_sweep(void)
 		return;
 	if (fstat(root, &st) == -1 || (dir = fdopendir(dup(root))) == NULL)
 		fatal("cannot read the cgroup tree");
-	realm = st.st_ino & 0xffff;
+	namespace_id = st.st_ino & 0xffff;
 	while ((entry = readdir(dir)) != NULL) {
 		const char *name = entry->d_name;
 		int fd;
@@ -93,7 +69,7 @@ cgroups_sweep(void)
 			    16))) != 0 ||
 		    (fd = open_locked(name, LOCK_EX | LOCK_NB)) == -1)
 			continue;
-		if (cgroup_empty(fd))
+		if (cgroup_kill(fd))
 			unlinkat(root, name, AT_REMOVEDIR);
 		close(fd);
 	}
@@ -103,11 +79,11 @@ cgroups_sweep(void)
 bool
 cgroup_is_gone(uint64_t token)
 {
-	return root != -1 && token >> 32 == realm &&
+	return root != -1 && token >> 32 == namespace_id &&
 	    faccessat(root, name_of(token), F_OK, 0) == -1 && errno == ENOENT;
 }
 
-/* The kernel refuses this while anything runs in it. */
+/* The kernel refuses this while the cgroup has a process in it. */
 static void
 cgroup_remove(void)
 {
@@ -127,9 +103,9 @@ cgroup_create(void)
 	    st.st_uid == self.plan->uid || (st.st_mode & (S_IWGRP | S_IWOTH)))
 		fatalx("the command could leave its cgroup: make cgroup.procs "
 		       "at the top of cgroup v2 writable by root alone");
-	/* Until we hold the lock, another start may sweep it away. */
+	/* Until it is locked, another monitor may remove it as stale. */
 	do {
-		firewall.token = realm << 32 | arc4random();
+		firewall.token = namespace_id << 32 | arc4random();
 		if (mkdirat(root, name_of(firewall.token), MODE) == -1)
 			fatal("cannot create the command's cgroup");
 		fd = open_locked(name_of(firewall.token), LOCK_EX);
@@ -139,7 +115,7 @@ cgroup_create(void)
 	if (fd == -1 || fstat(fd, &st) == -1 || fchmod(fd, MODE) == -1 ||
 	    faccessat(fd, "cgroup.kill", F_OK, 0) == -1)
 		fatalx(
-		    "cgroup.kill is missing; Picket needs Linux 5.14 or later");
+		    "cgroup.kill is missing; Picket needs Linux 5.19 or later");
 	firewall.cgroup_id = st.st_ino;
 	return fd;
 }

@@ -1,6 +1,6 @@
 /*
- * Guarding one command. Without a command, all this runs only to clear away
- * what a dead monitor left.
+ * Guarding one command, for picket exec or a sandbox. Given no command, the
+ * monitor starts and stops at once, which removes what a dead monitor left.
  */
 #include <sys/wait.h>
 
@@ -10,11 +10,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "monitor/monitor.h"
+#include "common/cgroup.h"
+#include "common/role.h"
+#include "common/spawn.h"
+#include "monitor/cgroup.h"
+#include "monitor/roles.h"
+#include "monitor/sockets.h"
 #include "proto/ask.h"
 #include "proto/launch.h"
-#include "common/spawn.h"
 
+/* picket-launch or picket-sandbox, which becomes the command. */
 static struct {
 	const char *name;
 	struct chan *chan;
@@ -32,15 +37,16 @@ is_sandbox(void)
 	return self.plan->sandbox.network != NETWORK_NO_SANDBOX;
 }
 
+/* The table is deleted only if no process is left that it must confine. */
 static void
 end(void)
 {
 	if (ending)
 		return;
 	ending = true;
-	if (!cgroup_empty(cgroup)) {
+	if (!cgroup_kill(cgroup)) {
 		log_warnx("some of the command's processes will not die; they "
-			  "stay fenced until the next start");
+			  "stay behind the firewall until the next start");
 		failed = true;
 		roles_stop(false);
 	} else {
@@ -49,14 +55,14 @@ end(void)
 }
 
 static void
-go_if_ready(void)
+run_if_ready(void)
 {
 	if (!roles_are_ready || ending)
 		return;
 	if (launch.pid == 0) {
 		end();
 	} else if (launch.ready) {
-		/* No new privileges and no sockets: launch has seen to both. */
+		/* The launcher has cut off sudo and the engines' sockets. */
 		roles_announce(
 		    &(struct msg_controls){ ACCESS_DISABLED, ACCESS_DISABLED });
 		chan_send(launch.chan, MSG_START, NULL, 0);
@@ -69,7 +75,7 @@ static bool
 on_launch_ready(const struct message *m)
 {
 	launch.ready = true;
-	go_if_ready();
+	run_if_ready();
 	return true;
 }
 
@@ -81,7 +87,7 @@ static const struct chan_row from_launch[] = {
 	{ 0 },
 };
 
-/* Its channel closes when it becomes the command. */
+/* The launcher's channel closes when it executes the command. */
 static void
 on_launch_down(void *arg, const char *fault)
 {
@@ -123,7 +129,7 @@ start(char **command)
 	    on_parent_down, NULL);
 	launch.name = is_sandbox() ? "sandbox" : "exec";
 	sockets_open();
-	cgroups_sweep();
+	cgroups_remove_stale();
 	cgroup = cgroup_create();
 	chan_send(parent, MSG_GUARD_STARTED, NULL, 0);
 	roles_start(cgroup);
@@ -137,7 +143,7 @@ static void
 roles_ready(void)
 {
 	roles_are_ready = true;
-	go_if_ready();
+	run_if_ready();
 }
 
 static bool
@@ -156,19 +162,20 @@ signalled(int signo)
 }
 
 static void
-reaped(pid_t pid, int how)
+child_exited(pid_t pid, int wait_status)
 {
 	if (pid != launch.pid)
 		return;
 	chan_drain(launch.chan);
 	launch.pid = 0;
 	failed |= !started;
-	status = WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how);
+	status = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) :
+					  128 + WTERMSIG(wait_status);
 	end();
 }
 
 static void
-give_askd(uint32_t type, const char *path, int flags)
+send_to_askd(uint32_t type, const char *path, int flags)
 {
 	int fd = openat(cgroup, path, flags);
 
@@ -178,18 +185,18 @@ give_askd(uint32_t type, const char *path, int flags)
 }
 
 static void
-equip(enum role role)
+pass_fds(enum role role)
 {
 	if (role == ROLE_ASKD) {
-		give_askd(MSG_TERMINAL, _PATH_TTY, O_RDWR | O_NONBLOCK);
-		give_askd(MSG_FREEZER, "cgroup.freeze", O_WRONLY);
+		send_to_askd(MSG_TERMINAL, _PATH_TTY, O_RDWR | O_NONBLOCK);
+		send_to_askd(MSG_FREEZER, "cgroup.freeze", O_WRONLY);
 	}
 	if (role == ROLE_AUDITD && is_sandbox())
-		chan_send_copy(role_chan(role), MSG_FLOW_LOG, NULL, 0, FD_JAIL);
-	/* picket(8) reads the report from the ledger that it gave us. */
+		chan_send_copy(role_chan(role), MSG_FLOW_LOG, NULL, 0,
+		    FD_FLOW_LOG);
 	if (role == ROLE_AUDITD)
 		chan_send_copy(role_chan(role), MSG_REPORT_FD, NULL, 0,
-		    FD_STATE);
+		    FD_REPORT);
 }
 
 static void
@@ -211,4 +218,4 @@ roles_stopped(bool clean)
 }
 
 const struct guard command_guard = { start, roles_ready, role_died, signalled,
-	reaped, equip, report_written, roles_stopped };
+	child_exited, pass_fds, report_written, roles_stopped };

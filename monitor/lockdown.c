@@ -1,20 +1,22 @@
-/* Driving picket-lockdown, which does all that the lockdown takes. */
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "monitor/monitor.h"
-#include "proto/lockdown.h"
+#include "common/role.h"
 #include "common/spawn.h"
+#include "monitor/lockdown.h"
+#include "monitor/roles.h"
+#include "monitor/sockets.h"
+#include "proto/lockdown.h"
 
 static const char *name = "lockdown";
-static struct chan *host;
+static struct chan *chan;
 static void (*failed)(void);
 static pid_t pid;
-static int host_socket, baseline = -1;
-static bool over; /* committed, or being undone */
+static int chan_fd, baseline = -1;
+static bool committed, undoing;
 
 void
-lockdown_equip_probe(void)
+lockdown_send_baseline(void)
 {
 	if (baseline != -1)
 		chan_send_copy(role_chan(ROLE_PROBE), MSG_BASELINE, NULL, 0,
@@ -24,15 +26,15 @@ lockdown_equip_probe(void)
 static bool
 on_checked(const struct message *m)
 {
-	chan_set_phase(host, PHASE_RUN);
-	if (!over)
+	chan_set_phase(chan, PHASE_RUN);
+	if (!undoing)
 		roles_start(-1);
 	return true;
 }
 
-/* auditd checks the fields of this message and the next. */
+/* auditd validates the fields of this message and of the next. */
 static bool
-on_fact(const struct message *m)
+on_inventory(const struct message *m)
 {
 	chan_send(role_chan(ROLE_AUDITD), MSG_INVENTORY, m->body,
 	    sizeof(struct msg_inventory));
@@ -40,37 +42,46 @@ on_fact(const struct message *m)
 }
 
 static bool
-on_locked(const struct message *m)
+on_applied(const struct message *m)
 {
 	baseline = m->fd;
-	if (!over) {
-		lockdown_equip_probe();
+	if (!undoing) {
+		lockdown_send_baseline();
 		roles_announce(m->body);
 	}
 	return true;
 }
 
-static const struct chan_row from_host[] = {
+static const struct chan_row from_lockdown[] = {
 	{ MSG_LOG, sizeof(struct msg_log), PHASE_ANY, 0, child_on_log },
 	{ MSG_LOCKDOWN_CHECKED, 0, PHASE_SETUP, CHAN_ONCE, on_checked },
-	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0, on_fact },
+	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0,
+	    on_inventory },
 	{ MSG_LOCKDOWN_APPLIED, sizeof(struct msg_controls), PHASE_RUN,
-	    CHAN_FD | CHAN_ONCE, on_locked },
+	    CHAN_FD | CHAN_ONCE, on_applied },
 	{ 0 },
 };
+
+void
+lockdown_exited(pid_t child, int status)
+{
+	if (child == pid && WIFSIGNALED(status) && !committed)
+		log_warnx("%s died: %s; a reboot undoes what it had done", name,
+		    strsignal(WTERMSIG(status)));
+}
 
 static void
 on_down(void *arg, const char *fault)
 {
 	int status;
 
-	chan_close(host);
-	host = NULL;
+	chan_close(chan);
+	chan = NULL;
 	if (fault != NULL)
 		log_warnx("%s %s", name, fault);
 	if (waitpid(pid, &status, 0) == pid)
-		guard->reaped(pid, status);
-	if (!over)
+		lockdown_exited(pid, status);
+	if (!committed && !undoing)
 		failed();
 }
 
@@ -84,31 +95,32 @@ lockdown_check(void (*on_failure)(void))
 		.cgroup = -1 };
 
 	failed = on_failure;
-	host_socket = spawn_paired(s, &pid);
-	host = chan_open(self.base, host_socket, from_host, on_down, &name);
-	chan_send(host, MSG_LOCKDOWN_CHECK, NULL, 0);
+	chan_fd = spawn_paired(s, &pid);
+	chan = chan_open(self.base, chan_fd, from_lockdown, on_down, &name);
+	chan_send(chan, MSG_LOCKDOWN_CHECK, NULL, 0);
 }
 
 void
-lockdown_lock(void)
+lockdown_apply(void)
 {
-	chan_send(host, MSG_LOCKDOWN_APPLY, &firewall.stub,
+	chan_send(chan, MSG_LOCKDOWN_APPLY, &firewall.stub,
 	    sizeof(firewall.stub));
 }
 
 void
 lockdown_commit(void)
 {
-	over = true;
-	chan_send(host, MSG_LOCKDOWN_COMMIT, NULL, 0);
+	committed = true;
+	chan_send(chan, MSG_LOCKDOWN_COMMIT, NULL, 0);
 }
 
+/* Closing only our direction starts the undo, and still lets its log arrive. */
 void
 lockdown_undo(void)
 {
-	over = true;
-	if (host != NULL)
-		shutdown(host_socket, SHUT_WR);
-	while (chan_wait(host))
+	undoing = true;
+	if (chan != NULL)
+		shutdown(chan_fd, SHUT_WR);
+	while (chan_wait(chan))
 		continue;
 }

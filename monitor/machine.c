@@ -1,6 +1,7 @@
 /*
- * Guarding the machine. Until it is ready, a failure undoes what was done.
- * After that nothing is undone, whatever happens to us.
+ * Guarding the whole machine, for picket run. Until ready.json is written, a
+ * failure undoes all that was done. After that nothing is undone, even if the
+ * monitor exits.
  */
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -12,17 +13,22 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "monitor/monitor.h"
+#include "common/role.h"
+#include "monitor/cgroup.h"
+#include "monitor/lockdown.h"
+#include "monitor/notify.h"
+#include "monitor/roles.h"
+#include "monitor/sockets.h"
 
 #define STATE_DIR   "/run/picket"
 #define READY	    "ready.json"
 #define REPORT	    "report.json"
 #define FLOW_LOG    "events.jsonl"
-#define BELL	    "refresh"
+#define REFRESH	    "refresh"
 #define NEXT_READY  ".ready.json"
 #define NEXT_REPORT ".report.json"
 
-static int state_dir, dir, flow_log, bell;
+static int state_dir, dir, flow_log, refresh_fifo;
 static bool ready, failed;
 
 static void
@@ -32,7 +38,7 @@ fail(void)
 	roles_stop(!ready);
 }
 
-/* An empty file that all may read, whatever our umask. */
+/* Creates an empty, world-readable file in the guard's directory. */
 static int
 create(const char *name, int flags)
 {
@@ -47,17 +53,17 @@ create(const char *name, int flags)
 	return fd;
 }
 
-/* However we come to exit. */
+/* Runs at exit, so that a fatal error also undoes an unfinished start. */
 static void
-tidy_up(void)
+clean_up(void)
 {
-	static const char *const files[] = { READY, REPORT, FLOW_LOG, BELL,
+	static const char *const files[] = { READY, REPORT, FLOW_LOG, REFRESH,
 		NEXT_READY };
 
 	unlinkat(dir, NEXT_REPORT, 0);
 	if (ready)
 		return;
-	roles_abandon();
+	roles_delete_table_now();
 	lockdown_undo();
 	for (size_t i = 0; i < nitems(files); i++)
 		unlinkat(dir, files[i], 0);
@@ -87,19 +93,20 @@ open_state(void)
 		       "reboots",
 		    STATE_DIR, id);
 	}
-	atexit(tidy_up);
+	atexit(clean_up);
 	dir = openat(state_dir, id, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (dir == -1 || mkfifoat(dir, BELL, 0) == -1 ||
-	    (bell = openat(dir, BELL, O_RDWR | O_NONBLOCK | O_CLOEXEC)) == -1 ||
-	    fchmod(bell, 0622) == -1)
-		fatal("cannot create %s/%s/%s", STATE_DIR, id, BELL);
+	if (dir == -1 || mkfifoat(dir, REFRESH, 0) == -1 ||
+	    (refresh_fifo = openat(dir, REFRESH,
+		 O_RDWR | O_NONBLOCK | O_CLOEXEC)) == -1 ||
+	    fchmod(refresh_fifo, 0622) == -1)
+		fatal("cannot create %s/%s/%s", STATE_DIR, id, REFRESH);
 }
 
 static void
 start(char **command)
 {
 	sockets_open();
-	cgroups_sweep();
+	cgroups_remove_stale();
 	open_state();
 	if ((flow_log = create(FLOW_LOG, O_APPEND)) == -1)
 		fail();
@@ -127,16 +134,9 @@ signalled(int signo)
 	roles_stop(!ready);
 }
 
+/* auditd writes each report to a new file, which we then rename into place. */
 static void
-reaped(pid_t pid, int status)
-{
-	if (WIFSIGNALED(status) && !ready)
-		log_warnx("host died: %s; a reboot undoes what it had done",
-		    strsignal(WTERMSIG(status)));
-}
-
-static void
-give_blank(void)
+send_report_fd(void)
 {
 	int fd = create(NEXT_REPORT, 0);
 
@@ -148,15 +148,16 @@ give_blank(void)
 }
 
 static void
-equip(enum role role)
+pass_fds(enum role role)
 {
 	if (role == ROLE_PROBE)
-		lockdown_equip_probe();
+		lockdown_send_baseline();
 	if (role != ROLE_AUDITD)
 		return;
 	chan_send_copy(role_chan(role), MSG_FLOW_LOG, NULL, 0, flow_log);
-	chan_send_copy(role_chan(role), MSG_REFRESH_FIFO, NULL, 0, bell);
-	give_blank();
+	chan_send_copy(role_chan(role), MSG_REFRESH_FIFO, NULL, 0,
+	    refresh_fifo);
+	send_report_fd();
 }
 
 static bool
@@ -175,13 +176,14 @@ write_ready(void)
 	return written && renameat(dir, NEXT_READY, dir, READY) == 0;
 }
 
+/* The first report completes the start. */
 static void
 report_written(void)
 {
 	if (renameat(dir, NEXT_REPORT, dir, REPORT) == -1)
 		report_critical("evidence_write_failed",
 		    "cannot publish %s: %s", REPORT, strerror(errno));
-	give_blank();
+	send_report_fd();
 	if (ready || failed)
 		return;
 	if (!write_ready()) {
@@ -201,5 +203,5 @@ roles_stopped(bool clean)
 	exit(failed || !clean);
 }
 
-const struct guard machine_guard = { start, lockdown_lock, role_died, signalled,
-	reaped, equip, report_written, roles_stopped };
+const struct guard machine_guard = { start, lockdown_apply, role_died,
+	signalled, lockdown_exited, pass_fds, report_written, roles_stopped };

@@ -1,6 +1,7 @@
 /*
- * picket-monitor is the only process that stays root. It opens descriptors,
- * and starts and watches the roles. All it reads is fixed-size messages.
+ * picket-monitor stays root for as long as the guard runs. It opens descriptors
+ * for the roles, and starts and watches them. From them it reads only messages
+ * of a fixed size.
  */
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -9,10 +10,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "monitor/monitor.h"
+#include "common/role.h"
 #include "common/spawn.h"
+#include "monitor/roles.h"
 
-const struct guard *guard;
+static const struct guard *guard;
 
 static void
 reap(void)
@@ -21,11 +23,12 @@ reap(void)
 	int status;
 
 	while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0) {
-		if (!roles_reaped(pid, status) && !WIFSTOPPED(status))
-			guard->reaped(pid, status);
+		if (!roles_on_wait_status(pid, status) && !WIFSTOPPED(status))
+			guard->child_exited(pid, status);
 	}
 }
 
+/* A terminal's signals (SI_KERNEL) reach a guarded command without us. */
 static void
 on_signal(int fd, short what, void *arg)
 {
@@ -50,7 +53,9 @@ watch_signals(void)
 		fatal("signalfd");
 	role_watch(fd, on_signal, NULL);
 
-	/* We may write to a closed pipe, or from the background. */
+	/*
+	 * Logging to a closed pipe, or from the background, must not stop us.
+	 */
 	sigaddset(&set, SIGPIPE);
 	sigaddset(&set, SIGTTOU);
 	sigprocmask(SIG_BLOCK, &set, NULL);
@@ -69,6 +74,7 @@ main(int argc, char **argv)
 	if ((self.base = event_base_new()) == NULL)
 		fatalx("cannot make an event loop");
 	watch_signals();
+	roles_init(guard);
 	guard->start(&argv[1]);
 	role_loop();
 }

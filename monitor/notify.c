@@ -1,14 +1,11 @@
-/*
- * systemd's notification protocol is one datagram. Sending it ourselves keeps
- * libsystemd, and all that it links, out of the resident root process.
- */
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "monitor/monitor.h"
+#include "common/role.h"
+#include "monitor/notify.h"
 
 static struct event *watchdog;
 static uint64_t watchdog_ms;

@@ -1,4 +1,3 @@
-/* Starting the roles, wiring them together, and seeing them off. */
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -9,27 +8,33 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "monitor/monitor.h"
+#include "common/role.h"
 #include "common/spawn.h"
+#include "monitor/cgroup.h"
+#include "monitor/roles.h"
+#include "monitor/sockets.h"
 
 #define RESTARTS_MAX 3
-/* For the roles to get ready, or to finish, before they are killed. */
-#define PATIENCE_MS 10000
+/* A role that takes longer than this to get ready, or to exit, is killed. */
+#define TIMEOUT_MS 10000
 
 struct child {
 	const char *name;
 	const struct chan_row *table; /* NULL if the role is not in use */
 	struct chan *chan;
 	pid_t pid;
-	int state;
+	int state; /* the memfd of its persistent state */
 	unsigned restarts;
 	bool ready;
-	bool told_to_stop;
-	bool reaped; /* so its pid may be another's by now */
+	bool stop_sent;
+	bool reaped; /* so its pid may have been reused */
 };
 
-/* Each gets its peers in this order: no work reaches it before its outlet. */
-static const enum role wires[][2] = {
+/*
+ * The pairs of roles that share a channel. A role's downstream peer comes
+ * first, so that it never gets a request that it cannot forward.
+ */
+static const enum role peer_pairs[][2] = {
 	{ ROLE_PROBE, ROLE_AUDITD },
 	{ ROLE_PROBE, ROLE_RESOLVER },
 	{ ROLE_FLOWD, ROLE_AUDITD },
@@ -43,11 +48,18 @@ static const enum role wires[][2] = {
 	{ ROLE_DNSD, ROLE_RESOLVER },
 };
 
+static const struct guard *guard;
 static struct child children[ROLES];
 static struct event *deadline;
 static struct msg_controls controls;
 static int jail, resolver_cgroup;
-static bool all_ready, announced, stopping, undoing, clean = true;
+static bool all_ready, announced, stopping, deleting_table, clean = true;
+
+void
+roles_init(const struct guard *callbacks)
+{
+	guard = callbacks;
+}
 
 struct chan *
 role_chan(enum role role)
@@ -123,7 +135,7 @@ on_table_found(const struct message *m)
 {
 	const struct msg_table *msg = m->body;
 
-	if (!children[ROLE_FWD].told_to_stop && cgroup_is_gone(msg->token))
+	if (!children[ROLE_FWD].stop_sent && cgroup_is_gone(msg->token))
 		chan_send(role_chan(ROLE_FWD), MSG_TABLE_DELETE, msg,
 		    sizeof(*msg));
 	return true;
@@ -138,7 +150,7 @@ on_notice(const struct message *m)
 }
 
 static bool
-on_written(const struct message *m)
+on_report_written(const struct message *m)
 {
 	guard->report_written();
 	return announced;
@@ -168,7 +180,7 @@ static const struct chan_row from_auditd[] = {
 	ANY_ROLE,
 	FINDINGS,
 	{ MSG_NOTICE, sizeof(struct msg_log), PHASE_RUN, 0, on_notice },
-	{ MSG_REPORT_WRITTEN, 0, PHASE_RUN, 0, on_written },
+	{ MSG_REPORT_WRITTEN, 0, PHASE_RUN, 0, on_report_written },
 	{ 0 },
 };
 
@@ -179,7 +191,7 @@ on_channel_down(void *arg, const char *fault)
 
 	if (fault != NULL)
 		log_warnx("%s %s", child->name, fault);
-	/* If it is exiting anyway, this leaves its status alone. */
+	/* If it is already exiting, SIGKILL does not change its exit status. */
 	if (!child->reaped)
 		kill(child->pid, SIGKILL);
 	chan_close(child->chan);
@@ -198,13 +210,15 @@ start(enum role role)
 
 	child->chan = chan_open(self.base, spawn_paired(s, &child->pid),
 	    child->table, on_channel_down, child);
-	child->ready = child->told_to_stop = child->reaped = false;
-	sockets_give(role);
-	guard->equip(role);
-	/* A fwd that comes only to delete the table must not install it. */
+	child->ready = child->stop_sent = child->reaped = false;
+	sockets_send(role, child->chan);
+	guard->pass_fds(role);
+	/*
+	 * A fwd that is restarted only to delete the table must not install it.
+	 */
 	if (role != ROLE_FWD || !stopping)
 		chan_send(child->chan, MSG_START, NULL, 0);
-	role_timer_set(deadline, PATIENCE_MS);
+	role_timer_set(deadline, TIMEOUT_MS);
 }
 
 void
@@ -219,12 +233,12 @@ role_connect(enum role role, enum role peer, struct chan *to_peer)
 	    sizeof(struct msg_peer), pair[1]);
 }
 
-/* Connects a role to its peers, or for ROLES all of them. */
+/* Connects a role to its peers. Given ROLES, it connects every pair. */
 static void
-wire(enum role role)
+connect_peers(enum role role)
 {
-	for (size_t i = 0; i < nitems(wires); i++) {
-		enum role a = wires[i][0], b = wires[i][1];
+	for (size_t i = 0; i < nitems(peer_pairs); i++) {
+		enum role a = peer_pairs[i][0], b = peer_pairs[i][1];
 
 		if (children[a].table != NULL &&
 		    (role == ROLES || role == a || role == b))
@@ -244,14 +258,14 @@ static void
 on_deadline(int fd, short what, void *arg)
 {
 	for (struct child *c = children; c < &children[ROLES]; c++) {
-		if (c->pid != 0 && (c->told_to_stop || !c->ready)) {
+		if (c->pid != 0 && (c->stop_sent || !c->ready)) {
 			log_warnx("%s does not respond", c->name);
 			kill(c->pid, SIGKILL);
 		}
 	}
 }
 
-/* Nothing can ever be created in a directory that has been removed. */
+/* The roles' chroot. Nothing can be created in a removed directory. */
 static int
 make_jail(void)
 {
@@ -272,7 +286,7 @@ roles_start(int cgroup)
 	children[ROLE_FWD].table = from_fwd;
 	children[ROLE_DNSD].table = from_plain_role;
 	children[ROLE_AUDITD].table = from_auditd;
-	if (guard == &machine_guard)
+	if (self.plan->scope == SCOPE_MACHINE)
 		children[ROLE_PROBE].table = from_probe;
 	if (self.plan->is_interactive)
 		children[ROLE_ASKD].table = from_plain_role;
@@ -286,63 +300,63 @@ roles_start(int cgroup)
 		struct child *child = &children[role];
 
 		child->name = role_names[role];
-		if ((child->state = memfd_create("ledger", MFD_CLOEXEC)) == -1)
+		if ((child->state = memfd_create("state", MFD_CLOEXEC)) == -1)
 			fatal("memfd_create");
 	}
-	/* It has the most to do. */
+	/* fwd starts first, since it takes the longest to get ready. */
 	start(ROLE_FWD);
 	for (enum role role = 0; role < ROLES; role++) {
 		if (children[role].table != NULL && role != ROLE_FWD)
 			start(role);
 	}
-	wire(ROLES);
+	connect_peers(ROLES);
 }
 
-/* False if the role is gone. */
+/* Sends MSG_STOP once. Returns false if the role has exited. */
 static bool
-tell_to_stop(enum role role)
+send_stop(enum role role)
 {
 	struct child *child = &children[role];
 
-	if (child->pid == 0 || child->told_to_stop)
+	if (child->pid == 0 || child->stop_sent)
 		return child->pid != 0;
-	child->told_to_stop = true;
-	if (role == ROLE_FWD && undoing)
+	child->stop_sent = true;
+	if (role == ROLE_FWD && deleting_table)
 		chan_send(child->chan, MSG_TABLE_UNDO, NULL, 0);
 	chan_send(child->chan, MSG_STOP, NULL, 0);
-	role_timer_set(deadline, PATIENCE_MS);
+	role_timer_set(deadline, TIMEOUT_MS);
 	return true;
 }
 
-/* auditd goes last, when the others have told it all. */
+/* auditd stops last, so that its report has the others' final messages. */
 static void
-go_on_stopping(void)
+continue_stopping(void)
 {
 	bool others = false;
 
 	for (enum role role = 0; role < ROLES; role++) {
 		if (role != ROLE_AUDITD)
-			others |= tell_to_stop(role);
+			others |= send_stop(role);
 	}
-	if (!others && !tell_to_stop(ROLE_AUDITD))
+	if (!others && !send_stop(ROLE_AUDITD))
 		guard->roles_stopped(clean);
 }
 
 void
-roles_stop(bool undo)
+roles_stop(bool delete_table)
 {
 	if (stopping)
 		return;
 	stopping = true;
-	undoing = undo;
-	go_on_stopping();
+	deleting_table = delete_table;
+	continue_stopping();
 }
 
 void
-roles_abandon(void)
+roles_delete_table_now(void)
 {
-	stopping = undoing = true;
-	tell_to_stop(ROLE_FWD);
+	stopping = deleting_table = true;
+	send_stop(ROLE_FWD);
 	chan_flush(role_chan(ROLE_FWD));
 	while (chan_wait(role_chan(ROLE_FWD)))
 		continue;
@@ -352,7 +366,7 @@ static void
 restart(enum role role)
 {
 	start(role);
-	wire(role);
+	connect_peers(role);
 	if (role == ROLE_AUDITD && announced)
 		roles_announce(&controls);
 }
@@ -365,11 +379,14 @@ roles_start_probe(void)
 }
 
 static void
-mourn(enum role role, int status)
+role_died(enum role role, int status)
 {
 	struct child *child = &children[role];
 	char code[32];
-	/* Even at the end, the table must go and the report be written. */
+	/*
+	 * Even while stopping, these must delete the table and write the
+	 * report.
+	 */
 	bool needed = role == ROLE_FWD || role == ROLE_AUDITD;
 	bool again = stopping ? needed : guard->role_died(role) || needed;
 
@@ -387,7 +404,7 @@ mourn(enum role role, int status)
 }
 
 bool
-roles_reaped(pid_t pid, int status)
+roles_on_wait_status(pid_t pid, int status)
 {
 	enum role role = 0;
 	struct child *child;
@@ -397,23 +414,26 @@ roles_reaped(pid_t pid, int status)
 	if (role == ROLES)
 		return false;
 	child = &children[role];
+	/* A stopped role does no work, so it is treated as a dead one. */
 	if (WIFSTOPPED(status)) {
 		kill(pid, SIGKILL);
 		return true;
 	}
 	child->reaped = true;
-	/* Its last words say why. */
+	/* Its last log messages may say why it exited. */
 	if (chan_drain(child->chan))
 		chan_close(child->chan);
 	child->chan = NULL;
 	child->pid = 0;
-	/* A command's resolver dies with the cgroup that they share. */
+	/*
+	 * A command's resolver is in its cgroup, and is killed along with it.
+	 */
 	if (role == ROLE_RESOLVER && resolver_cgroup != -1 && stopping &&
 	    status == SIGKILL)
 		status = 0;
-	if (!child->told_to_stop || status != 0)
-		mourn(role, status);
+	if (!child->stop_sent || status != 0)
+		role_died(role, status);
 	if (stopping)
-		go_on_stopping();
+		continue_stopping();
 	return true;
 }

@@ -1,6 +1,6 @@
 /*
- * The sockets that only root can open. We keep them, so that a role that is
- * started again finds its queries waiting, and the table its owner.
+ * The monitor keeps these descriptors open. So a restarted dnsd finds its
+ * queries waiting, and a restarted fwd gets the socket that owns the table.
  */
 #include <sys/mman.h>
 
@@ -14,12 +14,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "monitor/monitor.h"
 #include "common/binding.h"
+#include "common/role.h"
+#include "monitor/sockets.h"
 #include "proto/dns.h"
 #include "proto/flow.h"
 
-#define FRONT_TRIES 4
+#define STUB_TRIES 4
 
 struct msg_firewall firewall = {
 	.redirects = { { AF_INET, IPPROTO_UDP, 0 }, { AF_INET, IPPROTO_TCP, 0 },
@@ -41,11 +42,11 @@ set_option(int fd, int level, int name, int value)
 		fatal("cannot set socket option %d of level %d", name, level);
 }
 
-/* Returns the port, or 0 with errno set. */
+/* Adds a listener for dnsd. Returns its port, or 0 with errno set. */
 static uint16_t
 listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 {
-	bool tcp = protocol == IPPROTO_TCP, six = address->family == AF_INET6;
+	bool tcp = protocol == IPPROTO_TCP, ipv6 = address->family == AF_INET6;
 	union sockaddress name;
 	socklen_t len = address_to_socket(address, port, &name);
 	int fd = socket(address->family,
@@ -53,7 +54,7 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 
 	if (fd == -1)
 		return 0;
-	if (six)
+	if (ipv6)
 		set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 1);
 	if (tcp) {
 		set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
@@ -64,9 +65,9 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 	if (self.plan->scope == SCOPE_COMMAND)
 		set_option(fd, SOL_SOCKET, SO_MARK, MARK_LISTENER);
 	if (!tcp && !address_is_loopback(address))
-		set_option(fd, six ? IPPROTO_IPV6 : IPPROTO_IP,
-		    six ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
-	/* To a machine's guard, a new listener of root's would be drift. */
+		set_option(fd, ipv6 ? IPPROTO_IPV6 : IPPROTO_IP,
+		    ipv6 ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
+	/* A machine's probe would report a socket of root's as drift. */
 	if (fchown(fd, ROLE_UID(ROLE_DNSD), -1) == -1 ||
 	    bind(fd, &name.sa, len) == -1 ||
 	    (tcp && listen(fd, SOMAXCONN) == -1) ||
@@ -80,11 +81,14 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 	return port;
 }
 
-/* A server on 0.0.0.0:53 leaves no front; the side doors then take it all. */
+/*
+ * Binds port 53 of a random stub address. That fails if another server has
+ * 0.0.0.0:53, and all queries then arrive at the redirect ports.
+ */
 static void
-open_front(void)
+open_stub(void)
 {
-	for (int i = 0; i < FRONT_TRIES && !firewall.has_stub_port; i++) {
+	for (int i = 0; i < STUB_TRIES && !firewall.has_stub_port; i++) {
 		firewall.stub = (struct address){ AF_INET,
 			{ 127, 80, arc4random_uniform(256),
 			    1 + arc4random_uniform(254) } };
@@ -96,18 +100,21 @@ open_front(void)
 	}
 }
 
-/* A container's DNS is diverted to its bridge's address, whichever that is. */
+/*
+ * A machine's redirect ports listen on every address, since a container's DNS
+ * is redirected to the address of its bridge.
+ */
 static void
-open_sides(void)
+open_redirect_ports(void)
 {
 	for (size_t i = 0; i < nitems(firewall.redirects); i++) {
-		struct redirect_port *side = &firewall.redirects[i];
-		struct address address = { .family = side->family };
+		struct redirect_port *redirect = &firewall.redirects[i];
+		struct address address = { .family = redirect->family };
 
 		if (self.plan->scope == SCOPE_COMMAND)
-			address = address_loopback(side->family);
-		side->port = listen_on(&address, 0, side->protocol);
-		if (side->port == 0 && side->family == AF_INET)
+			address = address_loopback(redirect->family);
+		redirect->port = listen_on(&address, 0, redirect->protocol);
+		if (redirect->port == 0 && redirect->family == AF_INET)
 			fatal(
 			    "cannot listen for DNS; is the loopback interface "
 			    "up?");
@@ -125,7 +132,7 @@ open_netlink(int protocol, uint32_t *port_id)
 	    getsockname(fd, (struct sockaddr *)&name, &len) == -1)
 		fatal("cannot open netlink family %d; see picket check-support",
 		    protocol);
-	/* A transaction goes in one piece, and may hold every grant. */
+	/* A transaction is sent in one write, and may contain every grant. */
 	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, 32 << 20);
 	set_option(fd, SOL_SOCKET, SO_RCVBUFFORCE, 4 << 20);
 	set_option(fd, SOL_NETLINK, NETLINK_CAP_ACK, 1);
@@ -175,43 +182,41 @@ sockets_open(void)
 		netlinks[NETLINK_USE_ROUTE] = open_netlink(NETLINK_ROUTE, NULL);
 	if (self.plan->name_check)
 		open_name_check();
-	open_front();
-	open_sides();
+	open_stub();
+	open_redirect_ports();
 }
 
 static void
-give_netlinks(void)
+send_netlinks(struct chan *fwd)
 {
 	for (uint32_t use = 0; use < NETLINK_USES; use++) {
 		if (netlinks[use] == -1)
 			continue;
-		chan_send_copy(role_chan(ROLE_FWD), MSG_NETLINK,
-		    &(struct msg_netlink){ use }, sizeof(struct msg_netlink),
-		    netlinks[use]);
-		/* On a machine these serve the survey, which is taken once. */
-		if (guard == &machine_guard &&
+		chan_send_copy(fwd, MSG_NETLINK, &(struct msg_netlink){ use },
+		    sizeof(struct msg_netlink), netlinks[use]);
+		/* Only a machine's first fwd may list the old connections. */
+		if (self.plan->scope == SCOPE_MACHINE &&
 		    (use == NETLINK_USE_DIAG || use == NETLINK_USE_ROUTE)) {
 			close(netlinks[use]);
 			netlinks[use] = -1;
 		}
 	}
-	/* This one must close when fwd dies. */
-	chan_send_fd(role_chan(ROLE_FWD), MSG_NETLINK,
+	/* We keep no copy of this one, so fwd's death empties its queue. */
+	chan_send_fd(fwd, MSG_NETLINK,
 	    &(struct msg_netlink){ NETLINK_USE_HOLD },
 	    sizeof(struct msg_netlink), open_netlink(NETLINK_NETFILTER, NULL));
-	chan_send(role_chan(ROLE_FWD), MSG_FIREWALL, &firewall,
-	    sizeof(firewall));
+	chan_send(fwd, MSG_FIREWALL, &firewall, sizeof(firewall));
 }
 
 void
-sockets_give(enum role role)
+sockets_send(enum role role, struct chan *chan)
 {
 	if (role == ROLE_FWD)
-		give_netlinks();
+		send_netlinks(chan);
 	if (self.plan->name_check && (role == ROLE_FWD || role == ROLE_FLOWD))
-		chan_send_copy(role_chan(role), MSG_BINDINGS, NULL, 0,
+		chan_send_copy(chan, MSG_BINDINGS, NULL, 0,
 		    role == ROLE_FWD ? bindings_writable : bindings_read_only);
 	for (size_t i = 0; role == ROLE_DNSD && i < nlisteners; i++)
-		chan_send_copy(role_chan(role), MSG_LISTENER, &listeners[i].msg,
+		chan_send_copy(chan, MSG_LISTENER, &listeners[i].msg,
 		    sizeof(listeners[i].msg), listeners[i].fd);
 }

@@ -5,12 +5,19 @@
 #include "common/address.h"
 #include "proto/msg.h"
 
+/* What a command's monitor gets in place of a role's descriptors. */
+enum {
+	FD_FLOW_LOG = FD_JAIL, /* for a sandbox only */
+	FD_REPORT =
+	    FD_STATE, /* a memfd, from which our caller reads the report */
+};
+
 enum {
 	/* To picket-launch, which becomes the command at MSG_START. */
 	MSG_STUB_ADDRESS = 0x380, /* msg_stub_address */
 	/* From the monitor to picket. */
-	MSG_GUARD_STARTED, /* from here on, there is something to clear away */
-	MSG_GUARD_ENDED,   /* msg_guard_ended: and now there is not */
+	MSG_GUARD_STARTED, /* there is a cgroup to clean up if it dies */
+	MSG_GUARD_ENDED,   /* msg_guard_ended: it has cleaned up */
 };
 
 /* The address for the job's resolv.conf. */
@@ -20,8 +27,8 @@ struct msg_stub_address {
 MSG_SIZE(msg_stub_address, 17);
 
 struct msg_guard_ended {
-	uint8_t status;
-	uint8_t reported; /* the monitor's ledger holds the report */
+	uint8_t status;	  /* for picket to exit with */
+	uint8_t reported; /* FD_REPORT contains the report */
 };
 MSG_SIZE(msg_guard_ended, 2);
 

@@ -1,10 +1,10 @@
 /*
- * The monitor's talk with picket-lockdown, which locks the machine down, and
- * the baseline that picket-lockdown leaves for the probe.
+ * The messages between the monitor and picket-lockdown, and the one that takes
+ * the baseline on to the probe.
  *
- * picket-lockdown answers each request or exits. If it exits before
- * MSG_LOCKDOWN_COMMIT, as it does when the channel closes, it undoes all that
- * it did.
+ * picket-lockdown either answers a request or exits. It also exits when the
+ * channel closes. If it exits before MSG_LOCKDOWN_COMMIT, it undoes all that it
+ * did.
  */
 #ifndef PROTO_LOCKDOWN_H
 #define PROTO_LOCKDOWN_H
@@ -14,7 +14,7 @@
 enum {
 	/* From the monitor, in this order. */
 	MSG_LOCKDOWN_CHECK = 0x500, /* changes nothing */
-	MSG_LOCKDOWN_APPLY,	    /* struct address: for resolv.conf */
+	MSG_LOCKDOWN_APPLY,	    /* struct address: the stub address */
 	MSG_LOCKDOWN_COMMIT,
 	/* To the monitor, which also gets MSG_INVENTORY and MSG_LOG. */
 	MSG_LOCKDOWN_CHECKED,

@@ -1,0 +1,39 @@
+/* Starting, connecting, restarting and stopping the roles. */
+#ifndef MONITOR_ROLES_H
+#define MONITOR_ROLES_H
+
+#include "monitor/guard.h"
+#include "proto/event.h"
+
+/* Sets whom to tell of the roles' progress. Must be called first. */
+void roles_init(const struct guard *);
+/* Starts the roles. The resolver starts in `cgroup`, unless that is -1. */
+void roles_start(int cgroup);
+/* Starts a command's probe, which the command does not wait for. */
+void roles_start_probe(void);
+/* Tells auditd, now and after each of its restarts, that the guard is ready. */
+void roles_announce(const struct msg_controls *);
+/* Asks the roles to exit. With `delete_table`, fwd does that first. */
+void roles_stop(bool delete_table);
+/* Has fwd delete the table, and waits for it without the event loop. */
+void roles_delete_table_now(void);
+/* Handles a child that has exited or stopped. False if it is not a role. */
+bool roles_on_wait_status(pid_t, int status);
+
+/* Returns the channel to a role, or NULL while the role is down. */
+struct chan *role_chan(enum role);
+/* Gives a role, and the peer at the end of `to_peer`, a channel to share. */
+void role_connect(enum role, enum role peer, struct chan *to_peer);
+
+/* Logs a critical finding, and sends it to auditd for the report. */
+void report_critical(const char *code, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+
+/*
+ * Handlers for MSG_LOG and MSG_FINDING from any child. The channel's argument
+ * must point to a struct whose first member is the child's name.
+ */
+bool child_on_log(const struct message *);
+bool child_on_finding(const struct message *);
+
+#endif

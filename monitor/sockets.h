@@ -1,0 +1,17 @@
+/*
+ * The descriptors that the monitor opens for the roles: dnsd's listeners, the
+ * netlink sockets, and the memfd of the bindings.
+ */
+#ifndef MONITOR_SOCKETS_H
+#define MONITOR_SOCKETS_H
+
+#include "proto/firewall.h"
+
+/* What fwd is told. sockets_open() and cgroup_create() fill it in. */
+extern struct msg_firewall firewall;
+
+void sockets_open(void);
+/* Sends a role its share of them, at each of its starts. */
+void sockets_send(enum role, struct chan *);
+
+#endif
