@@ -13,7 +13,7 @@ LIBPICKET_API := $(addprefix picket_,check connect delete execute free load \
 LIBPICKET_OBJECTS := $(patsubst %.c,$(BUILD)/pic/%.o, \
 	$(wildcard libpicket/*.c common/policy/fence*.c) \
 	$(addprefix common/,address.c log.c name.c path.c path_handle.c \
-	policy/destination.c \
+	policy/destination.c policy/host_match.c \
 	policy/preset.c policy/task.c policy/text.c))
 LIBRARIES := $(addprefix $(BUILD)/lib/,libpicket.a $(LIBPICKET_SONAME))
 

@@ -90,21 +90,6 @@ forget(struct admit *a, struct alias *alias)
 	free(alias);
 }
 
-static void
-stays_in_ledger(void *name)
-{
-}
-
-void
-admit_free(struct admit *a)
-{
-	while (!RB_EMPTY(&a->aliases))
-		forget(a, RB_ROOT(&a->aliases));
-	tdestroy(a->charged, stays_in_ledger);
-	matcher_free(a->matcher);
-	free(a);
-}
-
 static size_t
 live_origins(struct admit *a, const struct name *name, uint64_t now,
     struct alias *found[ORIGINS_MAX])

@@ -54,7 +54,6 @@ struct admission {
 struct admit;
 
 struct admit *admit_new(const struct plan *, struct admit_state *);
-void admit_free(struct admit *);
 struct matcher *admit_matcher(struct admit *);
 
 /* Charges a budget if the question needs one. The last argument may be NULL. */

@@ -33,6 +33,7 @@ fence_free(struct fence *f)
 	}
 	for (size_t i = 0; i < LISTS; i++)
 		index_free(f->indexes[i]);
+	host_index_free(f->hosts);
 	free(f->rules);
 	free(f->folder);
 	free(f->home);
@@ -40,11 +41,17 @@ fence_free(struct fence *f)
 	free(f);
 }
 
+static uint32_t
+rank_of(enum effect effect, size_t position)
+{
+	return effect << RANK_SHIFT | (RANK_MASK - position);
+}
+
 int
 fence_add(struct fence *f, const struct fence_rule *given)
 {
 	struct fence_rule rule = *given, *rules = f->rules;
-	uint32_t rank = rule.effect << RANK_SHIFT | (RANK_MASK - f->nrules);
+	uint32_t rank = rank_of(rule.effect, f->nrules);
 
 	if (f->nrules == f->room) {
 		rules = reallocarray(rules, f->room * 2 + 64, sizeof(rule));
@@ -65,7 +72,22 @@ fence_add(struct fence *f, const struct fence_rule *given)
 		*rule.host = *host;
 	}
 	rules[f->nrules++] = rule;
+	if (rule.flags & FENCE_MACHINE_PRESET)
+		return 0;
 	return index_add(f->indexes[rule.list], rule.pattern, rule.fixed, rank);
+}
+
+int
+fence_index_hosts(struct fence *f)
+{
+	if ((f->hosts = host_index_new(f->nrules)) == NULL)
+		return ENOMEM;
+	for (size_t i = 0; i < f->nrules; i++) {
+		if (f->rules[i].host != NULL)
+			host_index_add(f->hosts, f->rules[i].host,
+			    rank_of(f->rules[i].effect, i));
+	}
+	return 0;
 }
 
 unsigned
@@ -228,13 +250,47 @@ fence_host_key(const struct rule *rule, char key[HOST_KEY_MAX])
 	*key = '\0';
 }
 
+/* The highest rank of a rule that covers the host, if that is above `rank`. */
+static uint32_t
+search_hosts(const struct fence *f, const struct rule *host, uint32_t rank)
+{
+	struct host_search search = { .index = f->hosts, .host = host };
+	const struct host_entry *entry;
+
+	while ((entry = host_search_next(&search)) != NULL) {
+		if (entry->id > rank && port_covers(entry->rule, host) &&
+		    host_covers(entry->rule, host))
+			rank = entry->id;
+	}
+	return rank;
+}
+
+/* The same among the "host *" rules, whose pattern is a lone "**". */
+static uint32_t
+any_host_rank(const struct fence *f, uint8_t protocol, uint16_t port,
+    uint32_t rank)
+{
+	const struct rule any = { .port = port,
+		.protocol = protocol,
+		.kind = RULE_PATTERN,
+		.name = { 4, "\2**" } };
+
+	return search_hosts(f, &any, rank);
+}
+
+/* In a .fence file, "host *" matches addresses as well as names. */
+static uint32_t
+host_rank(const struct fence *f, const struct rule *host, uint32_t rank)
+{
+	if (host->kind == RULE_ADDRESS)
+		rank = any_host_rank(f, host->protocol, host->port, rank);
+	return search_hosts(f, host, rank);
+}
+
 struct decision
 fence_decide_host(const struct fence *f, const struct rule *host)
 {
-	char key[HOST_KEY_MAX] __attribute__((uninitialized));
-
-	fence_host_key(host, key);
-	return fence_decide_path(f, LIST_HOST, key);
+	return fence_decision(f, host_rank(f, host, 0));
 }
 
 static bool
@@ -245,12 +301,27 @@ has_rules(const struct fence *f, enum fence_list list)
 	return all.self != 0 || all.below != 0;
 }
 
+/* The rank of a stricter rule that covers this one, if there is any. */
+static uint32_t
+covering_rank(const struct fence *f, const struct fence_rule *rule)
+{
+	uint32_t floor = rank_of(rule->effect, 0), rank;
+
+	if (rule->list != LIST_HOST)
+		return index_cover_quickly(f->indexes[rule->list],
+		    rule->pattern);
+	if (rule->flags & FENCE_MACHINE_PRESET)
+		rank = any_host_rank(f, IPPROTO_TCP, PORT_DEFAULT, floor);
+	else
+		rank = host_rank(f, rule->host, floor);
+	return rank > floor ? rank : 0;
+}
+
 const char *
 fence_rule_unreachable(const struct fence *f, const struct fence_rule *rule,
     char cause[CAUSE_MAX])
 {
-	struct decision over = fence_decision(f,
-	    index_cover_quickly(f->indexes[rule->list], rule->pattern));
+	struct decision over = fence_decision(f, covering_rank(f, rule));
 	bool runs = rule->list == LIST_COMMAND || rule->list == LIST_PROGRAM;
 
 	if (rule->flags & FENCE_UNBOUND)

@@ -7,6 +7,7 @@
 #define COMMON_POLICY_FENCE_H
 
 #include "common/policy/fence_index.h"
+#include "common/policy/host_match.h"
 #include "common/policy/policy.h"
 #include "common/policy/task.h"
 
@@ -35,12 +36,14 @@ enum {
 	FENCE_SYSTEM = 1 << 0,	/* a part of @system */
 	FENCE_DERIVED = 1 << 1, /* follows from a rule that was written */
 	FENCE_UNBOUND = 1 << 2, /* its path has a link that is not trusted */
+	/* @apt or @npm. It matches nothing until it is compiled into a plan. */
+	FENCE_MACHINE_PRESET = 1 << 3,
 };
 
 struct fence_rule {
 	char *pattern;	   /* as the list's index takes it */
 	const char *text;  /* as it was written, without quotes */
-	struct rule *host; /* LIST_HOST, but for the machine's presets */
+	struct rule *host; /* LIST_HOST, unless FENCE_MACHINE_PRESET */
 	uint32_t line;
 	uint16_t fixed; /* of the pattern, the bytes before any wild segment */
 	uint8_t list;
@@ -53,6 +56,7 @@ struct fence {
 	size_t nrules;
 	size_t room;
 	struct index *indexes[LISTS];
+	struct host_index *hosts;
 	unsigned sections[SECTIONS]; /* the line of each header, or zero */
 	struct task task;
 	char *folder;
@@ -86,6 +90,8 @@ struct fence *fence_parse(const struct fence_source *);
 void fence_free(struct fence *);
 /* Copies a rule in. Returns 0, ENOMEM or E2BIG. */
 int fence_add(struct fence *, const struct fence_rule *);
+/* Indexes the host rules, once all are added. Returns 0 or ENOMEM. */
+int fence_index_hosts(struct fence *);
 /* The line of the first section about files or commands, or zero. */
 unsigned fence_file_rules_line(const struct fence *);
 
@@ -103,7 +109,10 @@ struct decision fence_decision(const struct fence *, uint32_t rank);
 struct decision fence_decide_path(const struct fence *, enum fence_list,
     const char *path);
 struct decision fence_decide_name(const struct fence *, const char *command);
-/* Takes a name or one address, with its protocol and port. */
+/*
+ * Takes a name or an address, with its protocol and port. For a pattern or a
+ * network, only the rules that cover all of it count.
+ */
 struct decision fence_decide_host(const struct fence *, const struct rule *);
 
 /* As a rule has it: the protocol and the port are zero unless stated. */

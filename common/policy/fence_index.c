@@ -9,6 +9,8 @@
 #include <string.h>
 
 #include "common/policy/fence_index.h"
+#include "common/policy/hash.h"
+#include "common/policy/text.h"
 
 #define LITERAL UINT16_MAX /* as the tail of a shape: there is no '*' */
 
@@ -53,24 +55,6 @@ struct search {
 
 static void visit(struct search *, const struct node *, const char *);
 
-static inline uint64_t
-mix(uint64_t hash, const char *bytes, size_t len)
-{
-	const uint64_t odd = 0x9e3779b97f4a7c15;
-	uint64_t word = 0;
-
-	for (; len >= sizeof(word);
-	     bytes += sizeof(word), len -= sizeof(word)) {
-		memcpy(&word, bytes, sizeof(word));
-		hash = (hash ^ word) * odd;
-		hash ^= hash >> 32;
-	}
-	for (word = 0; len > 0; len--)
-		word = word << 8 | (uint8_t)*bytes++;
-	hash = (hash ^ word) * odd;
-	return hash ^ hash >> 32;
-}
-
 static inline uint32_t
 edge_hash(const struct node *parent, struct shape shape, const char *text,
     size_t len)
@@ -78,9 +62,9 @@ edge_hash(const struct node *parent, struct shape shape, const char *text,
 	uint64_t seed = (uintptr_t)parent * 0xff51afd7ed558ccd;
 
 	if (shape.tail == LITERAL)
-		return mix(seed, text, len);
-	return mix(mix(seed, text, shape.head), &text[len - shape.tail],
-	    shape.tail);
+		return hash_bytes(seed, text, len);
+	return hash_bytes(hash_bytes(seed, text, shape.head),
+	    &text[len - shape.tail], shape.tail);
 }
 
 static inline bool
@@ -93,29 +77,6 @@ static inline bool
 is_any(const char *text, size_t len)
 {
 	return len == 2 && text[0] == '*' && text[1] == '*';
-}
-
-/*
- * The text is at least as long as the node's head and tail. Between those,
- * taking each piece at its first place never rules a later one out.
- */
-static bool
-segment_matches(const struct node *n, const char *text, size_t len)
-{
-	const char *piece = &n->text[n->shape.head + 1];
-	const char *tail = &n->text[n->len - n->shape.tail];
-	const char *end = &text[len - n->shape.tail];
-
-	if (memcmp(n->text, text, n->shape.head) != 0 ||
-	    memcmp(tail, end, n->shape.tail) != 0)
-		return false;
-	for (text += n->shape.head; piece < tail; piece += len + 1) {
-		len = strchr(piece, '*') - piece;
-		if ((text = memmem(text, end - text, piece, len)) == NULL)
-			return false;
-		text += len;
-	}
-	return true;
 }
 
 static bool
@@ -296,7 +257,7 @@ step(struct search *s, const struct node *parent, const char *at)
 				break;
 			if (literal ?
 				n->len == len && !memcmp(n->text, text, len) :
-				segment_matches(n, text, len))
+				wildcard_matches(n->text, n->len, text, len))
 				visit(s, n, end);
 		}
 	}

@@ -1,11 +1,9 @@
 /* The lines, sections and quoting of a .fence file. */
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/policy/fence_reader.h"
+#include "common/policy/fence_value.h"
 #include "common/policy/text.h"
 
 #define NO_SECTION  SECTIONS
@@ -38,38 +36,6 @@ static const struct subject {
 	{ LIST_COMMAND, SECTION_PROCESS, fence_read_command },
 	{ LIST_HOST, SECTION_NETWORK, fence_read_host },
 };
-
-void
-reader_refuse(struct reader *r, const char *format, ...)
-{
-	char cause[CAUSE_MAX];
-	va_list ap;
-
-	va_start(ap, format);
-	vsnprintf(cause, sizeof(cause), format, ap);
-	va_end(ap);
-	r->source->refuse(r->source->arg, &r->place, cause);
-	if (r->error == 0)
-		r->error = EINVAL;
-}
-
-void
-reader_add(struct reader *r, const struct fence_rule *rule)
-{
-	int error;
-
-	if (!(rule->flags & FENCE_DERIVED) && r->count++ == RULES_MAX)
-		reader_refuse(r, "past the limit of %d rules; use patterns",
-		    RULES_MAX);
-	if (r->count > RULES_MAX || (error = fence_add(r->fence, rule)) == 0)
-		return;
-	if (error == E2BIG)
-		reader_refuse(r,
-		    "past the limit of %d times that ** may follow another **",
-		    INDEX_NESTED_MAX);
-	else
-		r->error = error;
-}
 
 static size_t
 blank_len(const char *text)
@@ -353,7 +319,7 @@ fence_parse(const struct fence_source *source)
 		r.error = ENOMEM;
 	else
 		read_lines(&r);
-	if (r.error == 0)
+	if (r.error == 0 && (r.error = fence_index_hosts(r.fence)) == 0)
 		return r.fence;
 	fence_free(r.fence);
 	errno = r.error;

@@ -23,8 +23,4 @@ struct reader {
 void reader_refuse(struct reader *, const char *format, ...) PRINTF_LIKE(2, 3);
 void reader_add(struct reader *, const struct fence_rule *);
 
-void fence_read_path(struct reader *, const struct item *);
-void fence_read_command(struct reader *, const struct item *);
-void fence_read_host(struct reader *, const struct item *);
-
 #endif

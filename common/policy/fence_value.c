@@ -1,9 +1,8 @@
-/* The paths, commands and hosts of a .fence file, as patterns. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "common/policy/fence_reader.h"
+#include "common/policy/fence_value.h"
 #include "common/policy/preset.h"
 
 #define SYSTEM "@system"
@@ -251,9 +250,7 @@ read_preset_entries(struct reader *r, const char *text)
 	char entry[ENTRY_MAX], cause[CAUSE_MAX];
 	struct rule host;
 
-	for (size_t len; *text != '\0'; text += len + (text[len] == ' ')) {
-		len = strcspn(text, " ");
-		snprintf(entry, sizeof(entry), "%.*s", (int)len, text);
+	while (preset_next(&text, entry)) {
 		if (entry[0] == '@')
 			read_preset(r, &entry[1]);
 		else if (fence_host_parse(&host, entry, cause))
@@ -276,8 +273,8 @@ read_preset(struct reader *r, const char *name)
 		read_preset_entries(r, preset->entries);
 		read_preset_entries(r, preset->uploads);
 	} else if (rule.effect == EFFECT_ALLOW) {
-		/* It matches nothing here, and the firewall expands it. */
-		rule.pattern = (char *)"/t443/@";
+		rule.pattern = (char *)"";
+		rule.flags |= FENCE_MACHINE_PRESET;
 		reader_add(r, &rule);
 	} else {
 		reader_refuse(r,

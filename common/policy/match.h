@@ -1,10 +1,10 @@
-/* Which of a plan's rules cover a name. */
+/* Which of a plan's rules apply to a name, once overrides are considered. */
 #ifndef COMMON_POLICY_MATCH_H
 #define COMMON_POLICY_MATCH_H
 
-#include "common/policy/plan.h"
+#include "common/policy/host_match.h"
 
-/* A set of indexes into plan.rules. */
+/* A set of indexes into plan.rules, or into plan.overrides. */
 struct ruleset {
 	uint64_t bits[RULES_MAX / 64];
 };
@@ -17,36 +17,34 @@ size_t ruleset_next(const struct ruleset *, size_t);
 	for (size_t i = ruleset_next(set, 0); (i) < RULES_MAX; \
 	     (i) = ruleset_next(set, (i) + 1))
 
+/* What kinds of rule match a name. */
 struct match {
 	bool exact;	 /* a RULE_NAME */
 	bool service;	 /* a RULE_SERVICE */
 	uint8_t budgets; /* a bit for the budget of each RULE_PATTERN */
-	bool denied; /* a limit leaves it no port, or it is a storage account */
-	bool needs_storage_auth; /* a storage account that is not open to all */
-	uint32_t ask_line; /* of an ask that the user has yet to settle, or 0 */
+	bool denied;	 /* overridden on every port, or a storage account */
+	bool needs_storage_auth; /* a storage account without an exact rule */
+	uint32_t ask_line;	 /* of an "ask" that has no reply yet, or 0 */
 };
 
 struct matcher;
 
+/* Indexes the plan's rules. The matcher lasts as long as the process. */
 struct matcher *matcher_new(const struct plan *);
-void matcher_free(struct matcher *);
 /*
  * Adds the name and pattern rules that match to `rules`, unless it is NULL.
- * A rule that a limit overrides for this name does not match.
+ * A rule that is overridden for this name does not match.
  */
 struct match matcher_find(const struct matcher *, const struct name *,
     struct ruleset *rules);
 
-/* Notes what the user said. Approved, the name counts as an exact one. */
+/* Stores the user's first reply. An approved name counts as an exact rule. */
 void matcher_set_reply(struct matcher *, const struct name *, bool approved);
 
-/* Does the limit reach that rule's protocol and port? */
+/* Does the override apply to that rule's origin, protocol and port? */
 bool override_covers_port(const struct override *, const struct rule *);
-/* Does a limit on addresses keep this rule from opening that one? */
+/* Does an address override keep this rule from opening that address? */
 bool overrides_deny_address(const struct plan *, const struct rule *,
     const struct address *);
-
-/* A '*' stays inside its label; a first label "**" is one label or more. */
-bool pattern_matches(const struct name *pattern, const struct name *);
 
 #endif

@@ -1,7 +1,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "common/policy/match.h"
+#include "common/policy/host_match.h"
 #include "common/policy/storage.h"
 
 #define DIGITS_MAX 5

@@ -3,7 +3,7 @@
 #include "common/policy/text.h"
 #include "common/util.h"
 
-/* What editors and web pages put in text, and nobody sees. */
+/* Editors and web pages insert these, and the author cannot see them. */
 static const char *const invisibles[] = {
 	"\xef\xbb\xbf", /* byte order mark */
 	"\xc2\xa0",	/* no-break space */
@@ -31,4 +31,36 @@ next_line(char **text)
 	*text = end + (end[0] != '\0') + (end[0] == '\r' && end[1] == '\n');
 	*end = '\0';
 	return line;
+}
+
+/*
+ * The pieces between the stars are searched for from left to right. Taking the
+ * first place of each never rules out a later one, so nothing backtracks.
+ */
+bool
+wildcard_matches(const char *pattern, size_t pattern_len, const char *text,
+    size_t len)
+{
+	const char *star = memchr(pattern, '*', pattern_len), *last, *end;
+	size_t head, tail;
+
+	if (star == NULL)
+		return pattern_len == len && memcmp(pattern, text, len) == 0;
+	last = memrchr(pattern, '*', pattern_len);
+	head = star - pattern;
+	tail = pattern_len - (last + 1 - pattern);
+	if (head + tail > len)
+		return false;
+	end = &text[len - tail];
+	if (memcmp(pattern, text, head) != 0 ||
+	    memcmp(&last[1], end, tail) != 0)
+		return false;
+	for (text += head; star < last; star += len + 1) {
+		len = (const char *)memchr(&star[1], '*', last - star) -
+		    &star[1];
+		if ((text = memmem(text, end - text, &star[1], len)) == NULL)
+			return false;
+		text += len;
+	}
+	return true;
 }

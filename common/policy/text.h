@@ -1,7 +1,8 @@
-/* Policy text, as people really save it. */
+/* Lines, invisible characters and wildcards in the text of a policy. */
 #ifndef COMMON_POLICY_TEXT_H
 #define COMMON_POLICY_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define NOT_TEXT \
@@ -9,7 +10,10 @@
 
 /* The length of the invisible character that starts the text, or zero. */
 size_t invisible_len(const char *);
-/* Cuts off a line that ends in LF, CR or both. NULL at the end. */
+/* Cuts off the next line, which ends in LF, CR or CRLF. NULL at the end. */
 char *next_line(char **text);
+/* Matches a label or a path segment. A '*' in the pattern is any bytes. */
+bool wildcard_matches(const char *pattern, size_t pattern_len, const char *text,
+    size_t len);
 
 #endif

@@ -21,6 +21,10 @@ for pattern in '"*" + "a" * 230 + f"{i}*"' \
 	    "$(capped 0 "['allow read ./' + $pattern for i in range(4096)]")"
 done
 
+python3 -c 'print("[network]", *(f"allow host *{a}x{i}*.x.test\ndeny host *{a[:25]}b{i}*.x.test"
+    for a in ["a" * 52] for i in range(2048)), sep="\n")' >p.fence
+matches '4096 rules' "$(picket check p.fence)"
+
 # picket_read() does not fill the memory from a file that has no end.
 printf '%s\n' '[filesystem]' 'allow read @system' >p.fence
 prompt=("$SOURCE/$BUILD/example/prompt" p.fence read)

@@ -1,3 +1,4 @@
+/* Wildcard budgets, CNAME aliases, and which rules a name matches. */
 #include <arpa/nameser.h>
 #include <regex.h>
 
@@ -16,6 +17,16 @@ add_rule(const char *text, uint16_t port)
 		.name = named(text) };
 }
 
+/* Nothing frees a struct admit, so keep each where LeakSanitizer finds it. */
+static struct admit *
+restart(void)
+{
+	static struct admit *volatile made[8];
+	static size_t count;
+
+	return made[count++] = admit_new(&plan, &budgets_spent);
+}
+
 static struct admit *
 start(uint16_t budget)
 {
@@ -25,7 +36,7 @@ start(uint16_t budget)
 	add_rule("two.test", 22);
 	add_rule("*.wild.test", 443);
 	budgets_spent.count = budgets_spent.spent[BUDGET_USER] = 0;
-	return admit_new(&plan, &budgets_spent);
+	return restart();
 }
 
 static enum verdict
@@ -54,18 +65,16 @@ a_budget_counts_names_and_outlives_a_restart(void **state)
 	assert_int_equal(ask(a, "a.wild.test", ns_t_aaaa, 0), VERDICT_ALLOWED);
 	assert_int_equal(ask(a, "_http._tcp.b.wild.test", ns_t_srv, 0),
 	    VERDICT_ALLOWED);
-	admit_free(a);
 
-	a = admit_new(&plan, &budgets_spent);
+	a = restart();
 	assert_int_equal(ask(a, "c.wild.test", ns_t_a, 0), VERDICT_BUDGET);
 	assert_int_equal(ask(a, "b.wild.test", ns_t_a, 0), VERDICT_ALLOWED);
 	assert_int_equal(ask(a, "one.test", ns_t_a, 0), VERDICT_ALLOWED);
 	assert_int_equal(ask(a, "wild.test", ns_t_a, 0), VERDICT_POLICY);
-	admit_free(a);
 }
 
 static void
-an_alias_has_the_ports_and_the_life_of_its_chain(void **state)
+an_alias_has_the_ports_and_the_expiry_of_its_chain(void **state)
 {
 	struct question q = { named("edge.cdn.test"), ns_t_a };
 	struct admit *a = start(8);
@@ -82,7 +91,7 @@ an_alias_has_the_ports_and_the_life_of_its_chain(void **state)
 	assert_int_equal(admit_question(a, &q, 100, &got), VERDICT_POLICY);
 	assert_int_equal(got.rules.bits[0], 0);
 
-	/* It cannot keep itself alive; an unlisted name passes nothing on. */
+	/* A loop extends no expiry, and an unlisted name gets no alias. */
 	alias(a, "edge.cdn.test", "next.cdn.test", 5000);
 	alias(a, "next.cdn.test", "edge.cdn.test", 5000);
 	alias(a, "unlisted.test", "far.cdn.test", 5000);
@@ -90,7 +99,6 @@ an_alias_has_the_ports_and_the_life_of_its_chain(void **state)
 	assert_int_equal(ask(a, "next.cdn.test", ns_t_a, 100), VERDICT_POLICY);
 	assert_int_equal(ask(a, "edge.cdn.test", ns_t_a, 100), VERDICT_POLICY);
 	assert_int_equal(ask(a, "far.cdn.test", ns_t_a, 0), VERDICT_POLICY);
-	admit_free(a);
 }
 
 static void
@@ -105,7 +113,6 @@ the_oldest_alias_makes_room(void **state)
 	}
 	assert_int_equal(ask(a, "n0.cdn.test", ns_t_a, 0), VERDICT_POLICY);
 	assert_int_equal(ask(a, "n1.cdn.test", ns_t_a, 0), VERDICT_ALLOWED);
-	admit_free(a);
 }
 
 static void
@@ -155,7 +162,7 @@ the_index_agrees_with_regular_expressions(void **state)
 		compile(&regexes[plan.nrules], text);
 		add_rule(text, 443);
 	}
-	m = matcher_new(&plan);
+	m = admit_matcher(restart());
 	for (int round = 0; round < 2000; round++) {
 		struct ruleset got = { 0 }, wanted = { 0 };
 		struct name name;
@@ -174,7 +181,6 @@ the_index_agrees_with_regular_expressions(void **state)
 	assert_true(hits > 2000);
 	for (size_t i = 0; i < nitems(regexes); i++)
 		regfree(&regexes[i]);
-	matcher_free(m);
 }
 
 int
@@ -183,7 +189,7 @@ main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_budget_counts_names_and_outlives_a_restart),
 		cmocka_unit_test(
-		    an_alias_has_the_ports_and_the_life_of_its_chain),
+		    an_alias_has_the_ports_and_the_expiry_of_its_chain),
 		cmocka_unit_test(the_oldest_alias_makes_room),
 		cmocka_unit_test(the_index_agrees_with_regular_expressions),
 	};

@@ -1,3 +1,4 @@
+/* The grammar of .fence files, and their decisions on paths and hosts. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -160,6 +161,21 @@ hosts(void **state)
 	fence_free(f);
 }
 
+/* @apt matches no request, and only a rule for any host can beat it. */
+static void
+machine_presets(void **state)
+{
+	char cause[CAUSE_MAX];
+	struct fence *f = parse("[network]\nallow host @apt\ndeny host *:80");
+
+	assert_int_equal(on_host(f, "apt"), EFFECT_DENY);
+	assert_null(fence_rule_unreachable(f, &f->rules[0], cause));
+	fence_free(f);
+	f = parse("[network]\nallow host @apt\ndeny host *:443");
+	assert_non_null(fence_rule_unreachable(f, &f->rules[0], cause));
+	fence_free(f);
+}
+
 static void
 mistakes(void **state)
 {
@@ -236,7 +252,7 @@ many_stars_end(void **state)
 }
 
 static bool
-plainly_matches(const char *pattern, const char *path)
+naive_matches(const char *pattern, const char *path)
 {
 	size_t plen, len;
 	char a[32], b[32];
@@ -248,10 +264,10 @@ plainly_matches(const char *pattern, const char *path)
 	snprintf(a, sizeof(a), "%.*s", (int)plen, pattern);
 	snprintf(b, sizeof(b), "%.*s", (int)len, path);
 	if (strcmp(a, "/**") == 0)
-		return plainly_matches(&pattern[plen], path) ||
-		    (len > 0 && plainly_matches(pattern, &path[len]));
+		return naive_matches(&pattern[plen], path) ||
+		    (len > 0 && naive_matches(pattern, &path[len]));
 	return fnmatch(a, b, 0) == 0 &&
-	    plainly_matches(&pattern[plen], &path[len]);
+	    naive_matches(&pattern[plen], &path[len]);
 }
 
 static char *
@@ -269,13 +285,13 @@ random_path(char *end, bool wild)
 }
 
 static const struct fence_rule *
-plain_winner(const struct fence *f, const char *path)
+naive_winner(const struct fence *f, const char *path)
 {
 	const struct fence_rule *best = NULL;
 
 	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 	     r++) {
-		if (plainly_matches(r->text, path) &&
+		if (naive_matches(r->text, path) &&
 		    (best == NULL || r->effect > best->effect))
 			best = r;
 	}
@@ -305,10 +321,11 @@ index_agrees_on_paths(void **state)
 			end = random_path(path, false);
 			above = index_find(f->indexes[LIST_READ], path);
 			assert_ptr_equal(fence_decision(f, above.self).rule,
-			    plain_winner(f, path));
-			/* What is said of a whole tree holds for each leaf. */
+			    naive_winner(f, path));
+			/* A tree's `whole` and `below` bound each path in it.
+			 */
 			random_path(end, false);
-			best = plain_winner(f, path);
+			best = naive_winner(f, path);
 			assert_in_range(index_find(f->indexes[LIST_READ], path)
 					    .self,
 			    above.whole, above.below);
@@ -335,17 +352,18 @@ random_host(char *end, bool wild)
 	sprintf(end, "%s.test%s", random() % 4 ? "x" : "y", PICK(ports));
 }
 
-/* Here the reference is the matcher that DNS uses. */
+/* A .fence file and the plan that is made from it open the same hosts. */
 static void
-index_agrees_on_hosts(void **state)
+plan_agrees_on_hosts(void **state)
 {
+	/* Nothing frees a matcher, so keep each for LeakSanitizer. */
+	static struct matcher *volatile matchers[500];
 	static struct plan plan;
 	char text[4096], entry[64], cause[CAUSE_MAX], *end;
 	unsigned opened = 0;
 
 	srandom(8); /* NOLINT(cert-msc32-c,cert-msc51-cpp) */
-	for (int round = 0; round < 500; round++) {
-		struct matcher *matcher;
+	for (size_t round = 0; round < nitems(matchers); round++) {
 		struct fence *f;
 
 		end = stpcpy(text, "[network]");
@@ -367,7 +385,7 @@ index_agrees_on_hosts(void **state)
 				    memcpy(&plan.rules[plan.nrules++], r->host,
 					sizeof(*r->host)));
 		}
-		matcher = matcher_new(&plan);
+		matchers[round] = matcher_new(&plan);
 		for (int i = 0; i < 20; i++) {
 			struct ruleset rules = { 0 };
 			struct rule host;
@@ -377,20 +395,19 @@ index_agrees_on_hosts(void **state)
 			assert_true(destination_parse(&host, entry,
 			    DIALECT_PICKET, cause));
 			host.port = PORT_DEFAULT;
-			matcher_find(matcher, &host.name, &rules);
+			matcher_find(matchers[round], &host.name, &rules);
 			RULESET_FOREACH(j, &rules)
 				open |= plan.rules[j].port == host.port;
 			assert_int_equal(open,
 			    fence_decide_host(f, &host).effect == EFFECT_ALLOW);
 			opened += open;
 		}
-		matcher_free(matcher);
 		fence_free(f);
 	}
 	assert_true(opened > 500);
 }
 
-/* Any text gives a policy that can be asked, or a mistake on a line. */
+/* Any text gives either a usable policy or an error with a line number. */
 static void
 garbage(void **state)
 {
@@ -420,8 +437,10 @@ garbage(void **state)
 			fence_rule_unreachable(f, r, cause);
 			assert_in_range(r->fixed, 0, strlen(r->pattern));
 			/* With its wildcards as bytes, it matches itself. */
-			if (fence_decide_path(f, r->list, r->pattern).rule ==
-			    NULL)
+			if ((r->list == LIST_HOST ?
+				    fence_decide_host(f, r->host) :
+				    fence_decide_path(f, r->list, r->pattern))
+				.rule == NULL)
 				fail_msg("%s", text);
 		}
 		fence_free(f);
@@ -436,12 +455,13 @@ main(void)
 		cmocka_unit_test(paths),
 		cmocka_unit_test(star_in_folder_is_literal),
 		cmocka_unit_test(hosts),
+		cmocka_unit_test(machine_presets),
 		cmocka_unit_test(mistakes),
 		cmocka_unit_test(garbage),
 		cmocka_unit_test(rule_limit),
 		cmocka_unit_test(many_stars_end),
 		cmocka_unit_test(index_agrees_on_paths),
-		cmocka_unit_test(index_agrees_on_hosts),
+		cmocka_unit_test(plan_agrees_on_hosts),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
