@@ -29,8 +29,6 @@ is_syn(void)
 void
 task_chains(const struct plan *plan, const struct msg_firewall *setup)
 {
-	struct address fronts = address_masked(&setup->stub, 16);
-
 	/* Block mode reports the attempt, as any other. */
 	table_chain("closed");
 	RULE(go_to(plan->mode == MODE_BLOCK ? CHAIN_REFUSED : "rejected"));
@@ -48,7 +46,8 @@ task_chains(const struct plan *plan, const struct msg_firewall *setup)
 	/* No dnsd's answers are tracked: not ours, nor the machine's. */
 	table_chain("to_task");
 	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX),
-	    address_in(SOURCE, &fronts, 16), sport_is(NS_DEFAULTPORT), pass());
+	    address_in(SOURCE, &STUB_NETWORK, STUB_PREFIX),
+	    sport_is(NS_DEFAULTPORT), pass());
 	RULE(is_syn(), go_to("rejected"));
 	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
 	RULE(protocol_is(IPPROTO_UDP), go_to("rejected"));

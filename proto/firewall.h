@@ -9,6 +9,13 @@
 
 #define TABLE_F_PERSIST 0x4 /* since Linux 6.9 */
 
+/*
+ * Every guard picks its stub address, at which the job reaches dnsd, from
+ * 127.80.0.0/16.
+ */
+#define STUB_NETWORK ((struct address){ AF_INET, { 127, 80 } })
+#define STUB_PREFIX  16
+
 /* The firewall drops UDP to this port of the front, to show that it holds. */
 #define CANARY_PORT 9
 
