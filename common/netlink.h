@@ -11,7 +11,6 @@
 
 #define NETLINK_MESSAGE_MAX (65536 + 4096)
 
-/* For sock_diag. A higher bit has the kernel go through all bound ports. */
 #define DIAG_TCP_STATES ((2U << TCP_CLOSING) - 1)
 
 /* Netlink messages, back to back. Zeroed, it is empty. */

@@ -1,16 +1,16 @@
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-
 #include <arpa/nameser.h>
 #include <errno.h>
-#include <linux/inet_diag.h>
 #include <linux/rtnetlink.h>
-#include <linux/sock_diag.h>
-#include <string.h>
 
 #include "common/log.h"
 #include "common/netlink.h"
+#include "common/sockdiag.h"
 #include "fwd/survey.h"
+
+struct collector {
+	struct survey *survey;
+	const struct plan *plan;
+};
 
 static void
 add_socket(struct survey *survey, const struct old_socket *old)
@@ -36,55 +36,40 @@ carries_dns(const struct old_socket *old, const struct plan *plan)
 }
 
 static void
-note_socket(struct survey *survey, const struct plan *plan, uint8_t protocol,
-    const struct nlmsghdr *nlh)
+note_socket(const struct sockdiag_socket *found, void *arg)
 {
 	static const struct address any6 = { .family = AF_INET6 };
-	const struct inet_diag_msg *d = mnl_nlmsg_get_payload(nlh);
-	struct old_socket old = { .protocol = protocol,
-		.local_port = ntohs(d->id.idiag_sport),
-		.remote_port = ntohs(d->id.idiag_dport) };
-	uint8_t only6 = 1;
+	const struct collector *collector = arg;
+	const struct five_tuple *tuple = &found->tuple;
+	struct old_socket old = { .protocol = tuple->protocol,
+		.local_port = tuple->source_port,
+		.remote_port = tuple->port };
 
-	old.address = address_from_bytes(d->idiag_family,
-	    old.remote_port != 0 ? d->id.idiag_dst : d->id.idiag_src);
-	old.address = address_unmapped(&old.address);
+	old.address = address_unmapped(
+	    tuple->port != 0 ? &tuple->destination : &tuple->source);
 	if (old.local_port == 0 || address_is_loopback(&old.address) ||
-	    carries_dns(&old, plan))
+	    carries_dns(&old, collector->plan))
 		return;
-	add_socket(survey, &old);
-
-	netlink_get(netlink_find(nlh, sizeof(*d), INET_DIAG_SKV6ONLY), &only6,
-	    sizeof(only6));
-	if (!only6 && address_compare(&old.address, &any6) == 0) {
+	add_socket(collector->survey, &old);
+	if (found->dual_stack && address_compare(&old.address, &any6) == 0) {
 		old.address.family = AF_INET;
-		add_socket(survey, &old);
+		add_socket(collector->survey, &old);
 	}
 }
 
 static void
 survey_sockets(struct survey *survey, const struct plan *plan, int fd,
-    uint8_t family, uint8_t protocol)
+    uint8_t protocol)
 {
-	struct inet_diag_req_v2 request = { .sdiag_family = family,
-		.sdiag_protocol = protocol,
-		.idiag_states = ~(1U << TCP_TIME_WAIT) };
-	struct nlbuf replies = { 0 };
+	struct sockdiag_filter filter = { .protocol = protocol,
+		.states = ~(1U << TCP_TIME_WAIT) };
+	struct collector collector = { survey, plan };
 
 	/* A TCP socket that is only bound may still be made to listen. */
 	if (protocol == IPPROTO_TCP)
-		request.idiag_states &= DIAG_TCP_STATES & ~(1U << TCP_CLOSE);
-	errno = netlink_dump(fd, SOCK_DIAG_BY_FAMILY, &request, sizeof(request),
-	    &replies);
-	if (errno != 0)
+		filter.states &= DIAG_TCP_STATES & ~(1U << TCP_CLOSE);
+	if ((errno = sockdiag_dump(fd, &filter, note_socket, &collector)) != 0)
 		fatal("cannot list the machine's sockets");
-	NLBUF_FOREACH(nlh, &replies) {
-		if (nlh->nlmsg_type == SOCK_DIAG_BY_FAMILY &&
-		    mnl_nlmsg_get_payload_len(nlh) >=
-			sizeof(struct inet_diag_msg))
-			note_socket(survey, plan, protocol, nlh);
-	}
-	nlbuf_free(&replies);
 }
 
 static bool
@@ -171,8 +156,6 @@ survey_take(struct survey *survey, const struct plan *plan, int diag, int route)
 {
 	survey->nuplinks = survey->nsockets = 0;
 	survey_bridges(survey, route);
-	survey_sockets(survey, plan, diag, AF_INET, IPPROTO_UDP);
-	survey_sockets(survey, plan, diag, AF_INET6, IPPROTO_UDP);
-	survey_sockets(survey, plan, diag, AF_INET, IPPROTO_TCP);
-	survey_sockets(survey, plan, diag, AF_INET6, IPPROTO_TCP);
+	survey_sockets(survey, plan, diag, IPPROTO_UDP);
+	survey_sockets(survey, plan, diag, IPPROTO_TCP);
 }
