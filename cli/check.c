@@ -1,4 +1,7 @@
-/* picket check */
+/*
+ * picket check: reports the mistakes in a .fence policy, or its decision on one
+ * request.
+ */
 #include <sys/stat.h>
 
 #include <errno.h>
@@ -8,11 +11,11 @@
 #include <string.h>
 
 #include "cli/command.h"
-#include "cli/fence.h"
-#include "cli/problem.h"
-#include "common/policy/fence_bind.h"
-#include "common/path.h"
 #include "common/log.h"
+#include "common/path.h"
+#include "common/policy/fence_bind.h"
+#include "common/policy/load_fence.h"
+#include "common/policy/problem.h"
 
 #define EXIT_ASK 3
 
@@ -23,10 +26,10 @@ usage(const char *what)
 	problems_exit(NULL, EXIT_USAGE);
 }
 
-static PRINTF_LIKE(1, 2) void say(const char *format, ...);
+static PRINTF_LIKE(1, 2) void print_line(const char *format, ...);
 
 static void
-say(const char *format, ...)
+print_line(const char *format, ...)
 {
 	char line[3 * PATH_MAX], escaped[4 * sizeof(line)];
 	va_list ap;
@@ -38,25 +41,26 @@ say(const char *format, ...)
 	puts(escaped);
 }
 
+/* Prints the decision and the line that made it. Returns the exit status. */
 static int
-verdict(struct decision d, enum fence_list list, const char *subject)
+print_decision(struct decision d, enum fence_list list, const char *subject)
 {
 	static const int statuses[EFFECTS] = { EXIT_SUCCESS, EXIT_ASK,
 		EXIT_FAILURE };
 	const char *effect = effect_names[d.effect];
 
 	if (d.rule == NULL)
-		say("%s %s %s: no rule matches", effect, fence_list_names[list],
-		    subject);
+		print_line("%s %s %s: no rule matches", effect,
+		    fence_list_names[list], subject);
 	else
-		say("%s %s %s: line %u: %s %s %s", effect,
+		print_line("%s %s %s: line %u: %s %s %s", effect,
 		    fence_list_names[list], subject, d.rule->line, effect,
 		    fence_list_names[list], d.rule->text);
 	return statuses[d.effect];
 }
 
 static struct decision
-judge_real(const struct fence *f, enum fence_list list, const char *path,
+decide_real_path(const struct fence *f, enum fence_list list, const char *path,
     char real[PATH_MAX])
 {
 	errno = fence_resolve(f, path,
@@ -66,29 +70,34 @@ judge_real(const struct fence *f, enum fence_list list, const char *path,
 	return fence_decide_path(f, list, real);
 }
 
+/*
+ * The working folder must be in scope. A bare name is then decided by the rules
+ * for that name, and by those for the file that PATH finds.
+ */
 static int
 check_command(const struct fence *f, const char *name, const char *folder)
 {
 	const char *folders = fence_search_path();
 	char found[PATH_MAX], real[PATH_MAX];
-	struct decision d = judge_real(f, LIST_SCOPE, folder, real), run;
+	struct decision d = decide_real_path(f, LIST_SCOPE, folder, real), run;
 
 	if (d.effect != EFFECT_ALLOW)
-		return verdict(d, LIST_SCOPE, real);
+		return print_decision(d, LIST_SCOPE, real);
 	if (strchr(name, '/') != NULL)
-		return verdict(judge_real(f, LIST_PROGRAM, name, real),
+		return print_decision(decide_real_path(f, LIST_PROGRAM, name,
+					  real),
 		    LIST_PROGRAM, real);
 	d = fence_decide_name(f, name);
 	if (!real_program(&folders, name, found))
-		return verdict(d, LIST_COMMAND, name);
-	run = judge_real(f, LIST_PROGRAM, found, real);
+		return print_decision(d, LIST_COMMAND, name);
+	run = decide_real_path(f, LIST_PROGRAM, found, real);
 	if (d.rule == NULL || (run.rule != NULL && run.effect > d.effect))
 		d = run;
 	else if (run.effect > d.effect)
 		log_warnx("warning: PATH finds %s first, which a run would be "
 			  "denied; if it is the right one, name it by its path",
 		    found);
-	return verdict(d, LIST_COMMAND, name);
+	return print_decision(d, LIST_COMMAND, name);
 }
 
 static int
@@ -106,10 +115,11 @@ check_host(const struct fence *f, const char *entry)
 		problems_exit(NULL, EXIT_USAGE);
 	}
 	fence_host_default(&host);
-	return verdict(fence_decide_host(f, &host), LIST_HOST,
+	return print_decision(fence_decide_host(f, &host), LIST_HOST,
 	    destination_entry(&host, text));
 }
 
+/* Returns true if a [filesystem] rule names a folder, but not its contents. */
 static bool
 names_bare_folder(const struct fence_rule *rule)
 {
@@ -128,16 +138,16 @@ check_rules(const struct fence *f, const char *path)
 
 	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 	     r++) {
-		const char *idle, *effect = effect_names[r->effect];
+		const char *reason, *effect = effect_names[r->effect];
 
 		if (r->flags & FENCE_DERIVED)
 			continue;
 		count++;
-		if ((idle = fence_rule_unreachable(f, r, text)) != NULL)
+		if ((reason = fence_rule_unreachable(f, r, text)) != NULL)
 			log_warnx(
 			    "%s:%u: warning: %s %s %s can never apply: %s",
 			    path, r->line, effect, fence_list_names[r->list],
-			    r->text, idle);
+			    r->text, reason);
 		else if (names_bare_folder(r))
 			log_warnx(
 			    "%s:%u: warning: %s is only the folder itself; "
@@ -147,11 +157,12 @@ check_rules(const struct fence *f, const char *path)
 			continue;
 		warnings++;
 	}
-	say("%s: %zu rule%s, %zu warning%s", path, count, count == 1 ? "" : "s",
-	    warnings, warnings == 1 ? "" : "s");
+	print_line("%s: %zu rule%s, %zu warning%s", path, count,
+	    count == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
 	return EXIT_SUCCESS;
 }
 
+/* Returns the list that decides the request, or LISTS if there is none. */
 static enum fence_list
 requested_list(const struct options *o)
 {
@@ -194,8 +205,9 @@ check_main(struct options *o)
 	else if (list == LIST_HOST)
 		status = check_host(f, o->words[2]);
 	else
-		status = verdict(judge_real(f, list, o->words[2], real), list,
-		    real);
+		status =
+		    print_decision(decide_real_path(f, list, o->words[2], real),
+			list, real);
 	fence_free(f);
 	return status;
 }

@@ -1,4 +1,4 @@
-/* The subcommands. Each has a file of its own, and a row in main.c. */
+/* The subcommands. Each has a row in the table in main.c. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -9,10 +9,12 @@
 
 struct command {
 	const char *name;
-	/* Called only if the options, and the plan that they give, are good. */
+	/* Returns the exit status. It is called only if no problem was found.
+	 */
 	int (*main)(struct options *);
-	unsigned takes;	      /* TAKES_ and GUARDS_ flags */
-	const char *synopsis; /* what follows the name */
+	unsigned takes;		    /* TAKES_ flags */
+	enum compile_target target; /* with TAKES_POLICY */
+	const char *synopsis;	    /* what follows the name */
 	const char *summary;
 	const char *examples; /* lines, each with its newline */
 };
@@ -33,7 +35,10 @@ int report_main(struct options *);
 int run_main(struct options *);
 int sandbox_main(struct options *);
 
-/* Saves and sums up the report of a guarded command; returns our status. */
+/*
+ * Saves the report of a guarded command, and prints its summary. Returns our
+ * exit status.
+ */
 int exec_conclude(const struct options *, const struct monitor_result *);
 
 #endif

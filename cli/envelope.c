@@ -41,14 +41,13 @@ envelope_success(const char *command, json_t *data)
 }
 
 void
-envelope_error(const char *command, const char *code, const char *message,
-    const char *field, long index)
+envelope_error(const char *command, const struct problems *p)
 {
-	bool blamed = field[0] != '\0';
+	bool has_field = p->field[0] != '\0';
 
 	print_open(stderr, command, "error", "error",
-	    json_pack("{ss ss ss* so*}", "code", code, "message", message,
-		"field", blamed ? field : NULL, "index",
-		blamed && index >= 0 ? json_integer(index) : NULL));
+	    json_pack("{ss ss ss* so*}", "code", p->code, "message", p->text,
+		"field", has_field ? p->field : NULL, "index",
+		has_field && p->index >= 0 ? json_integer(p->index) : NULL));
 	envelope_close(stderr);
 }

@@ -1,4 +1,7 @@
-/* A command's result as one line of JSON, in the form that Fence gives it. */
+/*
+ * Prints a subcommand's result as one line of JSON. The outer object, or
+ * envelope, has the members that Fence gives it.
+ */
 #ifndef CLI_ENVELOPE_H
 #define CLI_ENVELOPE_H
 
@@ -6,13 +9,14 @@
 
 #include <jansson.h>
 
-/* To stdout. Takes the reference to `data`. */
+#include "common/policy/problem.h"
+
+/* Prints a result on stdout, and releases `data`. */
 void envelope_success(const char *command, json_t *data);
-/* The same in two steps, between which more members of `data` are printed. */
+/* The same in two calls, between which the caller prints more members. */
 void envelope_open(const char *command, json_t *data);
 void envelope_close(FILE *);
-/* To stderr. An empty field, and an index of -1, are left out. */
-void envelope_error(const char *command, const char *code, const char *message,
-    const char *field, long index);
+/* Prints an error on stderr. */
+void envelope_error(const char *command, const struct problems *);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * picket exec. We stay root, so that the command cannot signal us, but only to
- * wait; the policy is read, and the report read and written, as the user.
+ * picket exec. This process stays root while it waits for the monitor, so that
+ * the command cannot signal it. The policy is read, and the report is parsed
+ * and written, as the job's user.
  */
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -12,7 +13,11 @@
 #include "cli/command.h"
 #include "cli/report/render.h"
 
-/* The command has the user's rights too, and may have swapped the file. */
+/*
+ * Returns an empty file to write the report to. The command had the same rights
+ * as we have, so it may have put another file at the path. That one is
+ * replaced.
+ */
 static int
 reopen_if_replaced(const char *path, int fd)
 {
@@ -28,7 +33,7 @@ reopen_if_replaced(const char *path, int fd)
 	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
-/* An empty text says that there is no report, and leaves no older one. */
+/* If there is no report, the text is empty, so that no older report remains. */
 static bool
 save_report(const struct options *o, const char *text, size_t size)
 {
@@ -43,18 +48,18 @@ save_report(const struct options *o, const char *text, size_t size)
 }
 
 int
-exec_conclude(const struct options *o, const struct monitor_result *monitor)
+exec_conclude(const struct options *o, const struct monitor_result *result)
 {
-	off_t size = monitor->end.reported ?
-	    lseek(monitor->report_fd, 0, SEEK_END) :
+	off_t size = result->end.reported ?
+	    lseek(result->report_fd, 0, SEEK_END) :
 	    0;
 	const char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE,
-	    monitor->report_fd, 0);
+	    result->report_fd, 0);
 	char cause[LOG_LINE_MAX];
 	json_t *report = text != MAP_FAILED ? report_parse(text, size, cause) :
 					      NULL;
 	struct report model;
-	int status = monitor->end.status;
+	int status = result->end.status;
 
 	if (o->report != NULL &&
 	    !save_report(o, report != NULL ? text : "",
@@ -67,7 +72,8 @@ exec_conclude(const struct options *o, const struct monitor_result *monitor)
 	render_summary(stderr, &model);
 	if (member_count(model.warnings, "critical_findings") > 0)
 		status = EXIT_PICKET;
-	if (status != EXIT_PICKET && o->plan->report.fail_on_violation &&
+	if (status != EXIT_PICKET &&
+	    o->compiler.plan->report.fail_on_violation &&
 	    member_count(report, "violations") > 0)
 		status = EXIT_VIOLATION;
 	free(model.rows);
@@ -78,9 +84,9 @@ exec_conclude(const struct options *o, const struct monitor_result *monitor)
 int
 exec_main(struct options *o)
 {
-	struct monitor_result monitor = monitor_run(o->sealed_plan, -1,
+	struct monitor_result result = monitor_run(o->sealed_plan, -1,
 	    o->words);
 
-	account_become(&o->account);
-	return exec_conclude(o, &monitor);
+	account_become(&o->compiler.account);
+	return exec_conclude(o, &result);
 }

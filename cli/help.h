@@ -1,4 +1,4 @@
-/* What --help prints, from the tables of commands and options. */
+/* Prints --help, from the tables of subcommands and options. */
 #ifndef CLI_HELP_H
 #define CLI_HELP_H
 

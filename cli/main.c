@@ -1,3 +1,4 @@
+/* The picket command: finds the subcommand, parses its options, and runs it. */
 #include <fcntl.h>
 #include <paths.h>
 #include <stdio.h>
@@ -8,17 +9,19 @@
 #include <jansson.h>
 
 #include "cli/command.h"
+#include "cli/envelope.h"
 #include "cli/help.h"
-#include "cli/problem.h"
-#include "cli/spelling.h"
+#include "cli/prepare.h"
 #include "common/log.h"
+#include "common/policy/problem.h"
+#include "common/policy/spelling.h"
 
 static const struct command commands[] = {
 	{
 	    .name = "exec",
 	    .main = exec_main,
-	    .takes = TAKES_POLICY | TAKES_REPORT | TAKES_COMMAND |
-		GUARDS_COMMAND,
+	    .takes = TAKES_POLICY | TAKES_REPORT | TAKES_COMMAND,
+	    .target = TARGET_EXEC,
 	    .synopsis = "[POLICY] [--report FILE] -- COMMAND...",
 	    .summary = "guard one command; the machine is left as found",
 	    .examples =
@@ -28,8 +31,8 @@ static const struct command commands[] = {
 	{
 	    .name = "run",
 	    .main = run_main,
-	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG |
-		GUARDS_MACHINE,
+	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG,
+	    .target = TARGET_MACHINE,
 	    .synopsis = "[POLICY] [MACHINE] | --config FILE",
 	    .summary = "guard this machine until it reboots",
 	    .examples = "sudo picket run --user runner --allowlist ci.txt\n",
@@ -38,7 +41,8 @@ static const struct command commands[] = {
 	    .name = "sandbox",
 	    .main = sandbox_main,
 	    .takes = TAKES_POLICY | TAKES_SANDBOX | TAKES_REPORT |
-		TAKES_COMMAND | GUARDS_COMMAND,
+		TAKES_COMMAND,
+	    .target = TARGET_SANDBOX,
 	    .synopsis = "[POLICY] [SANDBOX] [--report FILE] -- COMMAND...",
 	    .summary = "run a command inside gVisor",
 	    .examples =
@@ -58,7 +62,7 @@ static const struct command commands[] = {
 	    .main = kill_main,
 	    .takes = TAKES_OPERANDS | TAKES_USER,
 	    .synopsis = "ID",
-	    .summary = "end one of them",
+	    .summary = "end a sandboxed task",
 	    .examples = "picket kill sandbox-4711\n",
 	},
 	{
@@ -66,7 +70,7 @@ static const struct command commands[] = {
 	    .main = logs_main,
 	    .takes = TAKES_OPERANDS | TAKES_USER,
 	    .synopsis = LOGS_SYNOPSIS,
-	    .summary = "show what one has left",
+	    .summary = "show a task's output, flow log or report",
 	    .examples = "picket logs sandbox-4711\n"
 			"picket logs sandbox-4711 flows\n",
 	},
@@ -75,7 +79,7 @@ static const struct command commands[] = {
 	    .main = report_main,
 	    .takes = TAKES_FORMAT | TAKES_OPERANDS,
 	    .synopsis = "[--format FORMAT] [FILE...]",
-	    .summary = "show what a job tried, and the list that it needs",
+	    .summary = "show what a job tried, and the allowlist that it needs",
 	    .examples = "picket report\n"
 			"picket report --format html r.json >r.html\n"
 			"picket report --format allowlist *.json >ci.txt\n",
@@ -84,6 +88,7 @@ static const struct command commands[] = {
 	    .name = "render-plan",
 	    .main = render_plan_main,
 	    .takes = TAKES_POLICY | TAKES_MACHINE | TAKES_CONFIG | TAKES_JSON,
+	    .target = TARGET_DISPLAY,
 	    .synopsis = "[POLICY] [MACHINE] [--json] | --config FILE",
 	    .summary = "show what would be enforced; offline, without root",
 	    .examples = "picket render-plan --allow @pypi --allow example.com\n"
@@ -102,12 +107,14 @@ static const struct command commands[] = {
 	    .main = check_main,
 	    .takes = TAKES_OPERANDS,
 	    .synopsis = CHECK_SYNOPSIS,
-	    .summary = "check a .fence policy, or what it says to a request",
+	    .summary = "check a .fence policy, or try a request against it",
 	    .examples = "picket check ci.fence\n"
 			"picket check ci.fence read ./src/main.c\n"
 			"picket check ci.fence command cargo ./src\n",
 	},
 };
+
+static const char *command_name;
 
 static const struct command *
 find_command(const char *name)
@@ -138,31 +145,41 @@ json_allocate(size_t size)
 	return memory;
 }
 
+static void
+print_json_problems(const struct problems *problems)
+{
+	envelope_error(command_name, problems);
+}
+
 static int
 run_command(const struct command *command, char **args)
 {
-	bool wraps = command->takes & TAKES_COMMAND;
+	bool runs_command = command->takes & TAKES_COMMAND;
 	struct options options;
-	const char *envelope;
+	problems_printer *print;
 
-	log_init(NULL, wraps ? EXIT_PICKET : EXIT_FAILURE);
+	log_init(NULL, runs_command ? EXIT_PICKET : EXIT_FAILURE);
 	json_set_alloc_funcs(json_allocate, free);
 	options_parse(&options, command, args);
-	envelope = options.json ? command->name : NULL;
+	command_name = command->name;
+	print = options.json ? print_json_problems : NULL;
 	if (options.help) {
 		help_command(command);
 		return EXIT_SUCCESS;
 	}
 	if (problems_found())
-		problems_exit(envelope, wraps ? EXIT_PICKET : EXIT_USAGE);
+		problems_exit(print, runs_command ? EXIT_PICKET : EXIT_USAGE);
 	if (command->takes & TAKES_POLICY)
-		options_compile(&options);
+		prepare_plan(&options);
 	if (problems_found())
-		problems_exit(envelope, wraps ? EXIT_PICKET : EXIT_FAILURE);
+		problems_exit(print, runs_command ? EXIT_PICKET : EXIT_FAILURE);
 	return command->main(&options);
 }
 
-/* Else a file that we open would be taken for one, by us and by a command. */
+/*
+ * Opens /dev/null on each standard descriptor that is closed. Otherwise a file
+ * that we open could get that number, and be used as a standard stream.
+ */
 static void
 open_missing_streams(void)
 {

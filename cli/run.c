@@ -1,4 +1,7 @@
-/* picket run. We become the monitor, so that it is systemd's main process. */
+/*
+ * picket run. This process executes the monitor in its own place, so that the
+ * monitor is the main process of the systemd service.
+ */
 #include "cli/command.h"
 #include "common/spawn.h"
 
@@ -7,7 +10,7 @@ run_main(struct options *o)
 {
 	char *const no_command[] = { NULL };
 
-	if (o->plan->report.fail_on_violation)
+	if (o->compiler.plan->report.fail_on_violation)
 		log_warnx(
 		    "--fail-on-violation cannot fail a job under run; have its last step test \"violations\" in picket report --format json");
 	spawn_here(&(struct spawn){ .name = "monitor",

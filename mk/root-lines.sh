@@ -66,11 +66,9 @@ measure picket-launch 'launch launch/supervisor' \
 measure picket-sandbox sandbox/launch \
     canary_check limits_exceeded limits_memory_events rootfs_build runsc_start
 # Under sudo.
-measure picket 'cli cli/preset sandbox/client' \
+measure picket 'cli sandbox/client' \
     check_main check_support_main kill_main logs_main ps_main report_main \
     render_plan_main render_summary report_model report_parse \
-    environment_read sandbox_compile sandbox_main load_allow load_allowlist \
-    load_endpoints load_fence load_config preset_expand profile_apply \
-    policy_finish fence_apply_overrides risk_of resolv_read
+    compile_plan sandbox_before_compile sandbox_after_compile sandbox_main
 sort -u "$work"/*.live -o "$work/together.live"
 count together

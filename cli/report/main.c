@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/problem.h"
 #include "cli/report/render.h"
 #include "cli/report/running.h"
+#include "common/policy/input.h"
+#include "common/policy/problem.h"
 #include "proto/event.h"
 
 #define RUNNING_REPORTS "/run/picket/*/report.json"

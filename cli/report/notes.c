@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/report/wording.h"
-#include "cli/risk.h"
+#include "common/policy/risk.h"
 
 /* A member that is worth a note unless it is zero or false. */
 static const struct counter {

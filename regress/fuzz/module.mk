@@ -15,7 +15,7 @@ netlink_fuzz = flowd/segment.c
 nflog_fuzz = auditd/nflog.c
 query_fuzz = dnsd/wire.c
 reply_fuzz = dnsd/wire.c dnsd/resolver/chain.c
-report_fuzz = $(filter-out %/main.c,$(wildcard cli/report/*.c)) cli/risk.c
+report_fuzz = $(filter-out %/main.c,$(wildcard cli/report/*.c))
 request_fuzz = sandbox/server/narrow.c
 sudoers_fuzz = lockdown/sudoers.c
 

@@ -6,7 +6,7 @@
 static void
 check(const char *text, const char *wanted)
 {
-	/* However the stream is cut into pieces. */
+	/* The result must not depend on how the stream is cut into pieces. */
 	for (size_t piece = 1; piece <= strlen(text); piece++) {
 		struct mask mask = { 0 };
 		char *got;
@@ -20,7 +20,7 @@ check(const char *text, const char *wanted)
 		fclose(out);
 		assert_string_equal(got, wanted);
 		free(got);
-		free(mask.held);
+		free(mask.pending);
 	}
 }
 

@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "cli/resolv.h"
+#include "common/policy/resolv_conf.h"
 
 #include <cmocka.h>
 

@@ -1,8 +1,3 @@
-/*
- * The credentials that actions/checkout leaves in a repository's settings: a
- * header, an included file, an SSH key or a password in a URL, depending on its
- * version and inputs.
- */
 #include <sys/stat.h>
 
 #include <fcntl.h>
@@ -10,20 +5,27 @@
 #include <fts.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "sandbox/client/sandbox.h"
+#include "common/log.h"
+#include "common/policy/input.h"
+#include "common/policy/problem.h"
+#include "sandbox/client/checkout.h"
 
 static const struct {
 	const char *pattern; /* for a line without its leading blanks */
 	const char *what;
-} signs[] = {
+} credential_lines[] = {
 	{ "extraheader*=*authorization*", "a token" },
 	{ "path*=*git-credentials-*", "the path of a token" },
 	{ "sshcommand*=* -i*", "the path of an SSH key" },
 };
 
-/* A FIFO by such a name must not hang us. The caller frees the text. */
+/*
+ * Returns the text, which the caller frees, or NULL. O_NONBLOCK keeps a FIFO in
+ * place of the file from hanging us.
+ */
 static char *
 read_text(const char *path)
 {
@@ -34,9 +36,12 @@ read_text(const char *path)
 	return in.text;
 }
 
-/* Not by a pattern: for +(...), fnmatch(3) recurses once for each letter. */
+/*
+ * The URL is scanned by hand. A glob for it would need +(...), for which
+ * fnmatch(3) recurses once for each letter and can overflow the stack.
+ */
 static const char *
-sign_in_url(char *line)
+credential_in_url(char *line)
 {
 	for (char *at = line; (at = strcasestr(at, "http")) != NULL;) {
 		size_t len;
@@ -61,13 +66,14 @@ sign_in_url(char *line)
 }
 
 static const char *
-sign_in(char *line)
+credential_in_line(char *line)
 {
-	for (size_t i = 0; i < nitems(signs); i++) {
-		if (fnmatch(signs[i].pattern, line, FNM_CASEFOLD) == 0)
-			return signs[i].what;
+	for (size_t i = 0; i < nitems(credential_lines); i++) {
+		if (fnmatch(credential_lines[i].pattern, line, FNM_CASEFOLD) ==
+		    0)
+			return credential_lines[i].what;
 	}
-	return sign_in_url(line);
+	return credential_in_url(line);
 }
 
 static void
@@ -79,7 +85,7 @@ check_settings(const char *path)
 	while (found == NULL && (line = strsep(&rest, "\r\n")) != NULL) {
 		line += strspn(line, " \t");
 		if (line[0] != '#' && line[0] != ';')
-			found = sign_in(line);
+			found = credential_in_line(line);
 	}
 	if (found != NULL)
 		problem(PROBLEM_POLICY,
@@ -89,9 +95,13 @@ check_settings(const char *path)
 	free(text);
 }
 
-/* Git's own large folders. A submodule may have the same name. */
+/*
+ * Returns true for git's large "objects" and "refs" folders, which contain no
+ * settings. A submodule's folder may have such a name too, but has no HEAD
+ * beside it.
+ */
 static bool
-is_bulk(const FTSENT *e)
+is_object_or_ref_store(const FTSENT *e)
 {
 	char head[PATH_MAX + sizeof("/../HEAD")];
 
@@ -102,7 +112,7 @@ is_bulk(const FTSENT *e)
 }
 
 static FTS *
-walk(const char *top)
+open_tree(const char *top)
 {
 	FTS *fts = fts_open((char *[]){ (char *)top, NULL },
 	    FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
@@ -112,14 +122,18 @@ walk(const char *top)
 	return fts;
 }
 
-/* Submodules' and worktrees' settings lie below the repository's own. */
+/*
+ * Searches the whole folder, because the settings of submodules and worktrees
+ * are in its subfolders.
+ */
 static void
 check_git_folder(const char *folder)
 {
-	FTS *fts = walk(folder);
+	FTS *fts = open_tree(folder);
 
 	for (FTSENT *e; (e = fts_read(fts)) != NULL;) {
-		if (e->fts_info == FTS_D && e->fts_level > 0 && is_bulk(e))
+		if (e->fts_info == FTS_D && e->fts_level > 0 &&
+		    is_object_or_ref_store(e))
 			fts_set(fts, e, FTS_SKIP);
 		else if (strcmp(e->fts_name, "config") == 0 ||
 		    strcmp(e->fts_name, "config.worktree") == 0)
@@ -128,45 +142,48 @@ check_git_folder(const char *folder)
 	fts_close(fts);
 }
 
-/* A .git that is a file names the folder, as a submodule's or a worktree's. */
+/*
+ * Adds the path of a .git. In a submodule or a worktree that is a file which
+ * names the real folder, and then that folder is added too.
+ */
 static void
-note_git(const char *path, struct words *git_paths)
+add_git_path(const char *path, struct strlist *git_paths)
 {
 	char *text = read_text(path), named[2 * PATH_MAX], real[PATH_MAX];
 	int above = strlen(path) - strlen(".git");
 
-	words_add(git_paths, "%s", path);
+	strlist_add(git_paths, "%s", path);
 	if (text != NULL && strncmp(text, "gitdir: ", 8) == 0) {
 		text[strcspn(text, "\r\n")] = '\0';
 		snprintf(named, sizeof(named), "%.*s%s",
 		    text[8] == '/' ? 0 : above, path, &text[8]);
 		if (realpath(named, real) != NULL)
-			words_add(git_paths, "%s", real);
+			strlist_add(git_paths, "%s", real);
 	}
 	free(text);
 }
 
 void
-checkouts_scan(struct words *git_paths)
+checkout_find_git_paths(const char *workspace, struct strlist *git_paths)
 {
-	FTS *fts;
+	FTS *fts = open_tree(workspace);
 
-	if (sandbox.allows_credentials && !sandbox.view.persists)
-		return;
-	fts = walk(sandbox.workspace);
 	for (FTSENT *e; (e = fts_read(fts)) != NULL;) {
 		bool is_git = strcmp(e->fts_name, ".git") == 0;
 
 		if (e->fts_info == FTS_DP || e->fts_level == 0)
 			continue;
 		if (is_git)
-			note_git(e->fts_path, git_paths);
+			add_git_path(e->fts_path, git_paths);
 		if (is_git || strcmp(e->fts_name, "node_modules") == 0)
 			fts_set(fts, e, FTS_SKIP);
 	}
 	fts_close(fts);
-	for (size_t i = 0; i < git_paths->count &&
-	     !sandbox.allows_credentials && !problems_found();
-	     i++)
+}
+
+void
+checkout_refuse_credentials(const struct strlist *git_paths)
+{
+	for (size_t i = 0; i < git_paths->count && !problems_found(); i++)
 		check_git_folder(git_paths->list[i]);
 }

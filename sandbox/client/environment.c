@@ -1,18 +1,24 @@
-/* The variables that get into the sandbox. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "sandbox/client/mask.h"
-#include "sandbox/client/sandbox.h"
+#include "common/exec_request.h"
+#include "common/log.h"
 #include "common/path.h"
+#include "common/policy/problem.h"
+#include "sandbox/client/environment.h"
+#include "sandbox/client/mask.h"
 
 #define ENVIRON_MAX (2 << 20)
 
-/* None of these holds a token, or names a file that the runner obeys. */
+/*
+ * These are passed on without being asked for. None of them contains a token,
+ * or names a file from which the runner takes commands.
+ */
 static const char *const harmless[] = { "CI", "HOSTNAME_FOR_TEST", "LANG",
 	"LC_ALL", "LC_CTYPE", "TERM", "TZ", "RUNNER_ARCH", "RUNNER_DEBUG",
 	"RUNNER_NAME", "RUNNER_OS", "RUNNER_TOOL_CACHE", "GITHUB_ACTION",
@@ -26,8 +32,6 @@ static const char *const harmless[] = { "CI", "HOSTNAME_FOR_TEST", "LANG",
 	"GITHUB_SERVER_URL", "GITHUB_SHA", "GITHUB_WORKFLOW",
 	"GITHUB_WORKFLOW_REF", "GITHUB_WORKFLOW_SHA", "GITHUB_WORKSPACE" };
 
-static char **callers;
-
 static char **
 find(char **env, const char *name, size_t len)
 {
@@ -39,29 +43,30 @@ find(char **env, const char *name, size_t len)
 }
 
 const char *
-environment_get(const char *name)
+environment_get(char **env, const char *name)
 {
-	char **entry = find(callers, name, strlen(name));
+	char **entry = find(env, name, strlen(name));
 
 	return entry == NULL || (*entry)[strlen(name) + 1] == '\0' ?
 	    NULL :
 	    *entry + strlen(name) + 1;
 }
 
-/* A byte at a time: what follows an empty entry is the command's input. */
-void
-environment_read(void)
+/*
+ * Reads one byte at a time, because on standard input an empty entry ends the
+ * list, and what follows is the command's input.
+ */
+char **
+environment_read(const char *path)
 {
 	static char text[ENVIRON_MAX];
-	const char *path = sandbox.environ_path;
-	struct words entries = { 0 };
+	struct strlist entries = { 0 };
 	size_t start = 0, end = 0;
 	ssize_t n;
 	int fd;
 
-	callers = environ;
 	if (path == NULL)
-		return;
+		return environ;
 	fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
 	if (fd == -1)
 		fatal("cannot read %s", path);
@@ -69,7 +74,7 @@ environment_read(void)
 		if (++end == sizeof(text))
 			fatalx("--environ: past the limit of 2 MiB");
 		if (text[end - 1] == '\0') {
-			words_add(&entries, "%s", &text[start]);
+			strlist_add(&entries, "%s", &text[start]);
 			start = end;
 		}
 	}
@@ -79,14 +84,13 @@ environment_read(void)
 		fatalx(
 		    "--environ: end each NAME=VALUE with a NUL, as env -0 does");
 	close(fd);
-	callers = entries.list;
+	return entries.list;
 }
 
 static void
-set(const char *name, const char *value)
+set(struct strlist *env, const char *name, const char *value)
 {
-	char **old = find(sandbox.env.list, name, strlen(name));
-	struct words *env = &sandbox.env;
+	char **old = find(env->list, name, strlen(name));
 
 	if (value == NULL)
 		return;
@@ -94,15 +98,20 @@ set(const char *name, const char *value)
 		free(*old);
 		*old = env->list[--env->count];
 	}
-	words_add(env, "%s=%s", name, value);
+	strlist_add(env, "%s=%s", name, value);
 }
 
-/* What a setup action put before the system's folders stays before them. */
+/*
+ * PATH is the standard one, plus the caller's folders in the runner's tool
+ * cache. A folder that a setup action put before the system's stays before
+ * them.
+ */
 static void
-set_path(void)
+set_path(struct strlist *env, char **caller_env)
 {
-	const char *cache = environment_get("RUNNER_TOOL_CACHE");
-	const char *given = environment_get("PATH"), *standard = STANDARD_PATH;
+	const char *cache = environment_get(caller_env, "RUNNER_TOOL_CACHE");
+	const char *given = environment_get(caller_env, "PATH"),
+		   *standard = STANDARD_PATH;
 	char *path, *copy = strdup(given != NULL ? given : ""), *rest = copy,
 		    *dir;
 	size_t size;
@@ -121,21 +130,21 @@ set_path(void)
 	if (standard != NULL)
 		fprintf(file, ":%s", standard);
 	fclose(file);
-	set("PATH", &path[1]);
+	set(env, "PATH", &path[1]);
 	free(path);
 	free(copy);
 }
 
 static void
-set_account(void)
+set_account(struct strlist *env)
 {
 	const struct passwd *pw = getpwuid(getuid());
 	const char *name = pw != NULL ? pw->pw_name : "user";
 	char home[PATH_MAX];
 
 	snprintf(home, sizeof(home), "/home/%s", name);
-	set("USER", name);
-	set("HOME", home);
+	set(env, "USER", name);
+	set(env, "HOME", home);
 }
 
 static bool
@@ -147,18 +156,21 @@ is_among(const char *const *names, size_t count, const char *name)
 }
 
 static void
-set_secret(const char *name, const char *value)
+set_secret(struct strlist *env, const char *name, const char *value)
 {
-	set(name, value);
+	set(env, name, value);
 	if (value != NULL)
 		mask_add(value);
 }
 
-/* Of several entries, the last is for --env, and the first for our own use. */
+/*
+ * If a name occurs more than once, --env takes the last value.
+ * environment_get() takes the first.
+ */
 static char **
-find_last(const char *name)
+find_last(char **env, const char *name)
 {
-	char **last = find(callers, name, strlen(name)), **later;
+	char **last = find(env, name, strlen(name)), **later;
 
 	while (last != NULL &&
 	    (later = find(&last[1], name, strlen(name))) != NULL)
@@ -166,12 +178,16 @@ find_last(const char *name)
 	return last;
 }
 
+/*
+ * Applies one --env. A value counts as a secret if it is passed by name or goes
+ * to a tier, unless the variable is a harmless one.
+ */
 static void
-set_given(char *entry)
+set_given(struct strlist *env, char **caller_env, const struct task *tier,
+    char *entry)
 {
-	const struct task *tier = sandbox.tier;
 	char *value = entry, *name = strsep(&value, "=");
-	char **own = find_last(name);
+	char **own = find_last(caller_env, name);
 	bool is_harmless = is_among(harmless, nitems(harmless), name);
 
 	if (tier != NULL && !is_harmless &&
@@ -185,23 +201,27 @@ set_given(char *entry)
 		    "with --environ",
 		    name);
 	else if (is_harmless || (value != NULL && tier == NULL))
-		set(name, value != NULL ? value : strchr(*own, '=') + 1);
+		set(env, name, value != NULL ? value : strchr(*own, '=') + 1);
 	else
-		set_secret(name, value != NULL ? value : strchr(*own, '=') + 1);
+		set_secret(env, name,
+		    value != NULL ? value : strchr(*own, '=') + 1);
 }
 
-void
-environment_build(void)
+char **
+environment_build(char **caller_env, const struct task *tier,
+    const struct strlist *given)
 {
-	const struct task *tier = sandbox.tier;
+	struct strlist env = { 0 };
 
-	set_account();
-	set_path();
+	set_account(&env);
+	set_path(&env, caller_env);
 	for (size_t i = 0; i < nitems(harmless); i++)
-		set(harmless[i], environment_get(harmless[i]));
+		set(&env, harmless[i],
+		    environment_get(caller_env, harmless[i]));
 	for (size_t i = 0; tier != NULL && i < tier->secrets.count; i++)
-		set_secret(tier->secrets.names[i],
-		    environment_get(tier->secrets.names[i]));
-	for (size_t i = 0; i < sandbox.given_env.count; i++)
-		set_given(sandbox.given_env.list[i]);
+		set_secret(&env, tier->secrets.names[i],
+		    environment_get(caller_env, tier->secrets.names[i]));
+	for (size_t i = 0; i < given->count; i++)
+		set_given(&env, caller_env, tier, given->list[i]);
+	return env.list;
 }

@@ -1,7 +1,7 @@
 /*
- * skopeo fetches an image and tar unpacks each layer, both as the user. Each
- * layer gets an empty folder, so none can write through a link that an earlier
- * one left; we then move it onto the others.
+ * skopeo fetches the image and tar unpacks each layer, both as the job's user.
+ * Each layer is unpacked in an empty folder, so that it cannot write through a
+ * symbolic link from an earlier layer. Its files are then moved into the root.
  */
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -13,26 +13,33 @@
 #include <pwd.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "sandbox/client/sandbox.h"
+#include "common/exec_request.h"
+#include "common/log.h"
+#include "sandbox/client/environment.h"
+#include "sandbox/client/image.h"
 #include "sandbox/client/tree.h"
 
 #define WHITEOUT ".wh."
 #define OPAQUE	 ".wh..wh..opq"
 #define DIGEST	 "sha256:"
 
-/* Those that need no daemon. */
+/* skopeo's transports that need no daemon. */
 static const char *const transports[] = { "docker://",
 	"oci:", "oci-archive:", "docker-archive:", "dir:" };
 
-/* Its output joins our messages, since standard output is the command's. */
+/*
+ * Runs a program, and returns true if it succeeds. Its output goes to stderr,
+ * since stdout belongs to the sandboxed command.
+ */
 static bool
 run(const char *const *args, char **env)
 {
 	posix_spawn_file_actions_t actions;
 	pid_t pid;
-	int how;
+	int status;
 
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, _PATH_DEVNULL,
@@ -43,31 +50,34 @@ run(const char *const *args, char **env)
 	if (errno != 0)
 		fatal("an image needs %s", args[0]);
 	posix_spawn_file_actions_destroy(&actions);
-	return waitpid(pid, &how, 0) == pid && how == 0;
+	return waitpid(pid, &status, 0) == pid && status == 0;
 }
 
-/* sudo has left root's home in ours. */
+/* HOME comes from the password database, because under sudo ours is root's. */
 static char **
-skopeo_environment(const char *folder)
+skopeo_environment(char **caller_env, const char *folder)
 {
 	static const char *const names[] = { "DOCKER_CONFIG", "HTTPS_PROXY",
 		"NO_PROXY", "PATH", "REGISTRY_AUTH_FILE", "SSL_CERT_FILE",
 		"XDG_RUNTIME_DIR", "https_proxy", "no_proxy" };
 	const struct passwd *pw = getpwuid(getuid());
-	struct words env = { 0 };
+	struct strlist env = { 0 };
 
-	words_add(&env, "HOME=%s", pw != NULL ? pw->pw_dir : folder);
-	if (environment_get("XDG_RUNTIME_DIR") == NULL)
-		words_add(&env, "XDG_RUNTIME_DIR=%s", folder);
+	strlist_add(&env, "HOME=%s", pw != NULL ? pw->pw_dir : folder);
+	if (environment_get(caller_env, "XDG_RUNTIME_DIR") == NULL)
+		strlist_add(&env, "XDG_RUNTIME_DIR=%s", folder);
 	for (size_t i = 0; i < nitems(names); i++) {
-		if (environment_get(names[i]) != NULL)
-			words_add(&env, "%s=%s", names[i],
-			    environment_get(names[i]));
+		if (environment_get(caller_env, names[i]) != NULL)
+			strlist_add(&env, "%s=%s", names[i],
+			    environment_get(caller_env, names[i]));
 	}
 	return env.list;
 }
 
-/* NULL for a folder that is a root already. */
+/*
+ * Returns the transport to put before the name, or NULL for a folder that is an
+ * unpacked root already.
+ */
 static const char *
 transport_for(const char *name)
 {
@@ -89,6 +99,10 @@ transport_for(const char *name)
 	return access(path, F_OK) == 0 ? "oci:" : NULL;
 }
 
+/*
+ * Deletes from the root what the layer's whiteout files name, and then those
+ * files; see the OCI image specification.
+ */
 static void
 apply_whiteouts(DIR *layer, DIR *root)
 {
@@ -110,7 +124,10 @@ apply_whiteouts(DIR *layer, DIR *root)
 	rewinddir(layer);
 }
 
-/* Moves one entry of a layer onto the root's. */
+/*
+ * Moves a layer's file or folder `name` to `as` in the root. Folders are
+ * merged, and anything else is replaced.
+ */
 static void
 merge(int from, const char *name, int onto, const char *as)
 {
@@ -157,38 +174,46 @@ unpack(const char *folder, const char *digest, const char *root)
 	merge(AT_FDCWD, layer, AT_FDCWD, root);
 }
 
-void
-image_fetch(const char *name, const char *folder)
+/* Copies the image to FOLDER/blobs, and unpacks its layers in `root`. */
+static void
+fetch(const char *transport, const char *name, const char *folder,
+    const char *root, char **caller_env)
 {
-	const char *transport = transport_for(name);
-	struct words w = { 0 };
-	char real[PATH_MAX];
+	char *source, destination[PATH_MAX], path[PATH_MAX];
 	json_t *manifest, *layer;
 	size_t i;
 
-	words_add(&w, "%s%s", transport != NULL ? transport : "", name);
-	words_add(&w, "dir:%s/blobs", folder);
-	words_add(&w, "%s/blobs/manifest.json", folder);
-	words_add(&w, "%s/root", folder);
-	if (transport != NULL) {
-		if (mkdir(folder, 0700) == -1 ||
-		    !run((const char *[]){ "skopeo", "--tmpdir", folder, "copy",
-			     "--quiet", "--", w.list[0], w.list[1], NULL },
-			skopeo_environment(folder)))
-			fatalx(
-			    "cannot fetch the image %s; the job's policy must "
-			    "allow its registry",
-			    name);
-		manifest = json_load_file(w.list[2], 0, NULL);
-		json_array_foreach(json_object_get(manifest, "layers"), i,
-		    layer)
-			unpack(folder,
-			    json_string_value(json_object_get(layer, "digest")),
-			    w.list[3]);
-		json_decref(manifest);
-	}
-	if (realpath(w.list[transport != NULL ? 3 : 0], real) == NULL ||
-	    snprintf(sandbox.view.root, sizeof(sandbox.view.root), "%s",
-		real) >= (int)sizeof(sandbox.view.root))
+	if (asprintf(&source, "%s%s", transport, name) == -1)
+		fatal("asprintf");
+	snprintf(destination, sizeof(destination), "dir:%s/blobs", folder);
+	if (mkdir(folder, 0700) == -1 ||
+	    !run((const char *[]){ "skopeo", "--tmpdir", folder, "copy",
+		     "--quiet", "--", source, destination, NULL },
+		skopeo_environment(caller_env, folder)))
+		fatalx("cannot fetch the image %s; the job's policy must "
+		       "allow its registry",
+		    name);
+	free(source);
+	snprintf(path, sizeof(path), "%s/blobs/manifest.json", folder);
+	manifest = json_load_file(path, 0, NULL);
+	json_array_foreach(json_object_get(manifest, "layers"), i, layer)
+		unpack(folder,
+		    json_string_value(json_object_get(layer, "digest")), root);
+	json_decref(manifest);
+}
+
+void
+image_prepare(const char *name, const char *folder, char **caller_env,
+    struct mount_table *mounts)
+{
+	const char *transport = transport_for(name);
+	char root[PATH_MAX], real[PATH_MAX];
+
+	snprintf(root, sizeof(root), "%s/root", folder);
+	if (transport != NULL)
+		fetch(transport, name, folder, root, caller_env);
+	if (realpath(transport != NULL ? root : name, real) == NULL ||
+	    snprintf(mounts->root, sizeof(mounts->root), "%s", real) >=
+		(int)sizeof(mounts->root))
 		fatal("the image %s has no root", name);
 }

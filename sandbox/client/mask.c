@@ -8,10 +8,11 @@ static struct secret {
 	size_t len;
 } * secrets;
 static size_t nsecrets;
-static bool begins[1 << 16]; /* by the bucket of a secret's first bytes */
+/* A filter: is there a secret whose first bytes have this hash? */
+static bool may_begin_secret[1 << 16];
 
 static uint16_t
-bucket(const char text[SECRET_MIN])
+prefix_hash(const char text[SECRET_MIN])
 {
 	uint32_t word;
 
@@ -29,11 +30,14 @@ mask_add(const char *value)
 		    sizeof(*secrets));
 		secrets[nsecrets++] =
 		    (struct secret){ memcpy(xcalloc(len, 1), value, len), len };
-		begins[bucket(value)] = true;
+		may_begin_secret[prefix_hash(value)] = true;
 	}
 }
 
-/* The longest secret at the start of the text. `undecided` if it may be cut. */
+/*
+ * Returns the length of the longest secret at the start of the text. Sets
+ * `undecided` if the whole text is the beginning of a longer secret.
+ */
 static size_t
 secret_at(const char *text, size_t size, bool *undecided)
 {
@@ -52,13 +56,14 @@ secret_at(const char *text, size_t size, bool *undecided)
 	return longest;
 }
 
-/* How many bytes can be passed on without a closer look. */
+/* Returns how many bytes at the start of the text cannot begin a secret. */
 static size_t
 plain_span(const char *text, size_t size)
 {
 	size_t len = nsecrets == 0 ? size : 0;
 
-	while (len + SECRET_MIN <= size && !begins[bucket(&text[len])])
+	while (len + SECRET_MIN <= size &&
+	    !may_begin_secret[prefix_hash(&text[len])])
 		len++;
 	return len;
 }
@@ -69,10 +74,10 @@ mask_write(struct mask *m, FILE *out, const char *data, size_t size)
 {
 	size_t at = 0;
 
-	m->held = xreallocarray(m->held, m->size + size, 1);
-	memcpy(&m->held[m->size], data, size);
+	m->pending = xreallocarray(m->pending, m->size + size, 1);
+	memcpy(&m->pending[m->size], data, size);
 	for (m->size += size; at < m->size;) {
-		const char *text = &m->held[at];
+		const char *text = &m->pending[at];
 		bool undecided = false;
 		size_t len;
 
@@ -94,5 +99,5 @@ mask_write(struct mask *m, FILE *out, const char *data, size_t size)
 			putc_unlocked(*text, out);
 		at++;
 	}
-	memmove(m->held, &m->held[at], m->size -= at);
+	memmove(m->pending, &m->pending[at], m->size -= at);
 }

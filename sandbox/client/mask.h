@@ -1,4 +1,4 @@
-/* Keeps secrets out of the output that is stored. */
+/* Masks secrets in the copy of a task's output that is stored. */
 #ifndef SANDBOX_CLIENT_MASK_H
 #define SANDBOX_CLIENT_MASK_H
 
@@ -6,19 +6,19 @@
 
 #include "common/util.h"
 
-/* Anything shorter would be found all over ordinary text. */
+/* A shorter secret is not masked: it would be found all over ordinary text. */
 #define SECRET_MIN 4
 
-/* One stream's bytes that may yet turn out to begin a secret. Starts zeroed. */
+/* The state of one stream. It starts zeroed. */
 struct mask {
-	char *held;
+	char *pending; /* bytes not yet written, which may begin a secret */
 	size_t size;
-	size_t hidden; /* how many of them belong to a secret already */
+	size_t hidden; /* how many of them are the rest of a masked secret */
 };
 
-/* Each line of the value counts as a secret. */
+/* Adds each line of the value as a secret, for all streams. */
 void mask_add(const char *value);
-/* Writes *** for each secret. A size of zero ends the stream. */
+/* Writes the data with *** for each secret. A size of zero ends the stream. */
 void mask_write(struct mask *, FILE *, const char *data, size_t size);
 
 #endif

@@ -1,7 +1,6 @@
 /*
- * The command's streams and signals. gVisor gets pipes and never the caller's
- * own descriptors: it would write a file from its start, and leave a pipe or a
- * terminal non-blocking.
+ * gVisor gets pipes, and never the caller's own descriptors: it would write a
+ * regular file from its start, and leave a pipe or a terminal non-blocking.
  */
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -16,129 +15,141 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "common/log.h"
 #include "sandbox/client/mask.h"
-#include "sandbox/client/sandbox.h"
+#include "sandbox/client/relay.h"
 
-#define STORED_MAX (64 << 20)
+#define OUTPUT_LOG_MAX (64 << 20)
 
-static struct outlet {
+/* A pipe that we copy: the command's stdout or stderr, or Picket's messages. */
+static struct output {
 	struct event *event;
 	int from, to;
 	struct mask mask;
-} outlets[3];
-static size_t noutlets;
-static FILE *stored;
-static size_t nstored;
-static struct termios cooked;
-static pid_t feeder;
-static int signals, output_error;
+} outputs[3];
+static size_t noutputs;
+static FILE *output_log;
+static size_t logged_size;
+static struct termios saved_termios;
+static pid_t input_copier;
+static int signal_pipe, output_error;
 
 static void
-make_pipe(int tuple[2])
+make_pipe(int fds[2])
 {
-	if (pipe2(tuple, O_CLOEXEC) == -1)
+	if (pipe2(fds, O_CLOEXEC) == -1)
 		fatal("pipe");
 }
 
 static void
-store(struct outlet *outlet, const char *data, size_t size)
+log_output(struct output *output, const char *data, size_t size)
 {
-	if (nstored > STORED_MAX)
+	if (logged_size > OUTPUT_LOG_MAX)
 		return;
-	if ((nstored += size) > STORED_MAX)
+	if ((logged_size += size) > OUTPUT_LOG_MAX)
 		fputs("\npicket: past the limit of 64 MiB; no more is kept\n",
-		    stored);
+		    output_log);
 	else
-		mask_write(&outlet->mask, stored, data, size);
-	fflush(stored);
+		mask_write(&output->mask, output_log, data, size);
+	fflush(output_log);
 }
 
-/* If nobody reads our output, the command gets the broken pipe. */
+/*
+ * Copies what is waiting in the pipe, and returns true if there may be more. If
+ * our own output fails, the pipe is closed, so that the command gets EPIPE.
+ */
 static bool
-pump(struct outlet *outlet)
+copy_output(struct output *output)
 {
 	char data[65536];
-	ssize_t n = read(outlet->from, data, sizeof(data));
+	ssize_t n = read(output->from, data, sizeof(data));
 
 	if (n == -1)
 		return false;
-	store(outlet, data, n);
-	if (n > 0 && stream_write(outlet->to, data, n))
+	log_output(output, data, n);
+	if (n > 0 && stream_write(output->to, data, n))
 		return true;
 	if (n > 0 && errno != EPIPE)
 		output_error = errno;
-	event_del(outlet->event);
-	close(outlet->from);
-	outlet->from = -1;
+	event_del(output->event);
+	close(output->from);
+	output->from = -1;
 	return false;
 }
 
 static void
-on_output(int fd, short what, void *outlet)
+on_output(int fd, short what, void *output)
 {
-	pump(outlet);
+	copy_output(output);
 }
 
 static void
-add_outlet(struct event_base *base, int from, int to)
+add_output(struct event_base *base, int from, int to)
 {
-	struct outlet *outlet = &outlets[noutlets++];
+	struct output *output = &outputs[noutputs++];
 
-	outlet->from = from;
-	outlet->to = to;
-	outlet->event = event_new(base, from, EV_READ | EV_PERSIST, on_output,
-	    outlet);
-	if (fcntl(from, F_SETFL, O_NONBLOCK) == -1 || outlet->event == NULL ||
-	    event_add(outlet->event, NULL) == -1)
+	output->from = from;
+	output->to = to;
+	output->event = event_new(base, from, EV_READ | EV_PERSIST, on_output,
+	    output);
+	if (fcntl(from, F_SETFL, O_NONBLOCK) == -1 || output->event == NULL ||
+	    event_add(output->event, NULL) == -1)
 		fatalx("cannot watch the sandbox's output");
 }
 
 void
 relay_messages(struct event_base *base, int fd)
 {
-	add_outlet(base, fd, STDERR_FILENO);
+	add_output(base, fd, STDERR_FILENO);
 }
 
 static int
 start_output(struct event_base *base, int to)
 {
-	int tuple[2];
+	int fds[2];
 
-	make_pipe(tuple);
-	add_outlet(base, tuple[0], to);
-	return tuple[1];
+	make_pipe(fds);
+	add_output(base, fds[0], to);
+	return fds[1];
 }
 
-/* In the background, reading a terminal fails, and the input just ends. */
+/*
+ * Forks a child that copies our stdin into a pipe, and returns the pipe's read
+ * end. The child ignores SIGTTIN, so in the background a read of the terminal
+ * fails, and the command sees the end of its input.
+ */
 static int
 start_input(void)
 {
-	int tuple[2];
+	int fds[2];
 
-	make_pipe(tuple);
-	if ((feeder = fork()) == -1)
+	make_pipe(fds);
+	if ((input_copier = fork()) == -1)
 		fatal("fork");
-	if (feeder == 0) {
+	if (input_copier == 0) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
 		signal(SIGTTIN, SIG_IGN);
-		dup2(tuple[1], STDOUT_FILENO);
+		dup2(fds[1], STDOUT_FILENO);
 		closefrom(STDERR_FILENO);
 		stream_copy(STDIN_FILENO, STDOUT_FILENO);
 		_exit(0);
 	}
-	close(tuple[1]);
-	return tuple[0];
+	close(fds[1]);
+	return fds[0];
 }
 
-/* In the handler itself, since we may be stuck on writing the output. */
+/*
+ * The handler writes the message itself, because the event loop may be blocked
+ * in writing our output.
+ */
 static void
-pass_on(int signo)
+forward_signal(int signo)
 {
 	struct winsize size = { 0 };
 	int error = errno;
 
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-	while (write(signals,
+	while (write(signal_pipe,
 		   &(struct signal_message){ signo, size.ws_row, size.ws_col },
 		   sizeof(struct signal_message)) == -1 &&
 	    errno == EINTR)
@@ -149,21 +160,24 @@ pass_on(int signo)
 static int
 start_signals(void)
 {
-	static const int passed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1,
-		SIGUSR2, SIGWINCH };
-	struct sigaction action = { .sa_handler = pass_on,
+	static const int forwarded[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM,
+		SIGUSR1, SIGUSR2, SIGWINCH };
+	struct sigaction action = { .sa_handler = forward_signal,
 		.sa_flags = SA_RESTART };
-	int tuple[2];
+	int fds[2];
 
-	make_pipe(tuple);
-	fcntl(signals = tuple[1], F_SETFL, O_NONBLOCK);
-	for (size_t i = 0; i < nitems(passed); i++)
-		sigaction(passed[i], &action, NULL);
+	make_pipe(fds);
+	fcntl(signal_pipe = fds[1], F_SETFL, O_NONBLOCK);
+	for (size_t i = 0; i < nitems(forwarded); i++)
+		sigaction(forwarded[i], &action, NULL);
 	signal(SIGPIPE, SIG_IGN);
-	return tuple[0];
+	return fds[0];
 }
 
-/* One pipe for both keeps their order. */
+/*
+ * If stdout and stderr are the same file, they share a pipe, which keeps the
+ * order of their lines.
+ */
 static bool
 outputs_are_one(void)
 {
@@ -177,41 +191,45 @@ outputs_are_one(void)
 static void
 restore_terminal(void)
 {
-	tcsetattr(STDIN_FILENO, TCSADRAIN, &cooked);
+	tcsetattr(STDIN_FILENO, TCSADRAIN, &saved_termios);
 }
 
+/*
+ * If we are in the foreground of a terminal, puts it in raw mode, and asks for
+ * a terminal of the same size in the sandbox.
+ */
 static void
-lend_terminal(struct exec_request *order)
+start_terminal(struct exec_request *request)
 {
 	struct winsize size = { 0 };
 	struct termios raw;
 
-	if (!isatty(STDOUT_FILENO) || !order->head.has_one_output ||
+	if (!isatty(STDOUT_FILENO) || !request->head.has_one_output ||
 	    tcgetpgrp(STDIN_FILENO) != getpgrp() ||
-	    tcgetattr(STDIN_FILENO, &cooked) == -1 ||
+	    tcgetattr(STDIN_FILENO, &saved_termios) == -1 ||
 	    atexit(restore_terminal) != 0)
 		return;
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-	order->head.rows = size.ws_row != 0 ? size.ws_row : 24;
-	order->head.columns = size.ws_col != 0 ? size.ws_col : 80;
-	raw = cooked;
+	request->head.rows = size.ws_row != 0 ? size.ws_row : 24;
+	request->head.columns = size.ws_col != 0 ? size.ws_col : 80;
+	raw = saved_termios;
 	cfmakeraw(&raw);
-	/* Our own messages still need their carriage returns. */
-	raw.c_oflag = cooked.c_oflag;
+	/* Keep output processing on, for the newlines of Picket's messages. */
+	raw.c_oflag = saved_termios.c_oflag;
 	tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
 }
 
 void
-relay_start(struct event_base *base, int log, struct exec_request *order,
+relay_start(struct event_base *base, int log, struct exec_request *request,
     int passed[INIT_FD_STATUS])
 {
-	if ((stored = fdopen(log, "a")) == NULL)
+	if ((output_log = fdopen(log, "a")) == NULL)
 		fatal("fdopen");
-	order->head.has_one_output = outputs_are_one();
-	lend_terminal(order);
+	request->head.has_one_output = outputs_are_one();
+	start_terminal(request);
 	passed[INIT_FD_STDIN] = start_input();
 	passed[INIT_FD_STDOUT] = start_output(base, STDOUT_FILENO);
-	passed[INIT_FD_STDERR] = order->head.has_one_output ?
+	passed[INIT_FD_STDERR] = request->head.has_one_output ?
 	    dup(passed[INIT_FD_STDOUT]) :
 	    start_output(base, STDERR_FILENO);
 	passed[INIT_FD_SIGNALS] = start_signals();
@@ -220,14 +238,14 @@ relay_start(struct event_base *base, int log, struct exec_request *order,
 bool
 relay_finish(void)
 {
-	for (size_t i = 0; i < noutlets; i++) {
-		while (pump(&outlets[i]))
+	for (size_t i = 0; i < noutputs; i++) {
+		while (copy_output(&outputs[i]))
 			continue;
-		store(&outlets[i], "", 0);
+		log_output(&outputs[i], "", 0);
 	}
-	kill(feeder, SIGKILL);
-	waitpid(feeder, NULL, 0);
-	if (ferror(stored))
+	kill(input_copier, SIGKILL);
+	waitpid(input_copier, NULL, 0);
+	if (ferror(output_log))
 		log_warnx(
 		    "warning: the task's record lacks some of its output");
 	if ((errno = output_error) != 0)

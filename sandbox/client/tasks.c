@@ -1,128 +1,99 @@
-/* picket ps, kill and logs. */
 #include <sys/file.h>
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "sandbox/client/record.h"
-#include "sandbox/client/sandbox.h"
+#include "common/log.h"
+#include "common/stream.h"
+#include "sandbox/client/task_dir.h"
+#include "sandbox/client/tasks.h"
 
-#define ROW	   "%-24s %-10s %-20s %-16s %s\n"
-#define PATIENCE_S 20
-
-static bool shows_all;
-
-static void
-become_owner(struct options *o, size_t min_words, size_t max_words,
-    const char *usage)
-{
-	if (o->nwords < min_words || o->nwords > max_words) {
-		problem(PROBLEM_USAGE, "write picket %s", usage);
-		problems_exit(NULL, EXIT_USAGE);
-	}
-	if (!account_find(&o->account, o->user))
-		problems_exit(NULL, EXIT_FAILURE);
-	if (o->account.uid == getuid())
-		return;
-	if (geteuid() != 0)
-		fatalx("only root can name another user's tasks");
-	account_become(&o->account);
-}
+#define ROW		  "%-24s %-10s %-20s %-16s %s\n"
+#define KILL_WAIT_SECONDS 20
 
 static const char *
-text(const struct record *r, const char *key)
+state_text(const struct task_dir *task, const char *key)
 {
-	const char *value = json_string_value(json_object_get(r->state, key));
+	const char *value = json_string_value(
+	    json_object_get(task->state, key));
 
 	return value != NULL && value[0] != '\0' ? value : "-";
 }
 
 static void
-print_row(const char *id, const struct record *r)
+print_row(const char *id, const struct task_dir *task)
 {
-	const json_t *status = json_object_get(r->state, "status");
-	time_t started =
-	    json_integer_value(json_object_get(r->state, "started")) / 1000;
+	const json_t *status = json_object_get(task->state, "status");
+	time_t started = task_dir_number(task, "started") / 1000;
 	char state[32], when[32];
 
-	if (!r->is_running && !shows_all)
-		return;
 	if (json_is_integer(status))
 		snprintf(state, sizeof(state), "exit %d",
 		    (int)json_integer_value(status));
 	else
 		snprintf(state, sizeof(state),
-		    r->is_running ? "running" : "crashed");
+		    task->is_running ? "running" : "crashed");
 	strftime(when, sizeof(when), "%FT%TZ", gmtime(&started));
-	printf(ROW, id, state, when, text(r, "tier"), text(r, "command"));
+	printf(ROW, id, state, when, state_text(task, "tier"),
+	    state_text(task, "command"));
 }
 
-int
-ps_main(struct options *o)
+static void
+print_row_if_running(const char *id, const struct task_dir *task)
 {
-	become_owner(o, 0, 0, "ps [--all]");
-	shows_all = o->all;
-	printf(ROW, "ID", "STATE", "STARTED", "TIER", "COMMAND");
-	records_sweep(print_row);
-	return EXIT_SUCCESS;
+	if (task->is_running)
+		print_row(id, task);
 }
 
-static struct record
+void
+tasks_list(bool all)
+{
+	printf(ROW, "ID", "STATE", "STARTED", "TIER", "COMMAND");
+	task_dirs_sweep(all ? print_row : print_row_if_running);
+}
+
+static struct task_dir
 find(const char *id)
 {
-	struct record r;
+	struct task_dir task;
 
-	records_sweep(NULL);
-	if (!record_open(&r, id))
+	task_dirs_sweep(NULL);
+	if (!task_dir_open(&task, id))
 		fatalx("you have no task \"%.80s\"; see picket ps --all", id);
-	return r;
+	return task;
 }
 
+/* The signal only has to interrupt flock(2). */
 static void
 on_alarm(int signo)
 {
 }
 
-int
-kill_main(struct options *o)
+void
+task_kill(const char *id)
 {
-	struct record r;
-	int fd;
+	struct task_dir task = find(id);
+	int fd = openat(task.fd, TASK_KILL_FIFO, O_WRONLY | O_NONBLOCK);
 
-	become_owner(o, 1, 1, "kill ID");
-	r = find(o->words[0]);
-	fd = openat(r.folder, RECORD_SWITCH, O_WRONLY | O_NONBLOCK);
-	if (!r.is_running || write(fd, "", 1) != 1)
-		fatalx("the task %s is not running", o->words[0]);
+	if (!task.is_running || write(fd, "", 1) != 1)
+		fatalx("the task %s is not running", id);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
-	alarm(PATIENCE_S);
-	if (flock(r.folder, LOCK_SH) == -1)
+	alarm(KILL_WAIT_SECONDS);
+	if (flock(task.fd, LOCK_SH) == -1)
 		fatalx("the task %s is told to end, but its picket still waits "
 		       "for an image, or for its output to be read",
-		    o->words[0]);
-	return EXIT_SUCCESS;
+		    id);
 }
 
-int
-logs_main(struct options *o)
+void
+task_print_file(const char *id, const char *name)
 {
-	static const char *const parts[][2] = { { "output", RECORD_OUTPUT },
-		{ "flows", RECORD_FLOWS }, { "report", RECORD_REPORT } };
-	size_t i = 0;
-	int fd;
+	int fd = openat(find(id).fd, name, O_RDONLY);
 
-	while (o->nwords > 1 && i < nitems(parts) &&
-	    strcmp(o->words[1], parts[i][0]) != 0)
-		i++;
-	become_owner(o, 1, i < nitems(parts) ? 2 : 0, "logs " LOGS_SYNOPSIS);
-	if (i == nitems(parts) ||
-	    (fd = openat(find(o->words[0]).folder, parts[i][1], O_RDONLY)) ==
-		-1)
-		fatalx("the task %s has left no such record", o->words[0]);
+	if (fd == -1)
+		fatalx("the task %s has left no such record", id);
 	if (!stream_copy(fd, STDOUT_FILENO))
 		fatal("cannot print the record");
-	return EXIT_SUCCESS;
 }

@@ -1,4 +1,7 @@
-/* Whole folders of the user's own. No link is followed. */
+/*
+ * Operations on directory trees that the user owns. They follow no symbolic
+ * link.
+ */
 #ifndef SANDBOX_CLIENT_TREE_H
 #define SANDBOX_CLIENT_TREE_H
 
@@ -6,11 +9,14 @@
 
 #include "common/util.h"
 
-/* Opens a folder, whatever its mode was. NULL if it is something else. */
+/*
+ * Opens a folder, after giving its owner full access if the mode lacks that.
+ * Returns NULL if the name is not a folder.
+ */
 DIR *tree_open(int parent, const char *name);
 /* The next name but "." and "..", or NULL. */
 const char *tree_next(DIR *);
-/* True if the name is gone afterwards. */
+/* Removes a file or a whole tree. Returns true if it is gone afterwards. */
 bool tree_remove(int parent, const char *name);
 
 #endif

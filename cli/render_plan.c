@@ -1,0 +1,328 @@
+/* picket render-plan: prints the compiled policy as text or as JSON. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/envelope.h"
+#include "common/log.h"
+#include "common/policy/expansion.h"
+#include "common/policy/fence.h"
+#include "common/policy/risk.h"
+
+#define UPLOAD_WARNING \
+	"also takes uploads, to any account, so data can leave through it"
+
+/*
+ * A rule with its destination as text. Rows are sorted by that text, because
+ * the plan's own order means nothing to a reader.
+ */
+struct row {
+	char *destination;
+	const struct rule *rule;
+};
+
+struct listing {
+	const struct compiler *compiler;
+	struct row *rows;
+	size_t nrows;
+	json_t *warnings;
+};
+
+static int
+compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	int order = strcmp(a->destination, b->destination);
+
+	return order != 0 ? order : rule_compare(a->rule, b->rule);
+}
+
+static void
+gather_rows(struct listing *listing, const struct plan *plan)
+{
+	char text[NAME_TEXT_MAX];
+
+	listing->rows = xcalloc(plan->nrules, sizeof(*listing->rows));
+	for (size_t i = 0; i < plan->nrules; i++) {
+		const struct rule *rule = &plan->rules[i];
+		struct row *row = &listing->rows[listing->nrows];
+
+		/*
+		 * Show a pattern once, though it is there for both the user's
+		 * budget and a profile's.
+		 */
+		if (i > 0 && rule_compare_hosts(&rule[-1], rule) == 0 &&
+		    rule[-1].protocol == rule->protocol &&
+		    rule[-1].port == rule->port)
+			continue;
+		row->rule = rule;
+		row->destination = strdup(destination_host(rule, text));
+		if (row->destination == NULL)
+			fatal("strdup");
+		listing->nrows++;
+	}
+	qsort(listing->rows, listing->nrows, sizeof(*listing->rows),
+	    compare_rows);
+}
+
+/* Adds a warning, unless the destination is among the keys of `warned`. */
+static void
+warn_once(struct listing *listing, json_t *warned, const struct rule *rule,
+    const char *code, const char *message)
+{
+	char host[NAME_TEXT_MAX];
+
+	if (json_object_get(warned, destination_host(rule, host)) != NULL)
+		return;
+	json_object_set_new(warned, host, json_null());
+	json_array_append_new(listing->warnings,
+	    json_pack("{ss ss ss}", "code", code, "destination", host,
+		"message", message));
+}
+
+static void
+gather_warnings(struct listing *listing, const struct plan *plan)
+{
+	json_t *warned = json_object();
+	enum rule_risk risk;
+
+	listing->warnings = json_array();
+	for (size_t i = 0; i < plan->nrules; i++) {
+		if ((risk = risk_of(&plan->rules[i])) != RISK_NONE)
+			warn_once(listing, warned, &plan->rules[i],
+			    risk_codes[risk], risk_messages[risk]);
+	}
+	for (const struct expansion *e = listing->compiler->expansions;
+	     e != NULL; e = e->next) {
+		for (size_t i = 0; i < e->nhosts; i++) {
+			if (e->hosts[i].uploads)
+				warn_once(listing, warned, &e->hosts[i].rule,
+				    "upload_host", UPLOAD_WARNING);
+		}
+	}
+	json_decref(warned);
+}
+
+/* Returns whom a profile's rule is restricted to, or NULL. */
+static const char *
+only_for(const struct plan *plan, const struct rule *rule)
+{
+	if (rule->flags & RULE_FOR_WORKER)
+		return plan->runner.allow_artifacts ?
+		    "runner_worker_and_steps" :
+		    "runner_worker";
+	return rule->flags & RULE_FOR_ROOT ? "root" : NULL;
+}
+
+static bool
+has_own_budget(const struct rule *rule)
+{
+	return rule->kind == RULE_PATTERN && rule->budget != BUDGET_USER;
+}
+
+static const char *
+mode_text(const struct plan *plan)
+{
+	return plan->mode == MODE_AUDIT ? "audit" : "block";
+}
+
+/*
+ * Returns what "picket run" would do with sudo or containers. In audit mode it
+ * leaves both alone, and the result is NULL.
+ */
+static const char *
+lockdown_text(const struct plan *plan, bool preserve)
+{
+	if (plan->mode == MODE_AUDIT)
+		return NULL;
+	return preserve ? "unsafe_preserve" : "disable";
+}
+
+/*
+ * Prints the first members of a rule's object. Rules bypass jansson, which
+ * would take longer to build 4,096 objects than the list takes to load. That is
+ * safe, since a destination has no character that JSON escapes.
+ */
+static void
+print_rule_open(const struct rule *rule, const char *destination, bool first)
+{
+	printf("%s{\"destination\":\"%s\",\"protocol\":\"%s\",\"port\":%u,",
+	    first ? "" : ",", destination, destination_protocol(rule),
+	    rule->port);
+}
+
+static void
+print_rules_json(const struct listing *listing)
+{
+	const struct plan *plan = listing->compiler->plan;
+	char text[NAME_TEXT_MAX];
+
+	fputs(",\"rules\":[", stdout);
+	for (const struct row *r = listing->rows;
+	     r < &listing->rows[listing->nrows]; r++) {
+		print_rule_open(r->rule, r->destination, r == listing->rows);
+		if (only_for(plan, r->rule) != NULL)
+			printf("\"only_for\":\"%s\",", only_for(plan, r->rule));
+		if (has_own_budget(r->rule))
+			printf("\"budget\":%u,",
+			    plan->budgets[r->rule->budget]);
+		printf("\"origin\":\"%s\"}", origin_names[r->rule->origin]);
+	}
+	fputs("],\"presets\":[", stdout);
+	for (const struct expansion *e = listing->compiler->expansions;
+	     e != NULL; e = e->next) {
+		printf("{\"name\":\"@%s\",\"rules\":[", e->preset->name);
+		for (size_t i = 0; i < e->nhosts; i++) {
+			const struct rule *rule = &e->hosts[i].rule;
+
+			print_rule_open(rule, destination_host(rule, text),
+			    i == 0);
+			printf("\"takes_uploads\":%s}",
+			    e->hosts[i].uploads ? "true" : "false");
+		}
+		fputs(e->next == NULL ? "]}" : "]},", stdout);
+	}
+	putchar(']');
+}
+
+static void
+print_overrides_json(const struct plan *plan)
+{
+	char text[NAME_TEXT_MAX];
+
+	fputs(",\"overrides\":[", stdout);
+	for (const struct override *o = plan->overrides;
+	     o < &plan->overrides[plan->noverrides]; o++)
+		printf("%s{\"effect\":\"%s\",\"destination\":\"%s\","
+		       "\"protocol\":\"%s\",\"port\":%u,\"line\":%u}",
+		    o == plan->overrides ? "" : ",", effect_names[o->effect],
+		    destination_host(&o->rule, text),
+		    o->rule.protocol == 0 ? "any" :
+					    destination_protocol(&o->rule),
+		    o->rule.port, o->line);
+	putchar(']');
+}
+
+static void
+print_json(const struct listing *listing)
+{
+	const struct compiler *c = listing->compiler;
+	const struct plan *plan = c->plan;
+	json_t *upstreams = json_array();
+	char text[INET6_ADDRSTRLEN];
+
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		json_array_append_new(upstreams,
+		    json_string(
+			address_to_text(&plan->dns.upstreams[i], text)));
+	envelope_open("render-plan",
+	    json_pack("{ss ss ss si sb sb ss? ss? so sO}", "mode",
+		mode_text(plan), "id", plan->id, "profile", c->profile,
+		"wildcard_budget", plan->budgets[BUDGET_USER], "name_check",
+		plan->name_check, "fail_on_violation",
+		plan->report.fail_on_violation, "sudo_policy",
+		lockdown_text(plan, plan->lockdown.preserve_sudo),
+		"container_policy",
+		lockdown_text(plan, plan->lockdown.preserve_containers),
+		"upstreams", upstreams, "warnings", listing->warnings));
+	print_rules_json(listing);
+	print_overrides_json(plan);
+	envelope_close(stdout);
+}
+
+static void
+print_settings(const struct compiler *c)
+{
+	const struct plan *plan = c->plan;
+	char text[INET6_ADDRSTRLEN];
+
+	printf("Mode:             %s%s\n", mode_text(plan),
+	    plan->report.fail_on_violation ? ", failing on a violation" : "");
+	printf("Profile:          %s\n", c->profile);
+	printf("Name check:       %s\n", plan->name_check ? "on" : "off");
+	printf("Wildcard budget:  %u\n", plan->budgets[BUDGET_USER]);
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		printf("Upstream:         %s\n",
+		    address_to_text(&plan->dns.upstreams[i], text));
+	if (plan->mode == MODE_BLOCK)
+		printf("Under picket run: sudo %s, containers %s\n",
+		    lockdown_text(plan, plan->lockdown.preserve_sudo),
+		    lockdown_text(plan, plan->lockdown.preserve_containers));
+}
+
+static void
+print_overrides_text(const struct plan *plan)
+{
+	char text[NAME_TEXT_MAX];
+
+	for (const struct override *o = plan->overrides;
+	     o < &plan->overrides[plan->noverrides]; o++)
+		printf("%s  %-9s %s\n",
+		    o == plan->overrides ? "\nOverrides:\n" : "",
+		    effect_names[o->effect],
+		    o->rule.port == 0 ? destination_host(&o->rule, text) :
+					destination_entry(&o->rule, text));
+}
+
+static void
+print_rule_text(const struct plan *plan, const struct rule *rule)
+{
+	char text[NAME_TEXT_MAX];
+
+	printf("  %-9s %s", origin_names[rule->origin],
+	    destination_entry(rule, text));
+	if (has_own_budget(rule))
+		printf(" (budget %u)", plan->budgets[rule->budget]);
+	if (only_for(plan, rule) != NULL)
+		printf(" (only for %s)", only_for(plan, rule));
+	putchar('\n');
+}
+
+static void
+print_text(const struct listing *listing)
+{
+	char text[NAME_TEXT_MAX];
+	json_t *warning;
+	size_t i;
+
+	print_settings(listing->compiler);
+	if (listing->nrows == 0)
+		puts("\nNo rules: every destination is outside the policy.");
+	else
+		printf("\nRules (%zu):\n", listing->nrows);
+	for (const struct row *r = listing->rows;
+	     r < &listing->rows[listing->nrows]; r++)
+		print_rule_text(listing->compiler->plan, r->rule);
+	print_overrides_text(listing->compiler->plan);
+	for (const struct expansion *e = listing->compiler->expansions;
+	     e != NULL; e = e->next) {
+		printf("\n@%s: %s\n", e->preset->name, e->preset->about);
+		for (i = 0; i < e->nhosts; i++)
+			printf("  %s%s\n",
+			    destination_entry(&e->hosts[i].rule, text),
+			    e->hosts[i].uploads ? " (takes uploads)" : "");
+	}
+	json_array_foreach(listing->warnings, i, warning)
+		printf("%s  %s\n    %s\n", i == 0 ? "\nWarnings:\n" : "",
+		    json_string_value(json_object_get(warning, "destination")),
+		    json_string_value(json_object_get(warning, "message")));
+}
+
+int
+render_plan_main(struct options *o)
+{
+	struct listing listing = { .compiler = &o->compiler };
+
+	gather_rows(&listing, o->compiler.plan);
+	gather_warnings(&listing, o->compiler.plan);
+	if (o->json)
+		print_json(&listing);
+	else
+		print_text(&listing);
+	for (size_t i = 0; i < listing.nrows; i++)
+		free(listing.rows[i].destination);
+	free(listing.rows);
+	json_decref(listing.warnings);
+	return EXIT_SUCCESS;
+}

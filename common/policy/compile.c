@@ -1,0 +1,78 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/policy/compile.h"
+#include "common/policy/config.h"
+#include "common/policy/input.h"
+#include "common/policy/load_fence.h"
+#include "common/policy/override.h"
+#include "common/policy/preset_expand.h"
+#include "common/policy/problem.h"
+#include "common/policy/profile.h"
+#include "common/policy/resolv_conf.h"
+#include "common/policy/risk.h"
+
+static void
+load_allow(struct compiler *c, const char *entry)
+{
+	if (policy_add_list(&c->policy, "--allow", entry, strlen(entry),
+		DIALECT_PICKET) == 0)
+		problem_at(&(struct location){ "--allow", 0, entry },
+		    "no entry; write a host, a network or an @preset");
+}
+
+static void
+load_list(struct compiler *c, const char *path, enum dialect dialect)
+{
+	struct input in;
+
+	if (input_read(&in, NULL, path, POLICY_TEXT_MAX))
+		policy_add_list(&c->policy, path, in.text, in.size, dialect);
+	else
+		compiler_file_problem(c, "read", path);
+	free(in.text);
+}
+
+static void
+load_source(struct compiler *c, const struct policy_source *source)
+{
+	switch (source->kind) {
+	case SOURCE_ALLOW:
+		load_allow(c, source->value);
+		break;
+	case SOURCE_ALLOWLIST:
+		load_list(c, source->value, DIALECT_PICKET);
+		break;
+	case SOURCE_ENDPOINTS:
+		load_list(c, source->value, DIALECT_ANY_DEPTH);
+		break;
+	case SOURCE_POLICY:
+		load_fence(c, source->value);
+		break;
+	case SOURCE_CONFIG:
+		load_config(c, source->value);
+		break;
+	}
+}
+
+void
+compile_plan(struct compiler *c)
+{
+	struct plan *plan = c->plan;
+	const char *error;
+
+	c->policy = (struct policy){ .plan = plan,
+		.refuse = problem_at,
+		.expand = preset_expand,
+		.context = c };
+	for (size_t i = 0; i < c->nsources; i++)
+		load_source(c, &c->sources[i]);
+	profile_apply(c);
+	policy_finish(&c->policy);
+	overrides_apply(c);
+	for (size_t i = 0; plan->report.is_kept && i < plan->nrules; i++)
+		plan->rules[i].risk = risk_of(&plan->rules[i]);
+	if (c->target != TARGET_DISPLAY &&
+	    (error = resolv_read(&plan->dns, plan->scope)) != NULL)
+		problem(PROBLEM_MACHINE, "%s", error);
+}

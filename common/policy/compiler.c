@@ -1,0 +1,63 @@
+#include <errno.h>
+#include <string.h>
+
+#include "common/policy/compiler.h"
+#include "common/policy/problem.h"
+
+void
+compiler_init(struct compiler *c, enum compile_target target)
+{
+	*c = (struct compiler){ .target = target,
+		.plan = xcalloc(1, sizeof(*c->plan)),
+		.profile = "none" };
+	c->plan->scope = target == TARGET_MACHINE ? SCOPE_MACHINE :
+						    SCOPE_COMMAND;
+	c->plan->name_check = true;
+	c->plan->budgets[BUDGET_USER] = WILDCARD_BUDGET_DEFAULT;
+	compiler_set_id(c, "picket");
+}
+
+void
+compiler_add_source(struct compiler *c, enum source_kind kind,
+    const char *value)
+{
+	c->sources = xreallocarray(c->sources, c->nsources + 1,
+	    sizeof(*c->sources));
+	c->sources[c->nsources++] = (struct policy_source){ kind, value };
+	if (kind == SOURCE_POLICY)
+		c->fence_path = value;
+	else if (kind == SOURCE_CONFIG)
+		c->config_path = value;
+}
+
+bool
+compiler_set_id(struct compiler *c, const char *id)
+{
+	size_t len = strspn(id, ID_LETTERS);
+
+	if (len == 0 || len > ID_MAX || id[len] != '\0' || id[0] == '-' ||
+	    id[len - 1] == '-' || strstr(id, "--") != NULL)
+		return false;
+	memset(c->plan->id, 0, sizeof(c->plan->id));
+	memcpy(c->plan->id, id, len);
+	return true;
+}
+
+bool
+compiler_guards_command(const struct compiler *c)
+{
+	return c->target == TARGET_EXEC || c->target == TARGET_SANDBOX;
+}
+
+void
+compiler_file_problem(const struct compiler *c, const char *verb,
+    const char *path)
+{
+	if (errno == EACCES && compiler_guards_command(c))
+		problem(PROBLEM_FILE,
+		    "cannot %s %s as the job's user (uid %u): %s; give that user access, or name another file",
+		    verb, path, c->account.uid, strerror(errno));
+	else
+		problem(PROBLEM_FILE, "cannot %s %s: %s", verb, path,
+		    strerror(errno));
+}

@@ -1,0 +1,19 @@
+/* Reads the machine's resolver settings and its hostname for the plan. */
+#ifndef COMMON_POLICY_RESOLV_CONF_H
+#define COMMON_POLICY_RESOLV_CONF_H
+
+#include "common/policy/plan.h"
+
+/*
+ * Fills in `dns`, and keeps the upstreams that it already has. A guard for the
+ * whole machine would redirect a local resolver's own queries to itself, so for
+ * SCOPE_MACHINE this takes the servers behind systemd-resolved, and refuses any
+ * other on loopback. Returns NULL, or a message that says what is wrong.
+ */
+const char *resolv_read(struct plan_dns *dns, enum scope);
+/* Adds the settings in the text of a resolv.conf. Overwrites the text. */
+void resolv_parse(struct plan_dns *, char *text);
+/* Returns true for a unicast address that needs no interface name. */
+bool resolv_usable(const struct address *);
+
+#endif

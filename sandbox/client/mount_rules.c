@@ -1,0 +1,301 @@
+/*
+ * A mount covers a whole folder, or one file that exists at the start. So a
+ * rule's wildcards are expanded here, by walking the file system. There is
+ * nobody to ask in a sandbox, so "ask" counts as "deny".
+ */
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/log.h"
+#include "common/path.h"
+#include "common/policy/fence_bind.h"
+#include "common/policy/problem.h"
+#include "sandbox/client/mount_rules.h"
+
+#define ENTRIES_MAX 1000000
+
+/* These are never mounted, since gVisor provides its own. */
+static const char *const kernel_folders[] = { "/dev", "/proc", "/sys" };
+
+static const char *
+wild_part(const struct fence_rule *rule)
+{
+	return &rule->pattern[rule->fixed];
+}
+
+/* Returns true if the rule names one path, or one folder with all in it. */
+static bool
+is_whole_path(const struct fence_rule *rule)
+{
+	return *wild_part(rule) == '\0' || strcmp(wild_part(rule), "**") == 0;
+}
+
+/*
+ * Returns true if a rule of the list allows the path or, for false, denies it.
+ */
+static bool
+is_decided_as(const struct fence *fence, enum fence_list list, const char *path,
+    bool allow)
+{
+	struct decision d = fence_decide_path(fence, list, path);
+
+	return d.rule != NULL && (d.effect == EFFECT_ALLOW) == allow;
+}
+
+/*
+ * Returns true if the policy gives this file the same effect as the rule has. A
+ * folder is allowed only if all in it is, which an improbable path below it
+ * tests. It is denied if that path or the folder itself is. A symbolic link
+ * never matches.
+ */
+static bool
+matches(const struct fence *fence, const struct fence_rule *rule,
+    const FTSENT *e)
+{
+	bool allow = rule->effect == EFFECT_ALLOW;
+	char below[PATH_MAX + 8];
+	struct stat st;
+
+	if (e->fts_info != FTS_D && e->fts_info != FTS_DNR)
+		return is_decided_as(fence, rule->list, e->fts_path, allow) &&
+		    (lstat(e->fts_path, &st) == -1 || !S_ISLNK(st.st_mode));
+	snprintf(below, sizeof(below), "%s/\1/\1", e->fts_path);
+	return is_decided_as(fence, rule->list, below, allow) ||
+	    (!allow && is_decided_as(fence, rule->list, e->fts_path, false));
+}
+
+static bool
+is_kernel_folder(const char *path)
+{
+	for (size_t i = 0; i < nitems(kernel_folders); i++) {
+		if (real_within(path, kernel_folders[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Returns how many levels below its fixed part the rule can match. */
+static int
+depth_of(const struct fence_rule *rule)
+{
+	const char *wild = wild_part(rule);
+	int depth = *wild != '\0';
+
+	if (strstr(wild, "**") != NULL)
+		return INT_MAX;
+	for (; *wild != '\0'; wild++)
+		depth += *wild == '/';
+	return depth;
+}
+
+/*
+ * These folders are never mounted whole, only their children are, so that
+ * /var/tmp can stay writable.
+ */
+static bool
+is_mounted_in_parts(const struct fence_rule *rule, const char *path)
+{
+	return strcmp(path, "/") == 0 ||
+	    (rule->effect == EFFECT_ALLOW && strcmp(path, "/var") == 0);
+}
+
+/*
+ * matches() consults all rules of the list, so one walk serves every rule that
+ * has the same list, effect and root. Returns true if the last walk did.
+ */
+static bool
+repeats_walk(const struct fence_rule *rule)
+{
+	static const struct fence_rule *last;
+
+	if (last != NULL && last->list == rule->list &&
+	    last->effect == rule->effect && last->fixed == rule->fixed &&
+	    strncmp(last->pattern, rule->pattern, rule->fixed) == 0 &&
+	    depth_of(last) >= depth_of(rule))
+		return true;
+	last = rule;
+	return false;
+}
+
+/*
+ * Calls `act` for each outermost path that matches. A root with a symbolic link
+ * in it is skipped, since fence_bind() has added a rule with its real path.
+ */
+static void
+expand(struct mounts *m, const struct fence *fence,
+    const struct fence_rule *rule,
+    void (*act)(struct mounts *, const char *path))
+{
+	char root[PATH_MAX];
+	size_t entries = 0;
+	FTS *fts;
+	int fd;
+
+	fence_root(rule, root);
+	if (repeats_walk(rule) || (fd = real_open(root, O_PATH, 0)) == -1)
+		return;
+	close(fd);
+	fts = fts_open((char *[]){ root, NULL },
+	    FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+	for (FTSENT *e; fts != NULL && (e = fts_read(fts)) != NULL;) {
+		bool skips_children = is_kernel_folder(e->fts_path);
+
+		if (entries++ == ENTRIES_MAX)
+			fatalx("line %u: %s leads past the limit of %d files",
+			    rule->line, rule->text, ENTRIES_MAX);
+		if (e->fts_info == FTS_DP)
+			continue;
+		if (!skips_children &&
+		    !is_mounted_in_parts(rule, e->fts_path) &&
+		    matches(fence, rule, e)) {
+			act(m, e->fts_path);
+			skips_children = true;
+		}
+		if (skips_children || e->fts_level >= depth_of(rule))
+			fts_set(fts, e, FTS_SKIP);
+	}
+	if (fts == NULL || fts_close(fts) == -1)
+		fatal("cannot read %s", root);
+}
+
+static void
+show(struct mounts *m, const char *path)
+{
+	struct stat st;
+	bool is_scratch;
+
+	if (mounts_find(m, path) != NULL || lstat(path, &st) == -1 ||
+	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
+		return;
+	/* Programs must be able to write there, if only to the overlay. */
+	is_scratch = strcmp(path, "/tmp") == 0 || strcmp(path, "/var/tmp") == 0;
+	mounts_add(m, path, is_scratch ? MOUNT_SYSTEM : MOUNT_READ_ONLY);
+	m->table.is_live = true;
+}
+
+/*
+ * Covers a path with an empty file or folder. The entries below it are removed
+ * or, where they lead to the workspace or nothing covers them, emptied.
+ */
+static void
+hide(struct mounts *m, const char *path)
+{
+	const struct mount_entry *outer = mounts_find(m, path);
+	bool is_visible = outer != NULL && outer->kind != MOUNT_EMPTY;
+
+	for (size_t i = m->table.nentries; i-- > 0;) {
+		struct mount_entry *entry = &m->table.entries[i];
+
+		if (!real_within(entry->path, path))
+			continue;
+		entry->kind = MOUNT_EMPTY;
+		if (is_visible && !real_within(m->workspace, entry->path))
+			*entry = m->table.entries[--m->table.nentries];
+	}
+	if (is_visible)
+		mounts_add(m, path, MOUNT_EMPTY);
+}
+
+static void
+make_writable(struct mounts *m, const char *path)
+{
+	if (real_within(m->workspace, path))
+		mounts_add(m, m->workspace, MOUNT_WRITABLE);
+	else if (real_within(path, m->workspace))
+		mounts_add(m, path, MOUNT_WRITABLE);
+}
+
+static void
+allow_write(struct mounts *m, const struct fence *fence,
+    const struct fence_rule *rule)
+{
+	char root[PATH_MAX];
+
+	fence_root(rule, root);
+	if (strcmp(wild_part(rule), "**") == 0 &&
+	    real_within(root, m->workspace) &&
+	    real_open(root, O_PATH, 0) == -1 && errno == ENOENT)
+		mounts_create_folder(m, root);
+	expand(m, fence, rule, make_writable);
+}
+
+static void
+deny_write(struct mounts *m, const struct fence *fence,
+    const struct fence_rule *rule)
+{
+	char root[PATH_MAX];
+
+	fence_root(rule, root);
+	if (!real_within(root, m->workspace) &&
+	    !real_within(m->workspace, root))
+		return;
+	if (is_whole_path(rule))
+		mounts_protect(m, root);
+	else if (!m->table.persists)
+		expand(m, fence, rule, mounts_protect);
+	else
+		problem(PROBLEM_POLICY,
+		    "line %u: %s cannot be kept from a workspace that persists; "
+		    "name files, or folders with /**",
+		    rule->line, rule->text);
+}
+
+static void
+allow_read(struct mounts *m, const struct fence *fence,
+    const struct fence_rule *rule)
+{
+	if (rule->flags & FENCE_UNBOUND)
+		log_warnx("warning: line %u: %s is not shown, since a task can "
+			  "replace a symbolic link in it; write the real path",
+		    rule->line, rule->text);
+	expand(m, fence, rule, show);
+}
+
+static void
+deny_read(struct mounts *m, const struct fence *fence,
+    const struct fence_rule *rule)
+{
+	expand(m, fence, rule, hide);
+}
+
+/* A policy that has an "allow write" rule allows no other writes. */
+static void
+make_workspace_read_only(struct mounts *m, const struct fence *fence,
+    const struct fence_rule *rule)
+{
+	mounts_add(m, m->workspace, MOUNT_READ_ONLY);
+}
+
+static void
+for_each(struct mounts *m, const struct fence *fence, enum fence_list list,
+    bool allow,
+    void (
+	*act)(struct mounts *, const struct fence *, const struct fence_rule *))
+{
+	for (const struct fence_rule *r = fence->rules;
+	     r < &fence->rules[fence->nrules]; r++) {
+		if (r->list == list && (r->effect == EFFECT_ALLOW) == allow &&
+		    !(r->flags & FENCE_SYSTEM))
+			act(m, fence, r);
+	}
+}
+
+void
+mount_rules_apply(struct mounts *m, struct fence *f)
+{
+	f->workspace = m->workspace;
+	if ((errno = fence_bind(f)) != 0)
+		fatal("cannot follow the policy's paths");
+	for_each(m, f, LIST_READ, true, allow_read);
+	for_each(m, f, LIST_WRITE, true, make_workspace_read_only);
+	for_each(m, f, LIST_WRITE, true, allow_write);
+	for_each(m, f, LIST_WRITE, false, deny_write);
+	for_each(m, f, LIST_DELETE, false, deny_write);
+	for_each(m, f, LIST_READ, false, deny_read);
+}

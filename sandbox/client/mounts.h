@@ -1,0 +1,32 @@
+/*
+ * Operations on a mount table that is being built. The table says which of the
+ * machine's paths a sandbox sees, and which it may change. All paths are real:
+ * absolute, and without symbolic links.
+ */
+#ifndef SANDBOX_CLIENT_MOUNTS_H
+#define SANDBOX_CLIENT_MOUNTS_H
+
+#include "proto/sandbox.h"
+
+struct mounts {
+	struct mount_table table;
+	const char *workspace;
+};
+
+/* Adds an entry, or changes the kind of the one that has this path. */
+void mounts_add(struct mounts *, const char *path, enum mount_kind);
+/* Returns the innermost entry that contains the path, or NULL. */
+const struct mount_entry *mounts_find(const struct mounts *, const char *path);
+/*
+ * Makes the path and all below it read-only. If it is missing from a workspace
+ * that persists, an empty folder is mounted there, so that the task cannot
+ * create it. Notes a problem if a persisting path cannot be protected.
+ */
+void mounts_protect(struct mounts *, const char *path);
+/*
+ * Creates a folder in the workspace, with its parents, to serve as a mount
+ * point. At exit they are removed again if they are empty.
+ */
+void mounts_create_folder(const struct mounts *, const char *path);
+
+#endif

@@ -1,0 +1,179 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/log.h"
+#include "common/policy/fence.h"
+#include "common/policy/input.h"
+#include "common/policy/problem.h"
+#include "sandbox/client/checkout.h"
+#include "sandbox/client/environment.h"
+#include "sandbox/client/mount_table.h"
+#include "sandbox/client/sandbox.h"
+
+#define KEEP_DEFAULT	  (24 * 3600)
+#define TIER_KEEP_DEFAULT (7 * 24 * 3600)
+#define EVENT_BY_HAND	  "manual"
+#define ANCESTORS_MAX	  64
+
+static const struct resource_limits tier_defaults = {
+	.memory = UINT64_C(2) << 30,
+	.millicpus = 1000,
+	.pids = 2048,
+	.seconds = 3600,
+};
+
+/*
+ * An option may lower a limit that the tier states, and may replace a default
+ * with any value. Zero means that a limit is not given.
+ */
+static uint64_t
+choose_limit(const char *key, uint64_t given, uint64_t stated,
+    uint64_t fallback)
+{
+	if (stated != 0 && given > stated)
+		problem(PROBLEM_USAGE, "--%s is past the tier's limit", key);
+	return given != 0 ? given : stated != 0 ? stated : fallback;
+}
+
+static struct resource_limits
+tier_limits(const struct resource_limits *given,
+    const struct resource_limits *stated)
+{
+	return (struct resource_limits){
+		.memory = choose_limit("memory", given->memory, stated->memory,
+		    tier_defaults.memory),
+		.millicpus = choose_limit("cpus", given->millicpus,
+		    stated->millicpus, tier_defaults.millicpus),
+		.seconds = choose_limit("timeout", given->seconds,
+		    stated->seconds, tier_defaults.seconds),
+		.pids = choose_limit("pids", 0, stated->pids,
+		    tier_defaults.pids),
+		.defaults = (given->memory | stated->memory ? 0 :
+							      DEFAULT_MEMORY) |
+		    (given->millicpus | stated->millicpus ? 0 : DEFAULT_CPUS) |
+		    (stated->pids ? 0 : DEFAULT_PIDS),
+	};
+}
+
+static bool
+runner_started_us(void)
+{
+	pid_t pid = getppid();
+
+	for (int i = 0; i < ANCESTORS_MAX && pid > 1; i++) {
+		char path[32], *after;
+		struct input in;
+		bool found;
+
+		snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+		if (!input_read(&in, NULL, path, 4096))
+			return false;
+		found = strstr(in.text, "(Runner.Worker)") != NULL;
+		after = strrchr(in.text, ')');
+		pid = after == NULL ? 0 : strtol(&after[4], NULL, 10);
+		free(in.text);
+		if (found)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Refuses an event that the tier does not list. Without GITHUB_EVENT_NAME the
+ * start counts as manual, unless the runner started us: sudo removes the
+ * variable, and that must not let a workflow pass for a person.
+ */
+static void
+check_event(const struct sandbox *s, const struct task_names *events)
+{
+	const char *event = environment_get(s->caller_env, "GITHUB_EVENT_NAME");
+
+	if (event == NULL && runner_started_us()) {
+		problem(PROBLEM_POLICY,
+		    "%s lists its events, but GITHUB_EVENT_NAME is not set; "
+		    "under sudo, pass the variables with --environ",
+		    s->tier_path);
+		return;
+	}
+	if (event == NULL)
+		event = EVENT_BY_HAND;
+	for (size_t i = 0; i < events->count; i++) {
+		if (strcmp(events->names[i], event) == 0)
+			return;
+	}
+	problem(PROBLEM_POLICY, "%s may not be started by the event %.64s",
+	    s->tier_path, event);
+}
+
+static void
+apply_tier(struct sandbox *s, struct compiler *c, const struct task *tier)
+{
+	s->tier_path = c->fence_path;
+	c->plan->sandbox.limits = tier_limits(&s->options.task.limits,
+	    &tier->limits);
+	s->keep_seconds = tier->keep_seconds != 0 ? tier->keep_seconds :
+						    TIER_KEEP_DEFAULT;
+	if (tier->events.count > 0)
+		check_event(s, &tier->events);
+}
+
+void
+sandbox_before_compile(struct sandbox *s, struct compiler *c)
+{
+	const char *given = s->options.workspace;
+	struct plan *plan = c->plan;
+
+	s->caller_env = environment_read(s->options.environ_path);
+	if (realpath(given != NULL ? given : ".", s->workspace) == NULL ||
+	    access(s->workspace, R_OK | X_OK) == -1)
+		fatal("cannot use the workspace %s as uid %u",
+		    given != NULL ? given : "here", getuid());
+	if (s->workspace[1] == '\0')
+		fatalx("the workspace cannot be /; name one with --workspace");
+	c->workspace = s->workspace;
+	if (plan->sandbox.network == NETWORK_NO_SANDBOX)
+		plan->sandbox.network = NETWORK_GUARDED;
+	/*
+	 * The other networks use no upstream resolver. A placeholder keeps the
+	 * plan valid on a machine that has none.
+	 */
+	if (plan->sandbox.network != NETWORK_GUARDED)
+		plan->dns = (struct plan_dns){ .nupstreams = 1,
+			.upstreams = { address_loopback(AF_INET) } };
+}
+
+void
+sandbox_after_compile(struct sandbox *s, struct compiler *c)
+{
+	const struct sandbox_options *given = &s->options;
+	struct strlist read_only = { 0 };
+	struct fence *fence = c->fence;
+	const struct task *tier = NULL;
+	char real[PATH_MAX];
+
+	if (c->plan->sandbox.network == NETWORK_HOST &&
+	    (c->nsources > 0 || c->plan->report.fail_on_violation))
+		problem(PROBLEM_USAGE,
+		    "--network host has no guard of its own; leave out either "
+		    "it, or the policy and --fail-on-violation");
+	if (fence != NULL && fence->sections[SECTION_PROCESS] != 0)
+		problem_at(&(struct location){ c->fence_path,
+			       fence->sections[SECTION_PROCESS], NULL },
+		    "[process] cannot be enforced in a sandbox; use picket exec");
+	c->plan->sandbox.limits = given->task.limits;
+	s->keep_seconds = KEEP_DEFAULT;
+	if (fence != NULL && fence->sections[SECTION_TASK] != 0)
+		apply_tier(s, c, tier = &fence->task);
+	s->env = environment_build(s->caller_env, tier, &given->env);
+	if (given->persist || !given->allow_checkout_credentials)
+		checkout_find_git_paths(s->workspace, &read_only);
+	if (!given->allow_checkout_credentials)
+		checkout_refuse_credentials(&read_only);
+	/* A task must not be able to rewrite the policy of its next run. */
+	if (fence != NULL && realpath(c->fence_path, real) != NULL)
+		strlist_add(&read_only, "%s", real);
+	if (!problems_found())
+		s->mounts = mount_table_build(s, fence, &read_only);
+}

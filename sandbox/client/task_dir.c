@@ -1,0 +1,170 @@
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/log.h"
+#include "proto/sandbox.h"
+#include "sandbox/client/task_dir.h"
+#include "sandbox/client/tree.h"
+
+#define STATE	   "task.json"
+#define NEXT_STATE ".task.json"
+
+uint64_t
+task_dir_number(const struct task_dir *task, const char *key)
+{
+	return json_integer_value(json_object_get(task->state, key));
+}
+
+/*
+ * A running task has the exclusive lock, so our shared lock fails exactly then.
+ * Closing the descriptor releases ours.
+ */
+bool
+task_dir_open(struct task_dir *task, const char *id)
+{
+	int fd;
+
+	if (id[0] == '.' || id[0] == '\0' || strchr(id, '/') != NULL ||
+	    snprintf(task->path, sizeof(task->path), TASKS_DIR "/%u/%s",
+		getuid(), id) >= (int)sizeof(task->path) ||
+	    (task->fd = open(task->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) ==
+		-1)
+		return false;
+	task->is_running = flock(task->fd, LOCK_SH | LOCK_NB) == -1;
+	fd = openat(task->fd, STATE, O_RDONLY | O_CLOEXEC);
+	task->state = json_loadfd(fd, 0, NULL);
+	close(fd);
+	return true;
+}
+
+int
+task_dir_create_file(const struct task_dir *task, const char *name)
+{
+	int fd = openat(task->fd, name,
+	    O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+
+	if (fd == -1)
+		fatal("cannot write %s/%s", task->path, name);
+	return fd;
+}
+
+static void
+save_state(const struct task_dir *task)
+{
+	int fd = task_dir_create_file(task, NEXT_STATE);
+
+	if (json_dumpfd(task->state, fd, 0) == -1 ||
+	    renameat(task->fd, NEXT_STATE, task->fd, STATE) == -1)
+		log_warn("cannot write %s/" STATE, task->path);
+	close(fd);
+}
+
+void
+task_dir_end(struct task_dir *task, int status)
+{
+	tree_remove(task->fd, TASK_IMAGE);
+	tree_remove(task->fd, TASK_KILL_FIFO);
+	json_object_set_new(task->state, "ended", json_integer(wall_ms()));
+	json_object_set_new(task->state, "status",
+	    status == -1 ? json_null() : json_integer(status));
+	save_state(task);
+}
+
+/*
+ * Opens and locks the folder of the user's tasks, so that no sweep sees a
+ * task's directory while it is being set up. Returns NULL if there is none.
+ */
+static DIR *
+lock_user_dir(void)
+{
+	char path[sizeof(TASKS_DIR) + 16];
+	DIR *dir;
+
+	snprintf(path, sizeof(path), TASKS_DIR "/%u", getuid());
+	if ((dir = opendir(path)) == NULL ? errno != ENOENT :
+					    flock(dirfd(dir), LOCK_EX) == -1)
+		fatal("%s", path);
+	return dir;
+}
+
+void
+task_dirs_sweep(void (*each)(const char *id, const struct task_dir *))
+{
+	DIR *dir = lock_user_dir();
+	struct task_dir task;
+
+	if (dir == NULL)
+		return;
+	for (const char *id; (id = tree_next(dir)) != NULL;) {
+		if (!task_dir_open(&task, id))
+			continue;
+		if (!task.is_running && task.state != NULL &&
+		    task_dir_number(&task, "ended") == 0)
+			task_dir_end(&task, -1);
+		if (!task.is_running &&
+		    wall_ms() >= task_dir_number(&task, "ended") +
+			    1000 * task_dir_number(&task, "keep"))
+			tree_remove(dirfd(dir), id);
+		else if (each != NULL)
+			each(id, &task);
+		json_decref(task.state);
+		close(task.fd);
+	}
+	closedir(dir);
+}
+
+/* Renames the directory of an earlier task with this id to ID.STARTED. */
+static void
+rename_earlier_task(const char *id)
+{
+	char aside[PATH_MAX];
+	struct task_dir old;
+
+	if (!task_dir_open(&old, id))
+		return;
+	if (old.is_running)
+		fatalx("the task %s is still running; choose another --id", id);
+	snprintf(aside, sizeof(aside), "%s.%" PRIu64, old.path,
+	    task_dir_number(&old, "started"));
+	if (rename(old.path, aside) == -1)
+		fatal("cannot move %s", old.path);
+	json_decref(old.state);
+	close(old.fd);
+}
+
+static json_t *
+escaped_string(const char *text)
+{
+	char escaped[256];
+
+	log_escape(escaped, sizeof(escaped), text);
+	return json_string(escaped);
+}
+
+void
+task_dir_begin(struct task_dir *task, const char *id, uint32_t keep_seconds,
+    const char *tier, const char *command, uint32_t timeout_seconds)
+{
+	DIR *dir = lock_user_dir();
+
+	if (dir == NULL)
+		fatal("%s", TASKS_DIR);
+	rename_earlier_task(id);
+	if (mkdirat(dirfd(dir), id, 0700) == -1 || !task_dir_open(task, id) ||
+	    flock(task->fd, LOCK_EX) == -1 ||
+	    mkfifoat(task->fd, TASK_KILL_FIFO, 0600) == -1)
+		fatal("cannot make a record for %s in " TASKS_DIR, id);
+	task->state = json_pack("{si,sI,sI,sI,so,so}", "pid", getpid(),
+	    "timeout", (json_int_t)timeout_seconds, "started",
+	    (json_int_t)wall_ms(), "keep", (json_int_t)keep_seconds, "tier",
+	    escaped_string(tier), "command", escaped_string(command));
+	save_state(task);
+	closedir(dir);
+}

@@ -1,0 +1,48 @@
+/*
+ * A task is one run of "picket sandbox". Its directory, which the manuals call
+ * the task's record, is TASKS_DIR/UID/ID. It belongs to the user, and the
+ * task's picket process keeps it locked with flock(2). So file permissions
+ * decide whose tasks one may see and end, and root has no part in it.
+ */
+#ifndef SANDBOX_CLIENT_TASK_DIR_H
+#define SANDBOX_CLIENT_TASK_DIR_H
+
+#include <jansson.h>
+
+#include "common/util.h"
+
+/* The files in it, besides task.json. */
+#define TASK_OUTPUT "output"
+#define TASK_FLOWS  "events.jsonl"
+#define TASK_REPORT "report.json"
+/* These exist only while the task runs. */
+#define TASK_KILL_FIFO "switch" /* a byte written to it ends the task */
+#define TASK_IMAGE     "image"	/* the folder in which --rootfs is unpacked */
+
+struct task_dir {
+	char path[128];
+	int fd;
+	json_t *state; /* the contents of task.json */
+	bool is_running;
+};
+
+/*
+ * Goes through the user's tasks. It marks those that crashed as ended, removes
+ * those that have expired, and calls `each`, unless NULL, for the rest.
+ */
+void task_dirs_sweep(void (*each)(const char *id, const struct task_dir *));
+
+/* Creates and locks the directory of a new task. Any failure is fatal. */
+void task_dir_begin(struct task_dir *, const char *id, uint32_t keep_seconds,
+    const char *tier, const char *command, uint32_t timeout_seconds);
+/* Creates a file in it, and returns the descriptor. Failure is fatal. */
+int task_dir_create_file(const struct task_dir *, const char *name);
+/* Stores the exit status, or -1 for a crash, and removes temporary files. */
+void task_dir_end(struct task_dir *, int status);
+
+/* Returns false if the user has no such task. */
+bool task_dir_open(struct task_dir *, const char *id);
+/* Returns a number from task.json, or 0 if it has no such key. */
+uint64_t task_dir_number(const struct task_dir *, const char *key);
+
+#endif
