@@ -134,7 +134,7 @@ in_cgroup() (
 # Nothing of Picket's remains.
 clean() {
 	expect '' "$(tables)$(cgroups)"
-	expect '' "$(role_pid '[a-z]+')"
+	exits 1 role_pid '[a-z]+'
 	expect '' "$(find /run -path '/run/picket/*' ! -name '*lock')"
 }
 

@@ -37,8 +37,8 @@ restart_isolated() {
 		    unshare --net --mount --uts --ipc --cgroup --pid \
 		    --kill-child bash "$0" "$@"
 	) &
-	wait $!
-	exit
+	wait $! || exit
+	exit 0
 }
 
 # The checkout may itself lie under /tmp, so the new one is filled elsewhere.
@@ -88,6 +88,9 @@ isolate() {
 		exit 1
 	fi
 	[[ -n ${ISOLATED-} && $$ -eq 1 ]] || restart_isolated "$@"
+	# For fail, where a test has redirected its errors.
+	# shellcheck disable=SC2034
+	exec {MESSAGES}>&2
 	umask 022
 	private_tmp
 	private_kernel

@@ -13,11 +13,7 @@ chmod -R a+rX $TIERS
 # box OPTION... runs its input as a script in a sandbox, which has the
 # assertions and the clients, and keeps the report.
 box() {
-	picket sandbox --report "$WORK/$GUARD.json" "$@" -- bash -c "
-	    set -eE -o pipefail
-	    trap 'echo \"failed in the sandbox: \$BASH_COMMAND\" >&2' ERR
-	    $(declare -f expect matches lacks exits fails not await say lookup ask)
-	    fail() { echo \"in the sandbox: \$*\" >&2; exit 1; }
+	picket sandbox --report "$WORK/$GUARD.json" "$@" -- bash -c "$(assertions)
 	    $(cat)" </dev/null
 }
 

@@ -12,7 +12,6 @@ set -eEu -o pipefail
 
 isolate "$@"
 profile_swap $STAGE/libexec/picket
-exec {MESSAGES}>&2 # for fail, where a test has redirected its errors
 
 far_mark() {
 	echo "$1" >"/dev/udp/$FAR4/9"
@@ -37,12 +36,13 @@ far_never() {
 	local log
 
 	log=$(far_log)
-	! grep -iE "(^| )($1)( |\$)" <<<"$log" || fail "the far host got '$1'"
+	! has_match "(^| )($1)( |\$)" "$log" -i || fail "the far host got '$1'"
 }
 
 # queries NAME [TYPE] prints how often the scripted upstream was asked.
 queries() {
-	grep -cE "^dns [a-z]+ [^ ]+ $1 ${2:-[^ ]+} " "$STATE/far.log" || :
+	grep -cE "^dns [a-z]+ [^ ]+ $1 ${2:-[^ ]+} " "$STATE/far.log" ||
+	    [ $? -eq 1 ]
 }
 
 # reaches tcp|udp HOST PORT: the job's bytes get to that echo server and back.
@@ -64,13 +64,16 @@ blocked() {
 	expect "$before" "$(far_log | sed -n "/^packet $*\$/p")"
 }
 
+# Prints a prelude that gives another bash the assertions and the clients.
+assertions() {
+	echo 'set -e -o pipefail'
+	cat "$HARNESS"/{assert,client}.sh
+}
+
 show_logs() {
 	tail -vn 30 "$STATE"/*.log 2>/dev/null | cut -c -160 || :
 }
 
-trap '[ $BASHPID -ne 1 ] ||
-    echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
-trap 'exit 1' TERM
 trap 'case $? in 0 | 77) ;; *) show_logs ;; esac' EXIT
 
 network_up

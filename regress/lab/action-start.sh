@@ -4,7 +4,7 @@
 
 untouched() {
 	step 'sudo -n true && docker info >/dev/null'
-	expect '' "$(tables)$(ls -d $GUEST/{var/lib,run}/picket-* 2>/dev/null)"
+	expect '' "$(tables)$(find $GUEST/{var/lib,run} -maxdepth 1 -name 'picket-*')"
 }
 
 # refuses PATTERN [NAME=VALUE...]

@@ -45,7 +45,7 @@ primed by_loopback 239.1.2.3 7212 ''
 expect 'timed out' "$(astray syn_by_bridge $OTHER4 7202 $NEAR4)"
 socat TCP-LISTEN:7200,bind=$NEAR4 PIPE &
 await listening tcp 7200
-matches refused "$(far socat -u /dev/null \
+matches refused "$(exits 1 far socat -u /dev/null \
     "TCP:$NEAR4:7200,bind=$OTHER4:7202,connect-timeout=20" 2>&1)"
 
 for target in $SPARE4 $THIRD4; do

@@ -71,13 +71,13 @@ replace dnsd STOP
 replace dnsd KILL
 kill -KILL "$(role_pid dnsd)"
 reported '[.findings[] | select(.code == "dnsd_died").count] | add == 4'
-expect '' "$(role_pid dnsd)"
+exits 1 role_pid dnsd
 blocked tcp $OTHER4 7000
 
 monitor=$(role_pid monitor)
 kill "$monitor"
 await not alive "$monitor"
 report 'any(.findings[]; .code == "guard_stopped")'
-expect '' "$(role_pid '[a-z]+')"
+exits 1 role_pid '[a-z]+'
 blocked tcp $OTHER4 7000
 fails step 'sudo -n true' 2>/dev/null

@@ -7,21 +7,21 @@
 # boxed OPTION... runs its input in a sandbox of the job's, with its messages.
 boxed() {
 	step "picket sandbox --workspace ~/work ${*@Q} -- bash -ec \"\$SCRIPT\" 2>&1" \
-	    "SCRIPT=$(declare -f say not); $(cat)" </dev/null
+	    "SCRIPT=$(assertions; cat)" </dev/null
 }
 
 far_start
 profile_zone
 boot
-matches 'sandbox: true' "$(boxed <<<true)"
+matches 'sandbox: true' "$(exits 125 boxed <<<true)"
 refused 'no-such' --sandbox --protect /no-such
 test ! -e $GUEST/run/picket-sandbox.sock
 
 # With sudo, under the FORWARD policy that Docker has set.
 guest iptables -P FORWARD DROP
 step "sudo picket sandbox --profile github-hosted --allow 198.51.100.0/24:80 \
-    --allow 198.51.100.0/24:7000 -- bash -ec '$(declare -f say not)
-    say tcp $OTHER4 7000; not say tcp $METADATA 80'" </dev/null
+    --allow 198.51.100.0/24:7000 -- bash -ec \"\$SCRIPT\"" </dev/null \
+    "SCRIPT=$(assertions); say tcp $OTHER4 7000; not say tcp $METADATA 80"
 
 web_start allowed.test
 run_start --sandbox --profile github-hosted --allow allowed.test:7000 \
@@ -57,9 +57,10 @@ END
 boxed --mode audit <<<"not say tcp $OTHER4 7001 leak; not getent hosts third.test"
 far_never "/?leak|third.test|dns [a-z]+ $THIRD4"
 
-matches 'cannot use the workspace /root' "$(boxed --workspace /root <<<true)"
-matches 'cannot read /root' "$(boxed --rootfs /root <<<true)"
-matches 'another user' "$(boxed --user daemon <<<true)"
+matches 'cannot use the workspace /root' \
+    "$(exits 125 boxed --workspace /root <<<true)"
+matches 'cannot read /root' "$(exits 125 boxed --rootfs /root <<<true)"
+matches 'another user' "$(exits 125 boxed --user daemon <<<true)"
 for fault in type body order foreign folder bare unsealed size rules rule id unboxed; do
 	expect "$fault refused" "$fault $(job /usr/local/sbin/ask-sandboxd $fault)"
 done
@@ -76,7 +77,7 @@ expect refused "$(guest ask-sandboxd none </dev/null)"
 guest chmod 666 /run/picket-sandbox.sock
 expect refused "$(guest setpriv --reuid 1 ask-sandboxd none </dev/null)"
 # A guarded command would leave its own guard that way.
-matches 'sandbox: true' "$(guest picket exec --user runner -- \
+matches 'sandbox: true' "$(exits 125 guest picket exec --user runner -- \
     picket sandbox -- true 2>&1)"
 
 reported '.result != "critical" and row("other.test"; "allowed")'

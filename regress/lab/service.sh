@@ -26,7 +26,7 @@ EOF
 power_off
 power_on
 expect 'failed inactive' \
-    "$(guest systemctl is-active picket hosted-compute-agent | xargs)"
+    "$(fails guest systemctl is-active picket hosted-compute-agent | xargs)"
 matches /etc/picket/config.json "$(guest journalctl -u picket)"
 
 configure config.json <<-EOF

@@ -27,6 +27,6 @@ fault dup "$(sed /^renameat/q $DISK/var/log/strace | grep -c ^dup)" \
 # A helper that cannot be started does not undo what its parent has done.
 chmod -x $DISK/usr/local/libexec/picket/picket-sandboxd
 run_start --sandbox
-await not role_pid host >/dev/null
+await not role_pid lockdown >/dev/null
 fails step 'sudo -n true'
 fails step 'touch /usr/share/new'

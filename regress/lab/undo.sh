@@ -23,7 +23,7 @@ repair() {
 
 # fault SYSCALL MESSAGE [PATH] makes that call fail, for that path.
 fault() {
-	sabotage host -e "inject=$1:error=EIO" ${3:+-P "$3"}
+	sabotage lockdown -e "inject=$1:error=EIO" ${3:+-P "$3"}
 	refused "$2${3:+ $3}"
 	lacks 'could not restore' "$(run_log)"
 }
@@ -48,11 +48,11 @@ fault mkdir 'cannot make' /run/systemd/system/cron.service.d
 fault memfd_create 'cannot make a memfd'
 
 # A change that only claims to have worked is caught by trying it.
-sabotage host -e inject=move_mount:retval=0 -P /etc/sudoers.d/runner
+sabotage lockdown -e inject=move_mount:retval=0 -P /etc/sudoers.d/runner
 refused 'cannot take every grant from runner'
-sabotage host -e inject=move_mount:retval=0 -P /usr/share
+sabotage lockdown -e inject=move_mount:retval=0 -P /usr/share
 refused 'runner can still change /usr/share'
-sabotage host -e inject=symlink:retval=0 -P /run/systemd/system/docker.service
+sabotage lockdown -e inject=symlink:retval=0 -P /run/systemd/system/docker.service
 refused 'docker.service is not stopped and masked'
 
 # Readiness itself.
@@ -64,7 +64,7 @@ matches 'cannot write ready.json' "$(<"$WORK/error")"
 expect "$before" "$(machine_state)"
 
 # Being stopped half way.
-sabotage host -e inject=memfd_create:signal=STOP
+sabotage lockdown -e inject=memfd_create:signal=STOP
 run_start &
 await grep -q 'stopped by SIGSTOP' $DISK/var/log/strace
 guest systemctl kill picket-lab
@@ -77,7 +77,7 @@ step 'sudo -n true && docker version && touch /usr/share/new' >/dev/null
 reaches tcp allowed.test 7000
 
 # A part that cannot be undone is named, and the others are undone.
-sabotage host -e inject=mkdir:error=EIO -P /run/systemd/system/service.d \
+sabotage lockdown -e inject=mkdir:error=EIO -P /run/systemd/system/service.d \
     -e inject=umount2:retval=0 -P /usr/share
 fails run_start
 matches 'cannot undo the change to /usr/share' "$(run_log)"

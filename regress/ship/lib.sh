@@ -29,8 +29,8 @@ whole() {
 	    include/picket.h; do
 		guest sh -c "cat $1/$file*" >/dev/null
 	done
-	expect '' "$(guest find "$1"/{bin,include,lib*,share} -xdev \
-	    -newer /etc/systemd/resolved.conf ! -type l ! -perm -o=r)"
+	expect '' "$(guest bash -c "find $1/{bin,include,lib*,share} -xdev \
+	    -newer /etc/systemd/resolved.conf ! -type l ! -perm -o=r")"
 	matches "=> .*/libpicket.so.0" "$(guest ldconfig -p)"
 	expect "picket $(<$SOURCE/VERSION)" "$(step 'picket --version')"
 	guest systemctl daemon-reload

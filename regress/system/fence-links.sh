@@ -24,7 +24,7 @@ policy 'allow read ./**'
 echo 'ask command deploy' >>p.fence
 fenced tools/build
 denied tools/deploy
-matches '^ask' "$(picket check p.fence command ./tools/deploy .)"
+matches '^ask' "$(exits 3 picket check p.fence command ./tools/deploy .)"
 
 # Moved, a file would be written under its other names too.
 mkdir -p tree/kept free

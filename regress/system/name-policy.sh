@@ -42,5 +42,5 @@ done
 
 guard_start --allow allowed.test --name-check off
 streams 'passes(hello(BAD))'
-expect '' "$(role_pid flowd)"
+exits 1 role_pid flowd
 lacks 'names_|ct mark' "$(nft list ruleset 2>/dev/null)"

@@ -28,7 +28,7 @@ matches '^--allow: "a.test:0": bad port' "$said"
 matches '^cannot read absent: No such file' "$said"
 matches '^--allow: "": no entry' "$said"
 lacks 'secret|ok.test' "$said"
-matches '^picket: bad:3: ' "$(on_terminal 'picket render-plan --allowlist bad')"
+matches '^picket: bad:3: ' "$(exits 1 on_terminal 'picket render-plan --allowlist bad')"
 matches 'Is a directory' "$(refusal 1 --allowlist .)"
 
 seq -f h%g.test 4096 >full

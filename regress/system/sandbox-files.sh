@@ -19,9 +19,9 @@ RUNNER_TEMP=/etc/runner/_work/_temp RUNNER_TOOL_CACHE=/tmp/cache \
 	fails sudo cat /etc/roots
 	fails sudo cat /etc/daemons
 	fails sudo chmod 644 /etc/roots
-	expect '' "$(sudo find /tmp/other /tmp/work/home-file /tmp/state /opt \
-	    /root/.* /home/*/* /run/picket* /var/lib/picket /etc/runner/.[a-z]* \
-	    2>/dev/null)"
+	expect /etc/readers "$(exits 1 sudo find /etc/readers /tmp/other \
+	    /tmp/work/home-file /tmp/state /opt /root/.* /home/*/* /run/picket* \
+	    /var/lib/picket /etc/runner/.[a-z]* 2>/dev/null)"
 	expect 'tool chosen' "$(tool) $(python3 </dev/null)"
 	expect /tmp/cache/node/bin "${PATH##*:}"
 	fails sudo touch /tmp/cache/new

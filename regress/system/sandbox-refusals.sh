@@ -2,7 +2,7 @@
 # Nothing runs without gVisor, without root, or without a limit that was asked for.
 . regress/harness/sandbox.sh
 
-matches 'sandbox: true' "$(as_user picket sandbox -- true 2>&1)"
+matches 'sandbox: true' "$(exits 125 as_user picket sandbox -- true 2>&1)"
 unboxed 'cannot run as root' --user root
 unboxed 'no guard of its own' --network host --fail-on-violation
 unboxed 'write a size' --memory 2 --cpus 0 --timeout soon
@@ -15,7 +15,8 @@ expect '2 4 5 6' "$(grep -oP 't.fence:\K[0-9]+' <<<"$said" | xargs)"
 lacks hunter2 "$said"
 printf '[Task]\r\nTimeout 1 m  # short\r\n' >/tmp/t.fence
 unboxed "past the tier's limit" --policy /tmp/t.fence --timeout 61s
-matches 'only by picket sandbox' "$(picket exec --policy /tmp/t.fence -- true 2>&1)"
+matches 'only by picket sandbox' \
+    "$(exits 125 picket exec --policy /tmp/t.fence -- true 2>&1)"
 
 # This cgroup has been given no controllers.
 if ! grep -q memory $CGROUPS/cgroup.controllers; then

@@ -14,8 +14,12 @@ TOKEN=$secret box_start --policy /tmp/t.fence --env "GIVEN=$secret-2" \
 matches "$secret and $secret-2" "$(guard_log)"
 matches '^guard +running .* t.fence +bash' "$(as_user picket ps)"
 matches '^\*\*\* and \*\*\*$' "$(as_user picket logs guard)"
-expect '' "$(grep -rlsF -D skip -f <(echo "$secret") /proc/[0-9]*/cmdline \
-    /var/lib/picket /run "$WORK" "/proc/$(pgrep -f '^runsc --')/root/sys/fs/"{state,*.json})"
+# grep cannot read every file, so a planted copy shows that the search works.
+staging=/proc/$(pgrep -f '^runsc --')/root/sys/fs
+[[ -d $staging/state && -s $staging/config.json ]]
+echo "$secret" >/tmp/planted
+expect /tmp/planted "$(grep -rlsF -D skip -f /tmp/planted /proc/[0-9]*/cmdline \
+    /var/lib/picket /run "$WORK" "$staging/"{state,*.json} /tmp/planted || :)"
 expect '3600 3600' "$(jq -j '.timeout, " ", .keep' $KEPT/guard/task.json)"
 unboxed 'still running' --id guard
 
