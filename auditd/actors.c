@@ -1,6 +1,7 @@
 #include <search.h>
 
 #include "auditd/actors.h"
+#include "auditd/attempts.h"
 #include "auditd/describe.h"
 
 static const char *const kinds[ACTOR_KINDS] = {
@@ -12,7 +13,10 @@ static const char *const kinds[ACTOR_KINDS] = {
 	[ACTOR_CONTAINER] = "container",
 };
 
-/* A tsearch(3) tree over the casts, which begin with their attempts. */
+/*
+ * A tsearch(3) tree of evidence->row_actors. Each begins with an attempt, so a
+ * pointer to an attempt serves as the key.
+ */
 static void *by_row;
 
 static int
@@ -22,59 +26,62 @@ row_order(const void *a, const void *b)
 }
 
 static void
-add_to_index(struct cast *cast)
+add_to_index(struct row_actors *entry)
 {
-	if (tsearch(cast, &by_row, row_order) == NULL)
+	if (tsearch(entry, &by_row, row_order) == NULL)
 		fatal("tsearch");
 }
 
 void
 actors_open(void)
 {
-	for (size_t i = 0; i < evidence->ncasts; i++)
-		add_to_index(&evidence->casts[i]);
+	for (size_t i = 0; i < evidence->nrow_actors; i++)
+		add_to_index(&evidence->row_actors[i]);
 }
 
-static struct cast *
+static struct row_actors *
 find(const struct attempt *attempt)
 {
-	struct cast **node = tfind(attempt, &by_row, row_order);
+	struct row_actors **node = tfind(attempt, &by_row, row_order);
 
 	return node != NULL ? *node : NULL;
 }
 
-static struct cast *
+static struct row_actors *
 create(const struct attempt *attempt)
 {
-	/* What was allowed leaves room for what was not. */
-	size_t room = attempt->verdict == VERDICT_ALLOWED ? CASTS_MAX / 2 :
-							    CASTS_MAX;
-	struct cast *cast;
+	/*
+	 * Allowed rows stop at half of the table, to leave room for refused
+	 * ones.
+	 */
+	size_t room = attempt->verdict == VERDICT_ALLOWED ? ACTOR_ROWS_MAX / 2 :
+							    ACTOR_ROWS_MAX;
+	struct row_actors *entry;
 
-	if (evidence->ncasts >= room)
+	if (evidence->nrow_actors >= room)
 		return NULL;
-	cast = &evidence->casts[evidence->ncasts];
-	cast->row = *attempt;
-	evidence->ncasts++;
-	add_to_index(cast);
-	return cast;
+	entry = &evidence->row_actors[evidence->nrow_actors];
+	entry->row = *attempt;
+	evidence->nrow_actors++;
+	add_to_index(entry);
+	return entry;
 }
 
 void
 actors_count(const struct attempt *attempt, const struct actor *actor)
 {
-	struct cast *cast = find(attempt);
+	struct row_actors *entry = find(attempt);
 	uint64_t now = evidence_now();
 
 	if (actor->kind == ACTOR_UNKNOWN)
 		return;
-	if (cast == NULL)
-		cast = create(attempt);
-	for (size_t i = 0; cast != NULL && i < CAST_SIZE; i++) {
-		struct part *p = &cast->parts[i];
+	if (entry == NULL)
+		entry = create(attempt);
+	for (size_t i = 0; entry != NULL && i < ROW_ACTORS_MAX; i++) {
+		struct actor_count *p = &entry->actors[i];
 
 		if (p->count == 0)
-			*p = (struct part){ *actor, 0, now, now };
+			*p = (struct actor_count){ *actor, 0, now, now };
 		if (p->actor.pid == actor->pid &&
 		    strcmp(p->actor.name, actor->name) == 0) {
 			p->count++;
@@ -86,11 +93,12 @@ actors_count(const struct attempt *attempt, const struct actor *actor)
 }
 
 static json_t *
-describe_part(const struct part *p)
+describe_actor(const struct actor_count *p)
 {
 	const struct actor *a = &p->actor;
 	json_t *object = json_object(), *parents;
 
+	put_text(object, "kind", kinds[a->kind]);
 	if (a->kind < ACTOR_RUNNER) {
 		put_text(object, "label", kinds[a->kind]);
 		put_count(object, "count", p->count);
@@ -116,14 +124,15 @@ describe_part(const struct part *p)
 json_t *
 actors_describe(const struct attempt *attempt, uint64_t total)
 {
-	const struct cast *cast = find(attempt);
+	const struct row_actors *entry = find(attempt);
 	json_t *list = json_array();
 
-	if (cast == NULL)
+	if (entry == NULL)
 		json_array_append_new(list,
-		    describe_part(&(struct part){ .count = total }));
+		    describe_actor(&(struct actor_count){ .count = total }));
 	for (size_t i = 0;
-	     cast != NULL && i < CAST_SIZE && cast->parts[i].count > 0; i++)
-		json_array_append_new(list, describe_part(&cast->parts[i]));
+	     entry != NULL && i < ROW_ACTORS_MAX && entry->actors[i].count > 0;
+	     i++)
+		json_array_append_new(list, describe_actor(&entry->actors[i]));
 	return list;
 }

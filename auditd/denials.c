@@ -26,13 +26,13 @@ on_denial(const struct message *m)
 	return true;
 }
 
-const struct chan_row from_warden[] = {
+const struct chan_row from_supervisor[] = {
 	{ MSG_DENIAL, sizeof(struct msg_denial), PHASE_RUN, 0, on_denial },
 	{ 0 },
 };
 
 json_t *
-describe_denials(void)
+denials_describe(void)
 {
 	json_t *list = json_array();
 

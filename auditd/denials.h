@@ -1,4 +1,7 @@
-/* Files and commands that a .fence policy denied, as the warden tells. */
+/*
+ * The files and commands that the seccomp supervisor denied under a .fence
+ * policy.
+ */
 #ifndef AUDITD_DENIALS_H
 #define AUDITD_DENIALS_H
 
@@ -6,8 +9,9 @@
 
 #include "proto/chan.h"
 
-extern const struct chan_row from_warden[];
+extern const struct chan_row from_supervisor[];
 
-json_t *describe_denials(void);
+/* Returns the report's "denials". */
+json_t *denials_describe(void);
 
 #endif

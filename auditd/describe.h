@@ -8,21 +8,26 @@
 
 #define PROTOCOL_TEXT_MAX sizeof("protocol_255")
 
-/* Adds a member and takes it over. Failure is fatal. */
+/* Each of these adds a member, or exits. put() takes the value's reference. */
 void put(json_t *object, const char *key, json_t *value);
 void put_count(json_t *object, const char *key, uint64_t);
 void put_text(json_t *object, const char *key, const char *);
-/* For text from outside. */
+/* Returns a JSON string of untrusted text, escaped by log_escape(). */
 json_t *escaped(const char *);
 
+/* Returns the attempt's name or, if it has none, its address. */
 const char *destination_text(const struct attempt *, char text[NAME_TEXT_MAX]);
 const char *protocol_text(uint8_t, char text[PROTOCOL_TEXT_MAX]);
 const char *decision_text(enum verdict);
 const char *reason_text(enum verdict);
-/* destination_kind, destination, decision, and for a refusal the reason. */
+/*
+ * Returns an object with "destination_kind", "destination", "decision" and, for
+ * a refusal, "reason".
+ */
 json_t *describe_destination(const struct attempt *);
-/* kind, and query_type or protocol and port. */
+/* Returns an object with "kind", and "query_type" or "protocol" and "port". */
 json_t *describe_activity(const struct attempt *);
+/* Returns an object with "severity", "code" and "detail". */
 json_t *describe_finding(const struct finding *);
 
 #endif

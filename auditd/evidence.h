@@ -1,69 +1,74 @@
 /*
- * All that auditd knows. It lies in the ledger, without pointers, so that a
- * restart loses none of it.
+ * Everything that auditd has collected. It is kept in the role's persistent
+ * state, a memfd that the monitor preserves across restarts, and so it must
+ * contain no pointers.
  */
 #ifndef AUDITD_EVIDENCE_H
 #define AUDITD_EVIDENCE_H
 
-#include "proto/event.h"
 #include "proto/ask.h"
+#include "proto/event.h"
 #include "proto/probe.h"
 
-/* For each of: all that is allowed, other questions, refused connections. */
-#define SIGHTINGS_EACH 8192
-#define FINDINGS_MAX   64
-#define DENIALS_MAX    256
-#define UNRESOLVED_MAX 256
-#define ACCOUNTS_MAX   16
-#define NEEDS_MAX      4096
-/* Rows that have actors, and the actors of each. */
-#define CASTS_MAX 1024
-#define CAST_SIZE 8
+/*
+ * There are three classes of attempt: allowed ones, refused queries and refused
+ * connections.
+ */
+#define ATTEMPTS_PER_CLASS   8192
+#define FINDINGS_MAX	     64
+#define DENIALS_MAX	     256
+#define UNRESOLVED_MAX	     256
+#define STORAGE_ACCOUNTS_MAX 16
+#define HOST_PORTS_MAX	     4096
+/* How many rows can have actors, and how many actors each can have. */
+#define ACTOR_ROWS_MAX 1024
+#define ROW_ACTORS_MAX 8
 
 enum activity {
 	ACTIVITY_QUERY,
 	ACTIVITY_CONNECTION,
 };
 
-/* What was tried, and what became of it. */
+/* A query or a connection of the job's, with the policy's verdict on it. */
 struct attempt {
-	struct name name;	/* len is 0 if we know only the address */
-	struct address address; /* with a name, only for VERDICT_WRONG_NAME */
+	struct name name; /* len is 0 if only the address is known */
+	/* Zero if there is a name, except for VERDICT_WRONG_NAME. */
+	struct address address;
 	uint8_t verdict;
 	uint8_t activity;
 	uint8_t protocol;
-	uint16_t number; /* the type of a question, or the port */
+	uint16_t number; /* the query type, or the port */
 };
 
-struct sighting {
+struct attempt_counter {
 	struct attempt attempt;
 	uint64_t count;
 	uint64_t first_seen;
 	uint64_t last_seen;
 };
 
-/* A port of a name that the job connected to, or may have. */
-struct need {
+/* A host and port that the job connected to, or may have connected to. */
+struct host_port {
 	struct name name;
 	uint8_t protocol;
 	uint16_t port;
 };
 
-/* The actors of the row that an attempt belongs to. */
-struct cast {
-	struct attempt row;
-	struct part {
+/* The processes behind one row of the report. */
+struct row_actors {
+	struct attempt row; /* any attempt of that row */
+	struct actor_count {
 		struct actor actor;
-		uint64_t count; /* 0 for a free place */
+		uint64_t count; /* 0 in an unused slot */
 		uint64_t first_seen;
 		uint64_t last_seen;
-	} parts[CAST_SIZE];
+	} actors[ROW_ACTORS_MAX];
 };
 
-/* A storage account that has been opened. */
-struct account {
+/* One of GitHub's Azure storage accounts that a query has opened. */
+struct storage_account {
 	struct name name;
-	bool by_step; /* and not by the Worker */
+	bool by_step; /* opened by a step, and not by Runner.Worker */
 };
 
 struct finding {
@@ -73,38 +78,42 @@ struct finding {
 };
 
 extern struct evidence {
-	uint64_t started;
-	uint64_t started_ms; /* the same, by now_ms() */
-	bool ready;
+	uint64_t started;    /* by wall_ms() */
+	uint64_t started_ms; /* the same moment, by now_ms() */
+	bool ready;	     /* MSG_CONTROLS has arrived */
 	struct msg_controls controls;
-	bool critical;
-	bool dnsd_died; /* and what it had not yet told us is lost */
+	bool critical;	/* there has been a critical finding */
+	bool dnsd_died; /* so queries that it had not sent are lost */
 	bool drifted[CONTROLS];
 	struct msg_counters counters;
 	uint64_t queries[VERDICTS];
-	uint64_t unretained[VERDICTS]; /* queries that no sighting holds */
+	uint64_t unretained[VERDICTS]; /* attempts that have no counter */
 	uint64_t unattributed_queries; /* for storage accounts */
-	uint64_t samples;
+	uint64_t samples; /* refused packets that NFLOG delivered */
 	uint64_t unretained_samples;
 	uint64_t unparsed_samples;
 	uint64_t lost_findings;
-	uint64_t lost_facts;
+	uint64_t lost_list_entries;
 	uint64_t lost_actors;
 	uint64_t lost_denials;
 	uint64_t flow_log_bytes;
 	uint64_t flow_log_lost;
-	uint64_t passed_samples;
+	uint64_t allowed_samples;
 	bool usage_is_partial; /* a connection may have gone unseen */
-	struct ruleset used;   /* besides what the needs and the queries show */
+	/*
+	 * The rules that samples matched; used_rules() in usage.c adds those of
+	 * host_ports and of the queries.
+	 */
+	struct ruleset used;
 
 	size_t nfindings;
 	size_t nunresolved;
-	size_t nfacts[INVENTORY_LISTS];
-	size_t nneeds;
-	size_t nsightings;
-	size_t ncasts;
-	size_t naccounts;
-	struct account accounts[ACCOUNTS_MAX];
+	size_t ninventory[INVENTORY_LISTS];
+	size_t nhost_ports;
+	size_t nattempts;
+	size_t nrow_actors;
+	size_t nstorage_accounts;
+	struct storage_account storage_accounts[STORAGE_ACCOUNTS_MAX];
 	size_t ndenials;
 	struct {
 		struct denial what;
@@ -112,27 +121,27 @@ extern struct evidence {
 	} denials[DENIALS_MAX];
 	struct finding findings[FINDINGS_MAX];
 	struct name unresolved[UNRESOLVED_MAX];
-	struct msg_inventory facts[INVENTORY_LISTS][INVENTORY_MAX];
-	struct need needs[NEEDS_MAX]; /* sorted */
-	struct sighting sightings[3 * SIGHTINGS_EACH];
-	struct cast casts[CASTS_MAX];
+	struct msg_inventory inventory[INVENTORY_LISTS][INVENTORY_MAX];
+	struct host_port host_ports[HOST_PORTS_MAX]; /* sorted */
+	struct attempt_counter attempts[3 * ATTEMPTS_PER_CLASS];
+	struct row_actors row_actors[ACTOR_ROWS_MAX];
 } * evidence;
 
-/* Is it a refusal that some policy could have spared the job? */
-bool verdict_violates(enum verdict);
-/* Refusals first, then by destination, so that one row's attempts adjoin. */
-int attempt_compare(const struct attempt *, const struct attempt *);
-/* The same, up to the destination: 0 for attempts that share a row. */
-int attempt_compare_row(const struct attempt *, const struct attempt *);
-
-void evidence_open(void);
-/* Like wall_ms(), but no step of the clock since the start shows in it. */
+/*
+ * Maps the evidence, and notes the start time unless this is a restart.
+ * evidence_changed() calls `on_change`.
+ */
+void evidence_open(void (*on_change)(void));
+/* Announces a change that the user should see soon. */
+void evidence_changed(void);
+/*
+ * Returns the wall time of the start plus the monotonic time since then, so
+ * that a step of the wall clock cannot reorder the report.
+ */
 uint64_t evidence_now(void);
-struct sighting *evidence_find(const struct attempt *);
-/* NULL if there is no room for a new sighting. */
-struct sighting *evidence_count(const struct attempt *, uint64_t count);
-void evidence_add_finding(const struct msg_finding *);
-void evidence_add_fact(const struct msg_inventory *);
+/* Returns the new entry, or NULL for a repeat or if the list is full. */
+const struct finding *evidence_add_finding(const struct msg_finding *);
+void evidence_add_inventory(const struct msg_inventory *);
 void evidence_add_unresolved(const struct name *);
 
 #endif

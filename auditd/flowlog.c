@@ -7,7 +7,9 @@
 
 #define FLOW_LOG_MAX (4 << 20)
 #define EVENT_MAX    4096
-/* No flood of attempts can keep a finding out. */
+/*
+ * This much is reserved, so that a flood of attempts cannot keep a finding out.
+ */
 #define FINDINGS_ROOM ((uint64_t)FINDINGS_MAX * EVENT_MAX)
 
 static int log_fd = -1;
@@ -18,6 +20,7 @@ flowlog_open(int fd)
 	log_fd = fd;
 }
 
+/* Writes one line, unless the file would grow past `limit`. Frees `details`. */
 static void
 append(const char *event, json_t *details, uint64_t limit)
 {
@@ -36,9 +39,12 @@ append(const char *event, json_t *details, uint64_t limit)
 	}
 	line[len++] = '\n';
 	evidence->flow_log_bytes += len;
-	errno = ENOSPC;
+	errno = ENOSPC; /* for a short write, which sets no errno */
 	if (write(log_fd, line, len) != (ssize_t)len) {
-		/* After half a line, no later one would parse. */
+		/*
+		 * Stop writing, since a line that follows a partial one would
+		 * not parse.
+		 */
 		evidence->flow_log_bytes = FLOW_LOG_MAX;
 		finding_send(self.monitor, true, CONTROL_NONE,
 		    "evidence_write_failed", "events.jsonl: %s",
@@ -47,7 +53,7 @@ append(const char *event, json_t *details, uint64_t limit)
 }
 
 void
-flowlog_sighting(const struct sighting *s)
+flowlog_attempt(const struct attempt_counter *s)
 {
 	json_t *details;
 

@@ -1,12 +1,15 @@
-/* events.jsonl: a line for each new sighting and finding, as it happens. */
+/*
+ * The flow log, events.jsonl, which gets a line for each new attempt and each
+ * new finding as it happens.
+ */
 #ifndef AUDITD_FLOWLOG_H
 #define AUDITD_FLOWLOG_H
 
 #include "auditd/evidence.h"
 
-/* Until this is called, nothing is written. */
+/* Sets the log's file. Until then, the other two functions do nothing. */
 void flowlog_open(int fd);
-void flowlog_sighting(const struct sighting *);
+void flowlog_attempt(const struct attempt_counter *);
 void flowlog_finding(const struct finding *);
 
 #endif

@@ -1,28 +1,30 @@
 /*
- * picket-auditd counts what was tried, and writes the evidence into files that
- * the monitor hands it. No other role ever waits for it.
+ * picket-auditd counts the job's queries and connections, and writes the report
+ * and the flow log to files that the monitor opens for it. Other roles wait for
+ * it only while they hold a refusal, for at most HOLD_MS.
  */
 #include <bsd/stdlib.h>
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "auditd/accounts.h"
 #include "auditd/actors.h"
+#include "auditd/attempts.h"
+#include "auditd/attribution.h"
+#include "auditd/connections.h"
 #include "auditd/denials.h"
 #include "auditd/flowlog.h"
-#include "auditd/flows.h"
 #include "auditd/publish.h"
 #include "auditd/queries.h"
 #include "auditd/samples.h"
-#include "auditd/trace.h"
+#include "auditd/storage_accounts.h"
 #include "common/confine.h"
 #include "common/role.h"
 #include "proto/storage.h"
 
 static const struct permit permits[] = {
-	/* The kernel's samples. */
+	/* Reading the NFLOG socket. */
 	PERMIT(recvfrom),
-	/* The files that the monitor opened. */
+	/* Using the report, the flow log and the refresh FIFO. */
 	PERMIT(ftruncate),
 	PERMIT(lseek),
 	PERMIT(read),
@@ -38,7 +40,7 @@ on_unresolved(const struct message *m)
 	if (!name_valid(m->body))
 		return false;
 	evidence_add_unresolved(m->body);
-	publish_news();
+	evidence_changed();
 	return true;
 }
 
@@ -46,24 +48,26 @@ static bool
 on_finding(const struct message *m)
 {
 	const struct msg_finding *msg = m->body;
+	const struct finding *added;
 
 	if (!finding_valid(msg))
 		return false;
-	evidence_add_finding(msg);
+	if ((added = evidence_add_finding(msg)) != NULL)
+		flowlog_finding(added);
 	if (strcmp(msg->code, "dnsd_died") == 0)
 		evidence->dnsd_died = true;
-	publish_news();
+	evidence_changed();
 	return true;
 }
 
 static bool
-on_fact(const struct message *m)
+on_inventory(const struct message *m)
 {
 	const struct msg_inventory *msg = m->body;
 
 	if (msg->list >= INVENTORY_LISTS || !MSG_TEXT_OK(msg->text))
 		return false;
-	evidence_add_fact(msg);
+	evidence_add_inventory(msg);
 	return true;
 }
 
@@ -92,13 +96,14 @@ static const struct chan_row from_monitor[] = {
 	    role_take_peer },
 	{ MSG_FLOW_LOG, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE, on_flow_log },
 	{ MSG_REFRESH_FIFO, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE,
-	    publish_on_bell },
-	{ MSG_REPORT_FD, 0, PHASE_ANY, CHAN_FD, publish_on_blank },
+	    publish_on_refresh_fifo },
+	{ MSG_REPORT_FD, 0, PHASE_ANY, CHAN_FD, publish_on_report_fd },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, role_on_start },
 	{ MSG_CONTROLS, sizeof(struct msg_controls), PHASE_RUN, CHAN_ONCE,
 	    on_controls },
 	{ MSG_FINDING, sizeof(struct msg_finding), PHASE_RUN, 0, on_finding },
-	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0, on_fact },
+	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0,
+	    on_inventory },
 	{ MSG_STOP, 0, PHASE_RUN, CHAN_ONCE, publish_on_stop },
 	{ 0 },
 };
@@ -110,9 +115,9 @@ static const struct chan_row from_dnsd[] = {
 	    queries_on_resolved },
 	{ MSG_UNRESOLVED, sizeof(struct name), PHASE_RUN, 0, on_unresolved },
 	{ MSG_QUERY_SEEN, sizeof(struct msg_query_seen), PHASE_RUN, 0,
-	    trace_on_query },
+	    attribution_on_query },
 	{ MSG_STORAGE_AUTH_SEEN, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
-	    accounts_on_vouched },
+	    storage_accounts_on_auth },
 	{ 0 },
 };
 
@@ -122,8 +127,9 @@ static const struct chan_row from_fwd[] = {
 	{ MSG_COUNTERS, sizeof(struct msg_counters), PHASE_RUN, 0,
 	    publish_on_counters },
 	{ MSG_PACKET_HELD, sizeof(struct msg_packet_held), PHASE_RUN, 0,
-	    trace_on_packet },
-	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0, on_fact },
+	    attribution_on_packet },
+	{ MSG_INVENTORY, sizeof(struct msg_inventory), PHASE_RUN, 0,
+	    on_inventory },
 	{ 0 },
 };
 
@@ -132,13 +138,17 @@ main(void)
 {
 	peers[ROLE_DNSD].table = from_dnsd;
 	peers[ROLE_FWD].table = from_fwd;
-	peers[ROLE_SUPERVISOR].table = from_warden;
+	peers[ROLE_SUPERVISOR].table = from_supervisor;
 	role_init(from_monitor, peers);
-	evidence_open();
+	evidence_open(publish_on_change);
+	attempts_open();
 	actors_open();
-	trace_init();
-	flows_init();
-	/* Left to itself, jansson would look for /dev/urandom. */
+	attribution_init();
+	connections_init();
+	/*
+	 * Seed jansson's hash tables here, or it would try to open
+	 * /dev/urandom, which the seccomp filter forbids.
+	 */
 	json_object_seed(arc4random() | 1);
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_AUDITD),
 	    .jail = FD_JAIL,

@@ -5,7 +5,7 @@
 #include "auditd/nflog.h"
 
 #define PACKET_TYPE (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)
-/* Twice what kernels know today. */
+/* An upper bound on NFULA_* types, far above those that Linux defines. */
 #define ATTRIBUTE_TYPES 64
 
 /* The last attribute or message may come without its padding. */
@@ -15,6 +15,11 @@ skip_padding(struct cursor *c, size_t len)
 	cursor_skip(c, MIN(NLA_ALIGN(len) - len, cursor_left(c)));
 }
 
+/*
+ * Walks a message's attributes. Returns false if one is malformed or repeated,
+ * or if there is no payload. fwd's rules set a log prefix only for allowed
+ * packets, which `prefixed` reports.
+ */
 static bool
 find_payload(struct cursor *c, struct cursor *payload, bool *prefixed)
 {
@@ -36,7 +41,7 @@ find_payload(struct cursor *c, struct cursor *payload, bool *prefixed)
 		seen |= UINT64_C(1) << type;
 		if (type == NFULA_PAYLOAD)
 			*payload = value;
-		/* Every sample has a prefix, if only an empty string. */
+		/* An empty prefix still has its final NUL. */
 		if (type == NFULA_PREFIX)
 			*prefixed = cursor_left(&value) > 1;
 	}
@@ -61,5 +66,5 @@ nflog_read(struct cursor *datagram, struct five_tuple *sample)
 	    !find_payload(&body, &payload, &prefixed) ||
 	    !five_tuple_read(&payload, sample))
 		return NFLOG_MALFORMED;
-	return prefixed ? NFLOG_PASSED : NFLOG_SAMPLE;
+	return prefixed ? NFLOG_ALLOWED : NFLOG_REFUSED;
 }

@@ -1,4 +1,7 @@
-/* Reading the kernel's samples of refused packets. No I/O. */
+/*
+ * Parses the NFLOG messages in which the kernel sends samples: the first bytes
+ * of a packet. It does no I/O.
+ */
 #ifndef AUDITD_NFLOG_H
 #define AUDITD_NFLOG_H
 
@@ -6,13 +9,13 @@
 #include "proto/probe.h"
 
 enum nflog_status {
-	NFLOG_SAMPLE,
-	NFLOG_PASSED, /* a sample, but of a packet that the policy allows */
-	NFLOG_OTHER,  /* a message, but not a sample */
+	NFLOG_REFUSED, /* a sample of a packet that the policy refuses */
+	NFLOG_ALLOWED, /* a sample of a packet that the policy allows */
+	NFLOG_OTHER,   /* a netlink message of another type */
 	NFLOG_MALFORMED,
 };
 
-/* Takes one netlink message off the datagram. */
+/* Consumes one netlink message, and fills in the five-tuple of a sample. */
 enum nflog_status nflog_read(struct cursor *datagram, struct five_tuple *);
 
 #endif

@@ -1,27 +1,32 @@
+#include "auditd/attempts.h"
 #include "auditd/describe.h"
 #include "auditd/notice.h"
 #include "auditd/rows.h"
 #include "common/role.h"
 
 #define NOTICES_MAX 50
-/* Long enough for a resolver to go through its search domains. */
-#define GATHER_MS 50
+/*
+ * In this time a stub resolver tries a refused name under each search domain.
+ * The delay lets those queries share one notice.
+ */
+#define NOTICE_DELAY_MS 50
 
-static const struct attempt *told[NOTICES_MAX];
-static size_t ntold, nseen;
+static const struct attempt *announced[NOTICES_MAX];
+static size_t nannounced;
+static size_t nseen; /* how many of evidence->attempts have been examined */
 
 static bool
-was_told(const struct attempt *a)
+was_announced(const struct attempt *a)
 {
-	for (size_t i = 0; i < MIN(ntold, NOTICES_MAX); i++) {
-		if (attempt_compare_row(told[i], a) == 0)
+	for (size_t i = 0; i < MIN(nannounced, NOTICES_MAX); i++) {
+		if (attempt_compare_row(announced[i], a) == 0)
 			return true;
 	}
 	return false;
 }
 
 static void
-tell(const struct attempt *a)
+announce(const struct attempt *a)
 {
 	const char *verb = self.plan->mode == MODE_AUDIT ? "would block" :
 							   "blocked";
@@ -32,8 +37,8 @@ tell(const struct attempt *a)
 	if (a->activity != ACTIVITY_QUERY)
 		snprintf(what, sizeof(what), a->number != 0 ? "%s %u" : "%s",
 		    protocol_text(a->protocol, protocol), a->number);
-	if (ntold < NOTICES_MAX) {
-		told[ntold] = a;
+	if (nannounced < NOTICES_MAX) {
+		announced[nannounced] = a;
 		snprintf(msg.line, sizeof(msg.line), "%s %.900s (%s)", verb,
 		    destination_text(a, text), what);
 	} else {
@@ -41,30 +46,31 @@ tell(const struct attempt *a)
 		    "%s more than %d destinations; see the report", verb,
 		    NOTICES_MAX);
 	}
-	ntold++;
+	nannounced++;
 	chan_send(self.monitor, MSG_NOTICE, &msg, sizeof(msg));
 }
 
 static void
-on_gathered(int fd, short what, void *arg)
+on_timer(int fd, short what, void *arg)
 {
-	while (nseen < evidence->nsightings && ntold <= NOTICES_MAX) {
-		const struct attempt *a =
-		    &rows_as_typed(&evidence->sightings[nseen++])->attempt;
+	while (nseen < evidence->nattempts && nannounced <= NOTICES_MAX) {
+		const struct attempt *a = &rows_without_search_domain(
+		    &evidence->attempts[nseen++])
+					       ->attempt;
 
-		if (verdict_violates(a->verdict) && !was_told(a))
-			tell(a);
+		if (verdict_is_violation(a->verdict) && !was_announced(a))
+			announce(a);
 	}
 }
 
 void
-notice_news(void)
+notice_schedule(void)
 {
 	static struct event *timer;
 
-	if (nseen == evidence->nsightings || ntold > NOTICES_MAX)
+	if (nseen == evidence->nattempts || nannounced > NOTICES_MAX)
 		return;
 	if (timer == NULL)
-		timer = role_timer(on_gathered, NULL);
-	role_timer_soon(timer, GATHER_MS);
+		timer = role_timer(on_timer, NULL);
+	role_timer_soon(timer, NOTICE_DELAY_MS);
 }

@@ -1,8 +1,11 @@
-/* For "picket exec": a line for each refused destination, as it happens. */
+/*
+ * Under "picket exec", tells the user of each refused destination as it
+ * happens. The monitor prints the lines.
+ */
 #ifndef AUDITD_NOTICE_H
 #define AUDITD_NOTICE_H
 
-/* Has the new sightings looked at soon. */
-void notice_news(void);
+/* Starts a short timer, after which new refusals are announced. */
+void notice_schedule(void);
 
 #endif

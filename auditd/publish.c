@@ -2,31 +2,40 @@
 #include <event2/event.h>
 #include <unistd.h>
 
-#include "auditd/flows.h"
+#include "auditd/connections.h"
 #include "auditd/notice.h"
 #include "auditd/publish.h"
 #include "auditd/report.h"
 #include "auditd/samples.h"
 #include "common/role.h"
 
-/* A machine's report is rewritten this soon after news, and without any. */
-#define NEWS_MS	     50
-#define HEARTBEAT_MS 2000
-/* It may take only this part of our time, however large it gets. */
-#define WRITING_SHARE 20
+/*
+ * A machine's report is rewritten this long after a change or, if nothing
+ * changes, at each heartbeat.
+ */
+#define CHANGE_DELAY_MS 50
+#define HEARTBEAT_MS	2000
+/*
+ * Both delays are at least this many times the duration of the last write, so
+ * that a large report takes about 5% of auditd's time at most.
+ */
+#define WRITE_TIME_FACTOR 20
 
-static struct event *news, *heartbeat, *batch_end, *bell, *bell_rest;
-static int blank = -1;
+static struct event *change_timer, *heartbeat, *batch_end, *refresh_event,
+    *refresh_pause;
+static int report_fd = -1;
 static bool report_due, stopping;
-static uint64_t writing_ms, asked_until;
+static uint64_t writing_ms;    /* how long the last write took */
+static uint64_t refresh_until; /* until then, a report answers a request */
 
 void
-publish_news(void)
+publish_on_change(void)
 {
 	if (self.plan->scope == SCOPE_COMMAND)
-		notice_news();
+		notice_schedule();
 	else if (evidence->ready)
-		role_timer_soon(news, MAX(NEWS_MS, WRITING_SHARE * writing_ms));
+		role_timer_soon(change_timer,
+		    MAX(CHANGE_DELAY_MS, WRITE_TIME_FACTOR * writing_ms));
 }
 
 static void
@@ -34,16 +43,19 @@ write_if_due(void)
 {
 	uint64_t start = now_ms();
 
-	if (!report_due || blank == -1 || !evidence->ready)
+	if (!report_due || report_fd == -1 || !evidence->ready)
 		return;
 	samples_drain();
-	/* A report that was asked for may be the last that anyone reads. */
-	if (stopping || start < asked_until)
-		flows_finish();
+	/*
+	 * The final report, or a requested one, may be the last that anyone
+	 * reads, so it includes the samples that still wait for a name.
+	 */
+	if (stopping || start < refresh_until)
+		connections_flush();
 	report_due = false;
-	if (report_write(blank)) {
-		close(blank);
-		blank = -1;
+	if (report_write(report_fd)) {
+		close(report_fd);
+		report_fd = -1;
 		chan_send(self.monitor, MSG_REPORT_WRITTEN, NULL, 0);
 	} else {
 		finding_send(self.monitor, true, CONTROL_NONE,
@@ -53,7 +65,7 @@ write_if_due(void)
 	if (stopping)
 		role_exit();
 	role_timer_set(heartbeat,
-	    MAX(HEARTBEAT_MS, WRITING_SHARE * writing_ms));
+	    MAX(HEARTBEAT_MS, WRITE_TIME_FACTOR * writing_ms));
 }
 
 static void
@@ -63,7 +75,10 @@ on_due(int fd, short what, void *arg)
 	write_if_due();
 }
 
-/* The report follows fwd's answer, so a heartbeat speaks for fwd too. */
+/*
+ * Asks fwd for the firewall's counters. The report is written when they arrive,
+ * so a fresh report also shows that fwd is responding.
+ */
 static void
 on_report_time(int fd, short what, void *arg)
 {
@@ -83,7 +98,11 @@ publish_on_counters(const struct message *m)
 	if (self.plan->scope != SCOPE_MACHINE || stopping)
 		return true;
 	samples_drain();
-	/* Else samples that the kernel still holds would be called lost. */
+	/*
+	 * If the firewall has counted more packets than we have samples, wait
+	 * for the kernel's current NFLOG batch. Otherwise the report would call
+	 * those samples lost.
+	 */
 	if (evidence->counters.refused > evidence->samples)
 		role_timer_soon(batch_end, SAMPLES_BATCH_MS);
 	else
@@ -98,47 +117,53 @@ publish_first(void)
 		on_report_time(-1, 0, NULL);
 }
 
-/* Anyone may ring, so we listen again only after a pause. */
+/*
+ * Takes a request from the refresh FIFO. Any user can write to it, so it is
+ * left unread for CHANGE_DELAY_MS afterwards, which bounds the work.
+ */
 static void
-on_ring(int fd, short what, void *arg)
+on_refresh(int fd, short what, void *arg)
 {
 	static char unread[65536];
 
-	event_del(bell);
-	role_timer_set(bell_rest, NEWS_MS);
+	event_del(refresh_event);
+	role_timer_set(refresh_pause, CHANGE_DELAY_MS);
 	if (read(fd, unread, sizeof(unread)) <= 0)
 		return;
-	asked_until = now_ms() +
-	    MAX(HEARTBEAT_MS, 2 * WRITING_SHARE * writing_ms);
+	refresh_until = now_ms() +
+	    MAX(HEARTBEAT_MS, 2 * WRITE_TIME_FACTOR * writing_ms);
 	chan_offer(self.peers[ROLE_PROBE].chan, MSG_CHECK_DRIFT, NULL, 0);
-	publish_news();
+	evidence_changed();
 }
 
 static void
-on_bell_rested(int fd, short what, void *arg)
+on_refresh_pause_end(int fd, short what, void *arg)
 {
-	event_add(bell, NULL);
+	event_add(refresh_event, NULL);
 }
 
 bool
-publish_on_bell(const struct message *m)
+publish_on_refresh_fifo(const struct message *m)
 {
-	bell = role_watch(m->fd, on_ring, NULL);
-	bell_rest = role_timer(on_bell_rested, NULL);
+	refresh_event = role_watch(m->fd, on_refresh, NULL);
+	refresh_pause = role_timer(on_refresh_pause_end, NULL);
 	return true;
 }
 
 bool
-publish_on_blank(const struct message *m)
+publish_on_report_fd(const struct message *m)
 {
-	if (blank != -1)
+	if (report_fd != -1)
 		return false;
-	blank = m->fd;
+	report_fd = m->fd;
 	write_if_due();
 	return true;
 }
 
-/* The others have exited, so their channels hold all that they had to say. */
+/*
+ * Writes the final report. The other roles have exited by this time, so
+ * draining their channels collects everything that they sent.
+ */
 bool
 publish_on_stop(const struct message *m)
 {
@@ -154,7 +179,7 @@ publish_on_stop(const struct message *m)
 void
 publish_init(void)
 {
-	news = role_timer(on_report_time, NULL);
+	change_timer = role_timer(on_report_time, NULL);
 	heartbeat = role_timer(on_report_time, NULL);
 	batch_end = role_timer(on_due, NULL);
 }

@@ -1,22 +1,25 @@
 #include <arpa/nameser.h>
 
-#include "auditd/book.h"
-#include "auditd/publish.h"
+#include "auditd/attempts.h"
+#include "auditd/name_cache.h"
 #include "auditd/queries.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 
-/* Nobody could list every address that a job may look up in reverse. */
+/*
+ * Returns true for a reverse look-up. Its refusal is not a violation, because
+ * no allowlist could name every address that a job may look up.
+ */
 static bool
 is_reverse(const struct question *q)
 {
 	static const struct name ipv4 = { 14, "\7in-addr\4arpa" };
 	static const struct name ipv6 = { 10, "\3ip6\4arpa" };
-	struct name head;
+	struct name labels;
 
 	return q->type == ns_t_ptr &&
-	    (name_head(&q->name, &ipv4, &head) ||
-		name_head(&q->name, &ipv6, &head));
+	    (name_head(&q->name, &ipv4, &labels) ||
+		name_head(&q->name, &ipv6, &labels));
 }
 
 static void
@@ -28,15 +31,19 @@ count_query(const struct query_count *q)
 
 	if (q->verdict == VERDICT_POLICY && is_reverse(&q->question))
 		attempt.verdict = VERDICT_TYPE;
-	/* apt's SRV question is no destination of its own. */
+	/*
+	 * Count apt's SRV query in the row of its host, unless a rule lists the
+	 * service name itself.
+	 */
 	if (q->verdict == VERDICT_ALLOWED &&
 	    !usage_match(&attempt.name, NULL).service)
-		attempt.name = usage_subject(&attempt);
+		attempt.name = usage_host(&attempt);
 	if ((attempt.number == ns_t_a || attempt.number == ns_t_aaaa) &&
 	    (q->verdict == VERDICT_ALLOWED || self.plan->mode == MODE_AUDIT))
-		book_note_query(&attempt.name, q->verdict == VERDICT_ALLOWED);
+		name_cache_add_query(&attempt.name,
+		    q->verdict == VERDICT_ALLOWED);
 	evidence->queries[q->verdict] += q->count;
-	if (evidence_count(&attempt, q->count) == NULL)
+	if (!attempts_count(&attempt, q->count))
 		evidence->unretained[q->verdict] += q->count;
 }
 
@@ -58,7 +65,7 @@ queries_on_counts(const struct message *m)
 			return false;
 		count_query(q);
 	}
-	publish_news();
+	evidence_changed();
 	return true;
 }
 
@@ -78,7 +85,7 @@ queries_on_resolved(const struct message *m)
 			struct address address = address_from_bytes(r->family,
 			    r->addresses[i]);
 
-			book_note(&address, &r->name);
+			name_cache_add_address(&address, &r->name);
 		}
 	}
 	return true;

@@ -1,4 +1,4 @@
-/* What dnsd tells of the job's questions and their answers. */
+/* Counts the job's DNS queries, and caches the addresses in their answers. */
 #ifndef AUDITD_QUERIES_H
 #define AUDITD_QUERIES_H
 

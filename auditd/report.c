@@ -1,27 +1,27 @@
-/* The evidence as JSON; picket-report(5) has the format. */
 #include <event2/buffer.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "auditd/denials.h"
-#include "auditd/accounts.h"
 #include "auditd/describe.h"
 #include "auditd/report.h"
 #include "auditd/rows.h"
+#include "auditd/storage_accounts.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 
-/* For the members that are built after the rows. */
-#define TAIL_ROOM	   (8 << 10)
+/* Bytes reserved for the members that describe_after_rows() builds. */
+#define AFTER_ROWS_ROOM	   (8 << 10)
 #define CRITICAL_CODES_MAX 5
 
-static const char *const fact_keys[INVENTORY_LISTS] = {
+static const char *const inventory_keys[INVENTORY_LISTS] = {
 	[INVENTORY_CONNECTION] = "connections",
 	[INVENTORY_ROOT_LISTENER] = "root_listeners",
 	[INVENTORY_ROOT_SOCKET] = "root_sockets",
 	[INVENTORY_ROOT_PROCESS] = "root_processes",
 };
 
+/* Returns true if block mode left the job sudo or a container engine. */
 static bool
 is_degraded(void)
 {
@@ -36,7 +36,12 @@ access_text(enum control control, enum access_state state)
 		return "critical_drift";
 	if (state == ACCESS_DISABLED)
 		return "disabled_verified";
-	/* Fence's record knows "unsafe" only of containers. */
+	/*
+	 * The report's states are those of Fence's report line, which has
+	 * "preserved_unsafe" only for containers. So sudo that was left to the
+	 * job is "preserved_verified" even in block mode, where "readiness"
+	 * shows that the guard is degraded.
+	 */
 	if (state == ACCESS_PRESERVED_UNSAFE && control == CONTROL_CONTAINERS)
 		return "preserved_unsafe";
 	return "preserved_verified";
@@ -93,10 +98,10 @@ describe_machine(void)
 	for (size_t l = 0; l < INVENTORY_LISTS; l++) {
 		json_t *list = json_array();
 
-		for (size_t i = 0; i < evidence->nfacts[l]; i++)
+		for (size_t i = 0; i < evidence->ninventory[l]; i++)
 			json_array_append_new(list,
-			    escaped(evidence->facts[l][i].text));
-		put(object, fact_keys[l], list);
+			    escaped(evidence->inventory[l][i].text));
+		put(object, inventory_keys[l], list);
 	}
 	return object;
 }
@@ -123,7 +128,10 @@ sum_refused(const uint64_t counts[VERDICTS])
 	return sum;
 }
 
-/* The kernel's count is read a moment before the last samples are. */
+/*
+ * The firewall's counter is read shortly before the last samples arrive, so
+ * there can be more samples than counted packets.
+ */
 static uint64_t
 packets_refused(void)
 {
@@ -142,7 +150,10 @@ describe_totals(void)
 	return object;
 }
 
-/* The distinct codes of the critical findings, as the keys of an object. */
+/*
+ * Returns the distinct codes of the critical findings as the keys of an object,
+ * and counts those findings.
+ */
 static json_t *
 critical_codes(size_t *nfindings)
 {
@@ -165,7 +176,7 @@ text_order(const void *a, const void *b)
 	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The first `most` keys, sorted. Frees the object. */
+/* Returns an array of the first `most` keys, sorted. Frees the object. */
 static json_t *
 sorted_keys(json_t *object, size_t most)
 {
@@ -201,7 +212,7 @@ describe_warnings(size_t *codes_omitted)
 	    evidence->queries[VERDICT_BUDGET]);
 	put(object, "wildcard_authorizations_truncated",
 	    json_boolean(evidence->queries[VERDICT_BUDGET] > 0));
-	accounts_put_warnings(object);
+	storage_accounts_put_warnings(object);
 	return object;
 }
 
@@ -226,7 +237,11 @@ describe_omissions(const struct rows *rows, size_t codes_omitted)
 
 	put_count(object, "network_rows", rows->omitted);
 	put_count(object, "actor_entries", evidence->lost_actors);
-	/* A row that is here is whole; only the one-line record cuts these. */
+	/*
+	 * These three are always 0. They belong to Fence's report line, which
+	 * cuts suggestions and activities to fit its size limit. This report
+	 * omits only whole rows.
+	 */
 	put_count(object, "hostname_recommendations", 0);
 	put_count(object, "ip_recommendations", 0);
 	put_count(object, "activity_entries", 0);
@@ -234,7 +249,7 @@ describe_omissions(const struct rows *rows, size_t codes_omitted)
 	put_count(object, "unparsed_findings", evidence->unparsed_samples);
 	put_count(object, "lost_samples", lost_samples());
 	put_count(object, "findings", evidence->lost_findings);
-	put_count(object, "list_entries", evidence->lost_facts);
+	put_count(object, "list_entries", evidence->lost_list_entries);
 	if (self.plan->launch.has_file_rules)
 		put_count(object, "denials", evidence->lost_denials);
 	put_count(object, "events", evidence->flow_log_lost);
@@ -258,50 +273,51 @@ result_text(const struct rows *rows)
 }
 
 static json_t *
-describe_head(void)
+describe_before_rows(void)
 {
 	const struct plan *plan = self.plan;
-	json_t *head = json_object();
+	json_t *object = json_object();
 
-	put_count(head, "schema_version", REPORT_VERSION);
-	put_text(head, "picket_version", PICKET_VERSION);
-	put(head, "id", escaped(plan->id));
-	put_text(head, "scope",
+	put_count(object, "schema_version", REPORT_VERSION);
+	put_text(object, "picket_version", PICKET_VERSION);
+	put(object, "id", escaped(plan->id));
+	put_text(object, "scope",
 	    plan->scope == SCOPE_MACHINE ? "machine" : "command");
-	put_text(head, "mode", plan->mode == MODE_AUDIT ? "audit" : "block");
-	put_count(head, "started", evidence->started);
-	put_count(head, "updated", wall_ms());
-	put(head, "controls", describe_controls());
-	put(head, "findings", describe_findings());
-	put(head, "totals", describe_totals());
-	put(head, "unresolved", describe_unresolved());
-	put(head, "storage_accounts", accounts_describe());
+	put_text(object, "mode", plan->mode == MODE_AUDIT ? "audit" : "block");
+	put_count(object, "started", evidence->started);
+	put_count(object, "updated", wall_ms());
+	put(object, "controls", describe_controls());
+	put(object, "findings", describe_findings());
+	put(object, "totals", describe_totals());
+	put(object, "unresolved", describe_unresolved());
+	put(object, "storage_accounts", storage_accounts_describe());
 	if (plan->report.is_kept)
-		put(head, "policy", usage_describe());
+		put(object, "policy", usage_describe());
 	if (plan->scope == SCOPE_MACHINE)
-		put(head, "machine", describe_machine());
+		put(object, "machine", describe_machine());
 	if (plan->launch.has_file_rules)
-		put(head, "denials", describe_denials());
-	return head;
+		put(object, "denials", denials_describe());
+	return object;
 }
 
+/* Returns the members whose values depend on the rows. */
 static json_t *
-describe_tail(const struct rows *rows)
+describe_after_rows(const struct rows *rows)
 {
-	json_t *tail = json_object();
+	json_t *object = json_object();
 	size_t codes_omitted;
 
-	put_text(tail, "result", result_text(rows));
-	put_count(tail, "violations",
+	put_text(object, "result", result_text(rows));
+	put_count(object, "violations",
 	    MAX(rows->violations, lost_samples() > 0) + evidence->ndenials);
-	put(tail, "warnings", describe_warnings(&codes_omitted));
-	put(tail, "omissions", describe_omissions(rows, codes_omitted));
-	put(tail, "suggested_allowlist",
+	put(object, "warnings", describe_warnings(&codes_omitted));
+	put(object, "omissions", describe_omissions(rows, codes_omitted));
+	put(object, "suggested_allowlist",
 	    sorted_keys(rows->suggestions, SIZE_MAX));
-	return tail;
+	return object;
 }
 
-/* Frees the object. */
+/* Appends the object's members without its braces, and frees it. */
 static void
 dump_members(struct evbuffer *text, json_t *object)
 {
@@ -317,13 +333,16 @@ report_write(int fd)
 		.suggestions = json_object() };
 	bool written = ftruncate(fd, 0) == 0 && lseek(fd, 0, SEEK_SET) == 0;
 
-	/* A tree of all rows would take ten times their text's memory. */
+	/*
+	 * The rows are serialised one at a time, because a jansson tree of all
+	 * of them would take ten times the memory of their text.
+	 */
 	evbuffer_add_printf(text, "{");
-	dump_members(text, describe_head());
-	rows.room = REPORT_MAX - TAIL_ROOM - evbuffer_get_length(text);
+	dump_members(text, describe_before_rows());
+	rows.room = REPORT_MAX - AFTER_ROWS_ROOM - evbuffer_get_length(text);
 	rows_build(&rows);
 	evbuffer_add_printf(text, ",\n");
-	dump_members(text, describe_tail(&rows));
+	dump_members(text, describe_after_rows(&rows));
 	evbuffer_add_printf(text, ",\n\"network\":[\n");
 	evbuffer_add_buffer(text, rows.text);
 	evbuffer_add_printf(text, "]}\n");

@@ -2,15 +2,16 @@
 #include <event2/buffer.h>
 #include <stdlib.h>
 
-#include "auditd/advice.h"
 #include "auditd/actors.h"
+#include "auditd/attempts.h"
 #include "auditd/describe.h"
 #include "auditd/rows.h"
+#include "auditd/suggest.h"
 #include "common/role.h"
 
-/* A sighting, or the count of another that is folded into it. */
-struct line {
-	const struct sighting *sighting;
+/* A counter, with its count plus those of its repeats under search domains. */
+struct item {
+	const struct attempt_counter *counter;
 	uint64_t count;
 };
 
@@ -28,8 +29,8 @@ dump_json(struct evbuffer *buffer, const json_t *value, size_t flags)
 		fatalx("cannot build the report");
 }
 
-const struct sighting *
-rows_as_typed(const struct sighting *s)
+const struct attempt_counter *
+rows_without_search_domain(const struct attempt_counter *s)
 {
 	const struct plan_dns *dns = &self.plan->dns;
 
@@ -38,49 +39,57 @@ rows_as_typed(const struct sighting *s)
 		return s;
 	for (size_t i = 0; i < dns->nsearch; i++) {
 		struct attempt shorter = s->attempt;
-		const struct sighting *typed;
+		const struct attempt_counter *typed;
 
 		if (name_head(&s->attempt.name, &dns->search[i],
 			&shorter.name) &&
-		    (typed = evidence_find(&shorter)) != NULL)
+		    (typed = attempts_find(&shorter)) != NULL)
 			return typed;
 	}
 	return s;
 }
 
 static int
-line_order(const void *left, const void *right)
+item_order(const void *left, const void *right)
 {
-	const struct line *a = left, *b = right;
+	const struct item *a = left, *b = right;
 
-	return attempt_compare(&a->sighting->attempt, &b->sighting->attempt);
+	return attempt_compare(&a->counter->attempt, &b->counter->attempt);
 }
 
+/*
+ * Fills in the items in the order of attempt_compare(), with one item for a
+ * query and its repeats. Returns their number.
+ */
 static size_t
-sorted_lines(struct line *lines)
+sorted_items(struct item *items)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < evidence->nsightings; i++)
-		lines[i] = (struct line){ rows_as_typed(
-					      &evidence->sightings[i]),
-			evidence->sightings[i].count };
-	qsort(lines, evidence->nsightings, sizeof(*lines), line_order);
-	for (size_t i = 0; i < evidence->nsightings; i++) {
-		if (count > 0 && lines[count - 1].sighting == lines[i].sighting)
-			lines[count - 1].count += lines[i].count;
+	for (size_t i = 0; i < evidence->nattempts; i++)
+		items[i] = (struct item){ rows_without_search_domain(
+					      &evidence->attempts[i]),
+			evidence->attempts[i].count };
+	qsort(items, evidence->nattempts, sizeof(*items), item_order);
+	for (size_t i = 0; i < evidence->nattempts; i++) {
+		if (count > 0 && items[count - 1].counter == items[i].counter)
+			items[count - 1].count += items[i].count;
 		else
-			lines[count++] = lines[i];
+			items[count++] = items[i];
 	}
 	return count;
 }
 
-/* Attempts may differ only in what an activity does not show. */
+/*
+ * Adds the item to the row's activities. Items that differ only in their
+ * verdict or address are adjacent, and share one activity.
+ */
 static void
-add_activity(json_t *activities, const struct line *l, const struct line *first)
+add_activity(json_t *activities, const struct item *it,
+    const struct item *first)
 {
-	const struct attempt *a = &l->sighting->attempt;
-	const struct attempt *b = l > first ? &l[-1].sighting->attempt : NULL;
+	const struct attempt *a = &it->counter->attempt;
+	const struct attempt *b = it > first ? &it[-1].counter->attempt : NULL;
 	json_t *last;
 
 	if (b == NULL || a->activity != b->activity ||
@@ -88,45 +97,45 @@ add_activity(json_t *activities, const struct line *l, const struct line *first)
 		json_array_append_new(activities, describe_activity(a));
 	last = json_array_get(activities, json_array_size(activities) - 1);
 	put_count(last, "count",
-	    json_integer_value(json_object_get(last, "count")) + l->count);
+	    json_integer_value(json_object_get(last, "count")) + it->count);
 }
 
 static json_t *
-describe_row(const struct line *lines, size_t count)
+describe_row(const struct item *items, size_t count)
 {
-	json_t *row = describe_destination(&lines[0].sighting->attempt);
+	json_t *row = describe_destination(&items[0].counter->attempt);
 	json_t *activities = json_array();
 	uint64_t total = 0, first = UINT64_MAX, last = 0;
 
-	for (const struct line *l = lines; l < &lines[count]; l++) {
-		add_activity(activities, l, lines);
-		total += l->count;
-		first = MIN(first, l->sighting->first_seen);
-		last = MAX(last, l->sighting->last_seen);
+	for (const struct item *it = items; it < &items[count]; it++) {
+		add_activity(activities, it, items);
+		total += it->count;
+		first = MIN(first, it->counter->first_seen);
+		last = MAX(last, it->counter->last_seen);
 	}
 	put_count(row, "count", total);
 	put_count(row, "first_seen", first);
 	put_count(row, "last_seen", last);
 	put(row, "activities", activities);
-	put(row, "actors", actors_describe(&lines[0].sighting->attempt, total));
+	put(row, "actors", actors_describe(&items[0].counter->attempt, total));
 	return row;
 }
 
 static void
-suggest(struct rows *rows, json_t *advice)
+add_suggestions(struct rows *rows, json_t *suggested)
 {
 	const char *line;
-	json_t *spelling;
+	json_t *fence_line;
 
-	json_object_foreach(advice, line, spelling) {
-		put(rows->suggestions, json_string_value(spelling),
+	json_object_foreach(suggested, line, fence_line) {
+		put(rows->suggestions, json_string_value(fence_line),
 		    json_null());
 		rows->room -= MIN(rows->room,
-		    json_string_length(spelling) + sizeof("\"\","));
+		    json_string_length(fence_line) + sizeof("\"\","));
 	}
 }
 
-/* Takes the row over. */
+/* Appends the row if it fits, and returns whether it did. Frees the row. */
 static bool
 add_row(struct rows *rows, json_t *row)
 {
@@ -137,7 +146,10 @@ add_row(struct rows *rows, json_t *row)
 		evbuffer_add(text, ",\n", 2);
 	dump_json(text, row, 0);
 	json_decref(row);
-	/* Half the room again, since the row's suggestions are shorter. */
+	/*
+	 * Require twice the row's size, to leave room for its suggestions,
+	 * which are shorter than the row.
+	 */
 	fits = 2 * evbuffer_get_length(text) <= rows->room;
 	if (fits) {
 		rows->room -= evbuffer_get_length(text);
@@ -151,32 +163,33 @@ add_row(struct rows *rows, json_t *row)
 }
 
 static void
-add_destination(struct rows *rows, const struct line *lines, size_t count)
+add_destination(struct rows *rows, const struct item *items, size_t count)
 {
-	json_t *row = describe_row(lines, count);
-	json_t *advice = json_object(), *allow = json_array(), *spelling;
+	json_t *row = describe_row(items, count);
+	json_t *suggested = json_object(), *allow = json_array(), *fence_line;
 	bool violates = false;
 	const char *line;
 
-	for (const struct line *l = lines; l < &lines[count]; l++) {
-		const struct attempt *a = &l->sighting->attempt;
+	for (const struct item *it = items; it < &items[count]; it++) {
+		const struct attempt *a = &it->counter->attempt;
 
-		advice_add(advice, a);
-		if (!verdict_violates(a->verdict))
+		suggest_lines(suggested, a);
+		if (!verdict_is_violation(a->verdict))
 			continue;
 		if (!violates)
 			put_text(row, "reason", reason_text(a->verdict));
 		violates = true;
 	}
-	json_object_foreach(advice, line, spelling)
+	json_object_foreach(suggested, line, fence_line)
 		json_array_append_new(allow, json_string(line));
 	put(row, "allow", allow);
 	rows->violations += violates;
 	if (add_row(rows, row) && self.plan->mode == MODE_AUDIT)
-		suggest(rows, advice);
-	json_decref(advice);
+		add_suggestions(rows, suggested);
+	json_decref(suggested);
 }
 
+/* Adds one row for all the attempts that there was no room to count singly. */
 static void
 add_unretained(struct rows *rows, enum verdict verdict, uint64_t count)
 {
@@ -192,8 +205,8 @@ add_unretained(struct rows *rows, enum verdict verdict, uint64_t count)
 void
 rows_build(struct rows *rows)
 {
-	struct line *lines = xcalloc(evidence->nsightings, sizeof(*lines));
-	size_t count = sorted_lines(lines), end;
+	struct item *items = xcalloc(evidence->nattempts, sizeof(*items));
+	size_t count = sorted_items(items), end;
 	uint64_t refused = evidence->unretained_samples;
 
 	for (size_t v = VERDICT_ALLOWED + 1; v < VERDICTS; v++)
@@ -203,14 +216,14 @@ rows_build(struct rows *rows)
 	    evidence->unretained[VERDICT_ALLOWED]);
 
 	for (size_t i = 0; i < count; i = end) {
-		const struct attempt *first = &lines[i].sighting->attempt;
+		const struct attempt *first = &items[i].counter->attempt;
 
 		for (end = i + 1; end < count &&
-		     attempt_compare_row(first,
-			 &lines[end].sighting->attempt) == 0;
+		     attempt_compare_row(first, &items[end].counter->attempt) ==
+			 0;
 		     end++)
 			continue;
-		add_destination(rows, &lines[i], end - i);
+		add_destination(rows, &items[i], end - i);
 	}
-	free(lines);
+	free(items);
 }

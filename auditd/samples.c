@@ -1,13 +1,16 @@
 #include <errno.h>
 
-#include "auditd/flows.h"
+#include "auditd/connections.h"
 #include "auditd/nflog.h"
 #include "auditd/samples.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 
-/* More datagrams than the socket can hold, yet an end to a turn. */
-#define TURN_MAX 32768
+/*
+ * This is more datagrams than the socket can buffer. The limit lets the event
+ * loop run during a flood.
+ */
+#define DRAIN_MAX 32768
 
 static int packet_log = -1;
 
@@ -22,11 +25,11 @@ count_datagram(struct cursor datagram)
 			evidence->unparsed_samples++;
 			return;
 		}
-		if (status == NFLOG_SAMPLE)
-			flows_sample(&sample);
+		if (status == NFLOG_REFUSED)
+			connections_add_sample(&sample);
 		if (status != NFLOG_OTHER)
-			usage_note(&sample.destination, sample.protocol,
-			    sample.port, status == NFLOG_PASSED);
+			usage_add_sample(&sample.destination, sample.protocol,
+			    sample.port, status == NFLOG_ALLOWED);
 	}
 }
 
@@ -35,13 +38,19 @@ samples_drain(void)
 {
 	static uint8_t datagram[65536];
 
-	/* The names behind these addresses may still be on their way. */
+	/*
+	 * Read dnsd's messages first, so that the names of these addresses are
+	 * in the cache.
+	 */
 	chan_drain(self.peers[ROLE_DNSD].chan);
-	for (size_t i = 0; i < TURN_MAX; i++) {
+	for (size_t i = 0; i < DRAIN_MAX; i++) {
 		ssize_t n = recv(packet_log, datagram, sizeof(datagram),
 		    MSG_DONTWAIT);
 
-		/* What ENOBUFS lost shows against the kernel's count. */
+		/*
+		 * ENOBUFS means that the kernel dropped samples. The report
+		 * derives their number from the firewall's counter.
+		 */
 		if (n == -1 && errno != ENOBUFS)
 			break;
 		evidence->usage_is_partial |= n == -1;

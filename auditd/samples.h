@@ -1,4 +1,4 @@
-/* The NFLOG socket, on which the kernel sends samples of packets. */
+/* Reads the NFLOG socket, on which the kernel sends samples of packets. */
 #ifndef AUDITD_SAMPLES_H
 #define AUDITD_SAMPLES_H
 
@@ -9,7 +9,7 @@
 
 /* The handler for fwd's MSG_PACKET_LOG. */
 bool samples_on_socket(const struct message *);
-/* Counts all that have arrived. */
+/* Reads and counts every sample that has arrived. */
 void samples_drain(void);
 
 #endif

@@ -1,17 +1,21 @@
 #include <arpa/nameser.h>
 
-#include "auditd/book.h"
+#include "auditd/attempts.h"
 #include "auditd/describe.h"
+#include "auditd/name_cache.h"
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
 #include "common/policy/preset.h"
+#include "common/role.h"
 #include "common/sorted.h"
 #include "proto/firewall.h"
 #include "proto/flow.h"
-#include "common/role.h"
 
-/* Names asked for within this time of each other may be used in any order. */
-#define TOGETHER_MS 1000
+/*
+ * If two names are queried within this time of each other, their connections
+ * may come in either order.
+ */
+#define CONCURRENT_MS 1000
 
 struct match
 usage_match(const struct name *name, struct ruleset *rules)
@@ -24,21 +28,24 @@ usage_match(const struct name *name, struct ruleset *rules)
 }
 
 static bool
-opens(const struct rule *rule, const struct need *need)
+opens(const struct rule *rule, const struct host_port *use)
 {
-	return rule->protocol == need->protocol && rule->port == need->port;
+	return rule->protocol == use->protocol && rule->port == use->port;
 }
 
-/* Adds the rules that allow it to `used`, and says whether there are any. */
+/*
+ * Adds the rules that allow the host and port to `used`. Returns true if there
+ * is one.
+ */
 static bool
-mark_rules(struct ruleset *used, const struct need *need)
+mark_rules(struct ruleset *used, const struct host_port *use)
 {
 	struct ruleset rules = { 0 };
 	bool found = false;
 
-	usage_match(&need->name, &rules);
+	usage_match(&use->name, &rules);
 	RULESET_FOREACH(i, &rules) {
-		if (opens(&self.plan->rules[i], need)) {
+		if (opens(&self.plan->rules[i], use)) {
 			ruleset_add(used, i);
 			found = true;
 		}
@@ -47,15 +54,15 @@ mark_rules(struct ruleset *used, const struct need *need)
 }
 
 bool
-usage_is_listed(const struct need *need)
+usage_is_listed(const struct host_port *use)
 {
-	return mark_rules(&(struct ruleset){ 0 }, need);
+	return mark_rules(&(struct ruleset){ 0 }, use);
 }
 
 static int
-need_order(const void *left, const void *right)
+host_port_order(const void *left, const void *right)
 {
-	const struct need *a = left, *b = right;
+	const struct host_port *a = left, *b = right;
 	int order = name_compare(&a->name, &b->name);
 
 	if (order == 0)
@@ -64,54 +71,57 @@ need_order(const void *left, const void *right)
 }
 
 static size_t
-position(const struct need *need)
+position(const struct host_port *use)
 {
-	return sorted_position(need, evidence->needs, evidence->nneeds,
-	    sizeof(*need), need_order);
+	return sorted_position(use, evidence->host_ports, evidence->nhost_ports,
+	    sizeof(*use), host_port_order);
 }
 
 static void
-add_need(const struct need *need)
+add_host_port(const struct host_port *use)
 {
-	size_t at = position(need), after = evidence->nneeds - at;
-	struct need *place = &evidence->needs[at];
+	size_t at = position(use), after = evidence->nhost_ports - at;
+	struct host_port *place = &evidence->host_ports[at];
 
-	if (after > 0 && need_order(place, need) == 0)
+	if (after > 0 && host_port_order(place, use) == 0)
 		return;
-	if (evidence->nneeds == NEEDS_MAX) {
+	if (evidence->nhost_ports == HOST_PORTS_MAX) {
 		evidence->usage_is_partial = true;
 		return;
 	}
 	memmove(&place[1], place, after * sizeof(*place));
-	*place = *need;
-	evidence->nneeds++;
+	*place = *use;
+	evidence->nhost_ports++;
 }
 
-const struct need *
-usage_needs(const struct name *name, size_t *count)
+const struct host_port *
+usage_ports(const struct name *name, size_t *count)
 {
-	size_t at = position(&(struct need){ .name = *name });
+	size_t at = position(&(struct host_port){ .name = *name });
 
-	for (*count = 0; at + *count < evidence->nneeds &&
-	     name_compare(&evidence->needs[at + *count].name, name) == 0;
+	for (*count = 0; at + *count < evidence->nhost_ports &&
+	     name_compare(&evidence->host_ports[at + *count].name, name) == 0;
 	     ++*count)
 		continue;
-	return &evidence->needs[at];
+	return &evidence->host_ports[at];
 }
 
 static void
-mark_address_rules(const struct address *address, const struct need *need)
+mark_address_rules(const struct address *address, const struct host_port *use)
 {
 	for (size_t i = 0; i < self.plan->nrules; i++) {
 		const struct rule *rule = &self.plan->rules[i];
 
-		if (rule->kind == RULE_ADDRESS && opens(rule, need) &&
+		if (rule->kind == RULE_ADDRESS && opens(rule, use) &&
 		    address_within(address, &rule->address, rule->prefix))
 			ruleset_add(&evidence->used, i);
 	}
 }
 
-/* It has the ports of the names whose chains it was in, and none of its own. */
+/*
+ * Returns true for a CNAME target that matches no rule, and inherits the ports
+ * of the listed name.
+ */
 static bool
 is_alias(const struct host *host)
 {
@@ -121,60 +131,66 @@ is_alias(const struct host *host)
 }
 
 /*
- * A packet does not say which name of its address it is for. So the port goes
- * to the likeliest, and to each other that the job asked for and has not used.
- * Where the name check reads the name, a refusal needs no such guess.
+ * A packet does not say which of the names of its address it is for. So the
+ * port is noted for the name that was queried last, and for every other name
+ * that still awaits a connection. A refused connection to a port of the name
+ * check needs no such guess, because usage_add_named() gets its real name.
  */
 void
-usage_note(const struct address *address, uint8_t protocol, uint16_t port,
+usage_add_sample(const struct address *address, uint8_t protocol, uint16_t port,
     bool allows)
 {
-	struct need need = { .protocol = protocol, .port = port };
-	struct host *hosts[BOOK_SHARERS_MAX];
-	size_t count = book_hosts(address, hosts);
-	bool borrowed = false, doubt = false;
+	struct host_port use = { .protocol = protocol, .port = port };
+	struct host *hosts[ADDRESS_HOSTS_MAX];
+	size_t count = name_cache_hosts(address, hosts);
+	bool via_alias = false, ambiguous = false;
 
-	/* IP options or extension headers can push a port out of the sample. */
+	/*
+	 * Past SAMPLES_BURST, the firewall's rate limit may skip samples. The
+	 * port is 0 if IP options or extension headers pushed it out of the
+	 * sample.
+	 */
 	if (allows &&
-	    (++evidence->passed_samples >= SAMPLES_BURST || port == 0))
+	    (++evidence->allowed_samples >= SAMPLES_BURST || port == 0))
 		evidence->usage_is_partial = true;
 	if (allows)
-		mark_address_rules(address, &need);
+		mark_address_rules(address, &use);
 	if (self.plan->mode != MODE_AUDIT || count == 0 || port == 0)
 		return;
 	for (size_t i = 0; i < count; i++) {
-		need.name = hosts[i]->name;
-		if (i > 0 && !hosts[i]->waiting)
+		use.name = hosts[i]->name;
+		if (i > 0 && !hosts[i]->awaits_connection)
 			continue;
-		doubt |= i > 0 &&
-		    hosts[0]->asked_at < hosts[i]->asked_at + TOGETHER_MS;
-		if (allows && (hosts[i]->asked == 0 || is_alias(hosts[i])))
-			borrowed = true;
+		ambiguous |= i > 0 &&
+		    hosts[0]->query_time < hosts[i]->query_time + CONCURRENT_MS;
+		if (allows &&
+		    (hosts[i]->query_number == 0 || is_alias(hosts[i])))
+			via_alias = true;
 		else if (allows || !flow_is_checked(self.plan, protocol, port))
-			add_need(&need);
+			add_host_port(&use);
 	}
-	hosts[0]->waiting &= doubt;
-	for (size_t i = 0; borrowed && i < count; i++) {
-		need.name = hosts[i]->name;
-		mark_rules(&evidence->used, &need);
+	hosts[0]->awaits_connection &= ambiguous;
+	for (size_t i = 0; via_alias && i < count; i++) {
+		use.name = hosts[i]->name;
+		mark_rules(&evidence->used, &use);
 	}
 }
 
 void
-usage_note_name(const struct attempt *a)
+usage_add_named(const struct attempt *a)
 {
-	struct need need = { .name = a->name,
+	struct host_port use = { .name = a->name,
 		.protocol = a->protocol,
 		.port = a->number };
 
-	/* What is allowed but not listed is an alias. */
+	/* A name that is allowed but matches no rule is a CNAME target. */
 	if (self.plan->mode == MODE_AUDIT && a->name.len != 0 &&
-	    (a->verdict != VERDICT_ALLOWED || usage_is_listed(&need)))
-		add_need(&need);
+	    (a->verdict != VERDICT_ALLOWED || usage_is_listed(&use)))
+		add_host_port(&use);
 }
 
 struct name
-usage_subject(const struct attempt *a)
+usage_host(const struct attempt *a)
 {
 	bool apt = a->activity == ACTIVITY_QUERY && a->number == ns_t_srv &&
 	    admit_is_apt_service(&a->name);
@@ -184,31 +200,34 @@ usage_subject(const struct attempt *a)
 	return name;
 }
 
-/* Where we cannot tell the ports of a name, all of its rules count. */
+/*
+ * Returns the rules that the job used. If the ports that it used on a name are
+ * not known for certain, every rule for that name counts.
+ */
 static struct ruleset
 used_rules(void)
 {
 	struct ruleset used = evidence->used;
 
-	for (size_t i = 0; i < evidence->nsightings; i++) {
-		const struct attempt *a = &evidence->sightings[i].attempt;
-		const struct need *needs;
+	for (size_t i = 0; i < evidence->nattempts; i++) {
+		const struct attempt *a = &evidence->attempts[i].attempt;
+		const struct host_port *host_ports;
 		struct name name;
 		size_t count;
 
-		if (verdict_violates(a->verdict))
+		if (verdict_is_violation(a->verdict))
 			continue;
-		name = usage_subject(a);
-		needs = usage_needs(&name, &count);
+		name = usage_host(a);
+		host_ports = usage_ports(&name, &count);
 		if (count == 0 || evidence->usage_is_partial)
 			usage_match(&name, &used);
 		for (size_t n = 0; n < count; n++)
-			mark_rules(&used, &needs[n]);
+			mark_rules(&used, &host_ports[n]);
 	}
 	return used;
 }
 
-/* Null if the evidence has gaps in which a use could hide. */
+/* Returns a rule's "used", which is null if a use could have been missed. */
 static json_t *
 describe_use(const struct ruleset *used, size_t index)
 {
@@ -218,7 +237,7 @@ describe_use(const struct ruleset *used, size_t index)
 		.activity = ACTIVITY_QUERY,
 		.number = ns_t_srv };
 
-	if (rule->kind == RULE_SERVICE ? evidence_find(&service) != NULL :
+	if (rule->kind == RULE_SERVICE ? attempts_find(&service) != NULL :
 					 ruleset_next(used, index) == index)
 		return json_true();
 	if (rule->kind == RULE_ADDRESS)

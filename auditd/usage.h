@@ -1,4 +1,7 @@
-/* Which ports of which names the job needs, and so which rules it uses. */
+/*
+ * Tracks the hosts and ports that the job connects to, and from them works out
+ * which rules of the policy it used.
+ */
 #ifndef AUDITD_USAGE_H
 #define AUDITD_USAGE_H
 
@@ -6,20 +9,26 @@
 
 #include "auditd/evidence.h"
 
-/* Takes the sample of a new connection, which the policy `allows` or not. */
-void usage_note(const struct address *, uint8_t protocol, uint16_t port,
+/*
+ * Notes the NFLOG sample of a new connection, which the policy `allows` or not.
+ */
+void usage_add_sample(const struct address *, uint8_t protocol, uint16_t port,
     bool allows);
-/* A connection whose name the name check has read. */
-void usage_note_name(const struct attempt *);
-/* Only a name, a protocol and a port. The needs of one name adjoin. */
-const struct need *usage_needs(const struct name *, size_t *count);
-/* Has a rule that name, protocol and port? */
-bool usage_is_listed(const struct need *);
+/* Notes a connection whose server name the name check has read. */
+void usage_add_named(const struct attempt *);
+/*
+ * Returns the ports on which the job used a name, as an array of `count`. They
+ * are collected in audit mode only.
+ */
+const struct host_port *usage_ports(const struct name *, size_t *count);
+/* Returns true if a rule allows that name, protocol and port. */
+bool usage_is_listed(const struct host_port *);
+/* Calls matcher_find() on the guard's plan. */
 struct match usage_match(const struct name *, struct ruleset *);
-/* The name that a question is allowed by: for apt's SRV, the host's. */
-struct name usage_subject(const struct attempt *);
+/* Returns the attempt's name or, for apt's SRV query, the host in that name. */
+struct name usage_host(const struct attempt *);
 
-/* The report's "policy". */
+/* Returns the report's "policy". */
 json_t *usage_describe(void);
 
 #endif

@@ -1,4 +1,7 @@
-/* What the other roles tell auditd, and how its report gets out. */
+/*
+ * The messages that the other roles send to auditd, and those by which auditd
+ * gets its files and hands over the report.
+ */
 #ifndef PROTO_EVENT_H
 #define PROTO_EVENT_H
 
@@ -11,12 +14,12 @@
 enum {
 	/* From the monitor. */
 	MSG_FLOW_LOG = 0x400, /* events.jsonl, open for appending */
-	MSG_REFRESH_FIFO, /* a FIFO: whoever writes to it wants a new report */
-	MSG_REPORT_FD,	  /* an empty file for the next report */
-	MSG_CONTROLS,	  /* msg_controls: the guard is ready */
+	MSG_REFRESH_FIFO,     /* a write to this FIFO asks for a new report */
+	MSG_REPORT_FD,	      /* an empty file for the next report */
+	MSG_CONTROLS,	      /* msg_controls: the guard is ready */
 	/* To the monitor. */
-	MSG_NOTICE,	    /* msg_log: news for the user, not about auditd */
-	MSG_REPORT_WRITTEN, /* the blank holds a whole report */
+	MSG_NOTICE,	    /* msg_log: a line to show to the user */
+	MSG_REPORT_WRITTEN, /* the report fd contains a complete report */
 	/* From dnsd. */
 	MSG_QUERIES,	/* msg_queries */
 	MSG_RESOLVED,	/* msg_resolved */
@@ -32,6 +35,7 @@ enum {
 	MSG_COUNTERS_WANTED,
 };
 
+/* The protections whose states the report gives. */
 enum control {
 	CONTROL_NONE,
 	CONTROL_NETWORK,
@@ -40,11 +44,11 @@ enum control {
 	CONTROLS,
 };
 
-/* What became of sudo, and of the container engines. */
+/* What the lockdown did with sudo, or with the container engines. */
 enum access_state {
 	ACCESS_DISABLED,
-	ACCESS_PRESERVED, /* in audit mode */
-	ACCESS_PRESERVED_UNSAFE,
+	ACCESS_PRESERVED, /* left to the job, as audit mode always does */
+	ACCESS_PRESERVED_UNSAFE, /* left to the job in block mode */
 	ACCESS_STATES,
 };
 
@@ -62,13 +66,17 @@ struct query_count {
 };
 
 struct msg_queries {
-	/* Queries since the last message whose names there was no room for. */
+	/*
+	 * The queries since the last message whose names dnsd had no room to
+	 * keep.
+	 */
 	uint32_t unretained[VERDICTS];
 	uint32_t count;
 	struct query_count queries[24];
 };
 MSG_SIZE(msg_queries, 6376);
 
+/* Addresses that a DNS answer gave for a name. */
 struct resolved {
 	struct name name;
 	uint8_t family;
@@ -82,7 +90,7 @@ struct msg_resolved {
 };
 MSG_SIZE(msg_resolved, 6178);
 
-/* Totals since the start. */
+/* fwd's totals since the start of the guard. */
 struct msg_counters {
 	uint64_t refused; /* packets that the job sent */
 	uint64_t inbound; /* packets that other machines sent */
@@ -90,16 +98,20 @@ struct msg_counters {
 };
 MSG_SIZE(msg_counters, 24);
 
-/* A critical finding never clears. A repeat of one only adds to its count. */
+/*
+ * Something that went wrong with the guard itself. A critical finding is never
+ * cleared. A repeated finding only adds to the count of the first.
+ */
 struct msg_finding {
 	uint8_t critical;
-	uint8_t control; /* the one that no longer holds */
+	uint8_t control; /* the control that failed, or CONTROL_NONE */
 	char code[46];	 /* lower case and underscores */
 	char detail[208];
 };
 MSG_SIZE(msg_finding, 256);
 
 bool finding_valid(const struct msg_finding *);
+/* Sends MSG_FINDING, with a detail that is formatted as by printf(3). */
 void finding_send(struct chan *, bool critical, enum control, const char *code,
     const char *format, ...) PRINTF_LIKE(5, 6);
 
@@ -120,6 +132,7 @@ struct msg_inventory {
 };
 MSG_SIZE(msg_inventory, 192);
 
+/* Sends MSG_INVENTORY, with a text that is formatted as by printf(3). */
 void inventory_send(struct chan *, enum inventory_list, const char *format, ...)
     PRINTF_LIKE(3, 4);
 

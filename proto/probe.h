@@ -1,9 +1,12 @@
 /*
- * Naming the process behind a socket. A refused socket vanishes at once, so
- * whoever refuses it may wait until the probe has looked:
+ * Attribution: finding the process (the "actor") that owns a socket. A client
+ * closes its socket as soon as it is refused, so a role may hold a refusal
+ * until the probe has searched:
  *
- *	dnsd --QUERY_SEEN--> auditd --WHO--> probe --ACTOR--> auditd
- *--RELEASE--> fwd --PACKET_HELD-->
+ * 1. dnsd sends MSG_QUERY_SEEN to auditd, or fwd sends MSG_PACKET_HELD, or
+ *    flowd sends MSG_FLOW_SEEN.
+ * 2. auditd sends MSG_FIND_ACTOR to the probe, which answers with MSG_ACTOR.
+ * 3. auditd sends MSG_RELEASE to the role that holds the refusal.
  */
 #ifndef PROTO_PROBE_H
 #define PROTO_PROBE_H
@@ -12,14 +15,17 @@
 #include "common/policy/admit.h"
 #include "proto/msg.h"
 
-/* A timer may be a tick late, and no wait is to pass 50 ms. */
+/*
+ * The longest hold. The documented limit is 50 ms, and a timer can be a tick
+ * late.
+ */
 #define HOLD_MS 45
-/* How many refusals may wait, in dnsd and in fwd each. */
+/* How many refusals each role may hold: a rate per second, and a burst. */
 #define HOLD_RATE  50
 #define HOLD_BURST 128
-/* After this long, a refusal of the same destination is a first one again. */
+/* Only the first refusal of a destination in this time is held. */
 #define HOLD_MEMORY_MS 5000
-/* An IPv6 header and the ports. */
+/* Enough for an IPv6 header and the ports. */
 #define HOLD_HEADER_MAX 48
 
 enum {
@@ -36,9 +42,9 @@ enum {
 
 enum actor_kind {
 	ACTOR_UNKNOWN,
-	ACTOR_AMBIGUOUS, /* several processes, or several sockets */
-	/* The rest name a process. */
-	ACTOR_RUNNER, /* of the job's user */
+	ACTOR_AMBIGUOUS, /* several processes or sockets match */
+	/* The remaining kinds identify one process. */
+	ACTOR_RUNNER, /* runs as the job's user */
 	ACTOR_ROOT,
 	ACTOR_OTHER,
 	ACTOR_CONTAINER, /* in another network namespace */
@@ -47,7 +53,10 @@ enum actor_kind {
 
 #define ACTOR_NAME_MAX	  32
 #define ACTOR_PARENTS_MAX 4
-/* All that its texts are made of. In a name, '?' stands for any other byte. */
+/*
+ * The characters allowed in an actor's strings. In a name, '?' replaces any
+ * other byte.
+ */
 #define ACTOR_LETTERS                                          \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" \
 	"0123456789._+-"
@@ -62,7 +71,8 @@ struct actor {
 
 struct msg_find_actor {
 	uint64_t id;
-	uint64_t deadline; /* on now_ms()'s clock; then the answer is unknown */
+	/* By now_ms(); past it, the answer is ACTOR_UNKNOWN. */
+	uint64_t deadline;
 	struct five_tuple tuple;
 };
 MSG_SIZE(msg_find_actor, 56);
@@ -74,7 +84,7 @@ struct msg_actor {
 MSG_SIZE(msg_actor, 280);
 
 struct msg_query_seen {
-	uint64_t hold; /* for MSG_RELEASE; 0 if nothing waits */
+	uint64_t hold; /* the id for MSG_RELEASE; 0 if nothing is held */
 	struct five_tuple tuple;
 	struct name name;
 	uint8_t verdict;
@@ -82,7 +92,7 @@ struct msg_query_seen {
 };
 MSG_SIZE(msg_query_seen, 312);
 
-/* fwd does not read the header. */
+/* fwd copies the packet's header without parsing it, and auditd parses it. */
 struct msg_packet_held {
 	uint64_t hold;
 	uint64_t size;
@@ -95,6 +105,7 @@ struct msg_release {
 };
 MSG_SIZE(msg_release, 8);
 
+/* Checks the kind, and that each string is terminated and safe to print. */
 bool actor_valid(const struct actor *);
 
 #endif

@@ -1,4 +1,7 @@
-/* A datagram of samples, as auditd reads it. */
+/*
+ * Fuzzes auditd's NFLOG parser. Every sample must give a valid five-tuple, and
+ * every message must consume input.
+ */
 #include "auditd/nflog.h"
 #include "regress/fuzz/fuzz.h"
 

@@ -1,3 +1,4 @@
+/* Tests auditd's parser of NFLOG messages. */
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/netfilter/nfnetlink_log.h>
 
@@ -38,17 +39,17 @@ headers_give_the_destination(void **state)
 	char text[INET6_ADDRSTRLEN];
 	uint8_t optioned[sizeof(syn)];
 
-	assert_int_equal(status_of(message(syn, sizeof(syn))), NFLOG_SAMPLE);
+	assert_int_equal(status_of(message(syn, sizeof(syn))), NFLOG_REFUSED);
 	assert_string_equal(address_to_text(&sample.destination, text),
 	    "198.51.100.7");
 	assert_int_equal(sample.source_port, 40000);
 	assert_int_equal(sample.port, 443);
 
-	/* Options must not pass for ports. */
+	/* IP options must not be read as ports. */
 	memcpy(optioned, syn, sizeof(syn));
 	optioned[0] = 0x47;
 	assert_int_equal(status_of(message(optioned, sizeof(syn))),
-	    NFLOG_SAMPLE);
+	    NFLOG_REFUSED);
 	assert_int_equal(sample.port, 0);
 	assert_int_equal(status_of(message(syn, 19)), NFLOG_MALFORMED);
 }
@@ -59,7 +60,7 @@ duplicates_and_trailing_bytes_are_refused(void **state)
 	struct nlmsghdr *nlh = message(syn, sizeof(syn));
 
 	mnl_attr_put_u32(nlh, NFULA_MARK, 0);
-	assert_int_equal(status_of(nlh), NFLOG_SAMPLE);
+	assert_int_equal(status_of(nlh), NFLOG_REFUSED);
 	nlh->nlmsg_len += 2;
 	assert_int_equal(status_of(nlh), NFLOG_MALFORMED);
 
@@ -78,7 +79,7 @@ damage_gives_a_valid_sample_or_none(void **state)
 		uint8_t *copy = damaged(nlh, &size);
 		struct cursor c = cursor_over(copy, size);
 
-		if (nflog_read(&c, &sample) == NFLOG_SAMPLE)
+		if (nflog_read(&c, &sample) == NFLOG_REFUSED)
 			assert_true(address_valid(&sample.destination));
 		free(copy);
 	}

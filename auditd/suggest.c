@@ -1,15 +1,16 @@
 #include <arpa/nameser.h>
 
-#include "auditd/advice.h"
-#include "auditd/book.h"
+#include "auditd/attempts.h"
 #include "auditd/describe.h"
+#include "auditd/name_cache.h"
+#include "auditd/suggest.h"
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
-#include "proto/flow.h"
 #include "common/role.h"
+#include "proto/flow.h"
 
 static json_t *
-fence_spelling(const struct rule *rule)
+fence_syntax(const struct rule *rule)
 {
 	char text[NAME_TEXT_MAX];
 
@@ -21,7 +22,10 @@ fence_spelling(const struct rule *rule)
 	    rule->port);
 }
 
-/* The job chose the name: it may be a pattern, or what no list can hold. */
+/*
+ * Adds the rule's line only if it parses back to the same kind of rule. The job
+ * chose the name, which could be a wildcard pattern or no valid host name.
+ */
 static void
 add_rule(json_t *lines, const struct rule *rule)
 {
@@ -32,7 +36,7 @@ add_rule(json_t *lines, const struct rule *rule)
 	if (json_object_get(lines, line) == NULL &&
 	    destination_parse(&parsed, line, DIALECT_PICKET, cause) &&
 	    parsed.kind == rule->kind)
-		put(lines, line, fence_spelling(rule));
+		put(lines, line, fence_syntax(rule));
 }
 
 static void
@@ -46,12 +50,15 @@ add_name(json_t *lines, const struct name *name, uint8_t protocol,
 		.port = port });
 }
 
-/* Not if the client has its address from elsewhere, such as /etc/hosts. */
+/*
+ * Returns true if a rule for the name would allow the connection. It would not
+ * if the client got the address from outside DNS, such as /etc/hosts.
+ */
 static bool
 name_would_open(const struct attempt *a)
 {
 	if (a->verdict == VERDICT_WRONG_NAME)
-		return book_has(&a->address, &a->name);
+		return name_cache_has(&a->address, &a->name);
 	return a->name.len != 0;
 }
 
@@ -70,7 +77,10 @@ add_connection(json_t *lines, const struct attempt *a)
 		.port = a->number });
 }
 
-/* Without a connection the port is a guess, unless apt gave it away. */
+/*
+ * Guesses the port of a name that the job queried and never connected to. apt's
+ * query for _http._tcp.NAME shows that it was going to use HTTP.
+ */
 static uint16_t
 likely_port(const struct name *name)
 {
@@ -78,27 +88,35 @@ likely_port(const struct name *name)
 	char host[NAME_TEXT_MAX], text[NAME_TEXT_MAX + 16];
 
 	snprintf(text, sizeof(text), "_http._tcp.%s", name_to_text(name, host));
-	if (name_from_text(&apt.name, text) && evidence_find(&apt) != NULL)
+	if (name_from_text(&apt.name, text) && attempts_find(&apt) != NULL)
 		return PORT_HTTP;
 	return PORT_DEFAULT;
 }
 
-/* Block mode refuses a query for an unlisted name, even if nothing follows. */
+/*
+ * Adds a line for each port on which the job used the name. A refused name gets
+ * a line even if no connection followed, because block mode would refuse the
+ * query itself.
+ */
 static void
 add_query(json_t *lines, const struct attempt *a, const struct name *name)
 {
 	bool refused = a->verdict != VERDICT_ALLOWED;
 	struct ruleset patterns = { 0 };
 	size_t count;
-	const struct need *needs = usage_needs(name, &count);
+	const struct host_port *host_ports = usage_ports(name, &count);
 
-	for (const struct need *n = needs; n < &needs[count]; n++) {
+	for (const struct host_port *n = host_ports; n < &host_ports[count];
+	     n++) {
 		if (refused || !usage_is_listed(n))
 			add_name(lines, name, n->protocol, n->port);
 	}
 	if (!refused || count > 0)
 		return;
-	/* A name past the budget would have had the ports of its patterns. */
+	/*
+	 * A name that was over the wildcard budget gets the ports of the
+	 * patterns that it matches.
+	 */
 	if (a->verdict == VERDICT_BUDGET)
 		usage_match(name, &patterns);
 	else
@@ -111,6 +129,7 @@ add_query(json_t *lines, const struct attempt *a, const struct name *name)
 		    &(struct rule){ .kind = RULE_SERVICE, .name = *name });
 }
 
+/* Returns true if the profile opens this address and port to root alone. */
 static bool
 is_for_root(const struct attempt *a)
 {
@@ -125,7 +144,11 @@ is_for_root(const struct attempt *a)
 	return false;
 }
 
-/* No line gets past a .fence file's deny, or opens what a profile reserves. */
+/*
+ * Returns false where no allowlist line would help: for a query type that is
+ * never allowed, a name that a .fence file denies, and an address that the
+ * profile reserves for root.
+ */
 static bool
 can_be_listed(const struct attempt *a, const struct name *name)
 {
@@ -135,9 +158,9 @@ can_be_listed(const struct attempt *a, const struct name *name)
 }
 
 void
-advice_add(json_t *lines, const struct attempt *a)
+suggest_lines(json_t *lines, const struct attempt *a)
 {
-	struct name name = usage_subject(a);
+	struct name name = usage_host(a);
 
 	if (!can_be_listed(a, &name))
 		return;

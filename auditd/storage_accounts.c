@@ -1,24 +1,24 @@
-#include "auditd/accounts.h"
 #include "auditd/describe.h"
+#include "auditd/storage_accounts.h"
 #include "common/policy/storage.h"
 #include "common/role.h"
 #include "proto/storage.h"
 
 bool
-accounts_on_vouched(const struct message *m)
+storage_accounts_on_auth(const struct message *m)
 {
-	const struct msg_storage_auth *vouch = m->body;
+	const struct msg_storage_auth *auth = m->body;
 
-	if (!storage_auth_valid(vouch))
+	if (!storage_auth_valid(auth))
 		return false;
-	if (!vouch->opened)
+	if (!auth->opened)
 		evidence->unattributed_queries++;
-	else if (evidence->naccounts == ACCOUNTS_MAX)
-		evidence->lost_facts++;
+	else if (evidence->nstorage_accounts == STORAGE_ACCOUNTS_MAX)
+		evidence->lost_list_entries++;
 	else
-		evidence->accounts[evidence->naccounts++] = (struct account){
-			vouch->name, vouch->caller == CALLER_STEP
-		};
+		evidence->storage_accounts[evidence->nstorage_accounts++] =
+		    (struct storage_account){ auth->name,
+			    auth->caller == CALLER_STEP };
 	return true;
 }
 
@@ -33,7 +33,7 @@ append(json_t *list, const struct name *name, const char *origin)
 }
 
 json_t *
-accounts_describe(void)
+storage_accounts_describe(void)
 {
 	const struct plan *plan = self.plan;
 	const struct rule *storage = storage_rule(plan);
@@ -43,28 +43,28 @@ accounts_describe(void)
 		if (storage_is_account(storage, &plan->rules[i].name))
 			append(list, &plan->rules[i].name, "platform");
 	}
-	for (size_t i = 0; i < evidence->naccounts; i++)
-		append(list, &evidence->accounts[i].name,
-		    evidence->accounts[i].by_step ? "artifacts" :
-						    "runner_worker");
+	for (size_t i = 0; i < evidence->nstorage_accounts; i++)
+		append(list, &evidence->storage_accounts[i].name,
+		    evidence->storage_accounts[i].by_step ? "artifacts" :
+							    "runner_worker");
 	return list;
 }
 
 void
-accounts_put_warnings(json_t *warnings)
+storage_accounts_put_warnings(json_t *warnings)
 {
-	uint64_t too_late = evidence->queries[VERDICT_STORAGE_BUDGET];
+	uint64_t over_budget = evidence->queries[VERDICT_STORAGE_BUDGET];
 	size_t by_steps = 0;
 
-	for (size_t i = 0; i < evidence->naccounts; i++)
-		by_steps += evidence->accounts[i].by_step;
+	for (size_t i = 0; i < evidence->nstorage_accounts; i++)
+		by_steps += evidence->storage_accounts[i].by_step;
 	put_count(warnings, "results_storage_attribution_failures",
 	    evidence->unattributed_queries);
 	put_count(warnings, "results_storage_rejections",
-	    evidence->queries[VERDICT_STORAGE] + too_late);
+	    evidence->queries[VERDICT_STORAGE] + over_budget);
 	put_count(warnings, "github_artifact_authorizations", by_steps);
 	put(warnings, "results_storage_authorizations_truncated",
-	    json_boolean(too_late > 0));
+	    json_boolean(over_budget > 0));
 	put(warnings, "github_artifact_uploads_enabled",
 	    json_boolean(self.plan->runner.allow_artifacts));
 }

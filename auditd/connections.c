@@ -1,0 +1,201 @@
+/*
+ * One address may serve many names, so DNS gives only a guess at the name of a
+ * connection. In audit mode a refused SYN is let through, and flowd then reads
+ * the real name from the ClientHello or request header. The kernel's sample and
+ * flowd's name can arrive in either order, so the first waits here for the
+ * second, and the two are matched by five-tuple.
+ */
+#include "auditd/attempts.h"
+#include "auditd/attribution.h"
+#include "auditd/connections.h"
+#include "auditd/name_cache.h"
+#include "auditd/usage.h"
+#include "common/role.h"
+#include "proto/flow.h"
+
+#define PENDING_MAX	 1024
+#define MATCH_TIMEOUT_MS 2000
+
+/* A sample that waits for its name, or a name that waits for its sample. */
+static struct pending_match {
+	struct five_tuple tuple;
+	struct name name;  /* for a sample, the guess from DNS */
+	uint64_t deadline; /* 0 once it has been matched */
+	bool is_sample;
+} pending[PENDING_MAX];
+
+/* The ends of the ring. They only grow, and are used modulo PENDING_MAX. */
+static size_t oldest, next;
+static struct event *timer;
+
+static struct attempt
+connection_attempt(const struct five_tuple *tuple, const struct name *name,
+    enum verdict verdict)
+{
+	struct attempt attempt = { .name = *name,
+		.verdict = verdict,
+		.activity = ACTIVITY_CONNECTION,
+		.protocol = tuple->protocol,
+		.number = tuple->port };
+
+	if (name->len == 0 || verdict == VERDICT_WRONG_NAME)
+		attempt.address = tuple->destination;
+	return attempt;
+}
+
+static void
+count_refusal(const struct attempt *attempt, const struct five_tuple *tuple,
+    uint64_t hold)
+{
+	if (!attempts_count(attempt, 1))
+		evidence->unretained_samples++;
+	attribution_add_connection(attempt, tuple, hold);
+	evidence_changed();
+}
+
+static void
+count_sample(const struct five_tuple *tuple, const struct name *name)
+{
+	struct attempt attempt = connection_attempt(tuple, name,
+	    VERDICT_POLICY);
+
+	if (flow_is_checked(self.plan, tuple->protocol, tuple->port))
+		usage_add_named(&attempt);
+	count_refusal(&attempt, tuple, 0);
+}
+
+/*
+ * Removes the oldest entry. An unmatched sample is counted under the name from
+ * DNS, and an unmatched name is dropped.
+ */
+static void
+expire_oldest(void)
+{
+	const struct pending_match *p = &pending[oldest++ % PENDING_MAX];
+
+	if (p->deadline != 0 && p->is_sample)
+		count_sample(&p->tuple, &p->name);
+}
+
+static void
+on_timer(int fd, short what, void *arg)
+{
+	uint64_t now = now_ms();
+
+	while (oldest < next && pending[oldest % PENDING_MAX].deadline <= now)
+		expire_oldest();
+	if (oldest < next)
+		role_timer_set(timer,
+		    pending[oldest % PENDING_MAX].deadline - now);
+}
+
+static void
+match_or_queue(struct pending_match arrived)
+{
+	for (size_t i = next; i-- > oldest;) {
+		struct pending_match *p = &pending[i % PENDING_MAX];
+
+		if (p->deadline != 0 && p->is_sample != arrived.is_sample &&
+		    memcmp(&p->tuple, &arrived.tuple, sizeof(arrived.tuple)) ==
+			0) {
+			p->deadline = 0;
+			/*
+			 * Use flowd's name even if it is empty: only a rule for
+			 * the address allows a connection that gives no name.
+			 */
+			count_sample(&arrived.tuple,
+			    arrived.is_sample ? &p->name : &arrived.name);
+			return;
+		}
+	}
+	if (next - oldest == PENDING_MAX)
+		expire_oldest();
+	arrived.deadline = now_ms() + MATCH_TIMEOUT_MS;
+	pending[next++ % PENDING_MAX] = arrived;
+	role_timer_soon(timer, MATCH_TIMEOUT_MS);
+}
+
+void
+connections_add_sample(const struct five_tuple *tuple)
+{
+	struct pending_match arrived = { .tuple = *tuple, .is_sample = true };
+
+	evidence->samples++;
+	name_cache_find(&tuple->destination, &arrived.name);
+	if (self.plan->mode == MODE_AUDIT &&
+	    flow_is_checked(self.plan, tuple->protocol, tuple->port)) {
+		attribution_start(tuple);
+		match_or_queue(arrived);
+	} else {
+		count_sample(tuple, &arrived.name);
+	}
+}
+
+void
+connections_flush(void)
+{
+	while (oldest < next)
+		expire_oldest();
+}
+
+static bool
+on_seen(const struct message *m)
+{
+	static const struct name none;
+	const struct msg_flow_seen *msg = m->body;
+	struct attempt attempt;
+
+	if (msg->verdict == VERDICT_ALLOWED || msg->verdict >= VERDICTS ||
+	    !five_tuple_valid(&msg->tuple) ||
+	    (!name_valid(&msg->name) &&
+		memcmp(&msg->name, &none, sizeof(none)) != 0))
+		return false;
+	attempt = connection_attempt(&msg->tuple, &msg->name, msg->verdict);
+	usage_add_named(&attempt);
+	if (msg->verdict == VERDICT_POLICY)
+		match_or_queue((struct pending_match){ .tuple = msg->tuple,
+		    .name = msg->name });
+	else
+		count_refusal(&attempt, &msg->tuple, msg->hold);
+	return true;
+}
+
+static bool
+on_counts(const struct message *m)
+{
+	const struct msg_flow_counts *msg = m->body;
+
+	if (msg->count > nitems(msg->names))
+		return false;
+	evidence->unretained[VERDICT_ALLOWED] += msg->lost_allowed;
+	evidence->unretained_samples += msg->lost_refused;
+	for (const struct flow_count *c = msg->names;
+	     c < &msg->names[msg->count]; c++) {
+		struct five_tuple tuple = { .protocol = IPPROTO_TCP,
+			.port = c->port };
+		struct attempt attempt = connection_attempt(&tuple, &c->name,
+		    VERDICT_ALLOWED);
+
+		if (!name_valid(&c->name))
+			return false;
+		usage_add_named(&attempt);
+		if (!attempts_count(&attempt, c->count))
+			evidence->unretained[VERDICT_ALLOWED] += c->count;
+	}
+	evidence_changed();
+	return true;
+}
+
+static const struct chan_row from_flowd[] = {
+	{ MSG_FLOW_SEEN, sizeof(struct msg_flow_seen), PHASE_RUN, 0, on_seen },
+	{ MSG_FLOW_COUNTS, sizeof(struct msg_flow_counts), PHASE_RUN, 0,
+	    on_counts },
+	{ 0 },
+};
+
+void
+connections_init(void)
+{
+	self.peers[ROLE_FLOWD].table = from_flowd;
+	timer = role_timer(on_timer, NULL);
+}
