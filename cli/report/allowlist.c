@@ -1,4 +1,7 @@
-/* The suggestion as a file for --allowlist. All else in it is a comment. */
+/*
+ * --format allowlist: the suggestion as a file for --allowlist. Everything but
+ * the needed entries is written as a comment.
+ */
 #include <inttypes.h>
 
 #include "cli/report/render.h"

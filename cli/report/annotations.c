@@ -1,12 +1,18 @@
-/* Workflow commands that pin findings and refusals to a job on GitHub. */
+/*
+ * --format annotations: workflow commands that show findings and refusals as
+ * annotations of the job on GitHub.
+ */
 #include <stdlib.h>
 
 #include "cli/report/render.h"
 
-/* The runner keeps this many of each level from a step. */
+/* The runner keeps only this many annotations of each level from one step. */
 #define EACH_LEVEL_MAX 10
 
-/* A phrase is printable, and far from the limit of 4096 characters. */
+/*
+ * Only '%' needs escaping: a phrase has no line breaks, and is far shorter than
+ * the runner's limit of 4096 characters.
+ */
 static void
 annotate(FILE *out, const char *level, const char *title,
     const struct phrase *message)
@@ -32,26 +38,27 @@ static void
 annotate_rows(FILE *out, const char *level, const struct report *r,
     enum decision decision)
 {
-	const struct row *rows = r->decided[decision];
-	size_t count = r->ndecided[decision];
+	const struct row *rows = r->by_decision[decision];
+	size_t count = r->nby_decision[decision];
 	size_t shown = count > EACH_LEVEL_MAX ? EACH_LEVEL_MAX - 1 : count;
 	struct phrase rest = { 0 };
 
 	for (const struct row *row = rows; row < &rows[shown]; row++) {
 		struct phrase message = { 0 }, p;
 
-		phrase_addf(&message, "%s %s: %s", say_decision(decision),
-		    say_destination(row), say_tried(&p, row));
-		add_sentence(&message, "By ", say_actors(&p, row));
-		add_sentence(&message, "Cause: ", say_cause(row));
-		add_sentence(&message, "To allow: ", say_lines(&p, row));
-		annotate(out, level, say_decision(decision), &message);
+		phrase_addf(&message, "%s %s: %s", describe_decision(decision),
+		    describe_destination(row), describe_activities(&p, row));
+		add_sentence(&message, "By ", describe_actors(&p, row));
+		add_sentence(&message, "Cause: ", describe_cause(row));
+		add_sentence(&message,
+		    "To allow: ", describe_allow_lines(&p, row));
+		annotate(out, level, describe_decision(decision), &message);
 	}
 	if (shown == count)
 		return;
 	phrase_addf(&rest, "%s %zu more; see the job summary",
-	    say_decision(decision), count - shown);
-	annotate(out, level, say_decision(decision), &rest);
+	    describe_decision(decision), count - shown);
+	annotate(out, level, describe_decision(decision), &rest);
 }
 
 void

@@ -1,13 +1,15 @@
 /*
- * One page that needs nothing else. It is whole without its script, which
- * only sorts and filters, and never reads text as markup.
+ * --format html: one page that loads nothing else. It is complete without its
+ * script, which only sorts and filters the table.
  */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "cli/report/html.h"
+#include "cli/report/markup.h"
+#include "cli/report/render.h"
+#include "cli/report/timeline.h"
 
+/* Declares `name` as a string that contains the file at `path`. */
 #define EMBED(name, path)                                          \
 	extern const char(name)[];                                 \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path \
@@ -16,28 +18,8 @@
 EMBED(page_style, "cli/report/page.css");
 EMBED(page_script, "cli/report/page.js");
 
-const char *const tone_classes[] = {
-	[TONE_GOOD] = "good",
-	[TONE_WARNING] = "warn",
-	[TONE_BAD] = "bad",
-};
-
-void
-html_put(FILE *out, const char *markup, const char *text)
-{
-	fputs(markup, out);
-	while (*text != '\0') {
-		size_t plain = strcspn(text, "&<>\"'");
-
-		fwrite(text, 1, plain, out);
-		text += plain;
-		if (*text != '\0')
-			fprintf(out, "&#%d;", *text++);
-	}
-}
-
 static void
-put_head(FILE *out, const struct report *r)
+put_header(FILE *out, const struct report *r)
 {
 	struct control_state controls[CONTROLS_SHOWN];
 	struct phrase p;
@@ -49,16 +31,16 @@ put_head(FILE *out, const struct report *r)
 	    "script-src 'unsafe-inline'\">\n"
 	    "<meta name=\"viewport\" content=\"width=device-width\">\n"
 	    "<title>Picket: ",
-	    say_verdict(&p, r));
+	    describe_headline(&p, r));
 	fprintf(out, "</title>\n<style>\n%s</style>\n<header class=\"%s\">",
-	    page_style, tone_classes[verdict_tone(r)]);
+	    page_style, colour_classes[headline_colour(r)]);
 	html_put(out, "<p class=\"brand\">Picket report</p><h1>", p.text);
-	html_put(out, "</h1><p>", say_run(&p, r));
+	html_put(out, "</h1><p>", describe_run(&p, r));
 	fputs("</p></header>\n<dl id=\"controls\">", out);
 	report_controls(r, controls);
 	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
 		fprintf(out, "<div class=\"%s\"><dt>%s</dt>",
-		    tone_classes[controls[i].tone], controls[i].name);
+		    colour_classes[controls[i].colour], controls[i].name);
 		html_put(out, "<dd>", controls[i].state);
 		fputs("</dd></div>", out);
 	}
@@ -75,7 +57,7 @@ put_notes(FILE *out, const struct report *r)
 	fputs("<ul id=\"notes\">\n", out);
 	for (const struct note *n = notes.list; n < &notes.list[notes.count];
 	     n++) {
-		html_put(out, "<li class=\"", tone_classes[n->tone]);
+		html_put(out, "<li class=\"", colour_classes[n->colour]);
 		html_put(out, "\">", n->text);
 		html_put(out, n->subject[0] != '\0' ? ": <code>" : "<code>",
 		    n->subject);
@@ -96,15 +78,15 @@ put_row(FILE *out, const struct row *row, uint64_t started)
 	size_t i;
 
 	html_put(out, "<tr><td class=\"",
-	    tone_classes[decision_tone(row->decision)]);
-	html_put(out, "\">", say_decision(row->decision));
-	html_put(out, "<td>", say_destination(row));
-	html_put(out, "<td>", say_tried(&p, row));
+	    colour_classes[decision_colour(row->decision)]);
+	html_put(out, "\">", describe_decision(row->decision));
+	html_put(out, "<td>", describe_destination(row));
+	html_put(out, "<td>", describe_activities(&p, row));
 	fprintf(out, "<td>%" PRIu64 "<td>%" PRIu64 ".%" PRIu64 " s<td>",
 	    row->count, since / 1000, since % 1000 / 100);
 	json_array_foreach(row->actors, i, item) {
 		html_put(out, "<p><b>", member_text(item, "step"));
-		html_put(out, "</b> ", say_process(&p, item));
+		html_put(out, "</b> ", describe_process(&p, item));
 	}
 	fputs("<td>", out);
 	json_array_foreach(row->allow, i, item) {
@@ -113,8 +95,8 @@ put_row(FILE *out, const struct row *row, uint64_t started)
 		html_put(out, "<code>", safe_text(item));
 		fputs("</code> ", out);
 	}
-	if (say_cause(row)[0] != '\0')
-		html_put(out, "<p>", say_cause(row));
+	if (describe_cause(row)[0] != '\0')
+		html_put(out, "<p>", describe_cause(row));
 	fputs("</tr>\n", out);
 }
 
@@ -132,8 +114,9 @@ put_table(FILE *out, const struct report *r)
 	      "<option value=\"\">every decision</option>",
 	    out);
 	for (size_t d = 0; d < DECISIONS; d++) {
-		if (r->ndecided[d] > 0)
-			fprintf(out, "<option>%s</option>", say_decision(d));
+		if (r->nby_decision[d] > 0)
+			fprintf(out, "<option>%s</option>",
+			    describe_decision(d));
 	}
 	fputs("</select><output id=\"shown\"></output></p>\n"
 	      "<div class=\"scroll\"><table id=\"rows\"><thead><tr>",
@@ -162,7 +145,7 @@ render_html(FILE *out, const struct report *r)
 {
 	struct suggestion s = report_suggest(r);
 
-	put_head(out, r);
+	put_header(out, r);
 	put_notes(out, r);
 	if (r->nrows > 0) {
 		html_timeline(out, r);

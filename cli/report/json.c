@@ -1,11 +1,15 @@
+/* --format json, and the escaping that makes JSON safe in a runner's log. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/report/render.h"
 #include "proto/event.h"
 
-/* In JSON these three can only stand inside a string. */
-#define COMMAND_MARK "##["
+/*
+ * The runner obeys this prefix anywhere in a line. In JSON it can occur only
+ * inside a string, where its last character can be escaped.
+ */
+#define COMMAND_PREFIX "##["
 
 char *
 json_text(const json_t *json)
@@ -18,7 +22,7 @@ json_text(const json_t *json)
 		fatalx("cannot write JSON");
 	for (const char *c = raw; *c != '\0'; c++) {
 		if (*c == '\177' ||
-		    (c - raw >= 2 && strncmp(c - 2, COMMAND_MARK, 3) == 0))
+		    (c - raw >= 2 && strncmp(c - 2, COMMAND_PREFIX, 3) == 0))
 			fprintf(out, "\\u%04x", *c);
 		else
 			fputc_unlocked(*c, out);
@@ -30,13 +34,13 @@ json_text(const json_t *json)
 }
 
 static bool
-is_harmless(const char *text)
+is_safe_for_log(const char *text)
 {
 	for (const char *c = text; *c != '\0'; c++) {
 		if ((*c < ' ' && *c != '\n') || *c > '~')
 			return false;
 	}
-	return strstr(text, COMMAND_MARK) == NULL;
+	return strstr(text, COMMAND_PREFIX) == NULL;
 }
 
 void
@@ -44,7 +48,7 @@ render_json(FILE *out, const struct report *r)
 {
 	char *text;
 
-	if (r->source != NULL && is_harmless(r->source)) {
+	if (r->source != NULL && is_safe_for_log(r->source)) {
 		fputs(r->source, out);
 		return;
 	}

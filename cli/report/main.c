@@ -1,4 +1,7 @@
-/* picket report. It needs no rights but to read the files. */
+/*
+ * "picket report" reads reports, merges them and prints one format. It needs no
+ * privilege beyond reading the files.
+ */
 #include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
@@ -6,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/report/merge.h"
 #include "cli/report/render.h"
 #include "cli/report/running.h"
 #include "common/policy/input.h"
@@ -14,7 +18,7 @@
 
 #define RUNNING_REPORTS "/run/picket/*/report.json"
 
-/* The row of --format in options.c has the same names. */
+/* The entry for --format in cli/options.c lists the same names. */
 static const struct format {
 	const char *name;
 	renderer *render;
@@ -24,7 +28,7 @@ static const struct format {
 	{ "json", render_json },
 	{ "html", render_html },
 	{ "allowlist", render_allowlist },
-	{ "record", render_record },
+	{ "record", render_fence_report },
 	{ "annotations", render_annotations },
 };
 
@@ -38,7 +42,9 @@ find_renderer(const char *name)
 	return render_text;
 }
 
-/* Notes a problem if it returns NULL. */
+/*
+ * Reads and parses one report. On failure it calls problem() and returns NULL.
+ */
 static json_t *
 load(const char *path, struct input *in)
 {
@@ -60,12 +66,13 @@ load(const char *path, struct input *in)
 int
 report_main(struct options *o)
 {
-	json_t *all = NULL, *json, *index = json_object();
+	struct merge merge = { 0 };
 	char **paths = o->words;
 	struct input in = { 0 };
 	bool is_changed = false;
 	struct report report;
 	glob_t running;
+	json_t *json;
 
 	if (o->nwords == 0) {
 		if (glob(RUNNING_REPORTS, 0, NULL, &running) != 0)
@@ -74,24 +81,21 @@ report_main(struct options *o)
 		paths = running.gl_pathv;
 	}
 	for (; *paths != NULL; paths++) {
-		enum pulse pulse = o->nwords == 0 ? running_refresh(*paths) :
-						    PULSE_ALIVE;
+		enum liveness liveness = o->nwords == 0 ?
+		    running_refresh(*paths) :
+		    GUARD_ALIVE;
 
 		free(in.text);
 		if ((json = load(*paths, &in)) == NULL)
 			continue;
-		is_changed |= running_mark_if_stale(json, pulse);
-		if (all == NULL) {
-			all = json;
-		} else {
-			report_merge(all, json, index);
-			json_decref(json);
-			is_changed = true;
-		}
+		is_changed |= running_mark_if_stale(json, liveness);
+		merge_add(&merge, json);
 	}
 	if (problems_found())
 		problems_exit(NULL, EXIT_FAILURE);
-	report = report_model(all, is_changed ? NULL : in.text);
+	is_changed |= merge.count > 1;
+	report = report_model(merge_finish(&merge),
+	    is_changed ? NULL : in.text);
 	find_renderer(o->format)(stdout, &report);
 	return EXIT_SUCCESS;
 }

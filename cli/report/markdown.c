@@ -1,6 +1,6 @@
 /*
- * The job summary. Text from the report stands only in code spans, where
- * GitHub makes no link, image or mention of it.
+ * --format markdown: the job summary. Text from the report appears only in code
+ * spans, where GitHub turns none of it into a link, an image or a mention.
  */
 #include <ctype.h>
 #include <stdlib.h>
@@ -9,19 +9,22 @@
 #include "cli/report/render.h"
 
 /*
- * GitHub drops a summary past 1 MiB. None of the eight lists begins an entry
- * beyond these limits, and an entry takes under 20 KiB.
+ * GitHub drops a summary that is larger than 1 MiB. There are eight lists, none
+ * starts an entry beyond these limits, and an entry takes under 20 KiB.
  */
 #define ENTRIES_MAX  500
 #define SECTION_ROOM (100 << 10)
 
-static const char *const marks[] = {
-	[TONE_GOOD] = "\U0001f7e2",
-	[TONE_WARNING] = "\U0001f7e1",
-	[TONE_BAD] = "\U0001f534",
+static const char *const icons[] = {
+	[COLOUR_GREEN] = "\U0001f7e2",
+	[COLOUR_YELLOW] = "\U0001f7e1",
+	[COLOUR_RED] = "\U0001f534",
 };
 
-/* Whatever could end the span or the cell, or pass for markup, is escaped. */
+/*
+ * Writes a code span. It escapes every character that could end the span or the
+ * table cell, or be taken for a tag or a link.
+ */
 static void
 put_code(FILE *out, const char *text)
 {
@@ -53,24 +56,24 @@ put_omitted(FILE *out, size_t count)
 }
 
 static void
-put_head(FILE *out, const struct report *r)
+put_header(FILE *out, const struct report *r)
 {
 	struct control_state controls[CONTROLS_SHOWN];
 	struct phrase p;
 
-	fprintf(out, "### %s Picket: %s\n\n", marks[verdict_tone(r)],
-	    say_verdict(&p, r));
+	fprintf(out, "### %s Picket: %s\n\n", icons[headline_colour(r)],
+	    describe_headline(&p, r));
 	report_controls(r, controls);
 	for (size_t i = 0; i < CONTROLS_SHOWN; i++)
 		fprintf(out, "| %s ", controls[i].name);
 	fputs("|\n|---|---|---|---|\n", out);
 	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
-		fprintf(out, "| %s ", marks[controls[i].tone]);
+		fprintf(out, "| %s ", icons[controls[i].colour]);
 		put_code(out, controls[i].state);
 		fputc(' ', out);
 	}
 	fputs("|\n\nRun: ", out);
-	put_code(out, say_run(&p, r));
+	put_code(out, describe_run(&p, r));
 	fputc('\n', out);
 }
 
@@ -85,7 +88,7 @@ put_notes(FILE *out, const struct note *notes, size_t count)
 	for (i = 0; i < count && has_room(out, start, i); i++) {
 		const struct note *n = &notes[i];
 
-		fprintf(out, "- %s %s%s", marks[n->tone], n->text,
+		fprintf(out, "- %s %s%s", icons[n->colour], n->text,
 		    n->subject[0] != '\0' ? ": " : "");
 		put_code(out, n->subject);
 		fprintf(out, "%s%s\n", n->advice[0] != '\0' ? "; " : "",
@@ -105,15 +108,18 @@ put_cell(FILE *out, const char *text)
 static void
 put_row(FILE *out, const struct row *row)
 {
-	const char *cause = say_cause(row);
+	const char *cause = describe_cause(row);
 	struct phrase p;
 
-	put_cell(out, say_destination(row));
-	put_cell(out, say_tried(&p, row));
-	put_cell(out, say_actors(&p, row));
+	put_cell(out, describe_destination(row));
+	put_cell(out, describe_activities(&p, row));
+	put_cell(out, describe_actors(&p, row));
 	if (row->decision != DECISION_ALLOWED) {
-		put_cell(out, say_lines(&p, row));
-		/* A reason that we do not know is the report's text. */
+		put_cell(out, describe_allow_lines(&p, row));
+		/*
+		 * describe_cause() passes an unknown reason through, and that
+		 * is untrusted text.
+		 */
 		if (cause == row->reason)
 			put_code(out, cause);
 		else if (cause[0] != '\0')
@@ -125,9 +131,9 @@ put_row(FILE *out, const struct row *row)
 static void
 put_rows(FILE *out, const struct report *r, enum decision decision)
 {
-	const char *title = say_decision(decision);
+	const char *title = describe_decision(decision);
 	bool allowed = decision == DECISION_ALLOWED;
-	size_t count = r->ndecided[decision];
+	size_t count = r->nby_decision[decision];
 	long start = ftell(out);
 	size_t i;
 
@@ -145,13 +151,13 @@ put_rows(FILE *out, const struct report *r, enum decision decision)
 		    "|---|---|---|---|\n",
 		    toupper(title[0]), &title[1], count);
 	for (i = 0; i < count && has_room(out, start, i); i++)
-		put_row(out, &r->decided[decision][i]);
+		put_row(out, &r->by_decision[decision][i]);
 	put_omitted(out, count - i);
 	if (allowed)
 		fputs("\n</details>\n", out);
 }
 
-/* The lines are entries, so none can end the block. */
+/* Each line is a valid allowlist entry, so none can close the code block. */
 static void
 put_lines(FILE *out, const char *title, const struct lines *lines)
 {
@@ -174,12 +180,12 @@ render_markdown(FILE *out, const struct report *r)
 	struct notes notes = report_notes(r);
 	size_t size;
 	char *text;
-	/* Unlike a pipe, this can tell how much it holds. */
+	/* has_room() needs ftell(3), which would fail on a pipe. */
 	FILE *page = open_memstream(&text, &size);
 
 	if (page == NULL)
 		fatal("open_memstream");
-	put_head(page, r);
+	put_header(page, r);
 	put_notes(page, notes.list, notes.ncritical);
 	put_rows(page, r, DECISION_BLOCKED);
 	put_rows(page, r, DECISION_WOULD_BLOCK);

@@ -1,14 +1,18 @@
-/* What the parts of the HTML page share. */
-#ifndef CLI_REPORT_HTML_H
-#define CLI_REPORT_HTML_H
+/* What the writers of the HTML page and of its timeline share. */
+#ifndef CLI_REPORT_MARKUP_H
+#define CLI_REPORT_MARKUP_H
 
-#include "cli/report/render.h"
+#include <stdio.h>
 
-/* The style sheet's classes. */
-extern const char *const tone_classes[];
+#include "cli/report/wording.h"
 
-/* Writes our own markup, then text that is safe in a node or an attribute. */
+/* The class in page.css for each enum colour. */
+extern const char *const colour_classes[];
+
+/*
+ * Writes `markup` as it is, and then `text`, escaped so that it is safe in an
+ * element or in a quoted attribute.
+ */
 void html_put(FILE *, const char *markup, const char *text);
-void html_timeline(FILE *, const struct report *);
 
 #endif

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report/arena.h"
+#include "cli/report/migrate.h"
 #include "cli/report/model.h"
 #include "proto/event.h"
 
@@ -12,8 +12,9 @@ const char *const decision_names[DECISIONS] = {
 	[DECISION_ALLOWED] = "allowed",
 };
 
+/* Returns true if the text can be shown without escaping or cutting it. */
 static bool
-is_harmless(const char *text)
+is_printable(const char *text)
 {
 	for (size_t i = 0; text[i] != '\0'; i++) {
 		if (text[i] < ' ' || text[i] > '~' || text[i] == '[' ||
@@ -32,7 +33,7 @@ safe_text(const json_t *string)
 
 	if (text == NULL)
 		return "";
-	if (is_harmless(text))
+	if (is_printable(text))
 		return text;
 	safe = xcalloc(size, 1);
 	log_escape(safe, size, text);
@@ -78,9 +79,13 @@ decision_of(const json_t *row)
 	return DECISIONS;
 }
 
-/* A verdict must not rest on a member that is missing. */
+/*
+ * Returns the name of the first required member that is missing or malformed,
+ * or NULL. A missing member would read as 0 or "", and could make a bad run
+ * look healthy.
+ */
 static const char *
-first_fault(const json_t *json)
+first_bad_member(const json_t *json)
 {
 	static const struct member {
 		const char *key;
@@ -119,11 +124,11 @@ first_fault(const json_t *json)
 	return NULL;
 }
 
-json_t *
-report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX])
+static json_t *
+parse_and_check(const char *text, size_t size, char cause[LOG_LINE_MAX])
 {
 	json_error_t error;
-	const char *fault;
+	const char *bad_member;
 	json_t *json = NULL;
 
 	if (size == 0)
@@ -132,11 +137,11 @@ report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX])
 	else if (size > REPORT_MAX)
 		snprintf(cause, LOG_LINE_MAX,
 		    "past the limit of 4 MiB for a report; give it as Picket wrote it, without indentation");
-	/* jansson skips one that follows a number. */
+	/* jansson would overlook a NUL byte that follows a number. */
 	else if (memchr(text, '\0', size) != NULL)
 		snprintf(cause, LOG_LINE_MAX,
 		    "damaged, or no report in JSON: it holds a NUL byte");
-	else if ((json = arena_parse(text, size, &error)) == NULL)
+	else if ((json = json_loadb(text, size, 0, &error)) == NULL)
 		snprintf(cause, LOG_LINE_MAX,
 		    "damaged, or no report in JSON: line %d: %s", error.line,
 		    error.text);
@@ -149,27 +154,37 @@ report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX])
 		    "its schema_version is not %d; read it with Picket %.32s, "
 		    "which wrote it",
 		    REPORT_VERSION, member_text(json, "picket_version"));
-	else if ((fault = first_fault(json)) != NULL)
+	else if ((bad_member = first_bad_member(json)) != NULL)
 		snprintf(cause, LOG_LINE_MAX,
-		    "damaged: \"%s\" is missing or malformed", fault);
+		    "damaged: \"%s\" is missing or malformed", bad_member);
 	else
 		return json;
 	json_decref(json);
 	return NULL;
 }
 
+json_t *
+report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX])
+{
+	json_t *json = parse_and_check(text, size, cause);
+
+	if (json != NULL)
+		report_migrate(json);
+	return json;
+}
+
 static struct row
 row_model(const json_t *row)
 {
-	enum decision recorded = decision_of(row);
+	enum decision json_decision = decision_of(row);
 
 	return (struct row){
 		.destination = member_text(row, "destination"),
 		.reason = member_text(row, "reason"),
 		.decision = member_is(row, "reason", "query_type") ?
 		    DECISION_UNCOUNTED :
-		    recorded,
-		.recorded = recorded,
+		    json_decision,
+		.json_decision = json_decision,
 		.is_address = member_is(row, "destination_kind", "ip"),
 		.count = member_count(row, "count"),
 		.first_seen = member_count(row, "first_seen"),
@@ -180,7 +195,9 @@ row_model(const json_t *row)
 	};
 }
 
-/* The first refusal is often the cause of the others. */
+/*
+ * Rows are in order of time, since the first refusal often causes the others.
+ */
 static int
 row_order(const void *left, const void *right)
 {
@@ -213,13 +230,13 @@ report_model(const json_t *json, const char *source)
 
 	json_array_foreach(network, i, row) {
 		r.rows[i] = row_model(row);
-		r.ndecided[r.rows[i].decision]++;
+		r.nby_decision[r.rows[i].decision]++;
 		end = MAX(end, r.rows[i].last_seen);
 	}
-	r.length = end - r.started;
+	r.duration = end - r.started;
 	qsort(r.rows, r.nrows, sizeof(*r.rows), row_order);
-	r.decided[0] = r.rows;
+	r.by_decision[0] = r.rows;
 	for (i = 1; i < DECISIONS; i++)
-		r.decided[i] = &r.decided[i - 1][r.ndecided[i - 1]];
+		r.by_decision[i] = &r.by_decision[i - 1][r.nby_decision[i - 1]];
 	return r;
 }

@@ -1,6 +1,6 @@
 /*
- * A report, read back from the JSON of picket-report(5). Every format is
- * rendered from this. It lives until the program exits.
+ * A report, parsed from the JSON of picket-report(5). Every format is rendered
+ * from this model. Its memory is not freed before the program exits.
  */
 #ifndef CLI_REPORT_MODEL_H
 #define CLI_REPORT_MODEL_H
@@ -12,7 +12,8 @@
 enum decision {
 	DECISION_BLOCKED,
 	DECISION_WOULD_BLOCK,
-	DECISION_UNCOUNTED, /* one of those in the JSON, but no violation */
+	/* Refused, but only for its query type, which is no violation. */
+	DECISION_UNCOUNTED,
 	DECISION_ALLOWED,
 	DECISIONS,
 };
@@ -23,7 +24,7 @@ struct row {
 	const char *destination; /* "" if there was no room to keep it */
 	const char *reason;
 	enum decision decision;
-	enum decision recorded; /* as the JSON has it */
+	enum decision json_decision; /* never DECISION_UNCOUNTED */
 	bool is_address;
 	uint64_t count;
 	uint64_t first_seen;
@@ -36,32 +37,34 @@ struct row {
 
 struct report {
 	const json_t *json;
-	const char *source; /* the text of `json`, unless it was merged */
+	/* The file's text; NULL if it was merged or marked stale. */
+	const char *source;
 	const json_t *controls;
 	const json_t *warnings;
 	const json_t *omissions;
 	const json_t *policy;
 	uint64_t started;
-	uint64_t length; /* to its last news, even if the clock stepped back */
-	/* By decision, and then by time. */
+	uint64_t
+	    duration; /* to the last update or attempt, whichever is later */
+	/* Sorted by decision, and then by first_seen. */
 	struct row *rows;
 	size_t nrows;
-	const struct row *decided[DECISIONS]; /* where each begins */
-	size_t ndecided[DECISIONS];
+	const struct row *by_decision[DECISIONS]; /* the first row of each */
+	size_t nby_decision[DECISIONS];
 };
 
-/* Returns NULL, and says what is wrong, for anything but a whole report. */
-json_t *report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX]);
 /*
- * Adds the second report to the first, as for the jobs of a matrix. The index
- * is an object that starts empty, and serves every merge into that report.
+ * Parses, checks and migrates a report. If the text is not a complete report,
+ * it returns NULL and explains why in `cause`.
  */
-void report_merge(json_t *into, json_t *, json_t *index);
+json_t *report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX]);
+/* Builds the model, which points into the JSON. `source` may be NULL. */
 struct report report_model(const json_t *, const char *source);
 
 /*
- * All text is taken from a report through these, which escape it as
- * log_escape() does. What is missing or of another type is "", 0 or false.
+ * All text must be read from a report through these functions, which escape it
+ * as log_escape() does. A member that is missing or has another type reads as
+ * "", 0 or false.
  */
 const char *safe_text(const json_t *string);
 const char *member_text(const json_t *object, const char *key);

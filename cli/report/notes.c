@@ -1,4 +1,4 @@
-/* A report's findings, warnings and omissions, as sentences. */
+/* Turns a report's findings, denials, warnings and omissions into notes. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "cli/report/wording.h"
 #include "common/policy/risk.h"
 
-/* A member that is worth a note unless it is zero or false. */
+/* The members that get a note unless they are zero or false. */
 static const struct counter {
 	const char *object;
 	const char *key;
@@ -49,12 +49,12 @@ add_note(struct notes *notes, const char *text, const char *subject,
 {
 	notes->list = xreallocarray(notes->list, notes->count + 1,
 	    sizeof(*notes->list));
-	notes->list[notes->count++] = (struct note){ TONE_WARNING, text,
+	notes->list[notes->count++] = (struct note){ COLOUR_YELLOW, text,
 		subject, advice };
 }
 
 static const char *
-keep(const struct phrase *p)
+copy_text(const struct phrase *p)
 {
 	return memcpy(xcalloc(p->len + 1, 1), p->text, p->len);
 }
@@ -74,9 +74,9 @@ note_findings(struct notes *notes, const struct report *r, bool critical)
 		    member_text(f, "detail"));
 		phrase_add_times(&subject, member_count(f, "count"));
 		add_note(notes, critical ? "critical finding" : "finding",
-		    keep(&subject), "");
+		    copy_text(&subject), "");
 		if (critical)
-			notes->list[notes->ncritical++].tone = TONE_BAD;
+			notes->list[notes->ncritical++].colour = COLOUR_RED;
 	}
 }
 
@@ -98,7 +98,7 @@ note_denials(struct notes *notes, const struct report *r)
 		add_note(notes,
 		    member_is(d, "decision", "blocked") ? "denied" :
 							  "would deny",
-		    keep(&subject), "");
+		    copy_text(&subject), "");
 	}
 }
 
@@ -114,25 +114,25 @@ note_counters(struct notes *notes, const struct report *r)
 			phrase_addf(&count, "%" PRIu64,
 			    member_count(object, c->key));
 		if (count.len > 0 || member_flag(object, c->key))
-			add_note(notes, c->text, keep(&count), c->advice);
+			add_note(notes, c->text, copy_text(&count), c->advice);
 	}
 }
 
 static void
-note_accounts(struct notes *notes, const struct report *r)
+note_storage_accounts(struct notes *notes, const struct report *r)
 {
-	const json_t *account;
+	const json_t *item;
 	size_t i;
 
 	json_array_foreach(json_object_get(r->json, "storage_accounts"), i,
-	    account) {
-		const char *name = member_text(account, "destination");
+	    item) {
+		const char *name = member_text(item, "destination");
 
-		if (member_is(account, "origin", "runner_worker")) {
+		if (member_is(item, "origin", "runner_worker")) {
 			add_note(notes, "storage account opened for the runner",
 			    name, "");
-			notes->list[notes->count - 1].tone = TONE_GOOD;
-		} else if (member_is(account, "origin", "artifacts")) {
+			notes->list[notes->count - 1].colour = COLOUR_GREEN;
+		} else if (member_is(item, "origin", "artifacts")) {
 			add_note(notes, "storage account opened for a step",
 			    name, "");
 		}
@@ -154,7 +154,7 @@ report_notes(const struct report *r)
 		    "the job could have undone the guard");
 	note_denials(&notes, r);
 	note_counters(&notes, r);
-	note_accounts(&notes, r);
+	note_storage_accounts(&notes, r);
 	json_array_foreach(json_object_get(r->json, "unresolved"), i, item)
 		add_note(&notes, "listed, but did not resolve", safe_text(item),
 		    "");

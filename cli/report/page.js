@@ -1,7 +1,8 @@
-// Sorts and filters the table. Text from the job is only ever compared.
+// Sorts and filters the table. It only compares text from the job, and never
+// inserts it as markup.
 "use strict";
 
-function enliven(table) {
+function addControls(table) {
 	const filter = document.getElementById("filter");
 	const decision = document.getElementById("decision");
 	const headings = [...table.tHead.rows[0].cells];
@@ -51,4 +52,4 @@ function enliven(table) {
 	show();
 }
 
-document.querySelectorAll("#rows").forEach(enliven);
+document.querySelectorAll("#rows").forEach(addControls);

@@ -1,6 +1,6 @@
 /*
- * The formats. No line of any of them starts with text from the report, since
- * a runner takes a line that starts with "::" for a command.
+ * The output formats. No line of any format starts with text from the report,
+ * because a runner takes a line that starts with "::" for a workflow command.
  */
 #ifndef CLI_REPORT_RENDER_H
 #define CLI_REPORT_RENDER_H
@@ -13,11 +13,14 @@
 typedef void renderer(FILE *, const struct report *);
 
 renderer render_allowlist, render_annotations, render_html, render_json,
-    render_markdown, render_record, render_text;
-/* What "picket exec" says at its end. */
+    render_markdown, render_fence_report, render_text;
+/* The summary that "picket exec" prints at its end. */
 renderer render_summary;
 
-/* JSON on one line, in which nothing means anything to a runner. */
+/*
+ * Returns the JSON as one line of printable ASCII that contains no workflow
+ * command. The caller frees it.
+ */
 char *json_text(const json_t *);
 
 #endif

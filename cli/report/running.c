@@ -9,45 +9,49 @@
 
 #include "cli/report/running.h"
 
-#define PATIENCE_MS 10000
-#define POLL_MS	    5
-#define STALE_MS    30000
-#define STALE_CODE  "evidence_stale"
+#define REFRESH_TIMEOUT_MS 10000
+#define POLL_MS		   5
+#define STALE_MS	   30000
+#define STALE_CODE	   "evidence_stale"
 
-/* Each report is a new file, so no step of the clock can mislead this. */
-enum pulse
+/*
+ * The monitor renames each new report into place, so a new inode number shows
+ * that the guard answered, whatever the clock does. Opening the FIFO fails with
+ * ENXIO if the guard has stopped reading it.
+ */
+enum liveness
 running_refresh(const char *path)
 {
-	uint64_t deadline = now_ms() + PATIENCE_MS;
+	uint64_t deadline = now_ms() + REFRESH_TIMEOUT_MS;
 	struct stat old, new;
-	char bell[PATH_MAX];
-	bool rang;
+	char fifo[PATH_MAX];
+	bool requested;
 	int fd;
 
-	snprintf(bell, sizeof(bell), "%.*s/refresh",
+	snprintf(fifo, sizeof(fifo), "%.*s/refresh",
 	    (int)(strrchr(path, '/') - path), path);
 	if (stat(path, &old) == -1 ||
-	    (fd = open(bell, O_WRONLY | O_NONBLOCK | O_CLOEXEC)) == -1)
-		return errno == ENXIO ? PULSE_DEAD : PULSE_UNKNOWN;
-	rang = write(fd, "\n", 1) == 1 || errno == EAGAIN;
+	    (fd = open(fifo, O_WRONLY | O_NONBLOCK | O_CLOEXEC)) == -1)
+		return errno == ENXIO ? GUARD_DEAD : GUARD_UNKNOWN;
+	requested = write(fd, "\n", 1) == 1 || errno == EAGAIN;
 	close(fd);
-	while (rang && now_ms() < deadline) {
+	while (requested && now_ms() < deadline) {
 		usleep(POLL_MS * 1000);
 		if (stat(path, &new) == 0 && new.st_ino != old.st_ino)
-			return PULSE_ALIVE;
+			return GUARD_ALIVE;
 	}
-	return PULSE_DEAD;
+	return GUARD_DEAD;
 }
 
 bool
-running_mark_if_stale(json_t *json, enum pulse pulse)
+running_mark_if_stale(json_t *json, enum liveness liveness)
 {
 	json_t *warnings = json_object_get(json, "warnings");
 	json_int_t updated = member_count(json, "updated");
 
-	if (pulse == PULSE_ALIVE ||
+	if (liveness == GUARD_ALIVE ||
 	    member_count(warnings, "critical_findings") > 0 ||
-	    (pulse == PULSE_UNKNOWN &&
+	    (liveness == GUARD_UNKNOWN &&
 		llabs((json_int_t)wall_ms() - updated) < STALE_MS))
 		return false;
 	json_object_set_new(warnings, "critical_findings", json_integer(1));

@@ -6,19 +6,23 @@
 #include "common/policy/destination.h"
 #include "common/policy/preset.h"
 
-/* How a preset compares with the lines that are needed. */
-struct fit {
+/* A preset that might replace some of the needed lines. */
+struct candidate {
 	const struct preset *preset;
-	struct lines needed; /* of its hosts */
-	size_t hosts;
-	bool listed; /* it is one of those lines itself */
-	bool unfit;  /* it has hosts of a machine's, or needless upload hosts */
+	struct lines needed; /* those of its hosts that are needed */
+	size_t hosts;	     /* how many hosts it has in all */
+	bool listed;	     /* the preset itself is one of the needed lines */
+	/*
+	 * It depends on the machine, or opens an upload host that is not
+	 * needed.
+	 */
+	bool excluded;
 };
 
 static void
 lines_add(struct lines *lines, const char *line)
 {
-	/* The room doubles whenever the count reaches a power of two. */
+	/* The array doubles whenever the count reaches a power of two. */
 	if (powerof2(lines->count))
 		lines->list = xreallocarray(lines->list, 2 * lines->count,
 		    sizeof(*lines->list));
@@ -40,9 +44,9 @@ lines_find(const struct lines *lines, const char *line)
 	    line_order);
 }
 
-/* Sorts them, and drops repeats and those that `others` has. */
+/* Sorts the lines, and drops duplicates and those in `others`, if given. */
 static void
-lines_settle(struct lines *lines, const struct lines *others)
+lines_sort_unique(struct lines *lines, const struct lines *others)
 {
 	size_t kept = 0;
 
@@ -59,7 +63,10 @@ lines_settle(struct lines *lines, const struct lines *others)
 	lines->count = kept;
 }
 
-/* The file may have been edited, and only an entry may reach a list. */
+/*
+ * Adds the text only if it is a valid allowlist entry, because the report may
+ * have been edited.
+ */
 static void
 add_entry(struct lines *lines, const char *entry)
 {
@@ -76,14 +83,14 @@ static void
 gather_rows(struct suggestion *s, const struct report *r)
 {
 	for (const struct row *row = r->rows; row < &r->rows[r->nrows]; row++) {
-		bool blocked = row->recorded == DECISION_BLOCKED;
+		bool blocked = row->json_decision == DECISION_BLOCKED;
 		const json_t *line;
 		size_t i;
 
 		json_array_foreach(row->allow, i, line)
 			add_entry(blocked ? &s->blocked : &s->needed,
 			    safe_text(line));
-		if (row->recorded != DECISION_WOULD_BLOCK)
+		if (row->json_decision != DECISION_WOULD_BLOCK)
 			continue;
 		if (json_array_size(row->allow) > 0)
 			s->adds = true;
@@ -92,7 +99,10 @@ gather_rows(struct suggestion *s, const struct report *r)
 	}
 }
 
-/* A preset stays whole if any of its hosts was used. */
+/*
+ * Sorts the policy's rules into needed and unused. A preset is kept whole if
+ * any of its hosts was used.
+ */
 static void
 gather_rules(struct suggestion *s, const struct report *r)
 {
@@ -110,51 +120,58 @@ gather_rules(struct suggestion *s, const struct report *r)
 	}
 }
 
-static void measure(struct fit *, const struct preset *, const struct lines *);
+static void match_preset(struct candidate *, const struct preset *,
+    const struct lines *);
 
 static void
-measure_words(struct fit *fit, const char *text, bool uploads,
+match_entries(struct candidate *c, const char *text, bool uploads,
     const struct lines *needed)
 {
-	char word[ENTRY_MAX];
+	char entry[ENTRY_MAX];
 	const char **line;
 
-	while (preset_next(&text, word)) {
-		if (word[0] == '@') {
-			measure(fit, preset_find(&word[1]), needed);
+	while (preset_next(&text, entry)) {
+		if (entry[0] == '@') {
+			match_preset(c, preset_find(&entry[1]), needed);
 			continue;
 		}
-		fit->hosts++;
-		if ((line = lines_find(needed, word)) != NULL)
-			lines_add(&fit->needed, *line);
+		c->hosts++;
+		if ((line = lines_find(needed, entry)) != NULL)
+			lines_add(&c->needed, *line);
 		else
-			fit->unfit |= uploads;
+			c->excluded |= uploads;
 	}
 }
 
 static void
-measure(struct fit *fit, const struct preset *preset,
+match_preset(struct candidate *c, const struct preset *preset,
     const struct lines *needed)
 {
 	if (preset->entries == NULL) {
-		fit->unfit = true;
+		c->excluded = true;
 		return;
 	}
-	measure_words(fit, preset->entries, false, needed);
-	measure_words(fit, preset->uploads, true, needed);
+	match_entries(c, preset->entries, false, needed);
+	match_entries(c, preset->uploads, true, needed);
 }
 
-/* It must stand for two lines or more, and at most double what they open. */
+/*
+ * A preset must replace at least two lines, and open at most twice as many
+ * hosts as they do.
+ */
 static bool
-fits(const struct fit *fit)
+is_acceptable(const struct candidate *c)
 {
-	return !fit->unfit && fit->needed.count >= 2 &&
-	    2 * fit->needed.count >= fit->hosts;
+	return !c->excluded && c->needed.count >= 2 &&
+	    2 * c->needed.count >= c->hosts;
 }
 
-/* One that is listed anyway, then for more lines, then with fewer hosts. */
+/*
+ * Prefers a preset that is listed already, then one that replaces more lines,
+ * and then one with fewer hosts.
+ */
 static bool
-is_better(const struct fit *a, const struct fit *b)
+is_better(const struct candidate *a, const struct candidate *b)
 {
 	if (a->listed != b->listed)
 		return a->listed;
@@ -163,25 +180,26 @@ is_better(const struct fit *a, const struct fit *b)
 	return a->hosts < b->hosts;
 }
 
+/* Replaces some lines with the best preset. Returns false if none qualifies. */
 static bool
 use_a_preset(struct lines *needed)
 {
-	struct fit best = { 0 };
+	struct candidate best = { 0 };
 	char *line;
 
 	for (const struct preset *p = presets; p->name != NULL; p++) {
-		struct fit fit = { .preset = p };
+		struct candidate c = { .preset = p };
 		char name[ENTRY_MAX];
 
-		measure(&fit, p, needed);
+		match_preset(&c, p, needed);
 		snprintf(name, sizeof(name), "@%s", p->name);
-		fit.listed = fit.needed.count > 0 &&
+		c.listed = c.needed.count > 0 &&
 		    lines_find(needed, name) != NULL;
-		if ((fit.listed || fits(&fit)) && is_better(&fit, &best)) {
+		if ((c.listed || is_acceptable(&c)) && is_better(&c, &best)) {
 			free(best.needed.list);
-			best = fit;
+			best = c;
 		} else {
-			free(fit.needed.list);
+			free(c.needed.list);
 		}
 	}
 	if (best.preset == NULL)
@@ -189,8 +207,8 @@ use_a_preset(struct lines *needed)
 	if (asprintf(&line, "@%s", best.preset->name) == -1)
 		fatal("asprintf");
 	lines_add(needed, line);
-	lines_settle(&best.needed, NULL);
-	lines_settle(needed, &best.needed);
+	lines_sort_unique(&best.needed, NULL);
+	lines_sort_unique(needed, &best.needed);
 	free(best.needed.list);
 	return true;
 }
@@ -215,12 +233,12 @@ report_suggest(const struct report *r)
 
 	gather_rows(&s, r);
 	gather_rules(&s, r);
-	lines_settle(&s.needed, NULL);
-	lines_settle(&s.unused, &s.needed);
-	lines_settle(&s.blocked, &s.needed);
+	lines_sort_unique(&s.needed, NULL);
+	lines_sort_unique(&s.unused, &s.needed);
+	lines_sort_unique(&s.blocked, &s.needed);
 	while (use_a_preset(&s.needed))
 		continue;
-	lines_settle(&s.unused, &s.needed);
+	lines_sort_unique(&s.unused, &s.needed);
 	s.caveat = caveat(&s, r);
 	return s;
 }

@@ -1,4 +1,4 @@
-/* The smallest list with which the reported jobs pass in block mode. */
+/* The smallest allowlist with which the reported jobs pass in block mode. */
 #ifndef CLI_REPORT_SUGGEST_H
 #define CLI_REPORT_SUGGEST_H
 
@@ -12,11 +12,11 @@ struct lines {
 
 struct suggestion {
 	struct lines needed;
-	struct lines unused;  /* listed, and left out of `needed` */
+	struct lines unused;  /* in the policy, but never used */
 	struct lines blocked; /* stopped in block mode, and so not suggested */
 	struct lines unlistable; /* destinations that no line can allow */
 	bool adds;		 /* `needed` allows what the policy did not */
-	const char *caveat;	 /* why `needed` may not do; or NULL */
+	const char *caveat;	 /* why `needed` may be insufficient, or NULL */
 };
 
 struct suggestion report_suggest(const struct report *);

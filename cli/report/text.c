@@ -1,4 +1,7 @@
-/* For a terminal or a log: the whole report, and the summary of "exec". */
+/*
+ * Text for a terminal or a log: --format text, and the summary of "picket
+ * exec".
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,14 +12,15 @@
 #define NAME_COLUMN  32
 
 static void
-put_toned(FILE *out, enum tone tone, const char *text)
+put_coloured(FILE *out, enum colour colour, const char *text)
 {
-	static const int colours
-	    [] = { [TONE_GOOD] = 32, [TONE_WARNING] = 33, [TONE_BAD] = 31 };
+	static const int ansi_codes[] = { [COLOUR_GREEN] = 32,
+		[COLOUR_YELLOW] = 33,
+		[COLOUR_RED] = 31 };
 	const char *no_colour = getenv("NO_COLOR");
 
 	if (isatty(fileno(out)) && (no_colour == NULL || no_colour[0] == '\0'))
-		fprintf(out, "\033[1;%dm%s\033[0m", colours[tone], text);
+		fprintf(out, "\033[1;%dm%s\033[0m", ansi_codes[colour], text);
 	else
 		fputs(text, out);
 }
@@ -35,7 +39,8 @@ put_notes(FILE *out, const char *prefix, const struct note *notes, size_t count)
 {
 	for (const struct note *n = notes; n < &notes[count]; n++) {
 		fputs(n == notes && prefix[0] == '\0' ? "\n" : prefix, out);
-		put_toned(out, n->tone, n->tone == TONE_BAD ? "error" : "note");
+		put_coloured(out, n->colour,
+		    n->colour == COLOUR_RED ? "error" : "note");
 		put_unless_empty(out, ": ", n->text);
 		put_unless_empty(out, ": ", n->subject);
 		put_unless_empty(out, "; ", n->advice);
@@ -46,21 +51,23 @@ put_notes(FILE *out, const char *prefix, const struct note *notes, size_t count)
 static void
 put_rows(FILE *out, const struct report *r, enum decision decision)
 {
-	const struct row *rows = r->decided[decision];
-	size_t count = r->ndecided[decision];
+	const struct row *rows = r->by_decision[decision];
+	size_t count = r->nby_decision[decision];
 	struct phrase p;
 
 	if (count == 0)
 		return;
 	fputc('\n', out);
-	put_toned(out, decision_tone(decision), say_decision(decision));
+	put_coloured(out, decision_colour(decision),
+	    describe_decision(decision));
 	fprintf(out, " (%zu)\n", count);
 	for (const struct row *row = rows; row < &rows[count]; row++) {
-		fprintf(out, "  - %-*s  %s", NAME_COLUMN, say_destination(row),
-		    say_tried(&p, row));
-		put_unless_empty(out, "\n      by: ", say_actors(&p, row));
-		put_unless_empty(out, "\n      why: ", say_cause(row));
-		put_unless_empty(out, "\n      to allow: ", say_lines(&p, row));
+		fprintf(out, "  - %-*s  %s", NAME_COLUMN,
+		    describe_destination(row), describe_activities(&p, row));
+		put_unless_empty(out, "\n      by: ", describe_actors(&p, row));
+		put_unless_empty(out, "\n      why: ", describe_cause(row));
+		put_unless_empty(out,
+		    "\n      to allow: ", describe_allow_lines(&p, row));
 		fputc('\n', out);
 	}
 }
@@ -83,12 +90,12 @@ render_text(FILE *out, const struct report *r)
 	struct phrase p;
 
 	fputs("Picket: ", out);
-	put_toned(out, verdict_tone(r), say_verdict(&p, r));
-	fprintf(out, "\n  %-12s%s\n", "Run", say_run(&p, r));
+	put_coloured(out, headline_colour(r), describe_headline(&p, r));
+	fprintf(out, "\n  %-12s%s\n", "Run", describe_run(&p, r));
 	report_controls(r, controls);
 	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
 		fprintf(out, "  %-12s", controls[i].name);
-		put_toned(out, controls[i].tone, controls[i].state);
+		put_coloured(out, controls[i].colour, controls[i].state);
 		fputc('\n', out);
 	}
 	put_notes(out, "", notes.list, notes.ncritical);
@@ -109,19 +116,20 @@ render_text(FILE *out, const struct report *r)
 static void
 summarize_refused(FILE *out, const struct report *r, enum decision decision)
 {
-	const struct row *rows = r->decided[decision];
-	const char *label = say_decision(decision);
-	size_t count = r->ndecided[decision];
+	const struct row *rows = r->by_decision[decision];
+	const char *label = describe_decision(decision);
+	size_t count = r->nby_decision[decision];
 	struct phrase p;
 
 	for (size_t i = 0; i < MIN(count, SUMMARY_ROWS); i++) {
 		fputs("picket:   ", out);
-		put_toned(out, decision_tone(decision), label);
-		fprintf(out, " %s: %s", say_destination(&rows[i]),
-		    say_tried(&p, &rows[i]));
-		put_unless_empty(out, "; by ", say_actors(&p, &rows[i]));
-		put_unless_empty(out, "; ", say_cause(&rows[i]));
-		put_unless_empty(out, "; to allow: ", say_lines(&p, &rows[i]));
+		put_coloured(out, decision_colour(decision), label);
+		fprintf(out, " %s: %s", describe_destination(&rows[i]),
+		    describe_activities(&p, &rows[i]));
+		put_unless_empty(out, "; by ", describe_actors(&p, &rows[i]));
+		put_unless_empty(out, "; ", describe_cause(&rows[i]));
+		put_unless_empty(out,
+		    "; to allow: ", describe_allow_lines(&p, &rows[i]));
 		fputc('\n', out);
 	}
 	if (count > SUMMARY_ROWS)
@@ -135,10 +143,10 @@ summarize_allowed(FILE *out, const struct row *rows, size_t count)
 	if (count == 0)
 		return;
 	fputs("picket:   ", out);
-	put_toned(out, TONE_GOOD, "allowed");
+	put_coloured(out, COLOUR_GREEN, "allowed");
 	for (size_t i = 0; i < MIN(count, SUMMARY_ROWS); i++)
 		fprintf(out, "%s %s", i > 0 ? "," : "",
-		    say_destination(&rows[i]));
+		    describe_destination(&rows[i]));
 	if (count > SUMMARY_ROWS)
 		fprintf(out, " and %zu more", count - SUMMARY_ROWS);
 	fputc('\n', out);
@@ -150,17 +158,17 @@ render_summary(FILE *out, const struct report *r)
 	struct notes notes = report_notes(r);
 	struct phrase p;
 
-	/* A command that left the network alone leaves nothing to say. */
+	/* Print nothing for a command that did not use the network. */
 	if (r->nrows == 0 && notes.count == 0)
 		return;
 	fputs("picket: ", out);
-	put_toned(out, verdict_tone(r), say_verdict(&p, r));
+	put_coloured(out, headline_colour(r), describe_headline(&p, r));
 	fputc('\n', out);
 	summarize_refused(out, r, DECISION_BLOCKED);
 	summarize_refused(out, r, DECISION_WOULD_BLOCK);
 	summarize_refused(out, r, DECISION_UNCOUNTED);
-	summarize_allowed(out, r->decided[DECISION_ALLOWED],
-	    r->ndecided[DECISION_ALLOWED]);
+	summarize_allowed(out, r->by_decision[DECISION_ALLOWED],
+	    r->nby_decision[DECISION_ALLOWED]);
 	put_notes(out, "picket:   ", notes.list,
 	    MIN(notes.count, SUMMARY_ROWS));
 	if (notes.count > SUMMARY_ROWS)

@@ -1,29 +1,29 @@
-/* The page's timeline: a lane for each step, with a mark for each attempt. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/report/html.h"
+#include "cli/report/markup.h"
+#include "cli/report/timeline.h"
 
-#define LANES_MAX 64 /* the last takes all further steps */
-#define SLOTS	  100
+#define LANES_MAX 64  /* the last lane takes all further steps */
+#define SLOTS	  100 /* each is 1% of the width */
 #define TICKS	  4
 
-/* What fell into one slot of time. */
+/* The attempts of one lane in one slot of time. */
 struct mark {
-	const struct row *row; /* of those, the first with the worst decision */
+	const struct row *row; /* the first with the worst decision */
 	size_t count;
 };
 
 struct lane {
 	const char *step;
-	size_t first;
+	size_t first; /* the slots between which the step was active */
 	size_t last;
 	struct mark marks[SLOTS];
 };
 
 struct timeline {
 	uint64_t start;
-	uint64_t length;
+	uint64_t duration;
 	size_t nlanes;
 	struct lane lanes[LANES_MAX];
 };
@@ -31,10 +31,10 @@ struct timeline {
 static size_t
 slot_at(const struct timeline *t, uint64_t time)
 {
-	double part = (double)(MAX(time, t->start) - t->start) /
-	    (double)t->length;
+	double fraction = (double)(MAX(time, t->start) - t->start) /
+	    (double)t->duration;
 
-	return (size_t)MIN(part * SLOTS, SLOTS - 1);
+	return (size_t)MIN(fraction * SLOTS, SLOTS - 1);
 }
 
 static struct lane *
@@ -52,9 +52,9 @@ lane_for(struct timeline *t, const char *step)
 	return &t->lanes[t->nlanes - 1];
 }
 
-/* Without an actor, or without times of its own, the row's times stand. */
+/* `actor` may be NULL. If it has no times of its own, the row's are used. */
 static void
-place(struct timeline *t, const struct row *row, const json_t *actor)
+add_mark(struct timeline *t, const struct row *row, const json_t *actor)
 {
 	struct lane *lane = lane_for(t, member_text(actor, "step"));
 	uint64_t first = member_count(actor, "first_seen");
@@ -97,12 +97,12 @@ put_lane(FILE *out, const struct lane *lane)
 			continue;
 		fprintf(out,
 		    "<button class=\"%s\" style=\"left:%zu%%\" title=\"%s",
-		    tone_classes[decision_tone(row->decision)], i,
-		    say_decision(row->decision));
-		html_put(out, " ", say_destination(row));
+		    colour_classes[decision_colour(row->decision)], i,
+		    describe_decision(row->decision));
+		html_put(out, " ", describe_destination(row));
 		if (lane->marks[i].count > 1)
 			fprintf(out, " and %zu more", lane->marks[i].count - 1);
-		html_put(out, "\" value=\"", say_destination(row));
+		html_put(out, "\" value=\"", describe_destination(row));
 		fputs("\"></button>", out);
 	}
 	fputs("</div></div>\n", out);
@@ -114,12 +114,12 @@ html_timeline(FILE *out, const struct report *r)
 	struct timeline *t = xcalloc(1, sizeof(*t));
 
 	t->start = r->started;
-	t->length = MAX(r->length, 1);
+	t->duration = MAX(r->duration, 1);
 	for (const struct row *row = r->rows; row < &r->rows[r->nrows]; row++) {
 		size_t count = MAX(json_array_size(row->actors), 1);
 
 		for (size_t i = 0; row->first_seen != 0 && i < count; i++)
-			place(t, row, json_array_get(row->actors, i));
+			add_mark(t, row, json_array_get(row->actors, i));
 	}
 	qsort(t->lanes, t->nlanes, sizeof(t->lanes[0]), lane_order);
 
@@ -128,14 +128,16 @@ html_timeline(FILE *out, const struct report *r)
 		put_lane(out, &t->lanes[i]);
 	fputs("<div class=\"axis\"><span>", out);
 	for (size_t d = 0; d < DECISIONS; d++) {
-		if (r->ndecided[d] > 0)
+		if (r->nby_decision[d] > 0)
 			fprintf(out, "<small class=\"%s\">%s</small>",
-			    tone_classes[decision_tone(d)], say_decision(d));
+			    colour_classes[decision_colour(d)],
+			    describe_decision(d));
 	}
 	fputs("</span><div>", out);
 	for (int i = 0; i <= TICKS; i++)
-		fprintf(out, "<small>%.*f s</small>", t->length < 20000 ? 2 : 0,
-		    (double)t->length * i / TICKS / 1000);
+		fprintf(out, "<small>%.*f s</small>",
+		    t->duration < 20000 ? 2 : 0,
+		    (double)t->duration * i / TICKS / 1000);
 	fputs("</div></div></div>\n", out);
 	free(t);
 }

@@ -6,9 +6,9 @@
 #include "cli/report/wording.h"
 
 struct translation {
-	const char *word;
+	const char *value;
 	const char *text;
-	enum tone tone;
+	enum colour colour;
 };
 
 static const struct translation causes[] = {
@@ -43,16 +43,16 @@ static const struct translation causes[] = {
 };
 
 static const struct translation states[] = {
-	{ "verified", "verified", TONE_GOOD },
-	{ "healthy", "healthy", TONE_GOOD },
-	{ "disabled_verified", "disabled, verified", TONE_GOOD },
-	{ "preserved_verified", "left available", TONE_WARNING },
-	{ "preserved_unsafe", "left available (unsafe)", TONE_WARNING },
-	{ "critical_drift", "changed while guarded", TONE_BAD },
+	{ "verified", "verified", COLOUR_GREEN },
+	{ "healthy", "healthy", COLOUR_GREEN },
+	{ "disabled_verified", "disabled, verified", COLOUR_GREEN },
+	{ "preserved_verified", "left available", COLOUR_YELLOW },
+	{ "preserved_unsafe", "left available (unsafe)", COLOUR_YELLOW },
+	{ "critical_drift", "changed while guarded", COLOUR_RED },
 	{ 0 },
 };
 
-static const struct translation question_types[] = {
+static const struct translation query_types[] = {
 	{ "a", "A", 0 },
 	{ "aaaa", "AAAA", 0 },
 	{ "type_2", "NS", 0 },
@@ -68,15 +68,15 @@ static const struct translation question_types[] = {
 	{ 0 },
 };
 
-/* A later release may know more words; those are shown as they are. */
+/* A value that only a later release knows is shown as it is, in red. */
 static struct translation
-translate(const struct translation *table, const char *word)
+translate(const struct translation *table, const char *value)
 {
-	for (; table->word != NULL; table++) {
-		if (strcmp(table->word, word) == 0)
+	for (; table->value != NULL; table++) {
+		if (strcmp(table->value, value) == 0)
 			return *table;
 	}
-	return (struct translation){ word, word, TONE_BAD };
+	return (struct translation){ value, value, COLOUR_RED };
 }
 
 static void
@@ -125,23 +125,23 @@ add_destinations(struct phrase *p, const struct report *r, enum decision d)
 	    member_flag(r->omissions, "source_truncated");
 
 	phrase_addf(p, "%s%zu destination%s", more ? "at least " : "",
-	    r->ndecided[d], r->ndecided[d] == 1 ? "" : "s");
+	    r->nby_decision[d], r->nby_decision[d] == 1 ? "" : "s");
 }
 
 const char *
-say_verdict(struct phrase *p, const struct report *r)
+describe_headline(struct phrase *p, const struct report *r)
 {
 	bool audit = member_is(r->json, "mode", "audit");
 
 	phrase_start(p);
 	if (member_is(r->json, "result", "critical"))
 		phrase_add(p, "critical: the guard did not hold");
-	if (r->ndecided[DECISION_BLOCKED] > 0) {
+	if (r->nby_decision[DECISION_BLOCKED] > 0) {
 		phrase_next(p, "; ");
 		phrase_add(p, "blocked ");
 		add_destinations(p, r, DECISION_BLOCKED);
 	}
-	if (r->ndecided[DECISION_WOULD_BLOCK] > 0) {
+	if (r->nby_decision[DECISION_WOULD_BLOCK] > 0) {
 		phrase_next(p, "; ");
 		phrase_add(p, "audit only: would block ");
 		add_destinations(p, r, DECISION_WOULD_BLOCK);
@@ -162,21 +162,21 @@ say_verdict(struct phrase *p, const struct report *r)
 	return p->text;
 }
 
-enum tone
-verdict_tone(const struct report *r)
+enum colour
+headline_colour(const struct report *r)
 {
 	if (member_is(r->json, "result", "critical") ||
-	    r->ndecided[DECISION_BLOCKED] > 0)
-		return TONE_BAD;
+	    r->nby_decision[DECISION_BLOCKED] > 0)
+		return COLOUR_RED;
 	if (!member_is(r->json, "result", "healthy") ||
 	    json_array_size(json_object_get(r->json, "denials")) > 0 ||
-	    r->ndecided[DECISION_WOULD_BLOCK] > 0)
-		return TONE_WARNING;
-	return TONE_GOOD;
+	    r->nby_decision[DECISION_WOULD_BLOCK] > 0)
+		return COLOUR_YELLOW;
+	return COLOUR_GREEN;
 }
 
 const char *
-say_run(struct phrase *p, const struct report *r)
+describe_run(struct phrase *p, const struct report *r)
 {
 	size_t merged = json_array_size(json_object_get(r->json, "merged"));
 	time_t seconds = r->started / 1000;
@@ -191,7 +191,7 @@ say_run(struct phrase *p, const struct report *r)
 	else
 		phrase_add(p, member_text(r->json, "id"));
 	phrase_addf(p, ", %s mode, %s, %.1f s", member_text(r->json, "mode"),
-	    date, (double)r->length / 1000);
+	    date, (double)r->duration / 1000);
 	return p->text;
 }
 
@@ -210,11 +210,12 @@ report_controls(const struct report *r,
 		struct translation t = translate(states,
 		    member_text(r->controls, keys[i][0]));
 
-		out[i] = (struct control_state){ keys[i][1], t.text, t.tone };
+		out[i] = (struct control_state){ keys[i][1], t.text, t.colour };
 	}
-	if (out[0].tone == TONE_GOOD && member_is(r->json, "mode", "audit"))
+	if (out[0].colour == COLOUR_GREEN &&
+	    member_is(r->json, "mode", "audit"))
 		out[0] = (struct control_state){ out[0].name,
-			"observed, not enforced", TONE_WARNING };
+			"observed, not enforced", COLOUR_YELLOW };
 }
 
 void
@@ -225,7 +226,7 @@ phrase_add_times(struct phrase *p, uint64_t count)
 }
 
 const char *
-say_tried(struct phrase *p, const struct row *row)
+describe_activities(struct phrase *p, const struct row *row)
 {
 	const json_t *a;
 	uint64_t queries = 0, port;
@@ -237,8 +238,7 @@ say_tried(struct phrase *p, const struct row *row)
 			continue;
 		phrase_add(p, p->len == 0 ? "DNS query (" : ", ");
 		phrase_add(p,
-		    translate(question_types, member_text(a, "query_type"))
-			.text);
+		    translate(query_types, member_text(a, "query_type")).text);
 		queries += member_count(a, "count");
 	}
 	phrase_next(p, ")");
@@ -258,25 +258,28 @@ say_tried(struct phrase *p, const struct row *row)
 }
 
 const char *
-say_process(struct phrase *p, const json_t *actor)
+describe_process(struct phrase *p, const json_t *actor)
 {
-	const char *label = member_text(actor, "label"), *place = "";
+	const char *where = "";
 	const json_t *parent;
 	size_t i;
 
-	if (strncmp(label, "root:", strlen("root:")) == 0)
-		place = ", as root";
-	if (strncmp(label, "container:", strlen("container:")) == 0)
-		place = ", in a container";
+	if (member_is(actor, "kind", "root"))
+		where = ", as root";
+	if (member_is(actor, "kind", "container"))
+		where = ", in a container";
 	phrase_start(p);
 	phrase_add(p, member_text(actor, "name"));
 	if (p->len > 0)
 		phrase_addf(p, " (PID %" PRIu64 "%s)",
-		    member_count(actor, "pid"), place);
+		    member_count(actor, "pid"), where);
 	else
-		phrase_add(p, label);
+		phrase_add(p, member_text(actor, "label"));
 	json_array_foreach(json_object_get(actor, "parents"), i, parent) {
-		/* Those further up are no part of the guarded command. */
+		/*
+		 * The monitor and its ancestors are not part of the guarded
+		 * command.
+		 */
 		if (strcmp(safe_text(parent), "picket-monitor") == 0)
 			break;
 		phrase_add(p, i == 0 ? " under " : ", ");
@@ -286,12 +289,12 @@ say_process(struct phrase *p, const json_t *actor)
 }
 
 const char *
-say_actors(struct phrase *p, const struct row *row)
+describe_actors(struct phrase *p, const struct row *row)
 {
 	size_t count = json_array_size(row->actors);
 
 	phrase_start(p);
-	if (member_is(json_array_get(row->actors, 0), "label", "unknown") &&
+	if (member_is(json_array_get(row->actors, 0), "kind", "unknown") &&
 	    count == 1)
 		return p->text;
 	for (size_t i = 0; i < MIN(count, ACTORS_SHOWN); i++) {
@@ -300,7 +303,7 @@ say_actors(struct phrase *p, const struct row *row)
 		struct phrase process;
 
 		phrase_next(p, "; ");
-		phrase_add(p, say_process(&process, actor));
+		phrase_add(p, describe_process(&process, actor));
 		if (step[0] != '\0') {
 			phrase_add(p, " in claimed step ");
 			phrase_add(p, step);
@@ -312,7 +315,7 @@ say_actors(struct phrase *p, const struct row *row)
 }
 
 const char *
-say_lines(struct phrase *p, const struct row *row)
+describe_allow_lines(struct phrase *p, const struct row *row)
 {
 	const json_t *line;
 	size_t i;
@@ -328,35 +331,35 @@ say_lines(struct phrase *p, const struct row *row)
 }
 
 const char *
-say_decision(enum decision decision)
+describe_decision(enum decision decision)
 {
-	static const char *const words[DECISIONS] = {
+	static const char *const texts[DECISIONS] = {
 		[DECISION_BLOCKED] = "blocked",
 		[DECISION_WOULD_BLOCK] = "would block",
 		[DECISION_UNCOUNTED] = "not counted",
 		[DECISION_ALLOWED] = "allowed",
 	};
 
-	return words[decision];
+	return texts[decision];
 }
 
-enum tone
-decision_tone(enum decision decision)
+enum colour
+decision_colour(enum decision decision)
 {
 	if (decision == DECISION_ALLOWED)
-		return TONE_GOOD;
-	return decision == DECISION_BLOCKED ? TONE_BAD : TONE_WARNING;
+		return COLOUR_GREEN;
+	return decision == DECISION_BLOCKED ? COLOUR_RED : COLOUR_YELLOW;
 }
 
 const char *
-say_destination(const struct row *row)
+describe_destination(const struct row *row)
 {
 	return row->destination[0] != '\0' ? row->destination :
 					     "other destinations";
 }
 
 const char *
-say_cause(const struct row *row)
+describe_cause(const struct row *row)
 {
 	return translate(causes, row->reason).text;
 }

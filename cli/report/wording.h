@@ -1,4 +1,4 @@
-/* What a report says, in words that every format for people shares. */
+/* The wording that the text, Markdown, HTML and annotation formats share. */
 #ifndef CLI_REPORT_WORDING_H
 #define CLI_REPORT_WORDING_H
 
@@ -6,24 +6,24 @@
 
 #define ACTORS_SHOWN 4 /* for each row */
 
-/* A line of text that is cut, and ends in "...", where it outgrows its room. */
+/* A line of text in a fixed buffer. If it overflows, it ends in "...". */
 struct phrase {
 	size_t len;
 	char text[LOG_LINE_MAX];
 };
 
-enum tone {
-	TONE_GOOD,
-	TONE_WARNING,
-	TONE_BAD,
+enum colour {
+	COLOUR_GREEN,
+	COLOUR_YELLOW,
+	COLOUR_RED,
 };
 
 /* Something that the reader should know besides the rows. */
 struct note {
-	enum tone tone;
-	const char *text;    /* our own words */
-	const char *subject; /* from the report, or "" */
-	const char *advice;  /* our own words, or "" */
+	enum colour colour;
+	const char *text;    /* fixed text */
+	const char *subject; /* untrusted text from the report, or "" */
+	const char *advice;  /* fixed text, or "" */
 };
 
 struct notes {
@@ -37,33 +37,34 @@ struct notes {
 struct control_state {
 	const char *name;
 	const char *state;
-	enum tone tone;
+	enum colour colour;
 };
 
 void phrase_add(struct phrase *, const char *);
 void phrase_addf(struct phrase *, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Adds " xN", unless the count is one. */
+/* Adds " xN" if the count is more than one. */
 void phrase_add_times(struct phrase *, uint64_t count);
 
-/* Each of these starts the phrase anew, and returns its text. */
-const char *say_verdict(struct phrase *, const struct report *);
-const char *say_run(struct phrase *, const struct report *);
-const char *say_tried(struct phrase *, const struct row *);
-const char *say_process(struct phrase *, const json_t *actor);
+/* Each of these overwrites the phrase, and returns its text. */
+const char *describe_headline(struct phrase *, const struct report *);
+const char *describe_run(struct phrase *, const struct report *);
+const char *describe_activities(struct phrase *, const struct row *);
+const char *describe_process(struct phrase *, const json_t *actor);
 /* The processes of a row, each with its step; "" if none is known. */
-const char *say_actors(struct phrase *, const struct row *);
-/* The lines that would allow it, as a list may hold them. */
-const char *say_lines(struct phrase *, const struct row *);
+const char *describe_actors(struct phrase *, const struct row *);
+/* The allowlist lines that would allow a refused row, separated by spaces. */
+const char *describe_allow_lines(struct phrase *, const struct row *);
 
-const char *say_decision(enum decision);
-const char *say_destination(const struct row *);
-/* Why it was refused and what to change, where a line is not all; or "". */
-const char *say_cause(const struct row *);
+const char *describe_decision(enum decision);
+const char *describe_destination(const struct row *);
+/* Explains a refusal whose cause is not just a missing rule; otherwise "". */
+const char *describe_cause(const struct row *);
 
-enum tone verdict_tone(const struct report *);
-enum tone decision_tone(enum decision);
+enum colour headline_colour(const struct report *);
+enum colour decision_colour(enum decision);
 void report_controls(const struct report *,
     struct control_state[CONTROLS_SHOWN]);
+/* Returns the notes, whose list the caller frees. */
 struct notes report_notes(const struct report *);
 
 #endif

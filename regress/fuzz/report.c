@@ -1,8 +1,13 @@
-/* A report, merged or not. No format makes its text a command or a tag. */
+/*
+ * Fuzzes the reading, merging and rendering of a report. No format may turn the
+ * report's text into a workflow command or an HTML tag.
+ */
+#include "cli/report/merge.h"
+#include "cli/report/migrate.h"
 #include "cli/report/render.h"
 #include "regress/fuzz/fuzz.h"
 
-/* A report's text is meant to live until exit. */
+/* The renderers do not free their strings, so leaks are expected. */
 int __lsan_is_turned_off(void); /* NOLINT */
 
 int
@@ -28,10 +33,13 @@ check_format(renderer *render, const struct report *report)
 		    strstr(text, "\n::") == NULL);
 	if (render == render_html)
 		assert(strstr(text, "<x>") == NULL);
-	if (render == render_json || render == render_record) {
+	if (render == render_json || render == render_fence_report) {
 		json_t *json = json_loads(text, 0, NULL);
 
 		assert(json != NULL);
+		/* render_json() may print the text from before the migration.
+		 */
+		report_migrate(json);
 		assert(render != render_json || json_equal(json, report->json));
 		json_decref(json);
 	}
@@ -50,7 +58,7 @@ odd_value(unsigned *seed)
 	    JSON_DECODE_ANY, NULL);
 }
 
-/* Walks down at random, and replaces or repeats what it comes to. */
+/* Descends into the JSON at random, and replaces a member or adds an entry. */
 static void
 change(json_t *json, unsigned *seed)
 {
@@ -79,7 +87,7 @@ change(json_t *json, unsigned *seed)
 	}
 }
 
-/* Few changes of bytes leave JSON whole, so every other one is of a value. */
+/* Most byte mutations break the syntax, so every second one changes a value. */
 size_t
 LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
@@ -99,7 +107,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static renderer *const renderers[] = { render_allowlist,
 		render_annotations, render_html, render_json, render_markdown,
-		render_record, render_summary, render_text };
+		render_fence_report, render_summary, render_text };
 	char cause[LOG_LINE_MAX], *text = text_of(data, size);
 	json_t *json = report_parse(text, size, cause);
 	bool merged = size % 2 == 0;
@@ -108,12 +116,11 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	log_init(ignore_line, EXIT_FAILURE);
 	if (json != NULL) {
 		if (merged) {
-			json_t *twin = json_deep_copy(json);
-			json_t *index = json_object();
+			struct merge merge = { 0 };
 
-			report_merge(json, twin, index);
-			json_decref(index);
-			json_decref(twin);
+			merge_add(&merge, json);
+			merge_add(&merge, json_deep_copy(json));
+			json = merge_finish(&merge);
 		}
 		report = report_model(json, merged ? NULL : text);
 		for (size_t i = 0; i < nitems(renderers); i++)

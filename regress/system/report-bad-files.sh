@@ -1,5 +1,5 @@
 #!/bin/bash
-# What is no whole report gets a clear refusal, and no output.
+# A file that is not a complete report gets a clear error, and no output.
 . regress/harness/system.sh
 
 refused() {
@@ -32,7 +32,7 @@ del(.controls)%"controls" is missing
 END
 exits 2 picket report --format pdf guard.json
 
-# An editor's marks and a later release's members change nothing.
+# A byte order mark, CRLF and a later release's members change nothing.
 {
 	printf '\xef\xbb\xbf'
 	jq '.novelty = {a: 1}' guard.json | sed 's/$/\r/'

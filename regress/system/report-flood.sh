@@ -1,5 +1,6 @@
 #!/bin/bash
-# A flood to one place hides no attempt at another, and the report stays small.
+# A flood to one address hides no attempt at another, and the report and the
+# log stay small.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Every format tells of the same run, and none needs root.
+# Every format describes the same run, and none needs root.
 . regress/harness/system.sh
 
 show() {

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Whatever bytes a name holds, they stay text. No payload is kept.
+# Any bytes in a queried name are escaped, and no packet's payload is kept.
 . regress/harness/system.sh
 
 guard_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The report counts what was allowed and blocked, by name where DNS tells.
+# The report counts what was allowed and blocked, by name where DNS gave one.
 . regress/harness/system.sh
 
 far_start

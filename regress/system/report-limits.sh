@@ -1,5 +1,6 @@
 #!/bin/bash
-# The largest report stays within what a runner takes, and counts what it drops.
+# Each format keeps the largest report within GitHub's limits, and counts what
+# it omits.
 . regress/harness/system.sh
 
 show() {
@@ -26,7 +27,7 @@ for text in node "$long" "$(printf '|%.0s' {1..900})"; do
 	    .result' line)"
 done
 
-# The record has Fence's members and no others.
+# Fence's report line has Fence's members and no others.
 python3 -B "$HARNESS/inflate.py" <empty.json | jq -c '.network = .network[:21] |
     .network[1] |= (.count = 99 | .activities |= . + . + . + [{count: 1,
     kind: "connection_attempt", protocol: "icmp", port: null}] |
@@ -45,7 +46,7 @@ report '.network[0] | keys == ["activities", "actors", "count", "decision",
 report '.omissions | [.network_rows, .activity_entries, .actor_entries] ==
     [1, 2, 2] and .hostname_recommendations > 0'
 
-# Rows that are large go until the line fits.
+# Large rows are dropped until the line fits.
 python3 -B "$HARNESS/inflate.py" "$(printf '%063d' 1)" <empty.json |
     jq -c '.network = (.network[:20] | map(.activities |= . + . + . |
     .actors |= . + . + . + .))' | picket report --format record - >guard.json

@@ -1,6 +1,6 @@
 #!/bin/bash
-# In a browser the page sorts and filters, runs no text of the job's, and asks
-# for nothing.
+# In a browser the page sorts and filters, runs none of the job's text as a
+# script, and loads no other resource.
 # deadline: 120
 . regress/harness/system.sh
 

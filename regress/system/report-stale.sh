@@ -22,11 +22,11 @@ expect critical "$(result)"
 
 # A guard that answers is alive whatever the clock says; one that is gone is not.
 mkfifo -m 622 /run/picket/lab/refresh
-exec {bell}<>/run/picket/lab/refresh
+exec {refresh}<>/run/picket/lab/refresh
 cp old.json /run/picket/lab/next
-{ read -ru $bell && mv /run/picket/lab/{next,report.json}; } &
+{ read -ru $refresh && mv /run/picket/lab/{next,report.json}; } &
 expect healthy "$(result)"
 wait $!
-exec {bell}>&-
+exec {refresh}>&-
 cp guard.json /run/picket/lab/report.json
 expect critical "$(result)"

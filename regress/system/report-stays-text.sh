@@ -1,5 +1,5 @@
 #!/bin/bash
-# Whichever member holds it, text from a report stays text in every format.
+# No format turns the text of any member into markup or a workflow command.
 . regress/harness/system.sh
 
 far_start
@@ -7,7 +7,7 @@ guard_script 'say tcp other.test 7000; lookup allowed.test' --mode audit \
     --allow allowed.test --allow '*.github.io' --allow none.test
 jq '.findings = [{severity: "critical", code: "a", detail: "b", count: 1}] |
     .network[].actors = [{label: "a", count: 1, name: "b", parents: ["c"],
-    step: "d", pid: 1}, {label: "e", count: 1}]' guard.json >plain.json
+    step: "d", pid: 1, kind: "runner"}, {label: "e", count: 1}]' guard.json >plain.json
 
 attacks=($'\n::error::x\r::error::x %0A::error::x' '##[error]x ###[error]x'
     $'\e[2J\x7f\u009b\u202e' '<script>x()</script>"><img src=x>'

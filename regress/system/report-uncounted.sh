@@ -14,7 +14,7 @@ expect '' "$(picket report --format annotations guard.json)"
 expect 'blocked blocked' \
     "$(picket report --format record guard.json | jq -r '.network[].decision' | xargs)"
 
-# Where another job may not ask for the name at all, that counts.
+# If a merged job may not query the name at all, the row counts as blocked.
 GUARD=other guard_script "rcode -x $OTHER4; rcode allowed.test" 2>log
 matches '^picket: blocked 1 destination$' "$(cat log)"
 matches 'blocked 1 destination$' "$(picket report {guard,other}.json)"

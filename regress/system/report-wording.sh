@@ -1,5 +1,5 @@
 #!/bin/bash
-# A report says no more than happened, and hides nothing that it lacks.
+# A rendered report claims no more than happened, and shows every omission.
 . regress/harness/system.sh
 
 far_start
