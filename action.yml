@@ -4,10 +4,11 @@ branding:
   icon: shield
   color: green
 
-# No input declares a default: the shim must see which ones were given.
+# No input declares a default, because action/inputs.mjs must see which ones
+# were given.
 inputs:
   mode:
-    description: block (the default), or audit to record what block would stop
+    description: block (the default), or audit to report what block would stop
   allowlist:
     description: Hosts, patterns, networks and @presets that the job may reach, one a line
   allowed-endpoints:
@@ -17,7 +18,7 @@ inputs:
   policy:
     description: The text of a .fence policy, whose host rules apply
   wildcard_budget:
-    description: How many names all patterns admit together (default 8, at most 4096)
+    description: How many distinct names all wildcard patterns together may allow (default 8, at most 4096)
   name_check:
     description: on (the default) checks TLS server names and HTTP hosts; off does not
   fail_on_violation:
@@ -37,7 +38,7 @@ inputs:
   invocation_id:
     description: A slug that names this run in its report
   config:
-    description: The whole policy in Fence's JSON, instead of the inputs above
+    description: The whole policy in the JSON format of OpenAI's Fence, instead of the inputs above
   enabled:
     description: false does nothing at all; a step's "if" does not stop its pre hook
   start:

@@ -1,9 +1,10 @@
-// act removes the Action's folder and copies it again before main, so in pre it
-// cannot be made read-only, and in main there is no root left to do that.
+// Protects the Action's folder under act, the tool that runs workflows locally.
+// act removes that folder and copies it again before main. So pre cannot make
+// it read-only, and by main the job has lost sudo.
 //
-// So pre makes the folder above it root's and sticky, and has root leave a
-// spare link to its own copy. main moves that link into the folder's place,
-// from where only root can take it again.
+// Instead, pre makes the parent folder root's and sticky, and has root create a
+// spare symbolic link to root's copy of the Action. main renames that link to
+// the folder's name. The sticky bit then lets only root remove it.
 import {
 	lstatSync,
 	mkdirSync,
@@ -15,16 +16,16 @@ import {
 import { userInfo } from "node:os";
 import { basename, dirname } from "node:path";
 import { readBundle, readManifest } from "./bundle.mjs";
-import { COPY, ROOT } from "./places.mjs";
+import { COPY, ROOT } from "./paths.mjs";
 import { runAsRoot } from "./program.mjs";
 import { Failure } from "./runner.mjs";
 
-const ABOVE = dirname(ROOT);
-const ANCHOR = `${ABOVE}/.picket-anchor`;
-const SPARE = `${ABOVE}/.picket-spare/link`;
+const PARENT = dirname(ROOT);
+const ANCHOR = `${PARENT}/.picket-anchor`;
+const SPARE = `${PARENT}/.picket-spare/link`;
 
 export function checkLayout() {
-	if (basename(ABOVE) !== "actions") {
+	if (basename(PARENT) !== "actions") {
 		throw new Failure(
 			"Under act, an Action in a repository's subfolder " +
 				'needs "start: main".',
@@ -32,7 +33,10 @@ export function checkLayout() {
 	}
 }
 
-/** Returns a file whose protection holds every folder above the Action's. */
+/**
+ * Runs in pre. Returns a file to pass to --protect, which also keeps every
+ * folder above the Action's from being renamed.
+ */
 export async function prepare() {
 	writeFileSync(ANCHOR, "");
 	mkdirSync(dirname(SPARE));
@@ -46,11 +50,12 @@ export async function prepare() {
 		String(userInfo().gid),
 		"-m",
 		"1775",
-		ABOVE,
+		PARENT,
 	]);
 	return ANCHOR;
 }
 
+/** Runs in main. Checks act's new copy, and replaces it with root's link. */
 export function protect() {
 	readBundle(ROOT, readManifest(COPY), process.arch);
 	rmSync(ROOT, { recursive: true });

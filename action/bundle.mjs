@@ -1,4 +1,5 @@
-// The files that "make dist" wrote, and their manifest.
+// Checks the Action's files, which "make dist" wrote, against their manifest,
+// and copies them.
 import { createHash } from "node:crypto";
 import {
 	chmodSync,
@@ -35,15 +36,15 @@ export function readManifest(root) {
 }
 
 /**
- * Checks every file of the manifest, and returns the bytes that were checked,
- * but for the programs of other architectures.
+ * Checks every file of the manifest, and returns the bytes that were checked.
+ * The programs of other architectures are not returned.
  * @param {string} root
  * @param {string} manifest
  * @param {string} arch
- * @param {boolean} [whole] false leaves those unchecked too
+ * @param {boolean} [checkAll] false also skips checking those programs
  * @returns {Files}
  */
-export function readBundle(root, manifest, arch, whole = true) {
+export function readBundle(root, manifest, arch, checkAll = true) {
 	/** @type {Files} */
 	const files = new Map([[MANIFEST, manifest]]);
 
@@ -56,7 +57,7 @@ export function readBundle(root, manifest, arch, whole = true) {
 		const wanted =
 			!/^bundle\/.*\//.test(path) || path.startsWith(`bundle/${arch}/`);
 
-		if (!wanted && !whole) continue;
+		if (!wanted && !checkAll) continue;
 		if (!existsSync(join(root, path))) throw damaged(`${path} is missing`);
 		const bytes = readFileSync(join(root, path));
 
@@ -75,7 +76,8 @@ export function isProgram(path) {
 }
 
 /**
- * Modes are ours to set: an archive may have lost them, and the umask varies.
+ * Writes the files and sets their modes explicitly, because an archive may have
+ * lost the modes and the umask varies.
  * @param {string} root
  * @param {Files} files
  */

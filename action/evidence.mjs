@@ -1,4 +1,5 @@
-// The service's files: whose they are, and whether they are fresh.
+// Reads the service's report, and checks that root wrote it and that it is
+// fresh.
 import {
 	closeSync,
 	constants,
@@ -9,13 +10,13 @@ import {
 	writeSync,
 } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SERVICE_LOG, STATE_FOLDER, UNIT } from "./places.mjs";
+import { SERVICE_LOG, STATE_FOLDER, UNIT } from "./paths.mjs";
 import { Failure, messageOf } from "./runner.mjs";
 
 /**
  * @typedef {import("./runner.mjs").Service} Service
  *
- * @typedef {object} Report as far as we need it
+ * @typedef {object} Report the members that the Action reads
  * @property {string} id
  * @property {number} started
  * @property {number} updated
@@ -25,15 +26,16 @@ import { Failure, messageOf } from "./runner.mjs";
  *
  * @typedef {object} Evidence
  * @property {Report} report
- * @property {number} fd open on those very bytes; each report is a new file
+ * @property {number} fd the file that was parsed; a newer report is a new file
  * @property {string} [stale] why it does not cover the job's end
  */
 
-/** The kernel keeps a refused packet from the service for up to 20 ms. */
-const SETTLE_MS = 30;
+/** The kernel batches samples of refused packets for up to 20 ms. */
+const SAMPLE_DELAY_MS = 30;
 const POLL_MS = 5;
-const PATIENCE_MS = 15000;
+const TIMEOUT_MS = 15000;
 
+/** Returns the last lines of the service's log. */
 export function serviceLog() {
 	return existsSync(SERVICE_LOG)
 		? readFileSync(SERVICE_LOG, "utf8")
@@ -65,7 +67,7 @@ function openEvidence(path) {
  * @param {string} id
  * @returns {Evidence & { service: Service }}
  */
-function look(folder, id) {
+function readEvidence(folder, id) {
 	const ready = openEvidence(`${folder}/${id}/ready.json`);
 	const { fd, json: report } = openEvidence(`${folder}/${id}/report.json`);
 
@@ -82,9 +84,12 @@ function look(folder, id) {
 	};
 }
 
-/** @param {string} id */
-export function identify(id) {
-	const { fd, service } = look(STATE_FOLDER, id);
+/**
+ * Returns what identifies the service that has just started.
+ * @param {string} id
+ */
+export function readService(id) {
+	const { fd, service } = readEvidence(STATE_FOLDER, id);
 
 	closeSync(fd);
 	return service;
@@ -100,17 +105,18 @@ function isInUnit(pid) {
 }
 
 /**
- * Asks for a new report. If that fails, one comes within seconds all the same.
- * @param {string} bell
+ * Asks for a new report through the refresh FIFO. A failure is ignored, since
+ * the service also writes one every few seconds.
+ * @param {string} fifo
  */
-function ring(bell) {
+function requestReport(fifo) {
 	let fd;
 
 	try {
-		fd = openSync(bell, constants.O_WRONLY | constants.O_NONBLOCK);
+		fd = openSync(fifo, constants.O_WRONLY | constants.O_NONBLOCK);
 		writeSync(fd, "\n");
 	} catch {
-		// The job may have filled the FIFO, which rings as well.
+		// The job may have filled the FIFO, which is a request too.
 	}
 	if (fd !== undefined) closeSync(fd);
 }
@@ -122,18 +128,14 @@ function ring(bell) {
  */
 export async function collect(
 	service,
-	{
-		folder = STATE_FOLDER,
-		patience = PATIENCE_MS,
-		isRunning = isInUnit,
-	} = {},
+	{ folder = STATE_FOLDER, timeout = TIMEOUT_MS, isRunning = isInUnit } = {},
 ) {
-	const wanted = Date.now() + SETTLE_MS;
-	const deadline = performance.now() + patience;
+	const wanted = Date.now() + SAMPLE_DELAY_MS;
+	const deadline = performance.now() + timeout;
 
 	for (;;) {
-		ring(`${folder}/${service.id}/refresh`);
-		const seen = look(folder, service.id);
+		requestReport(`${folder}/${service.id}/refresh`);
+		const seen = readEvidence(folder, service.id);
 		const { updated } = seen.report;
 
 		if (JSON.stringify(seen.service) !== JSON.stringify(service))

@@ -1,39 +1,43 @@
-// The post stage. It reads no input, which a step could have changed by now,
-// and it unlocks nothing.
+// The post stage publishes the report and decides whether the job fails. It
+// reads no input, because a step could have changed one, and it unlocks
+// nothing.
 import { collect, serviceLog } from "./evidence.mjs";
-import { COPY, PICKET } from "./places.mjs";
+import { COPY, PICKET } from "./paths.mjs";
 import { run } from "./program.mjs";
 import {
 	appendTo,
 	Failure,
 	loadState,
 	messageOf,
-	relay,
-	say,
+	relayAnnotations,
+	log,
 } from "./runner.mjs";
 
 /** @typedef {import("./evidence.mjs").Evidence} Evidence */
 
 /** @type {Record<string, (output: string) => void>} */
 const PUBLISHERS = {
-	text: say,
-	annotations: relay,
-	record: (line) => say(`FENCE_REPORT_JSON=${line}`),
+	text: log,
+	annotations: relayAnnotations,
+	record: (line) => log(`FENCE_REPORT_JSON=${line}`),
 	markdown: (page) => appendTo("GITHUB_STEP_SUMMARY", page),
 };
 
 /**
- * Returns what went wrong: one format does not keep back the others.
+ * Shows the report in each format, and returns the errors. A failure in one
+ * format does not stop the others.
  * @param {Evidence} evidence
  */
 async function publish({ fd, report, stale }) {
-	// No record or summary may call a job healthy on stale evidence.
-	const whole = stale === undefined || report.result === "critical";
-	// Each opens it anew, as readers of one descriptor would share its offset.
+	// Stale evidence is shown only as text, so that neither Fence's report line
+	// nor the summary calls the job healthy.
+	const showAll = stale === undefined || report.result === "critical";
+	// Each picket opens the file again through /proc, because readers of one
+	// descriptor would share its offset.
 	const file = `/proc/${process.pid}/fd/${fd}`;
 	const command = [`${COPY}/${PICKET}`, "report", file, "--format"];
 	const renderings = Object.entries(PUBLISHERS)
-		.filter(([format]) => whole || format === "text")
+		.filter(([format]) => showAll || format === "text")
 		.map(([format, show]) => ({
 			show,
 			output: run([...command, format]),
@@ -56,7 +60,7 @@ async function publish({ fd, report, stale }) {
  * @param {Omit<Evidence, "fd">} evidence
  * @param {boolean} failOnViolation
  */
-export function judge({ report, stale }, failOnViolation) {
+export function failureReasons({ report, stale }, failOnViolation) {
 	const reasons = [];
 
 	if (report.result === "critical") {
@@ -89,10 +93,10 @@ export async function post() {
 	const evidence = await collect(state.service);
 
 	if (evidence.stale !== undefined)
-		say("This is the last report, and it is stale.");
+		log("This is the last report, and it is stale.");
 	const reasons = [
 		...(await publish(evidence)),
-		...judge(evidence, state.failOnViolation === true),
+		...failureReasons(evidence, state.failOnViolation === true),
 	];
 
 	if (reasons.length > 0) throw new Failure(reasons.join("\n"));

@@ -1,6 +1,7 @@
-// From the step's inputs to picket's command line. picket judges the values.
+// Turns the step's inputs into picket's command line. picket itself validates
+// the values.
 import { createHash } from "node:crypto";
-import { Failure, say } from "./runner.mjs";
+import { Failure, log } from "./runner.mjs";
 
 /**
  * @typedef {Record<string, string | undefined>} Environment
@@ -34,7 +35,8 @@ const SWITCHES = {
 	allow_github_artifacts: "--allow-github-artifacts",
 };
 /**
- * Each becomes a file of its own name, which picket's messages then use.
+ * Each of these is written to a file named after the input, so that picket's
+ * error messages name the input.
  * @type {Record<string, string>}
  */
 const TEXTS = {
@@ -43,10 +45,10 @@ const TEXTS = {
 	policy: "--policy",
 	config: "--config",
 };
-const PASSED = { ...VALUES, ...SWITCHES, ...TEXTS };
+const OPTIONS = { ...VALUES, ...SWITCHES, ...TEXTS };
 
 export const NAMES = [
-	...Object.keys(PASSED),
+	...Object.keys(OPTIONS),
 	"apt_packages",
 	"enabled",
 	"ephemeral",
@@ -55,7 +57,10 @@ export const NAMES = [
 	"start",
 ];
 
-/** @type {Record<string, string>} */
+/**
+ * The inputs of harden-runner that Picket lacks, each with advice.
+ * @type {Record<string, string>}
+ */
 const HARDEN_RUNNER = {
 	"disable-sudo": "sudo goes unless sudo_policy is unsafe_preserve",
 	"disable-sudo-and-containers":
@@ -69,7 +74,10 @@ const HARDEN_RUNNER = {
 };
 
 /**
- * Levenshtein's.
+ * Returns the Levenshtein distance. picket has a similar function for its
+ * options, in cli/spelling.c, which cannot be used here: inputs are checked
+ * before the bundle is, and also with "enabled: false" on macOS and Windows,
+ * where picket cannot run.
  * @param {string} a
  * @param {string} b
  */
@@ -93,11 +101,11 @@ function distance(a, b) {
 }
 
 /**
- * The input that this is a slip for, if any.
+ * Returns the input of which this name is probably a misspelling, if any.
  * @param {string} name
  * @param {string[]} names
  */
-function meantBy(name, names) {
+function closestInput(name, names) {
 	/** @param {string} word */
 	const letters = (word) => [...word].sort().join("");
 
@@ -115,7 +123,7 @@ function meantBy(name, names) {
  * @param {string[]} names
  */
 function describeUnknown(name, names) {
-	const meant = meantBy(name, names);
+	const meant = closestInput(name, names);
 	const guess = meant === undefined ? "." : `; did you mean "${meant}"?`;
 
 	if (Object.hasOwn(HARDEN_RUNNER, name))
@@ -127,11 +135,13 @@ function describeUnknown(name, names) {
 }
 
 /**
- * Nothing tells an input from a variable in the job's env, so we go by its name.
+ * The runner passes inputs as INPUT_ variables, which the job's env may also
+ * set, and only the name can tell the two apart. A name is taken to be the
+ * job's if it has no hyphen and resembles no input.
  * @param {string} name
  */
-function isJobs(name) {
-	return !name.includes("-") && meantBy(name, NAMES) === undefined;
+function isJobVariable(name) {
+	return !name.includes("-") && closestInput(name, NAMES) === undefined;
 }
 
 /**
@@ -139,20 +149,21 @@ function isJobs(name) {
  * @param {Environment} env
  * @returns {Environment}
  */
-export function withoutJobs(env) {
+export function withoutJobVariables(env) {
 	return Object.fromEntries(
 		Object.entries(env).filter(([key, value]) => {
 			const name = key.slice("INPUT_".length).toLowerCase();
 
-			if (!key.startsWith("INPUT_") || !isJobs(name)) return true;
-			if (value) say(`Ignoring ${key}: there is no input "${name}".`);
+			if (!key.startsWith("INPUT_") || !isJobVariable(name)) return true;
+			if (value) log(`Ignoring ${key}: there is no input "${name}".`);
 			return false;
 		}),
 	);
 }
 
 /**
- * The runner only warns of an input that action.yml lacks, but passes it on.
+ * Returns the inputs that are not blank, and throws for an unknown one. The
+ * runner only warns about an input that action.yml lacks, and passes it on.
  * @param {Environment} env
  * @param {string[]} [names]
  * @returns {Inputs}
@@ -162,7 +173,7 @@ export function readInputs(env, names = NAMES) {
 		const name = key.slice("INPUT_".length).toLowerCase();
 
 		if (!key.startsWith("INPUT_") || value.trim() === "") return [];
-		// A text keeps its first lines, so that line numbers are right.
+		// A multi-line input is not trimmed, so that line numbers stay right.
 		const isText =
 			Object.hasOwn(TEXTS, name) || name === "run" || name === "env";
 
@@ -178,7 +189,8 @@ export function readInputs(env, names = NAMES) {
 }
 
 /**
- * The first choice is the default.
+ * Returns the input's value, which must be one of the choices. The first choice
+ * is the default.
  * @param {Inputs} inputs
  * @param {string} name
  * @param {string[]} choices
@@ -203,7 +215,8 @@ export function isSet(inputs, name) {
 }
 
 /**
- * Inputs may hold secrets, so only these outlast a stage.
+ * Returns a digest of each input. Only digests are saved between stages,
+ * because an input may contain a secret.
  * @param {Inputs} inputs
  * @returns {Record<string, string>}
  */
@@ -236,16 +249,16 @@ export function checkUnchanged(before, inputs) {
 /** @param {Inputs} inputs */
 function checkConflicts(inputs) {
 	const { mode, "egress-policy": egress, config } = inputs;
-	const beside = Object.keys(PASSED).filter(
+	const alsoGiven = Object.keys(OPTIONS).filter(
 		(name) => name !== "config" && name in inputs,
 	);
 	const blockOnly = ["container_policy", "sudo_policy"].filter(
 		(name) => name in inputs,
 	);
 
-	if (config !== undefined && beside.length > 0) {
+	if (config !== undefined && alsoGiven.length > 0) {
 		throw new Failure(
-			`config holds the whole policy; leave out ${beside.join(", ")}.`,
+			`config holds the whole policy; leave out ${alsoGiven.join(", ")}.`,
 		);
 	}
 	if (mode !== undefined && egress !== undefined && mode !== egress)
@@ -261,7 +274,8 @@ function checkConflicts(inputs) {
 }
 
 /**
- * Debian's rule for a name, less a final "-", which tells apt to remove.
+ * Accepts the names that Debian's policy allows, except with a final "-", which
+ * tells apt to remove the package.
  * @param {string} text
  */
 function readPackages(text) {
@@ -293,17 +307,7 @@ export function isHosted(env) {
 }
 
 /**
- * Gives a config the default profile of a runner that is not GitHub's. It stays
- * text, so that picket still sees each fault in it, on the same line.
- * @param {string} config
- */
-function withoutProfile(config) {
-	return config.includes('"platform_profile"')
-		? config
-		: config.replace(/\{(?=\s*")/, '{"platform_profile":"none",');
-}
-
-/**
+ * Fills in the defaults, and translates the other spellings of a value.
  * @param {Inputs} inputs
  * @param {Environment} env
  * @returns {Inputs}
@@ -312,8 +316,7 @@ function withDefaults(inputs, env) {
 	const { config, platform_profile: profile, name_check: check } = inputs;
 	const { GITHUB_RUN_ID: run = 0, GITHUB_RUN_ATTEMPT: attempt = 0 } = env;
 
-	if (config !== undefined)
-		return { config: isHosted(env) ? config : withoutProfile(config) };
+	if (config !== undefined) return { config };
 	return {
 		invocation_id: `fence-${run}-${attempt}`,
 		platform_profile: isHosted(env) ? "github-hosted" : "none",
@@ -342,6 +345,8 @@ export function makeRequest(inputs, env) {
 
 	checkConflicts(inputs);
 	if (isSet(inputs, "sandbox")) request.args.push("--sandbox");
+	if (inputs.config !== undefined && !isHosted(env))
+		request.args.push("--default-profile=none");
 	for (const [name, value] of Object.entries(withDefaults(inputs, env))) {
 		if (name in TEXTS) {
 			const file = name === "policy" ? "policy.fence" : name;
@@ -358,13 +363,13 @@ export function makeRequest(inputs, env) {
 }
 
 /**
- * Puts the names of inputs where picket's message has those of its options.
+ * Replaces each option in one of picket's messages with the name of its input.
  * @param {string} message
  * @param {Inputs} inputs
  */
-export function inInputTerms(message, inputs) {
+export function withInputNames(message, inputs) {
 	return message.replace(/(?<![\w"-])--[a-z-]+/g, (option) => {
-		const names = Object.entries(PASSED).flatMap(([name, its]) =>
+		const names = Object.entries(OPTIONS).flatMap(([name, its]) =>
 			its === option ? [name] : [],
 		);
 

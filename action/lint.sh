@@ -1,8 +1,8 @@
 #!/bin/sh
 # usage: lint.sh TOOLS
 #
-# Checks the shim's layout and types, and every workflow: ours, the lab's, and those in
-# the manual.
+# Checks the formatting and types of the Actions' JavaScript, and every workflow:
+# the project's, the lab's, and those in the docs.
 set -eu
 
 if [ ! -d "$1" ]; then

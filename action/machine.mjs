@@ -1,7 +1,7 @@
-// Whether this is a machine that the Action may lock.
+// Checks that this is a machine that the Action can and may lock down.
 import { existsSync, readdirSync } from "node:fs";
 import { Failure } from "./runner.mjs";
-import { STATE_FOLDER } from "./places.mjs";
+import { STATE_FOLDER } from "./paths.mjs";
 
 /**
  * @typedef {object} Machine
@@ -13,7 +13,7 @@ import { STATE_FOLDER } from "./places.mjs";
  */
 
 /** @returns {Machine} */
-export function surveyMachine() {
+export function inspectMachine() {
 	return {
 		platform: process.platform,
 		arch: process.arch,

@@ -1,4 +1,4 @@
-// Running programs: by full path, without a shell, and with a deadline.
+// Runs programs by their full path, without a shell, and with a deadline.
 import { spawn } from "node:child_process";
 import { Failure } from "./runner.mjs";
 
@@ -53,7 +53,8 @@ export function run(command, options = {}, name = command[0]) {
 			clearTimeout(timer);
 			reject(new ProgramFailure(`${name} ${how}.`, errors));
 		};
-		// We may be unable to kill it, so we also stop waiting for it.
+		// The child may be root's, which we cannot kill, so stop waiting for it
+		// too.
 		const timer = setTimeout(() => {
 			fail(`did not finish in ${seconds} seconds`);
 			child.kill("SIGKILL");
@@ -75,7 +76,8 @@ export function run(command, options = {}, name = command[0]) {
 }
 
 /**
- * Only root can kill root's process, so timeout(1) keeps this deadline.
+ * Runs a command through sudo. timeout(1) enforces the deadline, because only
+ * root can kill root's process.
  * @param {string[]} command
  * @param {Options} [options]
  */

@@ -1,8 +1,9 @@
-// Talking to the runner: the log, errors, and state between the stages.
+// The interface to GitHub's runner: the log, annotations, and the state that
+// passes between the pre, main and post stages.
 import { appendFileSync } from "node:fs";
 
 /**
- * What tells one start of the service from any other.
+ * Identifies one start of the service.
  * @typedef {{ id: string, pid: number, ready: number, started: number }} Service
  *
  * @typedef {object} State
@@ -13,10 +14,10 @@ import { appendFileSync } from "node:fs";
  * @property {boolean} [protectLater] see act.mjs
  */
 
-/** The runner cuts an annotation here, in the log too. */
+/** The runner cuts an annotation at this length, in the log as well. */
 const ANNOTATION_MAX = 4096;
 
-/** Its message says why, and what to do. */
+/** An expected error, whose message gives the cause and the remedy. */
 export class Failure extends Error {}
 
 /** @param {string} character */
@@ -25,21 +26,22 @@ function escaped(character) {
 }
 
 /**
- * The runner obeys "##[" anywhere in a line, and may overlook an invisible
- * character inside it. JSON means the same after these escapes.
+ * Escapes "##[" and everything but printable ASCII. The runner obeys "##["
+ * anywhere in a line, and may overlook an invisible character inside it. The
+ * escapes are JSON's, so a line of JSON keeps its meaning.
  * @param {string} line
  */
-function defuse(line) {
+function escapeLine(line) {
 	return line.replace(/[^ -~]|#(?=#\[)/g, escaped);
 }
 
 /**
- * Returns lines of which none is a workflow command, in either syntax.
+ * Escapes the text so that no line is a workflow command, in either syntax.
  * @param {string} text
  */
-export function plain(text) {
+export function escapeCommands(text) {
 	return lines(text)
-		.map((line) => defuse(line).replace(/(?<=^\s*):(?=:)/, escaped))
+		.map((line) => escapeLine(line).replace(/(?<=^\s*):(?=:)/, escaped))
 		.join("\n");
 }
 
@@ -49,8 +51,8 @@ function lines(text) {
 }
 
 /** @param {string} text */
-export function say(text) {
-	console.log(plain(text));
+export function log(text) {
+	console.log(escapeCommands(text));
 }
 
 /**
@@ -58,9 +60,11 @@ export function say(text) {
  * @param {string} text
  */
 export function annotate(level, text) {
-	const data = plain(text).replaceAll("%", "%25").replaceAll("\n", "%0A");
+	const data = escapeCommands(text)
+		.replaceAll("%", "%25")
+		.replaceAll("\n", "%0A");
 
-	if (data.length > ANNOTATION_MAX) say(text);
+	if (data.length > ANNOTATION_MAX) log(text);
 	console.log(`::${level} title=Picket::${data}`);
 }
 
@@ -68,11 +72,11 @@ export function annotate(level, text) {
  * Passes on the annotations that picket wrote, and no other command.
  * @param {string} text
  */
-export function relay(text) {
+export function relayAnnotations(text) {
 	for (const line of lines(text)) {
 		if (/^::(notice|warning|error)( |::)/.test(line))
-			console.log(defuse(line));
-		else if (line !== "") say(line);
+			console.log(escapeLine(line));
+		else if (line !== "") log(line);
 	}
 }
 
@@ -91,8 +95,8 @@ export function appendTo(variable, text) {
 }
 
 /**
- * The runner keeps this in memory, and lays it over the job's environment. So
- * unlike an input, no later step can change it.
+ * Saves the state for the later stages. The runner keeps it in memory and lets
+ * it override the job's environment, so no step can change it.
  * @param {State} state
  */
 export function saveState(state) {

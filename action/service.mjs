@@ -1,18 +1,19 @@
-// Starting "picket run" from root's copy, as a transient unit.
+// Starts "picket run" as a transient systemd unit, from root's copy of the
+// Action.
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { readBundle, readManifest, writeTree } from "./bundle.mjs";
-import { identify, serviceLog } from "./evidence.mjs";
-import { COPY, INPUTS, PICKET, ROOT, SERVICE_LOG, UNIT } from "./places.mjs";
+import { readService, serviceLog } from "./evidence.mjs";
+import { COPY, INPUTS, PICKET, ROOT, SERVICE_LOG, UNIT } from "./paths.mjs";
 import { ProgramFailure, run, runAsRoot } from "./program.mjs";
-import { annotate, Failure, messageOf, say } from "./runner.mjs";
+import { annotate, Failure, messageOf, log } from "./runner.mjs";
 
 /**
  * @typedef {import("./inputs.mjs").Request} Request
  * @typedef {import("./bundle.mjs").Files} Files
  *
- * What render-plan says, as far as we need it.
+ * The members of render-plan's output that the Action reads.
  * @typedef {{ id: string, mode: string, profile: string, rules: unknown[],
  *     warnings: { destination: string, message: string }[] }} Plan
  */
@@ -21,22 +22,25 @@ const START_SECONDS = 120;
 const STOP_SECONDS = 60;
 const APT_SECONDS = 600;
 
-/** @npm asks the npm on the job's PATH where its files are. */
+/** The @npm preset looks for npm on the job's PATH. */
 const JOB_PATH = process.env.PATH ?? "";
 
 /**
- * Has picket judge the inputs before anything is changed.
- * @param {string} draft
+ * Has picket validate the inputs, before anything on the machine is changed.
+ * @param {string} staging
  * @param {string[]} args
  * @returns {Promise<Plan>}
  */
-async function renderPlan(draft, args) {
+async function renderPlan(staging, args) {
 	try {
 		return JSON.parse(
-			await run([join(draft, PICKET), "render-plan", "--json", ...args], {
-				cwd: join(draft, INPUTS),
-				env: { PATH: JOB_PATH },
-			}),
+			await run(
+				[join(staging, PICKET), "render-plan", "--json", ...args],
+				{
+					cwd: join(staging, INPUTS),
+					env: { PATH: JOB_PATH },
+				},
+			),
 		).data;
 	} catch (error) {
 		if (error instanceof ProgramFailure && error.errors.startsWith("{"))
@@ -52,7 +56,7 @@ async function installPackages(packages) {
 		"-qq",
 		"-o",
 		"DPkg::Lock::Timeout=120",
-		// Or a name that apt does not know is taken as a regular expression.
+		// Without this, apt takes an unknown name for a regular expression.
 		"-o",
 		"APT::Cmd::Pattern-Only=true",
 	];
@@ -80,7 +84,7 @@ async function installPackages(packages) {
 	).catch((error) => {
 		throw new Failure(`apt_packages: ${messageOf(error)}`);
 	});
-	say(`Installed ${packages.join(", ")}.`);
+	log(`Installed ${packages.join(", ")}.`);
 }
 
 function removeCopy() {
@@ -88,17 +92,17 @@ function removeCopy() {
 }
 
 /**
- * @param {string} draft
+ * @param {string} staging
  * @param {string} manifest
  */
-async function copyToRoot(draft, manifest) {
-	// What an earlier boot left. This is also our first use of sudo.
+async function copyToRoot(staging, manifest) {
+	// Remove any copy from an earlier boot. This is also the first use of sudo.
 	await removeCopy().catch((error) => {
 		throw new Failure(
 			`The Action needs sudo without a password: ${messageOf(error)}`,
 		);
 	});
-	await runAsRoot(["/usr/bin/cp", "-RT", "--preserve=mode", draft, COPY]);
+	await runAsRoot(["/usr/bin/cp", "-RT", "--preserve=mode", staging, COPY]);
 	readBundle(COPY, manifest, process.arch, false);
 }
 
@@ -125,9 +129,9 @@ async function startUnit(files, args) {
 			"--description=Picket",
 			`--setenv=PATH=${JOB_PATH}`,
 			...properties.map((property) => `--property=${property}`),
-			// systemd would take a "$" for the start of a variable.
 			join(COPY, PICKET),
 			"run",
+			// systemd would take a single "$" for the start of a variable.
 			...args.map((arg) => arg.replaceAll("$", "$$$$")),
 		],
 		{ seconds: START_SECONDS + STOP_SECONDS + 5 },
@@ -138,7 +142,8 @@ async function startUnit(files, args) {
 
 /**
  * @param {Request} request
- * @param {() => Promise<string[]>} toProtect called while there is still sudo
+ * @param {() => Promise<string[]>} toProtect gives the paths for --protect,
+ *     and is called while the job still has sudo
  */
 export async function startService(request, toProtect) {
 	// gVisor is most of the bundle, so it is checked and copied only if needed.
@@ -146,7 +151,7 @@ export async function startService(request, toProtect) {
 		? readManifest(ROOT)
 		: readManifest(ROOT).replace(/^.*\/picket-runsc\n/gm, "");
 	const files = readBundle(ROOT, manifest, process.arch);
-	const draft = mkdtempSync(
+	const staging = mkdtempSync(
 		join(process.env.RUNNER_TEMP || tmpdir(), "picket-"),
 	);
 	let plan;
@@ -154,12 +159,12 @@ export async function startService(request, toProtect) {
 	try {
 		for (const [name, text] of Object.entries(request.files))
 			files.set(`${INPUTS}/${name}`, text);
-		mkdirSync(join(draft, INPUTS));
-		writeTree(draft, files);
-		plan = await renderPlan(draft, request.args);
-		await copyToRoot(draft, manifest);
+		mkdirSync(join(staging, INPUTS));
+		writeTree(staging, files);
+		plan = await renderPlan(staging, request.args);
+		await copyToRoot(staging, manifest);
 	} finally {
-		rmSync(draft, { recursive: true });
+		rmSync(staging, { recursive: true });
 	}
 	try {
 		if (request.packages.length > 0)
@@ -170,8 +175,8 @@ export async function startService(request, toProtect) {
 			...(await toProtect()).map((path) => `--protect=${path}`),
 		]);
 	} catch (error) {
-		await removeCopy().catch((also) => say(messageOf(also)));
+		await removeCopy().catch((also) => log(messageOf(also)));
 		throw error;
 	}
-	return { plan, service: identify(plan.id) };
+	return { plan, service: readService(plan.id) };
 }

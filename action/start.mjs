@@ -1,4 +1,5 @@
-// The pre and main stages: which of them starts Picket.
+// The pre and main stages. One of them starts Picket, as the input "start"
+// says.
 import { isAbsolute, join, relative } from "node:path";
 import * as act from "./act.mjs";
 import { readManifest } from "./bundle.mjs";
@@ -6,20 +7,23 @@ import {
 	checkUnchanged,
 	choice,
 	digests,
-	inInputTerms,
+	withInputNames,
 	isHosted,
 	makeRequest,
 	readInputs,
-	withoutJobs,
+	withoutJobVariables,
 } from "./inputs.mjs";
-import { checkMachine, surveyMachine } from "./machine.mjs";
-import { ROOT } from "./places.mjs";
-import { Failure, loadState, messageOf, saveState, say } from "./runner.mjs";
+import { checkMachine, inspectMachine } from "./machine.mjs";
+import { ROOT } from "./paths.mjs";
+import { Failure, loadState, messageOf, saveState, log } from "./runner.mjs";
 import { startService } from "./service.mjs";
 
 /** @typedef {import("./inputs.mjs").Inputs} Inputs */
 
-/** The runner reads action.yml again before post, so that counts too. */
+/**
+ * Returns the paths that the job must not change before post. They include
+ * action.yml, which the runner reads again.
+ */
 function actionPaths() {
 	const isWorkspace =
 		relative(ROOT, process.env.GITHUB_WORKSPACE ?? "/") === "";
@@ -38,11 +42,11 @@ function nodePath() {
  * @param {Inputs} inputs
  * @param {boolean} protectLater
  */
-async function guard(inputs, protectLater) {
+async function startGuard(inputs, protectLater) {
 	const request = makeRequest(inputs, process.env);
 
 	readManifest(ROOT); // The source tree is refused on any machine.
-	checkMachine(surveyMachine(), isHosted(process.env) || request.ephemeral);
+	checkMachine(inspectMachine(), isHosted(process.env) || request.ephemeral);
 	if (protectLater) act.checkLayout();
 	const { plan, service } = await startService(request, async () => [
 		nodePath(),
@@ -57,8 +61,8 @@ async function guard(inputs, protectLater) {
 		protectLater,
 	});
 	for (const { destination, message } of plan.warnings)
-		say(`Note on ${destination}: ${message}`);
-	say(
+		log(`Note on ${destination}: ${message}`);
+	log(
 		`Picket is ready: mode ${plan.mode}, profile ${plan.profile}, ` +
 			`rules ${plan.rules.length}.`,
 	);
@@ -68,19 +72,19 @@ async function guard(inputs, protectLater) {
 async function start(stage) {
 	// If we are killed from here on, the later stages fail too.
 	saveState({ status: "failed" });
-	const inputs = readInputs(withoutJobs(process.env));
+	const inputs = readInputs(withoutJobVariables(process.env));
 	const wanted = choice(inputs, "start", ["pre", "main"]);
 
 	if (stage === "pre" && wanted === "main")
 		return saveState({ status: "deferred" });
 	if (choice(inputs, "enabled", ["true", "false"]) === "false") {
 		saveState({ status: "disabled", inputs: digests(inputs) });
-		return say("Picket is not enabled, so this job is not guarded.");
+		return log("Picket is not enabled, so this job is not guarded.");
 	}
 	try {
-		await guard(inputs, stage === "pre" && process.env.ACT === "true");
+		await startGuard(inputs, stage === "pre" && process.env.ACT === "true");
 	} catch (error) {
-		const cause = inInputTerms(messageOf(error), inputs);
+		const cause = withInputNames(messageOf(error), inputs);
 
 		throw new Failure(`Picket did not start.\n${cause}`);
 	}
@@ -98,7 +102,10 @@ export async function main() {
 	if (state.status === "failed")
 		throw new Failure("Picket did not start; its pre hook says why.");
 	if (state.protectLater) act.protect();
-	checkUnchanged(state.inputs ?? {}, readInputs(withoutJobs(process.env)));
+	checkUnchanged(
+		state.inputs ?? {},
+		readInputs(withoutJobVariables(process.env)),
+	);
 	if (state.status === "started")
-		say("Picket has guarded this job since its pre hook.");
+		log("Picket has guarded this job since its pre hook.");
 }

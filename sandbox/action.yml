@@ -7,25 +7,25 @@ inputs:
     description: The script, for bash -euo pipefail
     required: true
   env:
-    description: Variables for it, as KEY=VALUE lines
+    description: Environment variables for the script, as KEY=VALUE lines
   persist-workspace-changes:
-    description: true keeps its changes to the workspace; .git stays read-only
+    description: true keeps the script's changes to the workspace; .git stays read-only
   disable-network:
-    description: true leaves it only its own loopback
+    description: true leaves the sandbox only its own loopback interface
   allow-checkout-credentials:
-    description: true starts it even if actions/checkout left a token or a key
+    description: true starts the sandbox even if actions/checkout left a token or a key
   rootfs-image:
     description: A folder or an OCI image (default, the machine's system folders)
   allowlist:
-    description: What it may reach, of that which the job may
+    description: The hosts that the sandbox may reach; it never gets more than the job has
   policy:
     description: The text or the path of a .fence file, or the name of a shipped tier
   memory:
-    description: Its limit of memory, such as 2G
+    description: The memory limit, such as 2G
   cpus:
-    description: Its limit of processors, such as 1 or 0.5
+    description: The CPU limit, such as 1 or 0.5
   timeout:
-    description: Its limit of time, such as 30m
+    description: The time limit, such as 30m
 
 runs:
   using: node24

@@ -1,13 +1,15 @@
-// A program that sees GITHUB_ACTIONS prints its secrets after "::add-mask::",
-// and the runner shows every command that it is told to ignore. So we hide them
-// ourselves, which gives the sandbox no hold on any other step's log.
+// Masks secrets in a sandbox's output. A program that sees GITHUB_ACTIONS
+// prints its secrets after "::add-mask::". The runner's commands are stopped
+// while the sandbox runs, so the runner would show those lines. Masking them
+// here, and not passing the command on, also keeps the sandbox from hiding text
+// in the logs of other steps.
 
 const REQUEST = /(^[ \t]*::add-mask::|##\[add-mask\])(.*)/gim;
 const ESCAPE = /%(0A|0D|25|3B|5D)/g;
 const LINE_MAX = 1 << 24;
 
 /**
- * The runner takes each line of a value for a secret.
+ * Returns the value and each of its lines, all of which the runner would mask.
  * @param {string} value
  */
 function secretsIn(value) {
@@ -17,25 +19,27 @@ function secretsIn(value) {
 }
 
 /**
- * Latin-1 keeps every byte. The runner, too, waits for the end of a line.
+ * Yields complete lines, so that no secret is split between two chunks. Latin-1
+ * preserves every byte. The runner also waits for the end of a line, so this
+ * delays nothing.
  * @param {AsyncIterable<Buffer>} chunks
  */
 async function* wholeLines(chunks) {
-	let held = "";
+	let partial = "";
 
 	for await (const chunk of chunks) {
 		const end =
-			held.length > LINE_MAX
+			partial.length > LINE_MAX
 				? chunk.length
 				: Math.max(chunk.lastIndexOf(10), chunk.lastIndexOf(13)) + 1;
 
 		if (end > 0) {
-			yield held + chunk.toString("latin1", 0, end);
-			held = "";
+			yield partial + chunk.toString("latin1", 0, end);
+			partial = "";
 		}
-		held += chunk.toString("latin1", end);
+		partial += chunk.toString("latin1", end);
 	}
-	yield held;
+	yield partial;
 }
 
 /** @param {AsyncIterable<Buffer>} chunks */

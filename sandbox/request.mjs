@@ -1,8 +1,9 @@
-// From the step's inputs to picket's command line and standard input. Anyone on
-// the machine may read a command line, so the script and values are not on it.
+// Turns the step's inputs into picket's command line and standard input. Any
+// user can read a command line, so the script and the values of variables go to
+// the standard input.
 import { resolve } from "node:path";
 import { isSet } from "../action/inputs.mjs";
-import { ROOT } from "../action/places.mjs";
+import { ROOT } from "../action/paths.mjs";
 import { Failure } from "../action/runner.mjs";
 
 /**
@@ -40,7 +41,8 @@ const COMMAND = [
 ];
 
 /**
- * A line is not shown in an error, since it may be part of a secret.
+ * Parses the input "env". An error does not quote the line, which may be part
+ * of a secret.
  * @param {string} text
  */
 function readVariables(text) {
@@ -54,8 +56,10 @@ function readVariables(text) {
 }
 
 /**
- * picket itself goes by a name's first entry, and --env by its last. So the
- * input cannot change what is mounted, or which event is believed.
+ * Returns the entries for --environ. picket reads its own settings from the
+ * first entry of a name, and --env passes on the last. So the input "env"
+ * cannot change what is mounted, or which event picket believes started the
+ * job.
  * @param {Environment} env
  * @param {{ name: string, value?: string }[]} variables
  */
@@ -73,7 +77,7 @@ function environment(env, variables) {
 /**
  * @param {string} policy
  * @param {string} workspace
- * @returns {string | undefined} nothing if it is the text of a policy
+ * @returns {string | undefined} undefined if `policy` is a policy's text
  */
 function policyPath(policy, workspace) {
 	if (/^[a-z]+$/.test(policy)) return `${ROOT}/sandbox/tiers/${policy}.fence`;
@@ -91,13 +95,13 @@ export function makeRequest(inputs, env, folder) {
 	const { run, allowlist, policy } = inputs;
 	const workspace = env.GITHUB_WORKSPACE || process.cwd();
 	const variables = readVariables(inputs.env ?? "");
-	const isCutOff = isSet(inputs, "disable-network");
-	const isGuarded = !isCutOff && (allowlist ?? policy) !== undefined;
+	const hasNoNetwork = isSet(inputs, "disable-network");
+	const isGuarded = !hasNoNetwork && (allowlist ?? policy) !== undefined;
 	const path = policyPath(policy?.trim() ?? "", workspace);
 	const args = [
 		`--workspace=${workspace}`,
 		"--environ=-",
-		`--network=${isCutOff ? "none" : isGuarded ? "guarded" : "host"}`,
+		`--network=${hasNoNetwork ? "none" : isGuarded ? "guarded" : "host"}`,
 		...variables.map(({ name }) => `--env=${name}`),
 	];
 	/** @type {Record<string, string>} */
@@ -105,7 +109,7 @@ export function makeRequest(inputs, env, folder) {
 
 	if (run === undefined)
 		throw new Failure("run: write the script that the step is to run.");
-	if (isCutOff && allowlist !== undefined)
+	if (hasNoNetwork && allowlist !== undefined)
 		throw new Failure(
 			"disable-network and allowlist disagree; keep one of them.",
 		);

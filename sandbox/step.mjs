@@ -1,4 +1,5 @@
-// The sandbox's step: picket sandbox, through the job's guard or through sudo.
+// The sandbox Action. It runs "picket sandbox", through the sandboxd of the
+// job's guard or else through sudo.
 import { spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -8,21 +9,22 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { readBundle, readManifest, writeTree } from "../action/bundle.mjs";
 import { readInputs } from "../action/inputs.mjs";
-import { COPY, PICKET, ROOT } from "../action/places.mjs";
+import { COPY, PICKET, ROOT } from "../action/paths.mjs";
 import { run, runAsRoot } from "../action/program.mjs";
-import { appendTo, Failure, relay, say } from "../action/runner.mjs";
+import { appendTo, Failure, relayAnnotations, log } from "../action/runner.mjs";
 import { masked } from "./masks.mjs";
 import { makeRequest, NAMES } from "./request.mjs";
 
 const SOCKET = "/run/picket-sandbox.sock";
-const RECORDS = "/var/lib/picket";
-/** The runner kills us 2.5 s after its SIGTERM. */
-const LAST_CHANCE_MS = 1500;
+const TASK_DIRS = "/var/lib/picket";
+/** The runner kills this process 2.5 s after it sends SIGTERM. */
+const KILL_DELAY_MS = 1500;
 const POLL_MS = 20;
 
 /**
- * The guard's own picket is sure to speak its server's version. With neither
- * server nor sudo, picket says what is missing.
+ * Returns the command that runs picket. It prefers the guard's own copy, whose
+ * version matches sandboxd's. With neither sandboxd nor sudo, picket itself
+ * explains what is missing.
  * @param {string} folder
  */
 async function findPicket(folder) {
@@ -47,7 +49,8 @@ async function findPicket(folder) {
 }
 
 /**
- * We may not signal sudo, but the picket under it is ours, once it has a record.
+ * Signals picket by the pid in its task record, and retries until that exists.
+ * We may not signal sudo, but the picket under it runs as our user by then.
  * @param {string} id
  * @param {NodeJS.Signals} signal
  */
@@ -55,7 +58,7 @@ function signalTask(id, signal) {
 	try {
 		const { pid, ended } = JSON.parse(
 			readFileSync(
-				`${RECORDS}/${userInfo().uid}/${id}/task.json`,
+				`${TASK_DIRS}/${userInfo().uid}/${id}/task.json`,
 				"utf8",
 			),
 		);
@@ -71,19 +74,21 @@ function passSignals(id) {
 	process.on("SIGINT", () => signalTask(id, "SIGINT"));
 	process.on("SIGTERM", () => {
 		signalTask(id, "SIGTERM");
-		setTimeout(signalTask, LAST_CHANCE_MS, id, "SIGKILL").unref();
+		setTimeout(signalTask, KILL_DELAY_MS, id, "SIGKILL").unref();
 	});
 }
 
 /**
- * The runner obeys no command until it sees the token again. It reads the two
- * streams apart, so only what shares one with the token is sure to be between.
+ * Runs the command after "::stop-commands::", so that the runner obeys no
+ * workflow command until it sees the token again. The runner reads standard
+ * output and standard error separately, so both go to the stream that carries
+ * the token.
  * @param {string[]} command
  * @param {string} cwd
  * @param {string} input
  * @returns {Promise<number>}
  */
-async function runUnheeded(command, cwd, input) {
+async function runWithCommandsStopped(command, cwd, input) {
 	const token = randomBytes(16).toString("hex");
 
 	console.log(`::stop-commands::${token}`);
@@ -98,7 +103,8 @@ async function runUnheeded(command, cwd, input) {
 			},
 		);
 
-		// If picket does not read it, its status says why.
+		// If picket exits without reading its input, its status gives the
+		// reason.
 		child.stdin.on("error", () => {}).end(input);
 		const [[status]] = await Promise.all([
 			once(child, "exit"),
@@ -117,7 +123,9 @@ async function runUnheeded(command, cwd, input) {
  */
 async function publish(picket, report) {
 	if (!existsSync(report) || readFileSync(report).length === 0) return;
-	relay(await run([picket, "report", "--format", "annotations", report]));
+	relayAnnotations(
+		await run([picket, "report", "--format", "annotations", report]),
+	);
 	appendTo(
 		"GITHUB_STEP_SUMMARY",
 		await run([picket, "report", "--format", "markdown", report]),
@@ -140,7 +148,7 @@ export async function runStep() {
 
 		writeTree(folder, new Map(Object.entries(request.files)));
 		passSignals(id);
-		process.exitCode = await runUnheeded(
+		process.exitCode = await runWithCommandsStopped(
 			[
 				...picket,
 				"sandbox",
@@ -151,9 +159,9 @@ export async function runStep() {
 			request.workspace,
 			request.input,
 		);
-		// The runner says this only of a "run" step.
+		// The runner logs the exit status only for a "run" step.
 		if (process.exitCode !== 0)
-			say(`The sandbox ended with status ${process.exitCode}.`);
+			log(`The sandbox ended with status ${process.exitCode}.`);
 		if (request.isGuarded) await publish(picket.at(-1) ?? "", report);
 	} finally {
 		rmSync(folder, { recursive: true });

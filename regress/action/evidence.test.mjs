@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { collect } from "../../action/evidence.mjs";
-import { judge } from "../../action/finish.mjs";
+import { failureReasons } from "../../action/finish.mjs";
 import { scratch } from "./scratch.mjs";
 
 const SERVICE = { id: "a", pid: 5, ready: 2, started: 1 };
@@ -36,7 +36,7 @@ function service(t) {
 	return {
 		file,
 		write,
-		options: { folder, patience: 100, isRunning: () => true },
+		options: { folder, timeout: 100, isRunning: () => true },
 	};
 }
 
@@ -51,7 +51,7 @@ test("post waits for a report written after it began", ROOT_ONLY, async (t) => {
 	write({ updated: Date.now() });
 	const { report, stale } = await collect(SERVICE, {
 		...options,
-		patience: 20000,
+		timeout: 20000,
 	});
 
 	assert.deepEqual([stale, report.violations], [undefined, 1]);
@@ -85,15 +85,18 @@ test(
 test("what fails a job", () => {
 	const violated = { ...REPORT, result: "warning", violations: 2 };
 
-	assert.deepEqual(judge({ report: REPORT }, true), []);
-	assert.deepEqual(judge({ report: violated }, false), []);
-	assert.match(`${judge({ report: violated }, true)}`, /fail_on_violation/);
+	assert.deepEqual(failureReasons({ report: REPORT }, true), []);
+	assert.deepEqual(failureReasons({ report: violated }, false), []);
 	assert.match(
-		`${judge({ report: { ...REPORT, result: "critical" } }, false)}`,
+		`${failureReasons({ report: violated }, true)}`,
+		/fail_on_violation/,
+	);
+	assert.match(
+		`${failureReasons({ report: { ...REPORT, result: "critical" } }, false)}`,
 		/did not stay whole/,
 	);
 	assert.match(
-		`${judge({ report: REPORT, stale: "why" }, false)}`,
+		`${failureReasons({ report: REPORT, stale: "why" }, false)}`,
 		/stale, as why/,
 	);
 });

@@ -6,14 +6,15 @@ import { test } from "node:test";
 import {
 	checkUnchanged,
 	digests,
-	inInputTerms,
+	withInputNames,
 	makeRequest,
 	NAMES,
 	readInputs,
-	withoutJobs,
+	withoutJobVariables,
 } from "../../action/inputs.mjs";
 import { scratch } from "./scratch.mjs";
 
+const PICKET = resolve(`${process.env.BUILD}/bin/picket`);
 const RUN = { GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "2" };
 const HOSTED = { ...RUN, RUNNER_ENVIRONMENT: "github-hosted" };
 
@@ -24,7 +25,7 @@ const HOSTED = { ...RUN, RUNNER_ENVIRONMENT: "github-hosted" };
 function request(given, env = HOSTED) {
 	return makeRequest(
 		readInputs(
-			withoutJobs(
+			withoutJobVariables(
 				Object.fromEntries(
 					Object.entries(given).map(([name, value]) => [
 						`INPUT_${name.toUpperCase()}`,
@@ -66,17 +67,43 @@ test("the profile is the default on a hosted runner alone", () => {
 	);
 });
 
-test("a config is passed as written, but for that default", () => {
+test("a config is passed as written, and that default is an option", () => {
 	const config = '\n{ "mode": "block", "mode": "audit" }';
-	const named = '{"platform_profile": "github_hosted_workflow_bootstrap_v5"}';
 
 	assert.deepEqual(request({ config }).args, ["--config=config"]);
 	assert.equal(request({ config }).files.config, config);
-	assert.equal(
-		request({ config }, RUN).files.config,
-		'\n{"platform_profile":"none", "mode": "block", "mode": "audit" }',
-	);
-	assert.equal(request({ config: named }, RUN).files.config, named);
+	assert.equal(request({ config }, RUN).files.config, config);
+});
+
+test("a config's own profile wins over the runner's default", (t) => {
+	const cwd = scratch(t);
+	/**
+	 * @param {object} members
+	 * @param {Record<string, string>} env
+	 */
+	const profile = (members, env) => {
+		const config = JSON.stringify({
+			schema_version: 1,
+			mode: "block",
+			invocation_id: "a",
+			allowlist: [],
+			...members,
+		});
+		const { args, files } = request({ config }, env);
+
+		writeFileSync(`${cwd}/config`, `${files.config}`);
+		return JSON.parse(
+			execFileSync(PICKET, ["render-plan", ...args], {
+				cwd,
+				encoding: "utf8",
+			}),
+		).data.profile;
+	};
+	const named = { platform_profile: "github_hosted_workflow_bootstrap_v5" };
+
+	assert.equal(profile({}, HOSTED), "github-hosted");
+	assert.equal(profile({}, RUN), "none");
+	assert.equal(profile(named, RUN), "github-hosted");
 });
 
 test("each input reaches picket, which takes it", (t) => {
@@ -123,11 +150,10 @@ test("each input reaches picket, which takes it", (t) => {
 	for (const [name, text] of Object.entries(files))
 		writeFileSync(`${cwd}/${name}`, text);
 	const { data } = JSON.parse(
-		execFileSync(
-			resolve(`${process.env.BUILD}/bin/picket`),
-			["render-plan", ...args],
-			{ cwd, encoding: "utf8" },
-		),
+		execFileSync(PICKET, ["render-plan", ...args], {
+			cwd,
+			encoding: "utf8",
+		}),
 	);
 
 	assert.deepEqual(
@@ -283,7 +309,7 @@ test("inputs that differ between the stages are named, and never shown", () => {
 
 test("picket's messages name inputs", () => {
 	assert.equal(
-		inInputTerms('--mode "--id": see --help, --sudo-policy', {
+		withInputNames('--mode "--id": see --help, --sudo-policy', {
 			"egress-policy": "a",
 		}),
 		'egress-policy "--id": see --help, sudo_policy',

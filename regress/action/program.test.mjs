@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { run } from "../../action/program.mjs";
 
-test("a program gets its words as they are, and none of the job's environment", async () => {
+test("a program gets its arguments as they are, and none of the job's environment", async () => {
 	process.env.SECRET = "a";
 	assert.equal(await run(["/bin/echo", "$(id); *"]), "$(id); *\n");
 	assert.doesNotMatch(await run(["/usr/bin/env"]), /SECRET/);

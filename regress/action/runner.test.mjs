@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { annotate, plain, relay } from "../../action/runner.mjs";
+import {
+	annotate,
+	escapeCommands,
+	relayAnnotations,
+} from "../../action/runner.mjs";
 
 /**
- * The lines that the runner might obey, were it to overlook all but ASCII.
+ * Returns the lines that the runner might obey if it ignored non-ASCII bytes.
  * @param {string} text
  */
 function commands(text) {
@@ -57,10 +61,13 @@ function* hostileTexts() {
 test("no text becomes a command, and JSON keeps its meaning", () => {
 	assert.ok([...hostileTexts()].some((text) => commands(text).length > 0));
 	for (const text of hostileTexts()) {
-		assert.deepEqual(commands(plain(text)), []);
-		assert.equal(JSON.parse(plain(JSON.stringify(text))), text);
+		assert.deepEqual(commands(escapeCommands(text)), []);
+		assert.equal(JSON.parse(escapeCommands(JSON.stringify(text))), text);
 	}
-	assert.equal(plain("a  2001:db8::1 # b\n  c\n"), "a  2001:db8::1 # b\n  c");
+	assert.equal(
+		escapeCommands("a  2001:db8::1 # b\n  c\n"),
+		"a  2001:db8::1 # b\n  c",
+	);
 });
 
 test("an error is one command, whatever it quotes", (t) => {
@@ -74,7 +81,7 @@ test("the log has all of an error that the runner would cut", (t) => {
 	const text = `${"filler\n".repeat(600)}::the cause`;
 	const output = printed(t, () => annotate("error", text));
 
-	assert.ok(output.startsWith(`${plain(text)}\n::error `));
+	assert.ok(output.startsWith(`${escapeCommands(text)}\n::error `));
 	assert.equal(commands(output).length, 1);
 });
 
@@ -82,7 +89,7 @@ test("only annotations are relayed", (t) => {
 	assert.deepEqual(
 		commands(
 			printed(t, () =>
-				relay(
+				relayAnnotations(
 					"::warning title=a::b\n::save-state name=picket::\n::errors::\n",
 				),
 			),

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the shim's node:test files under the Node that a runner has.
+# Runs the Actions' node:test files under the version of Node that a runner has.
 . regress/harness/assert.sh
 
 [ -d "$BUILD/tools" ] || skip "Node 24 needs micromamba"
