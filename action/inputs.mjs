@@ -9,7 +9,7 @@ import { Failure, log } from "./runner.mjs";
  *
  * @typedef {object} Request
  * @property {string[]} args for render-plan and run
- * @property {Record<string, string>} files what those name
+ * @property {Record<string, string>} files the files that the args name
  * @property {string[]} packages
  * @property {boolean} ephemeral
  * @property {boolean} failOnViolation

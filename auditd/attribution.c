@@ -37,7 +37,7 @@ static struct lookup {
 	bool pending;
 	/* An earlier request for the same socket will answer this one too. */
 	bool is_duplicate;
-} lookups[LOOKUPS_MAX];
+} lookups[LOOKUPS_MAX]; /* a ring, indexed by the request's id */
 
 static struct event *stall, *ping;
 static uint64_t next_id;

@@ -81,16 +81,16 @@ static void
 add_host_port(const struct host_port *use)
 {
 	size_t at = position(use), after = evidence->nhost_ports - at;
-	struct host_port *place = &evidence->host_ports[at];
+	struct host_port *slot = &evidence->host_ports[at];
 
-	if (after > 0 && host_port_order(place, use) == 0)
+	if (after > 0 && host_port_order(slot, use) == 0)
 		return;
 	if (evidence->nhost_ports == HOST_PORTS_MAX) {
 		evidence->usage_is_partial = true;
 		return;
 	}
-	memmove(&place[1], place, after * sizeof(*place));
-	*place = *use;
+	memmove(&slot[1], slot, after * sizeof(*slot));
+	*slot = *use;
 	evidence->nhost_ports++;
 }
 

@@ -16,8 +16,9 @@
 #define ACTORS_MAX	    4
 #define RECOMMENDATIONS_MAX 10 /* of names, and of addresses */
 #define CODES_MAX	    5
-#define NAME_LEN_MAX	    128
-#define PID_LIMIT	    UINT64_C(10000000000)
+/* The limits of a process's name and pid in a label. */
+#define NAME_LEN_MAX 128
+#define PID_LIMIT    UINT64_C(10000000000)
 
 /* The members that are copied from the report. JSON_TRUE means a boolean. */
 static const struct member {
@@ -129,7 +130,8 @@ convert_activity(const json_t *a)
 
 /*
  * Builds Fence's label for an actor that is one process. Fence has no kind for
- * containers, and allows no '?' in a name. Returns false if it has no label.
+ * containers, and allows no '?' in a name. Returns false if the kind, the name
+ * or the pid does not fit Fence's format.
  */
 static bool
 process_label(struct phrase *label, const json_t *actor)

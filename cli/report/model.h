@@ -44,8 +44,8 @@ struct report {
 	const json_t *omissions;
 	const json_t *policy;
 	uint64_t started;
-	uint64_t
-	    duration; /* to the last update or attempt, whichever is later */
+	/* To the last update or the last attempt, whichever is later. */
+	uint64_t duration;
 	/* Sorted by decision, and then by first_seen. */
 	struct row *rows;
 	size_t nrows;
