@@ -3,15 +3,22 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/log.h"
 #include "common/binding.h"
+#include "common/log.h"
 
 struct bindings *
 bindings_map(int fd, bool writable)
 {
-	void *map = mmap(NULL, sizeof(struct bindings),
-	    writable ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, fd, 0);
+	size_t size = sizeof(struct bindings);
+	void *map = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
+	/* A reader tries to map it writable too, to prove that it cannot. */
+	if (!writable && map != MAP_FAILED) {
+		munmap(map, size);
+		map = NULL;
+	} else if (!writable) {
+		map = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	}
 	if (map == MAP_FAILED)
 		fatal("cannot map the bindings");
 	close(fd);
@@ -40,16 +47,28 @@ chain_of(const struct binding_key *key)
 	return hash % BINDING_CHAINS;
 }
 
+/*
+ * A new entry has the highest index and goes to the front of its chain, so the
+ * indexes along a sound chain only fall. Both walks below check that, which
+ * keeps them inside the table and ends them even if a chain has a cycle.
+ */
 bool
 binding_add(struct bindings *b, const struct binding_key *key, uint64_t now,
     uint64_t until)
 {
 	_Atomic uint32_t *chain = &b->chains[chain_of(key)];
+	uint32_t count = b->count, highest = count;
 	struct binding *spare = NULL;
 
+	if (count > BINDINGS_MAX)
+		return false;
 	for (uint32_t i = *chain; i != 0; i = b->all[i].next) {
-		struct binding *old = &b->all[i];
+		struct binding *old;
 
+		if (i > highest)
+			return false;
+		highest = i - 1;
+		old = &b->all[i];
 		if (memcmp(&old->key, key, sizeof(*key)) == 0) {
 			old->until = MAX(old->until, until);
 			return true;
@@ -58,13 +77,14 @@ binding_add(struct bindings *b, const struct binding_key *key, uint64_t now,
 			spare = old;
 	}
 	if (spare == NULL) {
-		if (b->count == BINDINGS_MAX)
+		if (count == BINDINGS_MAX)
 			return false;
-		spare = &b->all[++b->count];
+		b->count = ++count;
+		spare = &b->all[count];
 		spare->next = *chain;
-		*chain = b->count;
+		*chain = count;
 	}
-	/* The time goes in last, so a reader never trusts half a key. */
+	/* The expiry is written last, so a reader ignores a partial key. */
 	spare->key = *key;
 	spare->until = until;
 	return true;
@@ -74,11 +94,14 @@ bool
 binding_is_live(const struct bindings *b, const struct binding_key *key,
     uint64_t now)
 {
-	for (uint32_t i = b->chains[chain_of(key)]; i != 0;
+	uint32_t highest = BINDINGS_MAX;
+
+	for (uint32_t i = b->chains[chain_of(key)]; i != 0 && i <= highest;
 	     i = b->all[i].next) {
 		if (b->all[i].until > now &&
 		    memcmp(&b->all[i].key, key, sizeof(*key)) == 0)
 			return true;
+		highest = i - 1;
 	}
 	return false;
 }

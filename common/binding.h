@@ -1,7 +1,8 @@
 /*
- * A binding says that DNS gave an address for a name which may use a port.
- * fwd writes them into memory that flowd maps read-only. So each is known
- * before its answer leaves, without waking anyone, and outlives both roles.
+ * A binding says that DNS gave an address for a name that may use a port. The
+ * bindings are a hash table in a memfd, which fwd writes and flowd maps
+ * read-only. So flowd knows a binding before its DNS answer is sent, without
+ * being woken, and the table survives a restart of either role.
  */
 #ifndef COMMON_BINDING_H
 #define COMMON_BINDING_H
@@ -14,7 +15,7 @@
 
 #define BINDINGS_MAX   131072
 #define BINDING_CHAINS 2048
-/* In audit mode, every answer is also noted under this port. */
+/* In audit mode, every answer also gets a binding with this port. */
 #define PORT_UNLISTED 0
 
 struct binding_key {
@@ -24,26 +25,36 @@ struct binding_key {
 	uint16_t port;
 };
 
-/* It never leaves its chain; once it has expired, it takes another key. */
+/*
+ * An entry never leaves its hash chain. Once it has expired, it is reused for
+ * another key of the same chain.
+ */
 struct binding {
-	_Atomic uint64_t until;
-	uint32_t next; /* an index; 0 ends the chain */
+	_Atomic uint64_t until; /* on now_ms()'s clock */
+	_Atomic uint32_t next;	/* a lower index, or 0 at the chain's end */
 	struct binding_key key;
 };
 
 struct bindings {
-	uint32_t count;
+	_Atomic uint32_t count; /* all[1] to all[count] are in use */
 	_Atomic uint32_t chains[BINDING_CHAINS];
 	struct binding all[1 + BINDINGS_MAX];
 };
 
-/* Maps the memfd, and closes it. */
+/*
+ * Maps the memfd, and closes it. A failure to map it is fatal. Returns NULL if
+ * `writable` is false and the descriptor would allow writing all the same.
+ */
 struct bindings *bindings_map(int fd, bool writable);
-/* The caller fills in the address and the port. */
+/* Returns a key with the name's digest. The caller adds address and port. */
 struct binding_key binding_key_for(const struct name *);
-/* Never shortens a binding. False if there is no room. */
+/*
+ * Adds a binding or extends it, but never shortens it. Returns false if the
+ * table is full or corrupt.
+ */
 bool binding_add(struct bindings *, const struct binding_key *, uint64_t now,
     uint64_t until);
+/* Returns false if the binding is missing, expired, or past a corrupt link. */
 bool binding_is_live(const struct bindings *, const struct binding_key *,
     uint64_t now);
 

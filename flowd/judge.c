@@ -8,7 +8,7 @@ bool
 judge_on_bindings(const struct message *m)
 {
 	bindings = bindings_map(m->fd, false);
-	return true;
+	return bindings != NULL;
 }
 
 static bool
