@@ -1,199 +1,125 @@
-/* The requests are laid out by hand: libmnl would load at every start. */
-#include <sys/socket.h>
-
-#include <netinet/in.h>
-
 #include <errno.h>
+#include <unistd.h>
+
+#include "common/netfilter.h"
+#include "common/netlink.h"
+#include "proto/firewall.h"
+
 #include <linux/netfilter.h>
 #include <linux/netfilter/nf_tables.h>
 #include <linux/netfilter/nf_tables_compat.h>
 #include <linux/netfilter/nfnetlink.h>
 #include <linux/netfilter/nfnetlink_queue.h>
-#include <linux/netlink.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "proto/firewall.h"
-#include "common/netfilter.h"
+/* The name of the table and the chain in a dry run. */
+#define DRY_RUN "picket-support"
 
-#define TRIAL "picket-support"
-/* An attribute that holds the rest of its message. */
-#define NEST(message, field, type)                                       \
-	{                                                                \
-		sizeof(message) - offsetof(typeof(message), field), type \
-	}
-
-struct head {
-	struct nlmsghdr header;
-	struct nfgenmsg body;
-};
-
-struct name {
-	struct nlattr header;
-	char text[16];
-};
-
-struct number {
-	struct nlattr header;
-	uint32_t value;
-};
-
-struct reply {
-	struct nlmsghdr header;
-	int error;
-};
-
-/* Each is a module, nft_NAME. An empty "log" would ask for one more. */
+/*
+ * Each of these expressions is a module, nft_NAME. "log" is left out, since
+ * without attributes it would make the kernel load a syslog logger too.
+ */
 static const char *const needed[] = { "ct", "fib", "limit", "redir", "reject",
 	"socket" };
 
-static struct head
-head_of(int subsystem, int type, size_t size)
-{
-	return (struct head){ .header = { .nlmsg_len = size,
-				  .nlmsg_type = subsystem << 8 | type,
-				  .nlmsg_flags = NLM_F_REQUEST },
-		.body.nfgen_family = NFPROTO_INET };
-}
+static struct nlbuf request, replies;
 
-static struct name
-name_of(uint16_t type, const char *text)
-{
-	struct name name = { .header = { sizeof(name), type } };
-
-	memcpy(name.text, text, strlen(text));
-	return name;
-}
-
-static struct number
-number_of(uint16_t type, uint32_t value)
-{
-	return (struct number){ { sizeof(struct number), type }, htonl(value) };
-}
-
-/* Returns a socket, or -1. The kernel is done by then, so silence means yes. */
+/* Sends `request` on a new socket, and empties it. Returns the first errno. */
 static int
-tell(const void *request, size_t size)
+send_request(void)
 {
 	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_NETFILTER);
+	int error = errno;
 
-	if (fd != -1 && send(fd, request, size, 0) == -1) {
+	replies.used = 0;
+	if (fd != -1) {
+		error = netlink_request(fd, &request, &replies);
 		close(fd);
-		return -1;
 	}
-	return fd;
-}
-
-static bool
-hear(int fd, struct reply *reply)
-{
-	return recv(fd, reply, sizeof(*reply), MSG_DONTWAIT) > 0 &&
-	    reply->header.nlmsg_type == NLMSG_ERROR;
-}
-
-static int
-ask(const void *request, size_t size)
-{
-	int fd = tell(request, size), error;
-	struct reply reply;
-
-	if (fd == -1)
-		return errno;
-	error = hear(fd, &reply) ? -reply.error : 0;
-	close(fd);
+	request.used = 0;
 	return error;
+}
+
+static struct nlmsghdr *
+begin_nft(uint8_t type)
+{
+	return nfnl_begin(&request, NFNL_SUBSYS_NFTABLES << 8 | type,
+	    NFPROTO_INET, 0);
 }
 
 int
 netfilter_has_tables(void)
 {
-	struct head request = head_of(NFNL_SUBSYS_NFTABLES, NFT_MSG_GETGEN,
-	    sizeof(request));
-
-	return ask(&request, sizeof(request));
+	begin_nft(NFT_MSG_GETGEN);
+	nlbuf_commit(&request);
+	return send_request();
 }
 
-/* A batch without an end is judged by the kernel, and then thrown away. */
-struct trial {
-	struct head begin, table;
-	struct name name;
-	struct number flags;
-};
-
-static struct trial
-trial_of(uint32_t flags)
+/*
+ * Begins a batch that creates a table. The batch never gets its end message, so
+ * the kernel checks each request in it and then aborts the transaction.
+ */
+static void
+begin_dry_run(uint32_t table_flags)
 {
-	struct trial t = {
-		head_of(0, NFNL_MSG_BATCH_BEGIN, sizeof(t.begin)),
-		head_of(NFNL_SUBSYS_NFTABLES, NFT_MSG_NEWTABLE,
-		    sizeof(t) - sizeof(t.begin)),
-		name_of(NFTA_TABLE_NAME, TRIAL),
-		number_of(NFTA_TABLE_FLAGS, flags),
-	};
+	struct nlmsghdr *nlh;
 
-	t.begin.body.res_id = htons(NFNL_SUBSYS_NFTABLES);
-	return t;
+	nfnl_begin(&request, NFNL_MSG_BATCH_BEGIN, NFPROTO_INET,
+	    NFNL_SUBSYS_NFTABLES);
+	nlbuf_commit(&request);
+	nlh = begin_nft(NFT_MSG_NEWTABLE);
+	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, DRY_RUN);
+	mnl_attr_put_u32(nlh, NFTA_TABLE_FLAGS, htonl(table_flags));
+	nlbuf_commit(&request);
 }
 
 int
 netfilter_has_owned_tables(void)
 {
-	struct trial trial = trial_of(NFT_TABLE_F_OWNER | TABLE_F_PERSIST);
-
-	return ask(&trial, sizeof(trial));
+	begin_dry_run(NFT_TABLE_F_OWNER | TABLE_F_PERSIST);
+	return send_request();
 }
 
-/* A rule with an empty expression: only an unknown one gives ENOENT. */
-struct rule {
-	struct head head;
-	struct name table, chain;
-	struct nlattr list, element;
-	struct name name;
-};
-
-static struct rule
-rule_of(const char *expression, uint32_t seq)
+/*
+ * Adds a rule whose one expression has no attributes. That may well be invalid,
+ * but only an expression that the kernel lacks gives ENOENT.
+ */
+static void
+add_rule(const char *expression, uint32_t seq)
 {
-	struct rule r = { head_of(NFNL_SUBSYS_NFTABLES, NFT_MSG_NEWRULE,
-			      sizeof(r)),
-		name_of(NFTA_RULE_TABLE, TRIAL),
-		name_of(NFTA_RULE_CHAIN, TRIAL),
-		NEST(r, list, NFTA_RULE_EXPRESSIONS),
-		NEST(r, element, NFTA_LIST_ELEM),
-		name_of(NFTA_EXPR_NAME, expression) };
+	struct nlmsghdr *nlh = begin_nft(NFT_MSG_NEWRULE);
+	struct nlattr *list, *element;
 
-	r.head.header.nlmsg_flags |= NLM_F_CREATE;
-	r.head.header.nlmsg_seq = seq;
-	return r;
+	nlh->nlmsg_flags |= NLM_F_CREATE;
+	nlh->nlmsg_seq = seq;
+	mnl_attr_put_strz(nlh, NFTA_RULE_TABLE, DRY_RUN);
+	mnl_attr_put_strz(nlh, NFTA_RULE_CHAIN, DRY_RUN);
+	list = mnl_attr_nest_start(nlh, NFTA_RULE_EXPRESSIONS);
+	element = mnl_attr_nest_start(nlh, NFTA_LIST_ELEM);
+	mnl_attr_put_strz(nlh, NFTA_EXPR_NAME, expression);
+	mnl_attr_nest_end(nlh, element);
+	mnl_attr_nest_end(nlh, list);
+	nlbuf_commit(&request);
 }
 
-/* One batch for all, since the kernel waits for RCU after each. */
+/* All share one batch, since each abort costs an RCU grace period. */
 static const char *
 first_missing(const char *const expressions[], size_t count)
 {
-	struct {
-		struct trial trial;
-		struct head chain;
-		struct name table, name;
-		struct rule rules[nitems(needed)];
-	} batch = { .trial = trial_of(0),
-		.chain = head_of(NFNL_SUBSYS_NFTABLES, NFT_MSG_NEWCHAIN,
-		    sizeof(struct head) + 2 * sizeof(struct name)),
-		.table = name_of(NFTA_CHAIN_TABLE, TRIAL),
-		.name = name_of(NFTA_CHAIN_NAME, TRIAL) };
-	const char *missing = NULL;
-	struct reply reply;
-	int fd;
+	struct nlmsghdr *chain;
 
+	begin_dry_run(0);
+	chain = begin_nft(NFT_MSG_NEWCHAIN);
+	mnl_attr_put_strz(chain, NFTA_CHAIN_TABLE, DRY_RUN);
+	mnl_attr_put_strz(chain, NFTA_CHAIN_NAME, DRY_RUN);
+	nlbuf_commit(&request);
 	for (size_t i = 0; i < count; i++)
-		batch.rules[i] = rule_of(expressions[i], i);
-	fd = tell(&batch, (char *)&batch.rules[count] - (char *)&batch);
-	while (missing == NULL && hear(fd, &reply)) {
-		if (reply.error == -ENOENT && reply.header.nlmsg_seq < count)
-			missing = expressions[reply.header.nlmsg_seq];
+		add_rule(expressions[i], i);
+	send_request();
+	NLBUF_FOREACH(nlh, &replies) {
+		if (netlink_error(nlh) == ENOENT && nlh->nlmsg_seq < count)
+			return expressions[nlh->nlmsg_seq];
 	}
-	close(fd);
-	return missing;
+	return NULL;
 }
 
 const char *
@@ -205,37 +131,29 @@ netfilter_missing_expression(void)
 int
 netfilter_has_queue_target(void)
 {
-	struct {
-		struct head head;
-		struct name name;
-		struct number revision, is_target;
-	} target = {
-		head_of(NFNL_SUBSYS_NFT_COMPAT, NFNL_MSG_COMPAT_GET,
-		    sizeof(target)),
-		name_of(NFTA_COMPAT_NAME, "NFQUEUE"),
-		number_of(NFTA_COMPAT_REV, 3),
-		number_of(NFTA_COMPAT_TYPE, 1),
-	};
+	struct nlmsghdr *nlh = nfnl_begin(&request,
+	    NFNL_SUBSYS_NFT_COMPAT << 8 | NFNL_MSG_COMPAT_GET, NFPROTO_IPV4, 0);
 
-	target.head.body.nfgen_family = NFPROTO_IPV4;
-	return ask(&target, sizeof(target));
+	mnl_attr_put_strz(nlh, NFTA_COMPAT_NAME, "NFQUEUE");
+	mnl_attr_put_u32(nlh, NFTA_COMPAT_REV, htonl(3));
+	/* Type 1 is a target, and 0 a match. */
+	mnl_attr_put_u32(nlh, NFTA_COMPAT_TYPE, htonl(1));
+	nlbuf_commit(&request);
+	return send_request();
 }
 
 int
 netfilter_has_queue(void)
 {
-	struct {
-		struct head head;
-		struct nlattr header;
-		struct nfqnl_msg_config_cmd command;
-	} nothing = {
-		head_of(NFNL_SUBSYS_QUEUE, NFQNL_MSG_CONFIG, sizeof(nothing)),
-		{ sizeof(nothing) - sizeof(nothing.head), NFQA_CFG_CMD },
-		{ .command = NFQNL_CFG_CMD_PF_BIND }, /* which is ignored */
-	};
-	int error = ask(&nothing, sizeof(nothing));
+	/* A kernel with nfnetlink_queue accepts this command and ignores it. */
+	struct nfqnl_msg_config_cmd no_op = { NFQNL_CFG_CMD_PF_BIND, 0, 0 };
+	struct nlmsghdr *nlh = nfnl_begin(&request,
+	    NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_CONFIG, NFPROTO_INET, 0);
+	int error;
 
-	if (error != 0 || netfilter_has_queue_target() == 0)
+	mnl_attr_put(nlh, NFQA_CFG_CMD, sizeof(no_op), &no_op);
+	nlbuf_commit(&request);
+	if ((error = send_request()) != 0 || netfilter_has_queue_target() == 0)
 		return error;
 	return first_missing((const char *[]){ "queue" }, 1) ? ENOENT : 0;
 }

@@ -1,3 +1,5 @@
+#include <netinet/in.h>
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/netfilter/nfnetlink.h>
@@ -70,14 +72,22 @@ struct nlmsghdr *
 netlink_begin(struct nlbuf *request, uint16_t type, const void *header,
     size_t size)
 {
-	struct nlmsghdr *nlh;
+	struct nlmsghdr *nlh = mnl_nlmsg_put_header(nlbuf_reserve(request));
 
-	request->used = 0;
-	nlh = mnl_nlmsg_put_header(nlbuf_reserve(request));
 	nlh->nlmsg_type = type;
 	nlh->nlmsg_flags = NLM_F_REQUEST;
 	memcpy(mnl_nlmsg_put_extra_header(nlh, size), header, size);
 	return nlh;
+}
+
+struct nlmsghdr *
+nfnl_begin(struct nlbuf *request, uint16_t type, uint8_t family,
+    uint16_t resource)
+{
+	struct nfgenmsg header = { .nfgen_family = family,
+		.res_id = htons(resource) };
+
+	return netlink_begin(request, type, &header, sizeof(header));
 }
 
 int

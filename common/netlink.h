@@ -34,9 +34,11 @@ const struct nlmsghdr *nlbuf_next(const struct nlbuf *,
 	for (const struct nlmsghdr *(nlh) = nlbuf_next(list, NULL); \
 	     (nlh) != NULL; (nlh) = nlbuf_next(list, nlh))
 
-/* Empties the list, and begins a request with the header that its type has. */
+/* Begins a request with the header that its type has. */
 struct nlmsghdr *netlink_begin(struct nlbuf *, uint16_t type,
     const void *header, size_t);
+struct nlmsghdr *nfnl_begin(struct nlbuf *, uint16_t type, uint8_t family,
+    uint16_t resource);
 /* Replaces `replies` with all that waits on the socket. Returns an errno. */
 int netlink_receive(int fd, struct nlbuf *replies);
 /* Sends and collects. Returns the first error, from the call or in a reply. */

@@ -69,6 +69,7 @@ sockdiag_destroy(int fd, const struct sockdiag_socket *target)
 		.sdiag_family = target->tuple.source.family,
 		.sdiag_protocol = target->tuple.protocol };
 
+	request.used = 0;
 	netlink_begin(&request, SOCK_DESTROY, &header, sizeof(header));
 	nlbuf_commit(&request);
 	return netlink_request(fd, &request, &replies);

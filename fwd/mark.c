@@ -29,10 +29,11 @@ put_tuple(struct nlmsghdr *nlh, const struct five_tuple *tuple)
 static struct nlmsghdr *
 begin(uint8_t type, const struct five_tuple *tuple)
 {
-	struct nfgenmsg header = { .nfgen_family = tuple->source.family };
-	struct nlmsghdr *nlh = netlink_begin(&request,
-	    NFNL_SUBSYS_CTNETLINK << 8 | type, &header, sizeof(header));
+	struct nlmsghdr *nlh;
 
+	request.used = 0;
+	nlh = nfnl_begin(&request, NFNL_SUBSYS_CTNETLINK << 8 | type,
+	    tuple->source.family, 0);
 	put_tuple(nlh, tuple);
 	return nlh;
 }

@@ -19,9 +19,8 @@ static struct nlbuf request;
 static struct nlmsghdr *
 begin_config(uint16_t type, uint16_t number)
 {
-	struct nfgenmsg header = { .res_id = htons(number) };
-
-	return netlink_begin(&request, type, &header, sizeof(header));
+	request.used = 0;
+	return nfnl_begin(&request, type, AF_UNSPEC, number);
 }
 
 /* What is on the socket by now is not ours to read. */
