@@ -115,9 +115,8 @@ install(bool replace)
 {
 	bool was_installed = state->installed;
 	const char *difference;
-	uint32_t flags;
 
-	if (!replace && table_exists(&flags))
+	if (!replace && table_exists())
 		fatalx("the nftables table \"inet %s\" exists already: this "
 		       "machine is guarded until it reboots, or the table is "
 		       "someone else's",
@@ -146,15 +145,13 @@ announce_table(void)
 static void
 repair(void)
 {
-	uint32_t flags;
-
 	if (!state->installed)
 		return;
 	finding_send(self.monitor, true, CONTROL_NETWORK, "network_drift",
 	    "the table inet %s was changed from outside; Picket put it back",
 	    nft.table);
 	state->counters = read_counters();
-	install(table_exists(&flags));
+	install(table_exists());
 	announce_table();
 }
 
@@ -324,6 +321,8 @@ on_start(const struct message *m)
 	hold_start(sockets[NETLINK_USE_HOLD], &state->taps.hold_queue);
 	if (self.plan->name_check)
 		rulings_start(sockets[NETLINK_USE_FLOW], &state->taps);
+	if (orphans_need_reset(self.plan))
+		orphans_note_cgroup(setup.cgroup_id);
 	layout_build(self.plan, &setup, &state->taps, &state->survey);
 	if (!restarted) {
 		install(false);
@@ -352,18 +351,15 @@ on_table_delete(const struct message *m)
 static bool
 on_table_undo(const struct message *m)
 {
-	uint32_t flags;
-
 	if (!state->installed)
 		return true;
 	if (self.plan->scope == SCOPE_COMMAND && was_changed(true))
 		repair();
 	state->counters = read_counters();
-	if (self.plan->scope == SCOPE_COMMAND && self.plan->name_check &&
-	    self.plan->mode == MODE_BLOCK && table_count(CHAIN_CHECKED) > 0)
+	if (orphans_need_reset(self.plan) && table_count(CHAIN_CHECKED) > 0)
 		orphans_reset(sockets[NETLINK_USE_DIAG], setup.cgroup_id);
 	errno = table_delete(nft.table);
-	if (errno != 0 && table_exists(&flags))
+	if (errno != 0 && table_exists())
 		fatalx("cannot delete the table inet %s", nft.table);
 	state->installed = false;
 	return true;

@@ -118,7 +118,7 @@ client_chains(void)
 	RULE(go_to("names_waiting"));
 
 	/* A packet that flowd refuses comes here again. */
-	table_chain(CHAIN_CLIENTS);
+	table_chain("names_clients");
 	if (plan->mode == MODE_BLOCK)
 		RULE(packet_mark_is(MARK_RESET(plan->scope)),
 		    set_connection_mark(both, waiting), go_to("rejected"));
@@ -161,7 +161,7 @@ names_layout(const struct plan *the_plan, const struct taps *the_taps)
 	on_checked_port(sport_is, "names_server");
 
 	table_hook("names_output", "filter", NF_INET_LOCAL_OUT, PRIORITY_NAMES);
-	on_checked_port(dport_is, CHAIN_CLIENTS);
+	on_checked_port(dport_is, "names_clients");
 	if (plan->scope == SCOPE_COMMAND)
 		return;
 
@@ -170,5 +170,5 @@ names_layout(const struct plan *the_plan, const struct taps *the_taps)
 
 	table_hook("names_forward", "filter", NF_INET_FORWARD, PRIORITY_NAMES);
 	RULE(direction_is(IP_CT_DIR_REPLY), go_to("names_back"));
-	on_checked_port(dport_is, CHAIN_CLIENTS);
+	on_checked_port(dport_is, "names_clients");
 }

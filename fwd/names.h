@@ -18,8 +18,6 @@
 
 /* Its first rule counts the connections that came under check. */
 #define CHAIN_CHECKED "names_begin"
-/* In a command's table that blocks, one of its rules matches the cgroup. */
-#define CHAIN_CLIENTS "names_clients"
 
 /* Adds to `table`, whose other chains and sets it uses. */
 void names_layout(const struct plan *, const struct taps *);

@@ -1,8 +1,11 @@
 #include <endian.h>
+#include <errno.h>
 #include <libnftnl/common.h>
 #include <libnftnl/set.h>
+#include <libnftnl/udata.h>
 #include <string.h>
 
+#include "common/cursor.h"
 #include "common/log.h"
 #include "fwd/nft.h"
 
@@ -83,18 +86,6 @@ nft_members(struct nlbuf *list, uint16_t type, const char *name,
 	}
 }
 
-void
-nft_table(struct nlbuf *list, uint16_t type, const char *name, uint32_t flags)
-{
-	struct nlmsghdr *nlh = nft_message(list, type,
-	    type == NFT_MSG_NEWTABLE ? NLM_F_CREATE | NLM_F_EXCL : 0);
-
-	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, name);
-	if (type == NFT_MSG_NEWTABLE)
-		mnl_attr_put_u32(nlh, NFTA_TABLE_FLAGS, htonl(flags));
-	nlbuf_commit(list);
-}
-
 int
 nft_commit(const struct nlbuf *changes)
 {
@@ -109,18 +100,19 @@ nft_commit(const struct nlbuf *changes)
 	return netlink_request(nft.fd, &batch, &nft.replies);
 }
 
-int
-nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
-    const char *within)
+/* Sends one request about a table, with one more attribute unless NULL. */
+static int
+query(const char *table, uint16_t type, uint16_t flags, uint16_t name_type,
+    const char *name)
 {
 	static struct nlbuf request;
 	struct nlmsghdr *nlh;
 
 	request.used = 0;
-	nlh = nft_message(&request, type, NLM_F_DUMP);
+	nlh = nft_message(&request, type, flags);
 	mnl_attr_put_strz(nlh, ATTR_TABLE, table);
-	if (within != NULL)
-		mnl_attr_put_strz(nlh, within_type, within);
+	if (name != NULL)
+		mnl_attr_put_strz(nlh, name_type, name);
 	nlbuf_commit(&request);
 	return netlink_request(nft.fd, &request, &nft.replies);
 }
@@ -128,7 +120,48 @@ nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
 int
 nft_dump(uint16_t type, uint16_t within_type, const char *within)
 {
-	return nft_dump_of(nft.table, type, within_type, within);
+	return query(nft.table, type, NLM_F_DUMP, within_type, within);
+}
+
+const struct nlmsghdr *
+nft_get(const char *table, const char *chain)
+{
+	errno = query(table,
+	    chain != NULL ? NFT_MSG_GETCHAIN : NFT_MSG_GETTABLE, 0,
+	    NFTA_CHAIN_NAME, chain);
+	return errno == 0 ? nlbuf_next(&nft.replies, NULL) : NULL;
+}
+
+void
+nft_put_comment(struct nlmsghdr *table, const char *text)
+{
+	struct nftnl_udata_buf *data = nftnl_udata_buf_alloc(
+	    NFT_USERDATA_MAXLEN);
+
+	if (data == NULL ||
+	    !nftnl_udata_put_strz(data, NFTNL_UDATA_TABLE_COMMENT, text))
+		fatal("nftnl_udata");
+	mnl_attr_put(table, NFTA_TABLE_USERDATA, nftnl_udata_buf_len(data),
+	    nftnl_udata_buf_data(data));
+	nftnl_udata_buf_free(data);
+}
+
+void
+nft_get_comment(const struct nlmsghdr *table, char text[COMMENT_MAX])
+{
+	const struct nlattr *attr = nfnl_find(table, NFTA_TABLE_USERDATA);
+	struct cursor data;
+	uint8_t type, len;
+
+	memset(text, 0, COMMENT_MAX);
+	if (attr == NULL)
+		return;
+	/* nftnl_udata_parse() would trust the length that the item claims. */
+	data = cursor_over(mnl_attr_get_payload(attr),
+	    mnl_attr_get_payload_len(attr));
+	if (cursor_u8(&data, &type) && type == NFTNL_UDATA_TABLE_COMMENT &&
+	    cursor_u8(&data, &len) && len < COMMENT_MAX)
+		cursor_copy(&data, text, len);
 }
 
 bool

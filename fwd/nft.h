@@ -15,6 +15,7 @@
 
 #define TABLE_NAME_MAX 32
 #define SET_NAME_MAX   16
+#define COMMENT_MAX    32
 
 /* A member of a set. Each field is padded to 32 bits, as in the registers. */
 struct key {
@@ -38,14 +39,14 @@ struct nlmsghdr *nft_message(struct nlbuf *list, uint16_t type, uint16_t flags);
 /* Adds messages about members of a set. A timeout of 0 is none. */
 void nft_members(struct nlbuf *, uint16_t type, const char *set,
     const struct key *, size_t count, uint64_t timeout_ms);
-void nft_table(struct nlbuf *, uint16_t type, const char *name, uint32_t flags);
+void nft_put_comment(struct nlmsghdr *table, const char *);
+void nft_get_comment(const struct nlmsghdr *table, char text[COMMENT_MAX]);
 
 /* These return an errno. A transaction is applied whole or not at all. */
 int nft_commit(const struct nlbuf *);
 /* `within` names a chain or a set, as attribute `within_type`; or is NULL. */
 int nft_dump(uint16_t type, uint16_t within_type, const char *within);
-int nft_dump_of(const char *table, uint16_t type, uint16_t within_type,
-    const char *within);
+const struct nlmsghdr *nft_get(const char *table, const char *chain);
 
 /* Is this a message of that type, or for -1 of any, about our table? */
 bool nft_is_ours(const struct nlmsghdr *, int type);

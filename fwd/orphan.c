@@ -1,16 +1,18 @@
-/*
- * The kernel goes on sending for a socket whose process is gone. Once the table
- * is gone too, a head that was never allowed would get out.
- */
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "common/log.h"
 #include "common/sockdiag.h"
 #include "fwd/mark.h"
 #include "fwd/names.h"
-#include "fwd/nft.h"
 #include "fwd/orphan.h"
+#include "fwd/table.h"
 #include "proto/flow.h"
+
+/* In the table's comment, the cgroup id follows this in decimal. */
+#define COMMENT_PREFIX "cgroup "
 
 /* The states in which there may be more to send. */
 #define SENDING                                                           \
@@ -63,44 +65,32 @@ orphans_reset(int fd, uint64_t cgroup_id)
 		fatal("cannot list the command's sockets");
 }
 
-/* In a rule of CHAIN_CLIENTS, nothing else that is compared has this size. */
-static bool
-find_cgroup(const struct nlattr *expressions, uint64_t *id)
+bool
+orphans_need_reset(const struct plan *plan)
 {
-	const struct nlattr *e;
+	return plan->scope == SCOPE_COMMAND && plan->name_check &&
+	    plan->mode == MODE_BLOCK;
+}
 
-	mnl_attr_for_each_nested(e, expressions) {
-		const struct nlattr *data =
-		    netlink_find_in(netlink_find_in(e, NFTA_EXPR_DATA),
-			NFTA_CMP_DATA);
-
-		if (netlink_is_text(netlink_find_in(e, NFTA_EXPR_NAME),
-			"cmp") &&
-		    netlink_get(netlink_find_in(data, NFTA_DATA_VALUE), id,
-			sizeof(*id)))
-			return true;
-	}
-	return false;
+void
+orphans_note_cgroup(uint64_t cgroup_id)
+{
+	snprintf(table.comment, sizeof(table.comment),
+	    COMMENT_PREFIX "%" PRIu64, cgroup_id);
 }
 
 void
 orphans_reset_stale(int fd, const char *name)
 {
-	uint64_t id;
+	const struct nlmsghdr *stale = nft_get(name, NULL);
+	size_t skip = strlen(COMMENT_PREFIX);
+	char comment[COMMENT_MAX];
 
-	errno = nft_dump_of(name, NFT_MSG_GETRULE, NFTA_RULE_CHAIN,
-	    CHAIN_CLIENTS);
-	if (errno != 0 && errno != ENOENT)
+	if (stale == NULL && errno == ENOENT)
+		return;
+	if (stale == NULL)
 		fatal("cannot read the stale table inet %s", name);
-	NLBUF_FOREACH(nlh, &nft.replies) {
-		const struct nlattr *rule;
-
-		if (NFNL_MSG_TYPE(nlh->nlmsg_type) != NFT_MSG_NEWRULE)
-			continue;
-		rule = nfnl_find(nlh, NFTA_RULE_EXPRESSIONS);
-		if (rule != NULL && find_cgroup(rule, &id)) {
-			orphans_reset(fd, id);
-			return;
-		}
-	}
+	nft_get_comment(stale, comment);
+	if (strncmp(comment, COMMENT_PREFIX, skip) == 0)
+		orphans_reset(fd, strtoull(&comment[skip], NULL, 10));
 }

@@ -154,6 +154,27 @@ table_finish(void)
 	}
 }
 
+static void
+put_delete_table(struct nlbuf *changes, const char *name)
+{
+	mnl_attr_put_strz(nft_message(changes, NFT_MSG_DELTABLE, 0),
+	    NFTA_TABLE_NAME, name);
+	nlbuf_commit(changes);
+}
+
+static void
+put_new_table(struct nlbuf *changes, uint32_t flags)
+{
+	struct nlmsghdr *nlh = nft_message(changes, NFT_MSG_NEWTABLE,
+	    NLM_F_CREATE | NLM_F_EXCL);
+
+	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, nft.table);
+	mnl_attr_put_u32(nlh, NFTA_TABLE_FLAGS, htonl(flags));
+	if (table.comment[0] != '\0')
+		nft_put_comment(nlh, table.comment);
+	nlbuf_commit(changes);
+}
+
 static int
 install_with(uint32_t flags, bool replace)
 {
@@ -161,8 +182,8 @@ install_with(uint32_t flags, bool replace)
 	int error;
 
 	if (replace)
-		nft_table(&changes, NFT_MSG_DELTABLE, nft.table, 0);
-	nft_table(&changes, NFT_MSG_NEWTABLE, nft.table, flags);
+		put_delete_table(&changes, nft.table);
+	put_new_table(&changes, flags);
 	nlbuf_append(&changes, &table.chains);
 	nlbuf_append(&changes, &table.sets);
 	for (struct set *set = table.first_set; set != NULL; set = set->next)
@@ -189,7 +210,7 @@ table_delete(const char *name)
 	struct nlbuf changes = { 0 };
 	int error;
 
-	nft_table(&changes, NFT_MSG_DELTABLE, name, 0);
+	put_delete_table(&changes, name);
 	error = nft_commit(&changes);
 	nlbuf_free(&changes);
 	return error;

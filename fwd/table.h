@@ -28,8 +28,9 @@ extern struct table {
 	struct nlbuf sets;
 	struct nlbuf rules;
 	struct set *first_set;
-	const char *chain; /* that rules are now added to */
-	bool owned;	   /* so the kernel lets nobody else change it */
+	char comment[COMMENT_MAX]; /* or empty */
+	const char *chain;	   /* that rules are now added to */
+	bool owned; /* so the kernel lets nobody else change it */
 } table;
 
 /* A chain's rules follow it. They may jump to chains that come later. */
@@ -44,7 +45,7 @@ void table_finish(void);
 /* Both return an errno. With `replace`, a table of our name goes first. */
 int table_install(bool replace);
 int table_delete(const char *name);
-bool table_exists(uint32_t *flags);
+bool table_exists(void);
 /* NULL if the kernel has exactly this table, else the part that differs. */
 const char *table_verify(void);
 /* The packets that the first rule of a chain has counted. */

@@ -134,75 +134,60 @@ same_members(const struct set *set)
 	return count == set->nmembers;
 }
 
-/*
- * A dump of tables or chains runs through everyone's by index, and skips some
- * of ours if another table goes meanwhile. So these are asked for by name.
- */
-static const struct nlmsghdr *
-fetch(uint16_t get, uint16_t type, const char *chain)
+bool
+table_exists(void)
 {
-	static struct nlbuf request;
-	const struct nlmsghdr *reply;
-	struct nlmsghdr *nlh;
-
-	request.used = 0;
-	nlh = nft_message(&request, get, 0);
-	mnl_attr_put_strz(nlh, NFTA_TABLE_NAME, nft.table);
-	if (chain != NULL)
-		mnl_attr_put_strz(nlh, NFTA_CHAIN_NAME, chain);
-	nlbuf_commit(&request);
-	if (netlink_request(nft.fd, &request, &nft.replies) != 0 ||
-	    (reply = nlbuf_next(&nft.replies, NULL)) == NULL)
-		return NULL;
-	return nft_is_ours(reply, type) ? reply : NULL;
+	return nft_get(nft.table, NULL) != NULL;
 }
 
 static bool
-read_table(uint16_t attribute, uint32_t *value)
+has_u32(const struct nlmsghdr *nlh, uint16_t type, uint32_t mask,
+    uint32_t expected)
 {
-	const struct nlmsghdr *nlh = fetch(NFT_MSG_GETTABLE, NFT_MSG_NEWTABLE,
-	    NULL);
+	uint32_t value;
 
-	if (nlh == NULL ||
-	    !netlink_get(nfnl_find(nlh, attribute), value, sizeof(*value)))
-		return false;
-	*value = ntohl(*value);
-	return true;
+	return nlh != NULL &&
+	    netlink_get(nfnl_find(nlh, type), &value, sizeof(value)) &&
+	    (ntohl(value) & mask) == expected;
 }
 
-bool
-table_exists(uint32_t *flags)
+static bool
+same_table(void)
 {
-	return read_table(NFTA_TABLE_FLAGS, flags);
+	const struct nlmsghdr *read = nft_get(nft.table, NULL);
+	char comment[COMMENT_MAX];
+
+	if (!has_u32(read, NFTA_TABLE_FLAGS, NFT_TABLE_F_DORMANT, 0))
+		return false;
+	nft_get_comment(read, comment);
+	return strcmp(comment, table.comment) == 0;
 }
 
 /* The table counts its chains and sets, so one too many shows there. */
 static bool
 same_chains(void)
 {
-	uint32_t expected = 0, counted;
+	uint32_t expected = 0;
 
 	NLBUF_FOREACH(sent, &table.chains) {
-		const struct nlmsghdr *read = fetch(NFT_MSG_GETCHAIN,
-		    NFT_MSG_NEWCHAIN,
+		const struct nlmsghdr *read = nft_get(nft.table,
 		    mnl_attr_get_str(nfnl_find(sent, NFTA_CHAIN_NAME)));
 
-		if (read == NULL ||
+		if (read == NULL || !nft_is_ours(read, NFT_MSG_NEWCHAIN) ||
 		    !contains(attributes_of(read), attributes_of(sent), -1))
 			return false;
 		expected++;
 	}
 	NLBUF_FOREACH(sent, &table.sets)
 		expected++;
-	return read_table(NFTA_TABLE_USE, &counted) && counted == expected;
+	return has_u32(nft_get(nft.table, NULL), NFTA_TABLE_USE, UINT32_MAX,
+	    expected);
 }
 
 const char *
 table_verify(void)
 {
-	uint32_t flags;
-
-	if (!table_exists(&flags) || (flags & NFT_TABLE_F_DORMANT))
+	if (!same_table())
 		return "the table itself";
 	if (!same_chains())
 		return "a chain";

@@ -3,6 +3,7 @@
  *
  *	WARP=old	no table with flags, as for persist before Linux 6.9
  *	WARP=dormant	a table that does nothing
+ *	WARP=comment	a table whose comment has another first letter
  *	WARP=policy	a hook whose policy is not the one that was sent
  *	WARP=reversed	each chain's rules in reverse order
  */
@@ -43,6 +44,18 @@ replace(const struct nlmsghdr *nlh, uint16_t type, uint32_t value)
 	return false;
 }
 
+/* The comment follows a byte of type and a byte of length. */
+static void
+change_comment(const struct nlmsghdr *nlh)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, nlh, sizeof(struct nfgenmsg)) {
+		if (mnl_attr_get_type(attr) == NFTA_TABLE_USERDATA)
+			((char *)mnl_attr_get_payload(attr))[2] = 'x';
+	}
+}
+
 ssize_t
 send(int fd, const void *data, size_t size, int flags)
 {
@@ -57,6 +70,8 @@ send(int fd, const void *data, size_t size, int flags)
 		}
 		if (is_wanted(nlh, NFT_MSG_NEWTABLE, "dormant"))
 			replace(nlh, NFTA_TABLE_FLAGS, NFT_TABLE_F_DORMANT);
+		if (is_wanted(nlh, NFT_MSG_NEWTABLE, "comment"))
+			change_comment(nlh);
 		if (is_wanted(nlh, NFT_MSG_NEWCHAIN, "policy"))
 			replace(nlh, NFTA_CHAIN_POLICY, NF_DROP);
 		if (is_wanted(nlh, NFT_MSG_NEWRULE, "reversed"))

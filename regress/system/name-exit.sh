@@ -24,6 +24,7 @@ refused_as server_name other.test
 
 # Nor when a later start, of any policy, clears a killed guard's table away.
 guard_start --allow allowed.test
+matches "comment \"cgroup $(stat -c %i "$(cgroups)")\"" "$(nft list ruleset)"
 freeze "$(role_pid flowd)"
 streams '
 for family in socket.AF_INET, socket.AF_INET6:
