@@ -32,17 +32,15 @@ container_chain(const char *name, bool incoming, const char *then)
 /*
  * The job can send any first packet to a bridge, and a multicast to loopback.
  * If a reply then comes from outside, conntrack takes the flow for established.
- * TCP would need a SYN from each side. Other flows get a bit of the mark that
- * the name check uses only for TCP.
+ * TCP would need a SYN from each side. Other flows get MARK_LOCAL_FLOW.
  */
 static void
 known_chains(void)
 {
-	uint32_t mark = MARK_WAITING(SCOPE_MACHINE);
-
 	table_chain("unjudged");
 	RULE(protocol_is(IPPROTO_TCP), pass());
-	RULE(state_in(STATE_NEW), set_connection_mark(mark, mark));
+	RULE(state_in(STATE_NEW),
+	    set_connection_mark(MARK_LOCAL_FLOW, MARK_LOCAL_FLOW));
 	RULE(pass());
 	container_chain("via_bridge", false, "unjudged");
 
@@ -56,7 +54,7 @@ known_chains(void)
 	RULE(tcp_flags_are(TH_ACK, TH_ACK), direction_is(IP_CT_DIR_REPLY),
 	    pass());
 	RULE(protocol_is(IPPROTO_TCP), go_back());
-	RULE(connection_mark_is(mark, 0), pass());
+	RULE(connection_mark_is(MARK_LOCAL_FLOW, 0), pass());
 }
 
 static void

@@ -13,6 +13,8 @@
 	(UINT32_C(1) << ((scope) == SCOPE_COMMAND ? 28 : 30))
 #define MARK_NAMED(scope) (MARK_WAITING(scope) << 1)
 #define MARK_OPEN(scope)  (MARK_WAITING(scope) | MARK_NAMED(scope))
+/* A flow other than TCP that was let through only to a local link. */
+#define MARK_LOCAL_FLOW (UINT32_C(1) << 27)
 /* Not a connection's mark, but that of a packet on its way to be rejected. */
 #define MARK_RESET(scope) (MARK_OPEN(scope) | 0x7069)
 
