@@ -8,6 +8,7 @@
 #include <bsd/sys/queue.h>
 #include <stdlib.h>
 
+#include "common/hold.h"
 #include "common/tree.h"
 #include "flowd/flowd.h"
 
@@ -36,7 +37,6 @@ static const uint64_t lifetimes_ms[STAGES] = {
 	[STAGE_HEARD] = 1000,
 	[STAGE_NAMED] = 120000,
 	[STAGE_READING] = 10000,
-	[STAGE_TRACED] = HOLD_MS,
 };
 
 struct held {
@@ -90,7 +90,9 @@ join(struct flow *f, enum stage stage)
 	f->stage = stage;
 	f->deadline = now_ms() + lifetimes_ms[stage];
 	TAILQ_INSERT_TAIL(&stages[stage], f, entry);
-	role_timer_soon(timers[stage], lifetimes_ms[stage]);
+	/* A hold has a timer of its own. */
+	if (stage != STAGE_TRACED)
+		role_timer_soon(timers[stage], lifetimes_ms[stage]);
 }
 
 static void
@@ -141,6 +143,8 @@ unhold(struct flow *f)
 static void
 empty(struct flow *f)
 {
+	hold_cancel(f->hold);
+	f->hold = 0;
 	while (f->nheld > 0) {
 		struct held *h = unhold(f);
 
@@ -194,13 +198,19 @@ settle(struct flow *f, enum stage stage)
 		tell_steps(&f->tuple, FLOW_CHECK_DONE);
 }
 
+static void
+on_hold_over(void *arg)
+{
+	settle(arg, STAGE_REFUSED);
+	tell_flush();
+}
+
 /* `name` may be NULL. */
 static void
 refuse(struct flow *f, const struct segment *s, enum verdict verdict,
     const struct name *name)
 {
 	static struct rate rate;
-	static uint64_t last_hold;
 	struct msg_flow_seen seen = { .tuple = f->tuple,
 		.verdict = s->unlisted ? VERDICT_POLICY : verdict };
 	bool held = s->waits && hold(f, s);
@@ -208,7 +218,7 @@ refuse(struct flow *f, const struct segment *s, enum verdict verdict,
 	if (name != NULL)
 		seen.name = *name;
 	if (held && rate_allows(&rate, HOLD_RATE, HOLD_BURST))
-		seen.hold = f->hold = ++last_hold;
+		seen.hold = f->hold = hold_begin(on_hold_over, f);
 	if (!held)
 		tell_fate(s, QUEUE_RESET, 0);
 	if (tell_seen(&seen) && seen.hold != 0)
@@ -460,29 +470,11 @@ flows_forget(void)
 		discard(RB_ROOT(&flows));
 }
 
-bool
-flows_on_release(const struct message *m)
-{
-	const struct msg_release *msg = m->body;
-	struct flow *f;
-
-	TAILQ_FOREACH(f, &stages[STAGE_TRACED], entry) {
-		if (f->hold == msg->hold) {
-			settle(f, STAGE_REFUSED);
-			break;
-		}
-	}
-	tell_flush();
-	return true;
-}
-
 static void
 expire(struct flow *f)
 {
 	if (f->stage == STAGE_READING && !auditing()) {
 		refuse(f, &(struct segment){ 0 }, VERDICT_CHECK_LIMIT, NULL);
-	} else if (f->stage == STAGE_TRACED) {
-		settle(f, STAGE_REFUSED);
 	} else if (f->stage == STAGE_HEARD) {
 		tell_steps(&f->tuple, FLOW_HEAD_ACKED);
 		move(f, STAGE_OPEN);

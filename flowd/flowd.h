@@ -28,7 +28,6 @@ bool segment_read(const struct nlmsghdr *, struct segment *);
 void flows_init(void);
 void flows_take(const struct segment *);
 void flows_forget(void);
-bool flows_on_release(const struct message *);
 
 /* judge.c */
 bool judge_on_bindings(const struct message *);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/confine.h"
+#include "common/hold.h"
 #include "common/netlink.h"
 #include "flowd/flowd.h"
 
@@ -95,7 +96,7 @@ static const struct chan_row from_fwd[] = {
 
 static const struct chan_row from_auditd[] = {
 	{ MSG_RELEASE, sizeof(struct msg_release), PHASE_RUN, 0,
-	    flows_on_release },
+	    hold_on_release },
 	{ 0 },
 };
 

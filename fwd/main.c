@@ -12,7 +12,8 @@
 
 #include "common/confine.h"
 #include "fwd/grant.h"
-#include "fwd/hold.h"
+#include "common/hold.h"
+#include "fwd/syn_hold.h"
 #include "fwd/layout.h"
 #include "fwd/names.h"
 #include "fwd/orphan.h"
@@ -318,7 +319,7 @@ on_start(const struct message *m)
 	if (!restarted)
 		state->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
 		    self.plan->mode == MODE_AUDIT);
-	hold_start(sockets[NETLINK_USE_HOLD], &state->taps.hold_queue);
+	syn_hold_start(sockets[NETLINK_USE_HOLD], &state->taps.hold_queue);
 	if (self.plan->name_check)
 		rulings_start(sockets[NETLINK_USE_FLOW], &state->taps);
 	if (orphans_need_reset(self.plan))
