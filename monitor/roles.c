@@ -149,10 +149,12 @@ on_notice(const struct message *m)
 	return true;
 }
 
+/* A report makes a machine's guard ready, so it must follow the lockdown. */
 static bool
 on_report_written(const struct message *m)
 {
-	guard->report_written();
+	if (announced)
+		guard->report_written();
 	return announced;
 }
 
