@@ -1,38 +1,40 @@
-/* The locked machine, as the probe is to find it from now on. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/role.h"
 #include "common/sealed.h"
-#include "lockdown/lockdown.h"
+#include "lockdown/baseline.h"
+#include "lockdown/change.h"
+#include "proto/event.h"
 
 static struct baseline baseline;
 
 void
-baseline_pin(enum drift drift, enum pin_kind kind, const char *path)
+baseline_watch(enum drift drift, enum watch_kind kind, const char *path)
 {
-	struct pin *pin = &baseline.pins[baseline.npins];
+	struct watched_path *watch = &baseline.watches[baseline.nwatches];
 
-	if (baseline.npins++ == PINS_MAX)
-		fatalx("there are more than %d files to watch", PINS_MAX);
-	if (strlen(path) >= sizeof(pin->path))
+	if (baseline.nwatches++ == WATCHES_MAX)
+		fatalx("there are more than %d files to watch", WATCHES_MAX);
+	if (strlen(path) >= sizeof(watch->path))
 		fatalx("cannot watch a path of over %d bytes: %s",
-		    PIN_PATH_MAX - 1, path);
-	*pin = (struct pin){ .drift = drift, .kind = kind };
-	snprintf(pin->path, sizeof(pin->path), "%s", path);
-	if (!pin_digest(pin, pin->digest))
+		    WATCHED_PATH_MAX - 1, path);
+	*watch = (struct watched_path){ .drift = drift, .kind = kind };
+	snprintf(watch->path, sizeof(watch->path), "%s", path);
+	if (!watched_path_digest(watch, watch->digest))
 		fatal("cannot read %s", path);
 }
 
 static void
-add_mount(const struct mount_mark *seen, uint64_t id, void *arg)
+add_mount(const struct baseline_mount *seen, uint64_t id, void *arg)
 {
-	struct mount_mark *mark = &baseline.mounts[baseline.nmounts];
+	struct baseline_mount *mount = &baseline.mounts[baseline.nmounts];
 
 	if (baseline.nmounts++ == MOUNTS_MAX)
 		fatalx("the machine has more than %d mounts", MOUNTS_MAX);
-	*mark = *seen;
-	mark->drift = change_drift(id);
+	*mount = *seen;
+	mount->drift = change_drift(id);
 }
 
 static void
@@ -50,12 +52,12 @@ add_listener(const struct listener *listener, uint64_t cgroup, void *arg)
 int
 baseline_seal(void)
 {
-	int diag = survey_open();
+	int diag = sockdiag_open();
 
-	if (!survey_listeners(diag, add_listener, NULL))
+	if (!root_listeners_for_each(diag, add_listener, NULL))
 		fatal("cannot list root's listeners");
 	close(diag);
-	if (!survey_mounts(add_mount, NULL))
+	if (!mounts_for_each(add_mount, NULL))
 		fatal("cannot list the mounts");
 	return sealed_store(&baseline,
 	    (char *)&baseline.mounts[baseline.nmounts] - (char *)&baseline,

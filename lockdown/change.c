@@ -1,5 +1,5 @@
-/* Every mount and file that the lockdown makes, kept in order to undo them. */
 #include <sys/mount.h>
+#include <sys/stat.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,18 +8,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/role.h"
+#include "lockdown/change.h"
+#include "lockdown/util.h"
 
 static struct change {
 	char *path;
-	uint64_t mount_id; /* 0 for a file or a folder */
+	uint64_t mount_id; /* 0 unless it is a mount */
 	mode_t old_mode;   /* 0 unless only the mode was changed */
 	enum drift drift;
 } * changes;
 static size_t nchanges;
 
 static struct change *
-record(const char *path)
+add_change(const char *path)
 {
 	changes = xreallocarray(changes, nchanges + 1, sizeof(*changes));
 	changes[nchanges] = (struct change){ .path = strdup(path) };
@@ -39,7 +41,6 @@ mount_id(int dir, const char *path)
 	return stx.stx_mnt_id;
 }
 
-/* Makes the missing parents too. */
 void
 change_mkdir(const char *path)
 {
@@ -51,7 +52,7 @@ change_mkdir(const char *path)
 	change_mkdir(parent);
 	if (mkdir(path, 0755) == -1)
 		fatal("cannot make %s", path);
-	record(path);
+	add_change(path);
 }
 
 void
@@ -61,17 +62,17 @@ change_write(const char *path, mode_t mode, const char *text)
 
 	if (fd == -1)
 		fatal("cannot make %s", path);
-	record(path);
+	add_change(path);
 	if (dprintf(fd, "%s", text) < 0 || close(fd) == -1)
 		fatal("cannot write %s", path);
 }
 
 void
-change_make_sticky(const char *path, mode_t now)
+change_make_sticky(const char *path, mode_t old_mode)
 {
-	if (chmod(path, now | S_ISVTX) == -1)
+	if (chmod(path, old_mode | S_ISVTX) == -1)
 		fatal("cannot set the sticky bit of %s", path);
-	record(path)->old_mode = now;
+	add_change(path)->old_mode = old_mode;
 }
 
 void
@@ -79,15 +80,21 @@ change_symlink(const char *target, const char *path)
 {
 	if (symlink(target, path) == -1)
 		fatal("cannot make %s", path);
-	record(path);
+	add_change(path);
 }
 
-/* The mount is read-only before anyone can see it. */
+/*
+ * The attributes are set on a detached copy, so that a read-only mount is never
+ * visible as writable.
+ */
 void
 change_bind(const char *source, const char *path, bool writable,
     enum drift drift)
 {
-	/* Were it shared, unmounting a copy below would take its original. */
+	/*
+	 * With shared propagation, unmounting the copy of a mount below
+	 * `source` would unmount its original too.
+	 */
 	struct mount_attr below = { .propagation = MS_PRIVATE,
 		.attr_set = writable ? 0 : MOUNT_ATTR_RDONLY };
 	struct mount_attr top = { .attr_clr = writable ? MOUNT_ATTR_RDONLY :
@@ -104,7 +111,7 @@ change_bind(const char *source, const char *path, bool writable,
 	    mount_setattr(tree, "", AT_EMPTY_PATH, &top, sizeof(top)) == -1 ||
 	    move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH) == -1)
 		fatal("cannot mount on %s", path);
-	change = record(path);
+	change = add_change(path);
 	change->mount_id = id;
 	change->drift = drift;
 	close(tree);
@@ -122,10 +129,10 @@ change_cover(const char *path, mode_t mode, const char *text, enum drift drift)
 }
 
 enum drift
-change_drift(uint64_t mount)
+change_drift(uint64_t id)
 {
 	for (size_t i = 0; i < nchanges; i++) {
-		if (changes[i].mount_id == mount)
+		if (changes[i].mount_id == id)
 			return changes[i].drift;
 	}
 	return DRIFT_MOUNT;
@@ -137,8 +144,9 @@ change_count(void)
 	return nchanges;
 }
 
+/* Also checks the result. A mount is removed only if ours is still on top. */
 static bool
-take_back(const struct change *c)
+undo_one(const struct change *c)
 {
 	struct stat st;
 
@@ -160,7 +168,7 @@ change_undo(size_t count)
 	while (nchanges > count) {
 		const struct change *c = &changes[--nchanges];
 
-		if (!take_back(c)) {
+		if (!undo_one(c)) {
 			log_warn("cannot undo the change to %s", c->path);
 			undone = false;
 		}

@@ -1,12 +1,23 @@
-/* Stopping the container engines that would make the job root. */
+/*
+ * Stops and masks the container engines, since whoever can use one can become
+ * root.
+ */
+#include <sys/socket.h>
 #include <sys/un.h>
 
 #include <errno.h>
-#include <string.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/log.h"
+#include "lockdown/baseline.h"
+#include "lockdown/change.h"
+#include "lockdown/job.h"
+#include "lockdown/processes.h"
+#include "lockdown/stage.h"
+#include "lockdown/units.h"
+#include "lockdown/util.h"
 
 #define UNITS_MAX   8
 #define SOCKETS_MAX 4
@@ -14,7 +25,7 @@
 /* Each list ends with NULL. */
 static const struct engine {
 	const char *name;
-	bool always;		      /* even if the job cannot reach it */
+	bool always; /* stop it even if the job cannot reach it */
 	const char *units[UNITS_MAX]; /* sockets before their services */
 	const char *sockets[SOCKETS_MAX];
 	const char *daemon; /* the name of its process */
@@ -46,7 +57,7 @@ static const struct engine {
 	    "incusd", .cgroup = "0::/lxc.payload*" },
 };
 
-/* Where root's runtimes keep a name for each container. */
+/* Root's runtimes keep an entry for each container in these directories. */
 static const char *const container_lists[] = {
 	"/run/containerd/io.containerd.runtime.v2.task/default",
 	"/run/containerd/io.containerd.runtime.v2.task/moby",
@@ -54,7 +65,7 @@ static const char *const container_lists[] = {
 	"/run/runc",
 };
 
-static bool chosen[nitems(engines)];
+static bool chosen[nitems(engines)]; /* to be stopped */
 
 /* The chosen engines' units that exist, and their sockets. */
 static struct unit {
@@ -64,7 +75,7 @@ static struct unit {
 static const char *sockets[nitems(engines) * SOCKETS_MAX];
 static size_t nunits, nsockets;
 
-/* Connecting would start an engine that sleeps behind its socket. */
+/* This does not connect, which would start a socket-activated engine. */
 static bool
 is_open_to_job(const struct engine *engine)
 {
@@ -76,7 +87,7 @@ is_open_to_job(const struct engine *engine)
 }
 
 static bool
-is_roots(const struct process *p, const char *name)
+is_root_process(const struct process *p, const char *name)
 {
 	return p != NULL && process_has_uid(p, 0) && name != NULL &&
 	    strcmp(name, p->status.name) == 0;
@@ -85,7 +96,7 @@ is_roots(const struct process *p, const char *name)
 static void
 refuse_containers(const struct engine *e, const struct process *p)
 {
-	if (is_roots(process_parent(p), e->parent) ||
+	if (is_root_process(process_parent(p), e->parent) ||
 	    (e->cgroup != NULL && process_file_has(p, "cgroup", e->cgroup)))
 		fatalx("a container is running (%s, PID %d); stop it, or keep "
 		       "containers with --container-policy unsafe_preserve",
@@ -96,7 +107,7 @@ static void
 refuse_daemon(const struct engine *e, const struct process *p)
 {
 	refuse_containers(e, p);
-	if (is_roots(p, e->daemon))
+	if (is_root_process(p, e->daemon))
 		fatalx("%s is still running (PID %d), outside its unit; stop "
 		       "it, or use --container-policy unsafe_preserve",
 		    e->name, p->pid);
@@ -125,17 +136,20 @@ containers_check(void)
 }
 
 static void
-find_parts(const struct engine *engine)
+add_units_and_sockets(const struct engine *engine)
 {
 	for (const char *const *s = engine->sockets; *s != NULL; s++)
 		sockets[nsockets++] = *s;
-	for (const char *const *u = engine->units; has_systemd && *u; u++) {
+	for (const char *const *u = engine->units; has_systemd() && *u; u++) {
 		if (!unit_is(*u, "LoadState", "not-found"))
 			units[nunits++] = (struct unit){ *u, unit_runs(*u) };
 	}
 }
 
-/* A unit's file in /etc would win over a mask in the usual place. */
+/*
+ * A unit file in /etc takes precedence over a mask in /run/systemd/system, so
+ * such a unit is masked in system.control, which takes precedence over /etc.
+ */
 static void
 mask(const char *unit)
 {
@@ -150,21 +164,21 @@ mask(const char *unit)
 		change_symlink("/dev/null", path);
 		units_changed();
 	}
-	baseline_pin(DRIFT_ENGINE, PIN_INODE, path);
-	/* A file here would undo the mask. */
-	baseline_pin(DRIFT_ENGINE, PIN_INODE,
+	baseline_watch(DRIFT_ENGINE, WATCH_INODE, path);
+	/* A new file in /etc would override the mask. */
+	baseline_watch(DRIFT_ENGINE, WATCH_INODE,
 	    path_format(path, "/etc/systemd/system/%s", unit));
 }
 
-/* A masked unit has forgotten how to stop, so they stop first. */
+/* Units are stopped before they are masked, since masking drops ExecStop. */
 static void
 containers_apply(void)
 {
 	for (size_t i = 0; i < nitems(engines); i++) {
 		if (chosen[i])
-			find_parts(&engines[i]);
+			add_units_and_sockets(&engines[i]);
 	}
-	units_insist();
+	units_require_success();
 	for (size_t i = 0; i < nunits; i++) {
 		/* systemd refuses to stop an idle unit that it cannot load. */
 		if (!units[i].was_running &&
@@ -179,9 +193,10 @@ containers_apply(void)
 		mask(units[i].name);
 	}
 	for (size_t i = 0; i < nsockets; i++)
-		baseline_pin(DRIFT_ENGINE, PIN_INODE, sockets[i]);
+		baseline_watch(DRIFT_ENGINE, WATCH_INODE, sockets[i]);
 	for (size_t i = 0; i < nitems(container_lists); i++)
-		baseline_pin(DRIFT_CONTAINER, PIN_NAMES, container_lists[i]);
+		baseline_watch(DRIFT_CONTAINER, WATCH_NAMES,
+		    container_lists[i]);
 }
 
 static void
@@ -235,7 +250,7 @@ containers_undo(void)
 	return undone;
 }
 
-const struct step step_containers = {
+const struct stage stage_containers = {
 	.name = "the container engines",
 	.check = containers_check,
 	.apply = containers_apply,

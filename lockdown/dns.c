@@ -1,7 +1,10 @@
 /*
- * The firewall diverts all DNS to dnsd anyway. This has programs ask it
- * themselves, so that a query can be traced to its process.
+ * Points /etc/resolv.conf at dnsd. The firewall redirects all DNS to dnsd in
+ * any case, but a query that comes straight from a program, and not through a
+ * local cache, can be attributed to its process.
  */
+#include <sys/stat.h>
+
 #include <errno.h>
 #include <resolv.h>
 #include <stdlib.h>
@@ -9,21 +12,25 @@
 #include <systemd/sd-bus.h>
 
 #include "common/resolv.h"
-#include "lockdown/lockdown.h"
+#include "common/role.h"
+#include "lockdown/change.h"
+#include "lockdown/dns.h"
+#include "lockdown/stage.h"
+#include "lockdown/units.h"
 
 #define RESOLVE	 "org.freedesktop.resolve1"
 #define MANAGER	 RESOLVE, "/org/freedesktop/resolve1", RESOLVE ".Manager"
 #define RESOLVED "systemd-resolved.service"
 
-struct address dns_front;
+struct address stub_address;
 
 static bool
 resolved_runs(void)
 {
-	return has_systemd && unit_is(RESOLVED, "ActiveState", "active");
+	return has_systemd() && unit_is(RESOLVED, "ActiveState", "active");
 }
 
-/* It would go on handing out addresses that nobody has granted. */
+/* systemd-resolved's cache has addresses for which there is no grant. */
 static void
 flush_resolved(void)
 {
@@ -33,11 +40,11 @@ flush_resolved(void)
 		fatal("cannot flush the cache of systemd-resolved");
 }
 
-/* If it is a link, the mount goes on that, and leaves its target be. */
+/* If resolv.conf is a symbolic link, the mount covers the link itself. */
 static void
 apply(void)
 {
-	char *text = resolv_conf_text(&self.plan->dns, &dns_front);
+	char *text = resolv_conf_text(&self.plan->dns, &stub_address);
 	struct stat st;
 
 	if (lstat(_PATH_RESCONF, &st) == 0)
@@ -46,38 +53,41 @@ apply(void)
 	flush_resolved();
 }
 
-/* Unless its own settings name a server, it takes those of resolv.conf. */
+/*
+ * systemd-resolved takes its servers from resolv.conf unless its own settings
+ * name one. If it cannot be asked, assume that it has taken ours.
+ */
 static bool
-resolved_knows_front(void)
+resolved_uses_stub_address(void)
 {
 	sd_bus_message *list = NULL;
 	const void *bytes;
-	bool knows = false;
+	bool uses = false;
 	size_t size;
 
 	if (sd_bus_get_property(system_bus(), MANAGER, "DNS", NULL, &list,
 		"a(iiay)") < 0)
 		return true;
 	sd_bus_message_enter_container(list, 'a', NULL);
-	while (!knows && sd_bus_message_enter_container(list, 'r', NULL) > 0 &&
+	while (!uses && sd_bus_message_enter_container(list, 'r', NULL) > 0 &&
 	    sd_bus_message_skip(list, "ii") >= 0 &&
 	    sd_bus_message_read_array(list, 'y', &bytes, &size) > 0 &&
 	    sd_bus_message_exit_container(list) > 0)
-		knows = size == address_len(dns_front.family) &&
-		    memcmp(bytes, dns_front.bytes, size) == 0;
+		uses = size == address_len(stub_address.family) &&
+		    memcmp(bytes, stub_address.bytes, size) == 0;
 	sd_bus_message_unref(list);
-	return knows;
+	return uses;
 }
 
-/* Only a restart makes it forget the dnsd that is gone. */
+/* Only a restart makes systemd-resolved forget the stub address. */
 static bool
 undo(void)
 {
-	return !resolved_runs() || !resolved_knows_front() ||
+	return !resolved_runs() || !resolved_uses_stub_address() ||
 	    (unit_request("TryRestartUnit", RESOLVED) && unit_wait(RESOLVED));
 }
 
-const struct step step_dns = {
+const struct stage stage_dns = {
 	.name = "resolv.conf",
 	.apply = apply,
 	.undo = undo,

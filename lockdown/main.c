@@ -1,72 +1,51 @@
-/* The order of the lockdown, and of its undoing. */
-#include <fcntl.h>
-#include <pwd.h>
+/*
+ * picket-lockdown takes from the job its means of becoming root. This file runs
+ * the stages at the monitor's requests, and undoes them in reverse order if it
+ * exits before MSG_LOCKDOWN_COMMIT.
+ */
+#include <sys/stat.h>
+
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <systemd/sd-daemon.h>
-#include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/role.h"
+#include "lockdown/baseline.h"
+#include "lockdown/change.h"
+#include "lockdown/dns.h"
+#include "lockdown/job.h"
+#include "lockdown/stage.h"
+#include "lockdown/units.h"
+#include "proto/lockdown.h"
 
-struct job job;
-bool has_systemd;
-
-static const struct step *const steps[] = {
-	&step_dns,
-	&step_processes,
-	&step_sudo,
-	&step_containers,
-	&step_places,
-	&step_protect,
-	&step_search,
-	&step_sockets,
-	&step_sandbox,
+static const struct stage *const stages[] = {
+	&stage_dns,
+	&stage_processes,
+	&stage_sudo,
+	&stage_containers,
+	&stage_read_only,
+	&stage_protect,
+	&stage_search_path,
+	&stage_sockets,
+	&stage_sandbox,
 };
 
-/* How many steps were begun, and how many changes there were before each. */
-static size_t nbegun, changes_before[nitems(steps)];
+/* How many stages were begun, and how many changes came before each. */
+static size_t nbegun, changes_before[nitems(stages)];
 
-bool
-job_can_write(const char *path)
-{
-	bool can;
-
-	temporarily_use_uid(&job.account);
-	can = faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
-	restore_uid();
-	return can;
-}
-
-char *
-path_format(char *path, const char *format, ...)
-{
-	va_list ap;
-	int len;
-
-	va_start(ap, format);
-	len = vsnprintf(path, PATH_MAX, format, ap);
-	va_end(ap);
-	if (len < 0 || len >= PATH_MAX)
-		fatalx("a path is too long: %.100s", path);
-	return path;
-}
-
-/* A step that cannot be undone does not keep the others from it. */
+/* If one stage cannot be undone, the others still are. */
 static void
 undo(void)
 {
 	restore_uid();
 	while (nbegun > 0) {
-		const struct step *step = steps[--nbegun];
+		const struct stage *stage = stages[--nbegun];
 		bool undone = change_undo(changes_before[nbegun]);
 
-		if (step->undo != NULL && !step->undo())
+		if (stage->undo != NULL && !stage->undo())
 			undone = false;
 		if (!undone)
 			log_warnx("could not restore %s; a reboot will",
-			    step->name);
+			    stage->name);
 	}
 	chan_flush(self.monitor);
 }
@@ -77,7 +56,7 @@ check_namespace(void)
 {
 	struct stat ours, init;
 
-	if (!has_systemd)
+	if (!has_systemd())
 		return;
 	if (stat("/proc/self/ns/mnt", &ours) == -1 ||
 	    stat("/proc/1/ns/mnt", &init) == -1)
@@ -91,9 +70,9 @@ static bool
 on_check(const struct message *m)
 {
 	check_namespace();
-	for (size_t i = 0; i < nitems(steps); i++) {
-		if (steps[i]->check != NULL)
-			steps[i]->check();
+	for (size_t i = 0; i < nitems(stages); i++) {
+		if (stages[i]->check != NULL)
+			stages[i]->check();
 	}
 	chan_set_phase(self.monitor, PHASE_RUN);
 	chan_send(self.monitor, MSG_LOCKDOWN_CHECKED, NULL, 0);
@@ -109,25 +88,28 @@ access_state(bool kept)
 }
 
 static bool
-on_lock(const struct message *m)
+on_apply(const struct message *m)
 {
 	struct msg_controls controls = { .sudo = access_state(job.keeps_sudo),
 		.containers = access_state(job.keeps_containers) };
 	int baseline;
 
-	dns_front = *(const struct address *)m->body;
-	for (size_t i = 0; i < nitems(steps); i++) {
+	stub_address = *(const struct address *)m->body;
+	for (size_t i = 0; i < nitems(stages); i++) {
 		changes_before[nbegun++] = change_count();
-		if (steps[i]->apply != NULL)
-			steps[i]->apply();
+		if (stages[i]->apply != NULL)
+			stages[i]->apply();
 	}
 	units_reload();
-	units_insist();
-	/* So what changes from here on either fails a check or is drift. */
+	units_require_success();
+	/*
+	 * The baseline is taken before the stages are verified, so that any
+	 * later change either fails a verification or is reported as drift.
+	 */
 	baseline = baseline_seal();
-	for (size_t i = 0; i < nitems(steps); i++) {
-		if (steps[i]->verify != NULL)
-			steps[i]->verify();
+	for (size_t i = 0; i < nitems(stages); i++) {
+		if (stages[i]->verify != NULL)
+			stages[i]->verify();
 	}
 	chan_set_phase(self.monitor, PHASE_STOP);
 	chan_send_fd(self.monitor, MSG_LOCKDOWN_APPLIED, &controls,
@@ -145,40 +127,22 @@ on_commit(const struct message *m)
 static const struct chan_row from_monitor[] = {
 	{ MSG_LOCKDOWN_CHECK, 0, PHASE_SETUP, CHAN_ONCE, on_check },
 	{ MSG_LOCKDOWN_APPLY, sizeof(struct address), PHASE_RUN, CHAN_ONCE,
-	    on_lock },
+	    on_apply },
 	{ MSG_LOCKDOWN_COMMIT, 0, PHASE_STOP, CHAN_ONCE, on_commit },
 	{ 0 },
 };
 
-static void
-describe_job(const struct plan *plan)
-{
-	const struct passwd *pw = getpwuid(plan->uid);
-
-	job.account = (struct account){ plan->uid, plan->gid };
-	if ((job.has_account = pw != NULL))
-		snprintf(job.name, sizeof(job.name), "%s", pw->pw_name);
-	else
-		snprintf(job.name, sizeof(job.name), "uid %u", plan->uid);
-	job.groups = account_groups(&job.account, &job.ngroups);
-	job.keeps_sudo = plan->lockdown.preserve_sudo ||
-	    plan->mode == MODE_AUDIT;
-	job.keeps_containers = plan->lockdown.preserve_containers ||
-	    plan->mode == MODE_AUDIT;
-}
-
 int
 main(void)
 {
-	/* Only the monitor's word or its end stops us, between two requests. */
+	/* Exit only between requests, when the monitor commits or hangs up. */
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGINT, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGTERM, SIG_IGN);
 	umask(022);
 	role_init(from_monitor, NULL);
-	describe_job(self.plan);
-	has_systemd = sd_booted() > 0;
+	job_init(self.plan);
 	if (atexit(undo) != 0)
 		fatalx("atexit");
 	role_loop();

@@ -1,4 +1,7 @@
-/* Root's processes: the job must not have one already. */
+/*
+ * Refuses to start if the job already has a root process, which would outlive
+ * the lockdown. Other root processes below the job's user are only reported.
+ */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -6,19 +9,23 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/role.h"
 #include "common/runner.h"
-#include "lockdown/lockdown.h"
+#include "lockdown/job.h"
+#include "lockdown/processes.h"
+#include "lockdown/stage.h"
+#include "proto/event.h"
 
 #define PROCESSES_MAX 65536
 #define DEPTH_MAX     1024 /* pids are reused, so a scan can show a loop */
 
-/* In the order of their pids, which is that of /proc. */
+/* Sorted by pid, as /proc lists them. */
 static struct process processes[PROCESSES_MAX];
 static size_t nprocesses;
 
-/* That a process has gone, or hides even from root, is no failure. */
+/* It is no failure if a process has exited, or is closed even to root. */
 static void
-excuse(pid_t pid)
+fail_unless_gone(pid_t pid)
 {
 	if (errno != ENOENT && errno != ESRCH && errno != EACCES)
 		fatal("cannot read /proc/%d", pid);
@@ -34,7 +41,7 @@ process_file_has(const struct process *p, const char *name, const char *pattern)
 	size_t size = 0;
 
 	if (file == NULL) {
-		excuse(p->pid);
+		fail_unless_gone(p->pid);
 		return false;
 	}
 	while (!found && getdelim(&entry, &size, delimiter, file) != -1)
@@ -62,7 +69,7 @@ add_process(pid_t pid, void *arg)
 	if (proc_read_status(pid, &p.status))
 		processes[nprocesses++] = p;
 	else
-		excuse(pid);
+		fail_unless_gone(pid);
 	return true;
 }
 
@@ -105,9 +112,9 @@ is_worker(const struct process *p)
 	return runner_is_worker(&p->status);
 }
 
-/* The runner marks what a job starts, so that it can find the orphans. */
+/* The runner sets this in a job's processes, to find orphans afterwards. */
 static bool
-is_marked(const struct process *p)
+has_tracking_id(const struct process *p)
 {
 	return process_file_has(p, "environ", "RUNNER_TRACKING_ID=?*");
 }
@@ -124,7 +131,7 @@ is_monitor(const struct process *p)
 	return p->pid == getppid();
 }
 
-/* Picket itself, and what has asked systemd to start it. */
+/* True for Picket's own processes, and for a command that is starting it. */
 static bool
 is_picket(const struct process *p)
 {
@@ -134,24 +141,24 @@ is_picket(const struct process *p)
 	if (fnmatch("@(sudo?(-rs|.ws)|systemctl|systemd-run)", p->status.name,
 		FNM_EXTMATCH) != 0)
 		return false;
-	/* It may not wait, and one that is exiting has no arguments left. */
+	/* It may be exiting already, and its command line is then empty. */
 	return process_file_has(p, "cmdline", "*picket*") ||
 	    !process_file_has(p, "cmdline", "*");
 }
 
 static void
-mark_launch(const struct process *p)
+mark_exempt(const struct process *p)
 {
-	for (; p != NULL && !p->is_launch; p = process_parent(p))
-		processes[p - processes].is_launch = true;
+	for (; p != NULL && !p->is_exempt; p = process_parent(p))
+		processes[p - processes].is_exempt = true;
 }
 
 static void
-judge(const struct process *p, bool listing)
+check_root_process(const struct process *p, bool report)
 {
 	const struct process *above = find_ancestor(p, is_worker);
-	bool is_jobs = above != NULL || is_marked(p) ||
-	    find_ancestor(p, is_marked) != NULL;
+	bool is_jobs = above != NULL || has_tracking_id(p) ||
+	    find_ancestor(p, has_tracking_id) != NULL;
 
 	if (is_jobs && !job.keeps_sudo)
 		fatalx(
@@ -160,43 +167,45 @@ judge(const struct process *p, bool listing)
 		    p->status.name, p->pid);
 	if (above == NULL)
 		above = find_ancestor(p, is_job_user);
-	if (above != NULL && listing)
+	if (above != NULL && report)
 		inventory_send(self.monitor, INVENTORY_ROOT_PROCESS,
 		    "%s (PID %d) under %s", p->status.name, p->pid,
 		    above->status.name);
 }
 
 static void
-judge_all(bool listing)
+check_root_processes(bool report)
 {
 	size_t count;
 	const struct process *all = processes_scan(&count);
 
 	for (size_t i = 0; i < count; i++) {
 		if (process_has_uid(&all[i], 0) && is_picket(&all[i]))
-			mark_launch(&all[i]);
+			mark_exempt(&all[i]);
 	}
-	/* The youngest first: its name says more than that of its sudo. */
+	/*
+	 * Go from the newest, to name a command instead of the sudo above it.
+	 */
 	for (size_t i = count; i-- > 0;) {
-		if (process_has_uid(&all[i], 0) && !all[i].is_launch)
-			judge(&all[i], listing);
+		if (process_has_uid(&all[i], 0) && !all[i].is_exempt)
+			check_root_process(&all[i], report);
 	}
 }
 
 static void
 processes_check(void)
 {
-	judge_all(false);
+	check_root_processes(false);
 }
 
-/* The job had sudo for a moment after the check. */
+/* Check again, since the job still had sudo between check and apply. */
 static void
 processes_verify(void)
 {
-	judge_all(true);
+	check_root_processes(true);
 }
 
-const struct step step_processes = {
+const struct stage stage_processes = {
 	.name = "processes",
 	.check = processes_check,
 	.verify = processes_verify,

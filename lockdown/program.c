@@ -1,4 +1,3 @@
-/* Running a program that is not ours, and that the job must not have chosen. */
 #include <sys/pidfd.h>
 #include <sys/wait.h>
 
@@ -11,16 +10,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "lockdown/baseline.h"
+#include "lockdown/job.h"
+#include "lockdown/program.h"
+#include "lockdown/util.h"
+#include "proto/msg.h"
 
 #define ARGS_MAX 8
 
-/* Not /usr/local/bin, which a hosted image lets anyone write. */
+/* /usr/local/bin is left out, since anyone can write it on a hosted image. */
 static const char *const folders[] = { "/usr/sbin", "/usr/bin", "/sbin",
 	"/bin" };
 
 static void
-trust(const char *path, const char *parent, const struct stat *st)
+require_trusted(const char *path, const char *parent, const struct stat *st)
 {
 	if (!S_ISLNK(st->st_mode) &&
 	    (st->st_uid == job.account.uid || job_can_write(path)))
@@ -30,10 +33,10 @@ trust(const char *path, const char *parent, const struct stat *st)
 }
 
 void
-trust_path(const char *path)
+require_trusted_path(const char *path)
 {
 	if (!job.keeps_sudo)
-		way_walk(path, trust);
+		xpath_walk(path, require_trusted);
 }
 
 void
@@ -48,15 +51,15 @@ program_open(struct program *p, const char *name)
 			fatal("cannot open %s", p->path);
 		if (!S_ISREG(p->identity.st_mode) || p->identity.st_uid != 0)
 			fatalx("%s is not a regular file of root's", p->path);
-		trust_path(p->path);
+		require_trusted_path(p->path);
 		p->name = name;
-		baseline_pin(DRIFT_EXECUTABLE, PIN_TARGET, p->path);
+		baseline_watch(DRIFT_EXECUTABLE, WATCH_TARGET, p->path);
 		return;
 	}
 }
 
 static void
-recheck(const struct program *p)
+require_unchanged(const struct program *p)
 {
 	struct stat st;
 
@@ -66,9 +69,10 @@ recheck(const struct program *p)
 		fatalx("%s changed while Picket was starting", p->path);
 }
 
-/* This cannot set no_new_privs: sudo would fail whatever its policy. */
+/* This must not set no_new_privs, or sudo would fail whatever its policy. */
 static _Noreturn void
-become(const struct program *p, bool as_job, const char *const args[], int out)
+exec_program(const struct program *p, bool as_job, const char *const args[],
+    int out)
 {
 	static const char *const environment[] = { "LC_ALL=C",
 		"PATH=/usr/sbin:/usr/bin:/sbin:/bin", NULL };
@@ -87,13 +91,15 @@ become(const struct program *p, bool as_job, const char *const args[], int out)
 		    setresgid(a->gid, a->gid, a->gid) == 0 &&
 		    setresuid(a->uid, a->uid, a->uid) == 0)))
 		fexecve(p->fd, (char **)argv, (char **)environment);
-	/* Not a status, which could pass for the program's refusal. */
+	/*
+	 * Die by a signal: an exit status could pass for the program's refusal.
+	 */
 	raise(SIGKILL);
 	_exit(EXIT_PICKET);
 }
 
 static bool
-readable_by(int fd, uint64_t deadline)
+wait_readable(int fd, uint64_t deadline)
 {
 	struct pollfd pfd = { .fd = fd, .events = POLLIN };
 	uint64_t now = now_ms();
@@ -101,16 +107,16 @@ readable_by(int fd, uint64_t deadline)
 	return now < deadline && poll(&pfd, 1, deadline - now) == 1;
 }
 
-/* Returns what went wrong, or NULL once the child has ended. */
+/* Reads the output until the child exits. Returns NULL, or what went wrong. */
 static const char *
-collect(int child, int out, char output[OUTPUT_MAX])
+collect_output(int child, int out, char output[OUTPUT_MAX])
 {
-	uint64_t deadline = now_ms() + HOST_PATIENCE_MS;
+	uint64_t deadline = now_ms() + LOCKDOWN_TIMEOUT_MS;
 	size_t used = 0;
 	ssize_t n;
 
 	do {
-		if (!readable_by(out, deadline))
+		if (!wait_readable(out, deadline))
 			return "took too long";
 		if ((n = read(out, &output[used], OUTPUT_MAX - used)) == -1)
 			return "could not be read";
@@ -118,10 +124,10 @@ collect(int child, int out, char output[OUTPUT_MAX])
 			return "printed more than 64 KiB";
 	} while (n > 0);
 	output[used > 0 && output[used - 1] == '\n' ? used - 1 : used] = '\0';
-	return readable_by(child, deadline) ? NULL : "took too long";
+	return wait_readable(child, deadline) ? NULL : "took too long";
 }
 
-/* Its input is our own, /dev/null. */
+/* The program inherits our standard input, which is /dev/null. */
 int
 program_run(const struct program *p, bool as_job, const char *const args[],
     char output[OUTPUT_MAX])
@@ -130,15 +136,15 @@ program_run(const struct program *p, bool as_job, const char *const args[],
 	const char *fault;
 	pid_t pid;
 
-	recheck(p);
+	require_unchanged(p);
 	if (pipe2(out, O_CLOEXEC) == -1 || (pid = fork()) == -1)
 		fatal("cannot start %s", p->path);
 	if (pid == 0)
-		become(p, as_job, args, out[1]);
+		exec_program(p, as_job, args, out[1]);
 	close(out[1]);
 	if ((child = pidfd_open(pid, 0)) == -1)
 		fatal("pidfd_open");
-	if ((fault = collect(child, out[0], output)) != NULL) {
+	if ((fault = collect_output(child, out[0], output)) != NULL) {
 		kill(-pid, SIGKILL);
 		fatalx("%s %s", p->path, fault);
 	}

@@ -1,56 +1,62 @@
 /*
- * --protect: files that something outside Picket will run by name after the
+ * --protect is for files that something outside Picket runs by name after the
  * job, as the runner does with an Action's post step. Each becomes read-only,
- * and nothing on the way to it can be renamed.
+ * and no component of its path can be renamed.
  */
 #include <stdlib.h>
 
-#include "lockdown/lockdown.h"
+#include "common/role.h"
+#include "lockdown/change.h"
+#include "lockdown/job.h"
+#include "lockdown/stage.h"
+#include "lockdown/util.h"
 
-/* Not under /run/picket, where the probe lets mounts come and go. */
-#define HOLDS	  "/run/picket-held"
-#define HOLDS_MAX 128
+/* This is outside /run/picket, because the probe ignores mounts there. */
+#define ALIASES	    "/run/picket-held"
+#define ALIASES_MAX 128
 
-static struct stat held[HOLDS_MAX];
-static size_t nheld;
+static struct stat aliased[ALIASES_MAX];
+static size_t naliased;
 
 static bool
-is_held(const struct stat *st)
+has_alias(const struct stat *st)
 {
-	for (size_t i = 0; i < nheld; i++) {
-		if (held[i].st_dev == st->st_dev &&
-		    held[i].st_ino == st->st_ino)
+	for (size_t i = 0; i < naliased; i++) {
+		if (aliased[i].st_dev == st->st_dev &&
+		    aliased[i].st_ino == st->st_ino)
 			return true;
 	}
 	return false;
 }
 
 /*
- * The kernel will not rename or remove what has a mount on it, by whichever
- * path that was made. So the mount goes on a view of it, out of the way. One on
- * the folder itself would make the job's rename(2) and link(2) fail with EXDEV
- * between its home and its workspace.
+ * Keeps the job from renaming or removing one component of a path. The kernel
+ * refuses both with EBUSY for a mount point, through whichever path the mount
+ * was made. So the component is bound to an alias in ALIASES, and mounted on
+ * there. A mount at the real path would make the job's rename(2) and link(2)
+ * between its home and its workspace fail with EXDEV.
  */
 static void
-hold(const char *path, const char *parent, const struct stat *st)
+prevent_rename(const char *path, const char *parent, const struct stat *st)
 {
-	char view[PATH_MAX];
+	char alias[PATH_MAX];
 
-	if (!job_can_change(parent) || is_held(st))
+	if (!job_can_change(parent) || has_alias(st))
 		return;
-	if (nheld == HOLDS_MAX)
-		fatalx("--protect needs more than %d mounts", HOLDS_MAX);
-	change_mkdir(HOLDS);
-	if (chmod(HOLDS, 0700) == -1)
-		fatal("%s", HOLDS);
-	path_format(view, HOLDS "/%zu", nheld);
+	if (naliased == ALIASES_MAX)
+		fatalx("--protect needs more than %d mounts", ALIASES_MAX);
+	change_mkdir(ALIASES);
+	if (chmod(ALIASES, 0700) == -1)
+		fatal("%s", ALIASES);
+	path_format(alias, ALIASES "/%zu", naliased);
 	if (S_ISDIR(st->st_mode))
-		change_mkdir(view);
+		change_mkdir(alias);
 	else
-		change_write(view, 0600, "");
-	change_bind(path, view, false, DRIFT_LOCKDOWN);
-	change_bind(path, view, false, DRIFT_LOCKDOWN);
-	held[nheld++] = *st;
+		change_write(alias, 0600, "");
+	change_bind(path, alias, false, DRIFT_LOCKDOWN);
+	/* This second mount makes the component itself a mount point. */
+	change_bind(path, alias, false, DRIFT_LOCKDOWN);
+	aliased[naliased++] = *st;
 }
 
 static void
@@ -60,7 +66,7 @@ protect_apply(void)
 	char real[PATH_MAX];
 
 	for (size_t i = 0; i < plan->lockdown.nprotected; i++)
-		way_walk(plan->lockdown.protected[i], hold);
+		xpath_walk(plan->lockdown.protected[i], prevent_rename);
 	for (size_t i = 0; i < plan->lockdown.nprotected; i++) {
 		if (realpath(plan->lockdown.protected[i], real) == NULL)
 			fatal("cannot protect %s", plan->lockdown.protected[i]);
@@ -78,7 +84,7 @@ protect_verify(void)
 	}
 }
 
-const struct step step_protect = {
+const struct stage stage_protect = {
 	.name = "the protected files",
 	.apply = protect_apply,
 	.verify = protect_verify,

@@ -1,15 +1,19 @@
-/* Leaving picket-sandboxd behind, for as long as the monitor lives. */
-#include <sys/socket.h>
+/* Starts picket-sandboxd, which outlives us and exits with the monitor. */
 #include <sys/pidfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
-#include "proto/sandbox.h"
+#include "common/role.h"
 #include "common/spawn.h"
+#include "lockdown/dns.h"
+#include "lockdown/job.h"
+#include "lockdown/stage.h"
+#include "proto/sandbox.h"
 
 static pid_t server;
 
@@ -28,7 +32,10 @@ listen_for_job(void)
 	return fd;
 }
 
-/* A sandbox's resolver asks our dnsd, which holds it to the job's policy. */
+/*
+ * Returns the job's plan with the machine's dnsd as its upstream, so that the
+ * job's policy also applies to what a sandbox's resolver asks.
+ */
 static int
 seal_job_plan(void)
 {
@@ -37,7 +44,7 @@ seal_job_plan(void)
 	int fd;
 
 	plan->dns.nupstreams = 1;
-	plan->dns.upstreams[0] = dns_front;
+	plan->dns.upstreams[0] = stub_address;
 	fd = plan_seal(plan);
 	free(plan);
 	return fd;
@@ -50,14 +57,14 @@ apply(void)
 
 	if (!self.plan->lockdown.serves_sandboxes)
 		return;
-	if ((s.jail = pidfd_open(getppid(), 0)) == -1)
+	if ((s.monitor_pidfd = pidfd_open(getppid(), 0)) == -1)
 		fatal("pidfd_open");
 	s.plan = seal_job_plan();
-	s.parent = listen_for_job();
+	s.listener = listen_for_job();
 	server = spawn(&s);
-	close(s.parent);
+	close(s.listener);
 	close(s.plan);
-	close(s.jail);
+	close(s.monitor_pidfd);
 }
 
 static bool
@@ -68,7 +75,7 @@ undo(void)
 		unlink(SANDBOX_SOCKET) == 0);
 }
 
-const struct step step_sandbox = {
+const struct stage stage_sandbox = {
 	.name = "the sandbox's server",
 	.apply = apply,
 	.undo = undo,

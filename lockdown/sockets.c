@@ -1,4 +1,6 @@
-/* Recording root's Unix sockets that the job can reach. */
+/*
+ * Lists, for the report, those of root's Unix sockets that the job can reach.
+ */
 #include <sys/un.h>
 
 #include <netinet/tcp.h>
@@ -8,15 +10,22 @@
 #include <linux/unix_diag.h>
 #include <unistd.h>
 
+#include "common/baseline/baseline.h"
 #include "common/netlink.h"
-#include "lockdown/lockdown.h"
+#include "common/role.h"
+#include "lockdown/job.h"
+#include "lockdown/stage.h"
+#include "lockdown/util.h"
+#include "proto/event.h"
 
 #define SOCKETS_MAX 256
 #define NAME_SIZE   sizeof(struct sockaddr_un)
 
-/* An abstract name gets "@" for each NUL. False if there is no name. */
+/*
+ * Copies a socket's name, with "@" for an abstract one's NULs. False if none.
+ */
 static bool
-take_name(const struct nlattr *attr, char name[NAME_SIZE])
+copy_name(const struct nlattr *attr, char name[NAME_SIZE])
 {
 	size_t len = attr != NULL ? mnl_attr_get_payload_len(attr) : 0;
 	bool abstract;
@@ -46,19 +55,19 @@ is_reachable(const struct nlmsghdr *nlh, char name[NAME_SIZE])
 	netlink_get(netlink_find(nlh, sizeof(*msg), UNIX_DIAG_UID), &uid,
 	    sizeof(uid));
 	return uid == 0 &&
-	    take_name(netlink_find(nlh, sizeof(*msg), UNIX_DIAG_NAME), name) &&
+	    copy_name(netlink_find(nlh, sizeof(*msg), UNIX_DIAG_NAME), name) &&
 	    (name[0] == '@' || job_can_write(name));
 }
 
 static void
-sockets_record(void)
+sockets_report(void)
 {
 	struct unix_diag_req request = { .sdiag_family = AF_UNIX,
 		.udiag_states = ~0U,
 		.udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_UID };
-	uint64_t deadline = now_ms() + HOST_PATIENCE_MS;
+	uint64_t deadline = now_ms() + LOCKDOWN_TIMEOUT_MS;
 	struct nlbuf replies = { 0 };
-	int diag = survey_open();
+	int diag = sockdiag_open();
 	char name[NAME_SIZE];
 	size_t count = 0;
 
@@ -81,7 +90,7 @@ sockets_record(void)
 	close(diag);
 }
 
-const struct step step_sockets = {
+const struct stage stage_sockets = {
 	.name = "sockets",
-	.verify = sockets_record,
+	.verify = sockets_report,
 };

@@ -1,25 +1,35 @@
-/* Taking sudo from the job, and leaving it to everyone else. */
+/*
+ * Takes sudo from the job, and leaves it to everyone else. An edited copy is
+ * mounted over each sudoers file with a rule that may match the job, and sudo
+ * itself is then asked whether that has worked.
+ */
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/log.h"
+#include "lockdown/baseline.h"
+#include "lockdown/change.h"
+#include "lockdown/job.h"
+#include "lockdown/program.h"
+#include "lockdown/stage.h"
 #include "lockdown/sudoers.h"
+#include "lockdown/util.h"
 
 #define FILES_MAX 128
+/* This leaves room for the edited copy, which is longer and is watched. */
+#define FILE_SIZE_MAX (WATCHED_FILE_MAX / 2)
 
 /* A file of the policy, or a folder that it includes. */
 struct source {
 	char path[PATH_MAX];
 	bool is_folder;
-	char *edited; /* NULL if it can grant the job nothing */
+	char *edited; /* NULL if no rule in it can match the job */
 };
 
 /* sudo-rs prefers the second, where there is one. */
@@ -39,9 +49,7 @@ static void read_source(const char *path, bool is_folder);
 static int
 open_source(const char *path, bool is_folder)
 {
-	struct open_how how = { .flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC,
-		.resolve = RESOLVE_NO_SYMLINKS };
-	int fd = syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+	int fd = real_open(path, O_RDONLY | O_NONBLOCK, 0);
 	struct stat st;
 
 	if (fd == -1 && errno == ENOENT)
@@ -76,15 +84,15 @@ read_file(struct source *source, int fd)
 {
 	struct sudoers_edit edit = { job.account.uid, job.name, on_include,
 		source->path };
-	char *text = xcalloc(PIN_FILE_MAX + 1, 1);
-	ssize_t len = read(fd, text, PIN_FILE_MAX + 1);
+	char *text;
+	size_t len;
 
-	if (len == -1)
+	if (!read_all(fd, FILE_SIZE_MAX, &text, &len))
 		fatal("cannot read %s", source->path);
-	if (len > PIN_FILE_MAX / 2)
+	if (len > FILE_SIZE_MAX)
 		fatalx("%s is larger than %d KiB", source->path,
-		    PIN_FILE_MAX / 2 / 1024);
-	if (strlen(text) != (size_t)len)
+		    FILE_SIZE_MAX / 1024);
+	if (strlen(text) != len)
 		fatalx("%s has a NUL byte; save it as UTF-8", source->path);
 	source->edited = sudoers_exclude(text, &edit);
 	if (strcmp(source->edited, text) == 0) {
@@ -92,7 +100,6 @@ read_file(struct source *source, int fd)
 		source->edited = NULL;
 	}
 	free(text);
-	close(fd);
 }
 
 static void
@@ -104,10 +111,10 @@ read_folder(const struct source *source, int fd)
 
 	if (dir == NULL)
 		fatal("cannot read %s", source->path);
-	while ((entry = readdir(dir)) != NULL) {
+	while ((entry = dir_next(dir)) != NULL) {
 		const char *name = entry->d_name;
 
-		/* sudo passes these over. */
+		/* sudo skips these too. */
 		if (entry->d_type == DT_DIR || strchr(name, '.') != NULL ||
 		    name[strlen(name) - 1] == '~')
 			continue;
@@ -117,7 +124,7 @@ read_folder(const struct source *source, int fd)
 	closedir(dir);
 }
 
-/* One that is missing is kept too, so that its coming is noticed. */
+/* A missing source is listed too, so that the probe notices if it appears. */
 static void
 read_source(const char *path, bool is_folder)
 {
@@ -133,18 +140,24 @@ read_source(const char *path, bool is_folder)
 	path_format(source->path, "%s", path);
 	source->is_folder = is_folder;
 	fd = open_source(path, is_folder);
-	trust_path(path);
+	require_trusted_path(path);
 	if (fd != -1 && is_folder)
 		read_folder(source, fd);
 	else if (fd != -1)
 		read_file(source, fd);
 }
 
-/* Only if all say so: visudo-rs refuses lines that sudo-rs just passes over. */
+/*
+ * True only if every installed visudo refuses the policy, since visudo-rs
+ * refuses lines that sudo-rs merely skips.
+ */
 static bool
 is_refused(const char *root)
 {
-	/* With -f it lets pass a file's mode, as sudo does. */
+	/*
+	 * With -f, visudo does not insist on the files' modes, and nor does
+	 * sudo.
+	 */
 	const char *const args[] = { "-c", "-f", root, NULL };
 	bool refused = false;
 
@@ -196,15 +209,16 @@ sudo_apply(void)
 	for (const struct source *s = sources; s < &sources[nsources]; s++) {
 		if (!job.keeps_sudo && s->edited != NULL)
 			change_cover(s->path, 0440, s->edited, DRIFT_SUDO);
-		baseline_pin(DRIFT_SUDO,
-		    s->is_folder ? PIN_NAMES : PIN_CONTENTS, s->path);
+		baseline_watch(DRIFT_SUDO,
+		    s->is_folder ? WATCH_NAMES : WATCH_CONTENTS, s->path);
 	}
-	baseline_pin(DRIFT_SUDO, PIN_CONTENTS, "/etc/sudo.conf");
+	baseline_watch(DRIFT_SUDO, WATCH_CONTENTS, "/etc/sudo.conf");
 }
 
 /*
- * The try uses any cached password. Its failure alone could mean that sudo
- * wants one, so sudo must also say that there is no grant.
+ * "sudo -n true" succeeds if the job has a rule and needs no password, or has a
+ * cached one. Its failure could just mean that sudo wants a password, so "sudo
+ * -l" must also say that no rule matches.
  */
 static void
 verify_tool(const struct program *sudo)
@@ -234,7 +248,7 @@ sudo_verify(void)
 	}
 }
 
-const struct step step_sudo = {
+const struct stage stage_sudo = {
 	.name = "sudo",
 	.check = sudo_check,
 	.apply = sudo_apply,

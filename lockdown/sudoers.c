@@ -33,40 +33,40 @@ skip_blanks(const char *p)
 	return p;
 }
 
-/* One byte, or a backslash and the byte that it escapes. */
+/* Skips one byte, or a backslash and the byte that it escapes. */
 static const char *
-skip_letter(const char *p)
+skip_char(const char *p)
 {
 	return p[0] == '\\' && p[1] != '\0' ? p + 2 : p + 1;
 }
 
-/* A quoted string, or letters up to a blank or one of `stops`. */
+/* Skips a quoted string, or else up to a blank or one of `stops`. */
 static const char *
 skip_word(const char *p, const char *stops)
 {
 	if (*p == '"') {
-		for (p++; strchr("\"\n", *p) == NULL; p = skip_letter(p))
+		for (p++; strchr("\"\n", *p) == NULL; p = skip_char(p))
 			continue;
 		return *p == '"' ? p + 1 : p;
 	}
 	while (*p != '\n' && strchr(stops, *p) == NULL && skip_blanks(p) == p)
-		p = skip_letter(p);
+		p = skip_char(p);
 	return p;
 }
 
-/* "#1001" is an id. */
+/* A '#' before a number, as in "#1001", begins a uid and not a comment. */
 static bool
 is_comment(const char *p)
 {
 	return p[0] == '#' && !isdigit((unsigned char)p[p[1] == '-' ? 2 : 1]);
 }
 
-/* The rest of a line, which a backslash continues, except in a comment. */
+/* Skips the rest of a line. A backslash continues it, except in a comment. */
 static const char *
 skip_line(const char *p)
 {
 	while (*(p = skip_blanks(p)) != '\0' && *p != '\n' && !is_comment(p))
-		p = skip_letter(p);
+		p = skip_char(p);
 	p += strcspn(p, "\n");
 	return *p == '\n' ? p + 1 : p;
 }
@@ -78,7 +78,10 @@ is_word(const char *p, const char *end, const char *word)
 	    strncmp(p, word, end - p) == 0;
 }
 
-/* Only a plain name is surely somebody else's; aliases are in upper case. */
+/*
+ * True if the word is certainly another user. Only a plain lower-case name is:
+ * anything else may be an alias, a group or an id that includes ours.
+ */
 static bool
 is_other_user(const char *p, const char *end, const char *user)
 {
@@ -89,7 +92,7 @@ is_other_user(const char *p, const char *end, const char *user)
 	    (strlen(user) != len || strncasecmp(p, user, len) != 0);
 }
 
-/* Returns the end of the list of users, or NULL if it cannot mean this one. */
+/* Returns the end of a rule's list of users, or NULL if `user` cannot match. */
 static const char *
 find_users_end(const char *p, const char *user)
 {
@@ -122,7 +125,7 @@ is_rule(const char *p)
 	return *p != '\0' && *p != '\n' && !is_comment(p);
 }
 
-/* Takes quotes and escapes out, and puts the short host name for "%h". */
+/* Removes quotes and escapes, and expands "%h" to the short host name. */
 static void
 read_path(const char *p, char path[PATH_MAX])
 {
@@ -132,20 +135,23 @@ read_path(const char *p, char path[PATH_MAX])
 
 	gethostname(host, sizeof(host));
 	host[strcspn(host, ".")] = '\0';
-	for (; p < end && used < PATH_MAX - sizeof(host); p = skip_letter(p)) {
+	for (; p < end && used < PATH_MAX - sizeof(host); p = skip_char(p)) {
 		if (p[0] == '%' && p[1] == 'h') {
 			used = stpcpy(&path[used], host) - path;
 			p++;
 		} else if (*p != '"') {
-			path[used++] = skip_letter(p)[-1];
+			path[used++] = skip_char(p)[-1];
 		}
 	}
 	path[used] = '\0';
 }
 
-/* sudo-rs takes "#include" even with blanks before it. */
+/*
+ * Handles an include directive, or returns false. sudo-rs accepts "#include"
+ * even after leading blanks, so that counts here too.
+ */
 static bool
-take_include(const char *p, const struct sudoers_edit *edit)
+handle_include(const char *p, const struct sudoers_edit *edit)
 {
 	const char *end = skip_word(p, "");
 	char path[PATH_MAX];
@@ -175,7 +181,7 @@ sudoers_exclude(const char *text, const struct sudoers_edit *edit)
 	for (const char *line = text; *line != '\0'; line = skip_line(line)) {
 		const char *p = skip_blanks(line);
 
-		if (take_include(p, edit) || !is_rule(p) ||
+		if (handle_include(p, edit) || !is_rule(p) ||
 		    (end = find_users_end(p, edit->user)) == NULL ||
 		    end < copied)
 			continue;

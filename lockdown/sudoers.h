@@ -1,7 +1,7 @@
 /*
- * As much of sudoers(5) as it takes to leave one account out of every rule.
- * What a group, an alias or a rule means is left to sudo: the last match in a
- * list of users decides, so ",!#UID" at its end does it.
+ * Parses just enough of sudoers(5) to exclude one account from every rule. The
+ * last match in a rule's list of users decides, so appending ",!#UID" to the
+ * list excludes the account without resolving any group or alias.
  */
 #ifndef LOCKDOWN_SUDOERS_H
 #define LOCKDOWN_SUDOERS_H
@@ -13,12 +13,12 @@
 struct sudoers_edit {
 	uid_t uid;
 	const char *user;
-	/* Called for each include, with the path that it spells. */
+	/* Called for each include directive, whose path may be relative. */
 	void (*include)(const char *path, bool is_folder, void *arg);
 	void *arg;
 };
 
-/* Returns the text without that account's grants. The caller frees it. */
+/* Returns the text with the exclusions added. The caller frees it. */
 char *sudoers_exclude(const char *text, const struct sudoers_edit *);
 
 #endif

@@ -1,18 +1,26 @@
-/* Asking systemd, over the system bus. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <systemd/sd-bus.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/log.h"
+#include "lockdown/units.h"
+#include "lockdown/util.h"
 
 #define SYSTEMD "org.freedesktop.systemd1"
 #define MANAGER SYSTEMD, "/org/freedesktop/systemd1", SYSTEMD ".Manager"
 #define UNITS	"/org/freedesktop/systemd1/unit"
 
 static bool reload_wanted, any_failed;
+
+bool
+has_systemd(void)
+{
+	return sd_booted() > 0;
+}
 
 sd_bus *
 system_bus(void)
@@ -21,11 +29,12 @@ system_bus(void)
 
 	if (bus == NULL && (errno = -sd_bus_open_system(&bus)) > 0)
 		fatal("cannot reach the system bus");
-	sd_bus_set_method_call_timeout(bus, HOST_PATIENCE_MS * UINT64_C(1000));
+	sd_bus_set_method_call_timeout(bus,
+	    LOCKDOWN_TIMEOUT_MS * UINT64_C(1000));
 	return bus;
 }
 
-/* Takes what an sd_bus call returned, and says why if it failed. */
+/* Takes the result of an sd_bus call, and logs the reason if it failed. */
 static bool
 succeeded(int status, sd_bus_error *error, const char *what, const char *unit)
 {
@@ -38,7 +47,7 @@ succeeded(int status, sd_bus_error *error, const char *what, const char *unit)
 	return status >= 0;
 }
 
-/* The caller frees the reply, which is NULL on failure. */
+/* Reads a property. The caller frees the reply, which is NULL on failure. */
 static sd_bus_message *
 get(const char *unit, const char *interface, const char *name, const char *type)
 {
@@ -55,7 +64,7 @@ get(const char *unit, const char *interface, const char *name, const char *type)
 }
 
 void
-units_insist(void)
+units_require_success(void)
 {
 	if (any_failed)
 		fatalx("cannot lock the machine down without systemd's help");
@@ -105,9 +114,9 @@ unit_request(const char *method, const char *unit)
 bool
 unit_wait(const char *unit)
 {
-	uint64_t deadline = now_ms() + HOST_PATIENCE_MS;
+	uint64_t deadline = now_ms() + LOCKDOWN_TIMEOUT_MS;
 
-	for (; now_ms() < deadline; usleep(HOST_POLL_US)) {
+	for (; now_ms() < deadline; usleep(LOCKDOWN_POLL_US)) {
 		sd_bus_message *reply = get(unit, SYSTEMD ".Unit", "Job",
 		    "(uo)");
 		uint32_t id;

@@ -22,6 +22,8 @@
 
 #define STUB_TRIES 4
 
+_Static_assert(STUB_PREFIX == 16, "open_stub() picks the last two bytes");
+
 struct msg_firewall firewall = {
 	.redirects = { { AF_INET, IPPROTO_UDP, 0 }, { AF_INET, IPPROTO_TCP, 0 },
 	    { AF_INET6, IPPROTO_UDP, 0 }, { AF_INET6, IPPROTO_TCP, 0 } },
@@ -89,9 +91,9 @@ static void
 open_stub(void)
 {
 	for (int i = 0; i < STUB_TRIES && !firewall.has_stub_port; i++) {
-		firewall.stub = (struct address){ AF_INET,
-			{ 127, 80, arc4random_uniform(256),
-			    1 + arc4random_uniform(254) } };
+		firewall.stub = STUB_NETWORK;
+		firewall.stub.bytes[2] = arc4random_uniform(256);
+		firewall.stub.bytes[3] = 1 + arc4random_uniform(254);
 		firewall.has_stub_port = listen_on(&firewall.stub,
 					     NS_DEFAULTPORT, IPPROTO_UDP) &&
 		    listen_on(&firewall.stub, NS_DEFAULTPORT, IPPROTO_TCP);

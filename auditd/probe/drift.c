@@ -7,13 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/cgroup.h"
-#include "common/sealed.h"
 #include "auditd/probe/drift.h"
 #include "auditd/probe/processes.h"
 #include "common/baseline/baseline.h"
-#include "proto/lockdown.h"
+#include "common/cgroup.h"
+#include "common/path.h"
 #include "common/role.h"
+#include "common/sealed.h"
+#include "proto/firewall.h"
+#include "proto/lockdown.h"
 
 #define PERIOD_MS 2000
 #define DEPTH_MAX 4 /* of a sandbox's cgroups */
@@ -31,19 +33,19 @@ static const struct {
 	[DRIFT_LISTENER] = { "new_root_listener", CONTROL_NONE },
 };
 
-/* What one look found that the baseline does not have. */
+/* The mounts or listeners that one scan found, and the baseline lacks. */
 struct extras {
 	size_t count;
 	uint8_t keys[MOUNTS_MAX][DIGEST_SIZE];
 };
 
-static struct look {
+static struct scan {
 	struct extras mounts, listeners;
 	bool has_mount[MOUNTS_MAX];
-} looks[2], *now = &looks[0], *before = &looks[1];
+} scans[2], *now = &scans[0], *before = &scans[1];
 
 static const struct baseline *baseline;
-static uint8_t digests[PINS_MAX][DIGEST_SIZE]; /* as last seen */
+static uint8_t digests[WATCHES_MAX][DIGEST_SIZE]; /* as last seen */
 static struct event *timer;
 static int diag;
 
@@ -60,9 +62,9 @@ report(enum drift drift, const char *what, const char *happened)
 	    "%s %s", what, happened);
 }
 
-/* Notes the key, and says whether the last look lacked it. */
+/* Adds the key to `seen`. Returns true if the previous scan lacked it. */
 static bool
-is_news(struct extras *seen, const struct extras *earlier, const void *key,
+is_new(struct extras *seen, const struct extras *earlier, const void *key,
     size_t size)
 {
 	if (seen->count == nitems(seen->keys))
@@ -76,31 +78,31 @@ is_news(struct extras *seen, const struct extras *earlier, const void *key,
 }
 
 static void
-check_pin(const struct pin *pin, uint8_t last[DIGEST_SIZE])
+check_watch(const struct watched_path *watch, uint8_t last[DIGEST_SIZE])
 {
 	uint8_t digest[DIGEST_SIZE];
 
-	/* What cannot be read differs from all that can. */
-	if (!pin_digest(pin, digest))
+	/* An unreadable path gets a digest that no readable one has. */
+	if (!watched_path_digest(watch, digest))
 		memset(digest, 0xff, sizeof(digest));
 	if (memcmp(digest, last, DIGEST_SIZE) != 0 &&
-	    memcmp(digest, pin->digest, DIGEST_SIZE) != 0)
-		report(pin->drift, pin->path, "changed");
+	    memcmp(digest, watch->digest, DIGEST_SIZE) != 0)
+		report(watch->drift, watch->path, "changed");
 	memcpy(last, digest, DIGEST_SIZE);
 }
 
 static void
-on_mount(const struct mount_mark *mark, uint64_t id, void *arg)
+on_mount(const struct baseline_mount *mount, uint64_t id, void *arg)
 {
 	for (size_t i = 0; i < baseline->nmounts; i++) {
-		if (memcmp(baseline->mounts[i].digest, mark->digest,
+		if (memcmp(baseline->mounts[i].digest, mount->digest,
 			DIGEST_SIZE) == 0) {
 			now->has_mount[i] = true;
 			return;
 		}
 	}
-	if (is_news(&now->mounts, &before->mounts, mark->digest, DIGEST_SIZE))
-		report(DRIFT_MOUNT, mark->path, "was mounted");
+	if (is_new(&now->mounts, &before->mounts, mount->digest, DIGEST_SIZE))
+		report(DRIFT_MOUNT, mount->path, "was mounted");
 }
 
 static void
@@ -108,7 +110,7 @@ check_mounts(void)
 {
 	memset(now->has_mount, 0, baseline->nmounts);
 	now->mounts.count = 0;
-	if (!survey_mounts(on_mount, NULL))
+	if (!mounts_for_each(on_mount, NULL))
 		fatal("cannot list the mounts");
 	for (size_t i = 0; i < baseline->nmounts; i++) {
 		if (before->has_mount[i] && !now->has_mount[i])
@@ -118,11 +120,11 @@ check_mounts(void)
 	}
 }
 
-/* A cgroup's id is its folder's inode. */
+/* Searches Picket's cgroups for one with that id, which is its inode. */
 static bool
-holds_cgroup(int parent, const char *name, uint64_t id, int depth)
+contains_cgroup(int parent, const char *name, uint64_t id, int depth)
 {
-	DIR *dir = opendir_at(parent, name);
+	DIR *dir = dir_open(parent, name);
 	const struct dirent *e;
 	bool found = false;
 
@@ -132,21 +134,20 @@ holds_cgroup(int parent, const char *name, uint64_t id, int depth)
 			continue;
 		found = e->d_ino == id ||
 		    (depth < DEPTH_MAX &&
-			holds_cgroup(dirfd(dir), e->d_name, id, depth + 1));
+			contains_cgroup(dirfd(dir), e->d_name, id, depth + 1));
 	}
 	if (dir != NULL)
 		closedir(dir);
 	return found;
 }
 
-/* A sandbox's own, or the DNS server of its guard. */
+/* True for a listener in a sandbox, or for the dnsd of a sandbox's guard. */
 static bool
 is_pickets(const struct listener *l, uint64_t cgroup)
 {
-	static const struct address dns = { AF_INET, { 127, 80 } };
-
-	return (l->port == 53 && address_within(&l->address, &dns, 16)) ||
-	    holds_cgroup(cgroup_root, ".", cgroup, 0);
+	return (l->port == 53 &&
+		   address_within(&l->address, &STUB_NETWORK, STUB_PREFIX)) ||
+	    contains_cgroup(cgroup_root, ".", cgroup, 0);
 }
 
 static void
@@ -158,7 +159,7 @@ on_listener(const struct listener *l, uint64_t cgroup, void *arg)
 		if (memcmp(&baseline->listeners[i], l, sizeof(*l)) == 0)
 			return;
 	}
-	if (is_news(&now->listeners, &before->listeners, l, sizeof(*l)) &&
+	if (is_new(&now->listeners, &before->listeners, l, sizeof(*l)) &&
 	    !is_pickets(l, cgroup))
 		report(DRIFT_LISTENER, listener_to_text(l, text), "was opened");
 }
@@ -167,18 +168,18 @@ static void
 check_listeners(void)
 {
 	now->listeners.count = 0;
-	if (!survey_listeners(diag, on_listener, NULL))
+	if (!root_listeners_for_each(diag, on_listener, NULL))
 		fatal("cannot list root's listeners");
 }
 
 static void
 on_timer(int fd, short what, void *arg)
 {
-	struct look *spare = before;
+	struct scan *spare = before;
 
 	role_timer_set(timer, PERIOD_MS);
-	for (size_t i = 0; i < baseline->npins; i++)
-		check_pin(&baseline->pins[i], digests[i]);
+	for (size_t i = 0; i < baseline->nwatches; i++)
+		check_watch(&baseline->watches[i], digests[i]);
 	check_mounts();
 	check_listeners();
 	before = now;
@@ -186,7 +187,7 @@ on_timer(int fd, short what, void *arg)
 }
 
 bool
-drift_on_look(const struct message *m)
+drift_on_check(const struct message *m)
 {
 	if (timer != NULL)
 		role_timer_set(timer, 0);
@@ -196,13 +197,13 @@ drift_on_look(const struct message *m)
 static bool
 baseline_valid(const struct baseline *b)
 {
-	bool valid = b != NULL && b->npins <= PINS_MAX &&
+	bool valid = b != NULL && b->nwatches <= WATCHES_MAX &&
 	    b->nmounts <= MOUNTS_MAX && b->nlisteners <= LISTENERS_MAX;
 
-	for (size_t i = 0; valid && i < b->npins; i++)
-		valid = b->pins[i].drift < DRIFTS &&
-		    b->pins[i].kind < PIN_KINDS &&
-		    memchr(b->pins[i].path, '\0', PIN_PATH_MAX) != NULL;
+	for (size_t i = 0; valid && i < b->nwatches; i++)
+		valid = b->watches[i].drift < DRIFTS &&
+		    b->watches[i].kind < WATCH_KINDS &&
+		    memchr(b->watches[i].path, '\0', WATCHED_PATH_MAX) != NULL;
 	for (size_t i = 0; valid && i < b->nmounts; i++)
 		valid = b->mounts[i].drift < DRIFTS &&
 		    memchr(b->mounts[i].path, '\0',
@@ -211,14 +212,14 @@ baseline_valid(const struct baseline *b)
 }
 
 bool
-drift_take_baseline(const struct message *m)
+drift_on_baseline(const struct message *m)
 {
 	baseline = sealed_map(m->fd, sizeof(*baseline));
 	close(m->fd);
 	if (!baseline_valid(baseline))
 		return false;
-	for (size_t i = 0; i < baseline->npins; i++)
-		memcpy(digests[i], baseline->pins[i].digest, DIGEST_SIZE);
+	for (size_t i = 0; i < baseline->nwatches; i++)
+		memcpy(digests[i], baseline->watches[i].digest, DIGEST_SIZE);
 	memset(before->has_mount, true, baseline->nmounts);
 	timer = role_timer(on_timer, NULL);
 	role_timer_set(timer, PERIOD_MS);
@@ -228,5 +229,5 @@ drift_take_baseline(const struct message *m)
 void
 drift_init(void)
 {
-	diag = survey_open();
+	diag = sockdiag_open();
 }

@@ -1,14 +1,17 @@
-/* picket-probe looks at the machine, and can change nothing on it. */
+/*
+ * picket-probe finds the process behind a socket, identifies Runner.Worker, and
+ * watches the machine for drift. It can read much, and can change nothing.
+ */
 #include <sys/capability.h>
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "common/confine.h"
 #include "auditd/probe/drift.h"
 #include "auditd/probe/owner.h"
 #include "auditd/probe/sockets.h"
 #include "auditd/probe/worker.h"
+#include "common/confine.h"
 #include "common/role.h"
 
 static const struct permit permits[] = {
@@ -25,7 +28,7 @@ static const struct permit permits[] = {
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GETFL, 0 }),
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_SETFD, 0 }),
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GET_SEALS, 0 }),
-	/* To tell when the Worker has ended. */
+	/* To notice when the Worker has exited. */
 	PERMIT(pidfd_open),
 	/* sock_diag, on a socket that is open already. */
 	PERMIT(sendto),
@@ -37,8 +40,7 @@ static struct peer peers[ROLES];
 static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
 	    role_take_peer },
-	{ MSG_BASELINE, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE,
-	    drift_take_baseline },
+	{ MSG_BASELINE, 0, PHASE_ANY, CHAN_FD | CHAN_ONCE, drift_on_baseline },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, role_on_start },
 	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, role_on_stop },
 	{ 0 },
@@ -46,14 +48,14 @@ static const struct chan_row from_monitor[] = {
 
 static const struct chan_row from_auditd[] = {
 	{ MSG_FIND_ACTOR, sizeof(struct msg_find_actor), PHASE_RUN, 0,
-	    owner_on_who },
-	{ MSG_CHECK_DRIFT, 0, PHASE_RUN, 0, drift_on_look },
+	    owner_on_find_actor },
+	{ MSG_CHECK_DRIFT, 0, PHASE_RUN, 0, drift_on_check },
 	{ 0 },
 };
 
 static const struct chan_row from_resolver[] = {
 	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
-	    worker_on_vouch },
+	    worker_on_storage_auth },
 	{ 0 },
 };
 
@@ -62,7 +64,7 @@ main(void)
 {
 	struct confinement rights = { .uid = ROLE_UID(ROLE_PROBE),
 		.jail = -1,
-		/* Most of /proc/PID asks for this. */
+		/* Most files of another user's /proc/PID need this. */
 		.capabilities = CAP_BIT(CAP_SYS_PTRACE),
 		.max_files = 32,
 		.max_memory = 64 << 20,
@@ -77,7 +79,11 @@ main(void)
 	sockets_init();
 	drift_init();
 	worker_init();
-	/* Only a machine has root's files to watch, and steps to name. */
+	/*
+	 * A machine's probe must read sudo's policy and any process's
+	 * environment. A command's probe needs only the files of the job's
+	 * user.
+	 */
 	if (self.plan->scope == SCOPE_MACHINE)
 		rights.capabilities |= CAP_BIT(CAP_DAC_READ_SEARCH);
 	else

@@ -1,19 +1,20 @@
 #include <dirent.h>
 #include <stdlib.h>
 
-#include "common/cgroup.h"
 #include "auditd/probe/owner.h"
 #include "auditd/probe/sockets.h"
+#include "common/cgroup.h"
+#include "common/path.h"
 #include "common/role.h"
 
 #define STEP_VARIABLE "GITHUB_ACTION="
-/* Of an environment, this much is searched. */
+/* Only this much of an environment is searched. */
 #define ENVIRONMENT_MAX (256 << 10)
 
-/* Stops counting at two. */
+/* Counts the processes that have the socket open, and stops at two. */
 static unsigned
-count_holders(struct pids *pids, uint32_t inode, uint64_t deadline,
-    struct proc_id *holder)
+count_owners(struct pids *pids, uint32_t inode, uint64_t deadline,
+    struct proc_id *owner)
 {
 	unsigned count = 0;
 
@@ -21,18 +22,18 @@ count_holders(struct pids *pids, uint32_t inode, uint64_t deadline,
 		pid_t pid = pids->list[--pids->count];
 
 		if (process_has_socket(pid, inode, deadline) &&
-		    proc_read_id(pid, holder))
+		    proc_read_id(pid, owner))
 			count++;
 	}
-	/* One holder is not known to be alone until all have been seen. */
+	/* After a timeout, a second owner may have been missed. */
 	return count == 1 && now_ms() >= deadline ? 0 : count;
 }
 
-/* The processes of a guarded command's cgroup, whose id is its inode. */
+/* Lists the processes of a guarded command's cgroup. Its id is its inode. */
 static bool
 list_command(struct pids *pids, uint64_t id)
 {
-	DIR *dir = opendir_at(cgroup_root, ".");
+	DIR *dir = dir_open(cgroup_root, ".");
 	const struct dirent *e;
 	bool listed = false;
 
@@ -45,9 +46,13 @@ list_command(struct pids *pids, uint64_t id)
 	return listed;
 }
 
+/*
+ * Returns how many processes may have sent the packet. If the socket is of a
+ * guarded command's cgroup, that is searched first, since it is much smaller.
+ */
 static unsigned
-find_holders(const struct sender *sender, uint64_t deadline,
-    struct proc_id *holder)
+find_owners(const struct sender *sender, uint64_t deadline,
+    struct proc_id *owner)
 {
 	static struct pids pids;
 	unsigned count = 0;
@@ -55,25 +60,26 @@ find_holders(const struct sender *sender, uint64_t deadline,
 	if (sender->count != 1 || sender->inode == 0)
 		return sender->count > 1 ? sender->count : 0;
 	if (list_command(&pids, sender->cgroup))
-		count = count_holders(&pids, sender->inode, deadline, holder);
+		count = count_owners(&pids, sender->inode, deadline, owner);
 	if (count == 0 && pids_list_all(&pids))
-		count = count_holders(&pids, sender->inode, deadline, holder);
+		count = count_owners(&pids, sender->inode, deadline, owner);
 	return count;
 }
 
 bool
-owner_find_certain(const struct msg_find_actor *who, struct proc_id *holder)
+owner_find_certain(const struct msg_find_actor *request, struct proc_id *owner)
 {
-	struct sender sender = sockets_find(who);
+	struct sender sender = sockets_find(request);
 
-	/* No short cut: another holder may be outside the socket's cgroup. */
+	/* Search all processes: a second owner may be outside the cgroup. */
 	sender.cgroup = 0;
 	return sender.connected && !sender.foreign &&
-	    find_holders(&sender, who->deadline, holder) == 1;
+	    find_owners(&sender, request->deadline, owner) == 1;
 }
 
+/* Reads the executable's file name, with '?' for each unsafe byte. */
 static bool
-take_name(pid_t pid, char name[ACTOR_NAME_MAX])
+read_name(pid_t pid, char name[ACTOR_NAME_MAX])
 {
 	char path[PATH_MAX];
 	const char *base = proc_read_exe(pid, path), *deleted;
@@ -92,9 +98,12 @@ take_name(pid_t pid, char name[ACTOR_NAME_MAX])
 	return true;
 }
 
-/* A value that is not of the form of a step's id is left out whole. */
+/*
+ * Fills in actor->step from the process's environment, unless it is set. A
+ * value that does not look like a step's id is ignored.
+ */
 static void
-take_step(pid_t pid, struct actor *actor)
+read_step(pid_t pid, struct actor *actor)
 {
 	static char text[ENVIRONMENT_MAX + 1];
 	FILE *file = actor->step[0] == '\0' ? proc_open(pid, "environ") : NULL;
@@ -103,7 +112,7 @@ take_step(pid_t pid, struct actor *actor)
 
 	if (file == NULL)
 		return;
-	/* Every variable then follows a NUL. */
+	/* text[0] stays NUL, so that the first variable follows a NUL too. */
 	size = 1 + fread(&text[1], 1, sizeof(text) - 2, file);
 	text[size] = '\0';
 	fclose(file);
@@ -130,39 +139,38 @@ kind_of(pid_t pid, const struct sender *sender)
 }
 
 static struct actor
-describe(const struct proc_id *holder, const struct sender *sender)
+describe(const struct proc_id *owner, const struct sender *sender)
 {
-	struct actor actor = { .pid = holder->pid,
-		.kind = kind_of(holder->pid, sender) };
+	struct actor actor = { .pid = owner->pid,
+		.kind = kind_of(owner->pid, sender) };
 	struct proc_id p;
 
-	/* The second look shows that the pid has not been reused. */
-	if (!take_name(holder->pid, actor.name) ||
-	    !proc_read_id(holder->pid, &p) ||
-	    p.start_time != holder->start_time)
+	/* Read the start time again, to show that the pid was not reused. */
+	if (!read_name(owner->pid, actor.name) ||
+	    !proc_read_id(owner->pid, &p) || p.start_time != owner->start_time)
 		return (struct actor){ .kind = ACTOR_UNKNOWN };
-	take_step(p.pid, &actor);
+	read_step(p.pid, &actor);
 	for (size_t i = 0; i < ACTOR_PARENTS_MAX && proc_read_parent(&p, &p) &&
-	     take_name(p.pid, actor.parents[i]);
+	     read_name(p.pid, actor.parents[i]);
 	     i++)
-		take_step(p.pid, &actor);
+		read_step(p.pid, &actor);
 	return actor;
 }
 
 bool
-owner_on_who(const struct message *m)
+owner_on_find_actor(const struct message *m)
 {
-	const struct msg_find_actor *who = m->body;
-	struct msg_actor answer = { .id = who->id };
-	struct proc_id holder;
+	const struct msg_find_actor *request = m->body;
+	struct msg_actor answer = { .id = request->id };
+	struct proc_id owner;
 	struct sender sender;
 	unsigned count;
 
-	if (!address_valid(&who->tuple.source))
+	if (!address_valid(&request->tuple.source))
 		return false;
-	sender = sockets_find(who);
-	if ((count = find_holders(&sender, who->deadline, &holder)) == 1)
-		answer.actor = describe(&holder, &sender);
+	sender = sockets_find(request);
+	if ((count = find_owners(&sender, request->deadline, &owner)) == 1)
+		answer.actor = describe(&owner, &sender);
 	else if (count > 1)
 		answer.actor.kind = ACTOR_AMBIGUOUS;
 	chan_send(self.peers[ROLE_AUDITD].chan, MSG_ACTOR, &answer,

@@ -1,5 +1,6 @@
 #include <sys/socket.h>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,14 +25,6 @@ processes_init(void)
 	close(fd);
 	sockfs_mount_id = stx.stx_mnt_id;
 	cgroup_root = cgroup_root_open();
-}
-
-DIR *
-opendir_at(int parent, const char *name)
-{
-	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-	return fd == -1 ? NULL : fdopendir(fd);
 }
 
 /* cgroup.procs shows a process of another pid namespace as 0. */

@@ -2,8 +2,6 @@
 #ifndef AUDITD_PROBE_PROCESSES_H
 #define AUDITD_PROBE_PROCESSES_H
 
-#include <dirent.h>
-
 #include "common/proc.h"
 
 #define PIDS_MAX 65536
@@ -18,8 +16,6 @@ extern int cgroup_root;
 
 /* Must be called before confine(). */
 void processes_init(void);
-/* Like opendir(3), but relative to the directory `parent`. */
-DIR *opendir_at(int parent, const char *name);
 
 /*
  * List all processes, or those of a cgroup under the root. The newest usually

@@ -3,23 +3,21 @@
  * in the tables under /proc/PID/net, with the addresses from before NAT, which
  * are also the ones that the firewall and dnsd see.
  */
-#include <netinet/tcp.h>
-
-#include <linux/inet_diag.h>
-#include <linux/sock_diag.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/netlink.h"
 #include "auditd/probe/processes.h"
 #include "auditd/probe/sockets.h"
 #include "common/baseline/baseline.h"
 #include "common/role.h"
+#include "common/sockdiag.h"
 
 #define NAMESPACES_MAX 256
 
-/* A socket of IPv6 may send IPv4 too. */
-static const uint8_t families[] = { AF_INET, AF_INET6 };
+struct search {
+	struct sender *sender;
+	const struct five_tuple *packet;
+};
 
 static int diag;
 
@@ -31,9 +29,11 @@ is_any(const struct address *address)
 	return memcmp(address->bytes, zeroes, sizeof(zeroes)) == 0;
 }
 
-/* Notes the socket if it can have sent such a packet. */
+/*
+ * Adds the socket to `sender` and returns true, if it can have sent the packet.
+ */
 static bool
-consider(struct sender *sender, const struct five_tuple *packet,
+match_socket(struct sender *sender, const struct five_tuple *packet,
     const struct five_tuple *socket, uint32_t inode)
 {
 	struct address source = address_unmapped(&socket->source);
@@ -56,43 +56,29 @@ consider(struct sender *sender, const struct five_tuple *packet,
 }
 
 static void
-search_ours(struct sender *sender, const struct five_tuple *packet,
-    uint8_t family)
+on_socket(const struct sockdiag_socket *s, void *arg)
 {
-	static struct nlbuf replies;
-	struct inet_diag_req_v2 request = { .sdiag_family = family,
-		.sdiag_protocol = packet->protocol,
-		.idiag_states = DIAG_TCP_STATES &
-		    ~(1U << TCP_TIME_WAIT | 1U << TCP_LISTEN),
-		.id.idiag_sport = htons(packet->source_port) };
+	const struct search *search = arg;
 
-	if (netlink_dump(diag, SOCK_DIAG_BY_FAMILY, &request, sizeof(request),
-		&replies) != 0)
-		return;
-	NLBUF_FOREACH(nlh, &replies) {
-		const struct inet_diag_msg *d = netlink_header(nlh,
-		    SOCK_DIAG_BY_FAMILY, sizeof(*d));
-		struct five_tuple socket;
-
-		if (d == NULL)
-			continue;
-		socket = (struct five_tuple){
-			.source = address_from_bytes(family, d->id.idiag_src),
-			.destination = address_from_bytes(family,
-			    d->id.idiag_dst),
-			.source_port = ntohs(d->id.idiag_sport),
-			.port = ntohs(d->id.idiag_dport)
-		};
-		if (consider(sender, packet, &socket, d->idiag_inode))
-			netlink_get(netlink_find(nlh, sizeof(*d),
-					INET_DIAG_CGROUP_ID),
-			    &sender->cgroup, sizeof(sender->cgroup));
-	}
+	if (match_socket(search->sender, search->packet, &s->tuple, s->inode))
+		search->sender->cgroup = s->cgroup_id;
 }
 
-/* "0100007F:0035": the address in words of our byte order, and the port. */
+static void
+search_ours(struct sender *sender, const struct five_tuple *packet)
+{
+	struct sockdiag_filter filter = { .protocol = packet->protocol,
+		.states = DIAG_TCP_STATES &
+		    ~(1U << TCP_TIME_WAIT | 1U << TCP_LISTEN),
+		.source_port = packet->source_port };
+
+	sockdiag_dump(diag, &filter, on_socket,
+	    &(struct search){ sender, packet });
+}
+
+/* Parses "0100007F:0035": 32-bit words in our byte order, and the port. */
 static struct address
-read_end(const char *text, uint8_t family, uint16_t *port)
+parse_endpoint(const char *text, uint8_t family, uint16_t *port)
 {
 	const char *colon = strchrnul(text, ':');
 	uint32_t words[4] = { 0 };
@@ -108,35 +94,38 @@ read_end(const char *text, uint8_t family, uint16_t *port)
 }
 
 static void
-search_table(struct sender *sender, const struct msg_find_actor *who, pid_t pid,
-    uint8_t family)
+search_table(struct sender *sender, const struct msg_find_actor *request,
+    pid_t pid, uint8_t family)
 {
-	char name[16], line[256], near[40], far[40], inode[16];
+	char name[16], line[256], local[40], remote[40], inode[16];
 	FILE *table;
 
 	snprintf(name, sizeof(name), "net/%s%s",
-	    who->tuple.protocol == IPPROTO_TCP ? "tcp" : "udp",
+	    request->tuple.protocol == IPPROTO_TCP ? "tcp" : "udp",
 	    family == AF_INET ? "" : "6");
 	if ((table = proc_open(pid, name)) == NULL)
 		return;
-	while (now_ms() < who->deadline &&
+	while (now_ms() < request->deadline &&
 	    fgets(line, sizeof(line), table) != NULL) {
 		struct five_tuple socket;
 
 		if (sscanf(line, "%*s %39s %39s %*s %*s %*s %*s %*s %*s %15s",
-			near, far, inode) != 3 ||
+			local, remote, inode) != 3 ||
 		    strcmp(inode, "0") == 0)
 			continue;
-		socket.source = read_end(near, family, &socket.source_port);
-		socket.destination = read_end(far, family, &socket.port);
-		sender->foreign |= consider(sender, &who->tuple, &socket,
-		    strtoul(inode, NULL, 10));
+		socket.source = parse_endpoint(local, family,
+		    &socket.source_port);
+		socket.destination = parse_endpoint(remote, family,
+		    &socket.port);
+		sender->foreign |= match_socket(sender, &request->tuple,
+		    &socket, strtoul(inode, NULL, 10));
 	}
 	fclose(table);
 }
 
+/* Searches each other network namespace once, through one of its processes. */
 static void
-search_others(struct sender *sender, const struct msg_find_actor *who)
+search_others(struct sender *sender, const struct msg_find_actor *request)
 {
 	static struct pids pids;
 	ino_t seen[NAMESPACES_MAX] = { 0, proc_namespace(getpid(), "ns/net") };
@@ -144,7 +133,7 @@ search_others(struct sender *sender, const struct msg_find_actor *who)
 
 	pids_list_all(&pids);
 	while (pids.count > 0 && nseen < nitems(seen) &&
-	    now_ms() < who->deadline) {
+	    now_ms() < request->deadline) {
 		pid_t pid = pids.list[--pids.count];
 		size_t i = 0;
 
@@ -154,31 +143,31 @@ search_others(struct sender *sender, const struct msg_find_actor *who)
 		if (i < nseen)
 			continue;
 		nseen++;
-		for (i = 0; i < nitems(families); i++)
-			search_table(sender, who, pid, families[i]);
+		/* An IPv6 socket may send IPv4 too, so both are searched. */
+		search_table(sender, request, pid, AF_INET);
+		search_table(sender, request, pid, AF_INET6);
 	}
 }
 
 struct sender
-sockets_find(const struct msg_find_actor *who)
+sockets_find(const struct msg_find_actor *request)
 {
-	const struct five_tuple *packet = &who->tuple;
+	const struct five_tuple *packet = &request->tuple;
 	struct sender sender = { 0 };
 
 	if (packet->source_port == 0 ||
 	    (packet->protocol != IPPROTO_TCP &&
 		packet->protocol != IPPROTO_UDP))
 		return sender;
-	for (size_t i = 0; i < nitems(families); i++)
-		search_ours(&sender, packet, families[i]);
+	search_ours(&sender, packet);
 	if (!sender.connected && self.plan->scope == SCOPE_MACHINE &&
 	    !address_is_loopback(&packet->source))
-		search_others(&sender, who);
+		search_others(&sender, request);
 	return sender;
 }
 
 void
 sockets_init(void)
 {
-	diag = survey_open();
+	diag = sockdiag_open();
 }

@@ -1,43 +1,44 @@
 /*
- * A job has the Worker's uid, and can give any program its name. What it
- * cannot make is a process that is older than the guard, or a child of the
- * Listener. So the Worker is pinned: the one that was there at the start or,
- * under a service, each that its Listener starts.
+ * A job has the Worker's uid, and can give any program the Worker's name. But
+ * it cannot make a process that is older than the guard, or one that is a child
+ * of Runner.Listener. So the probe tracks one process by pidfd: the Worker that
+ * was running at the start or, with --runner-service, each Worker that the
+ * service's Listener starts.
  */
 #include <sys/pidfd.h>
 
 #include <poll.h>
 #include <unistd.h>
 
-#include "common/policy/storage.h"
 #include "auditd/probe/owner.h"
 #include "auditd/probe/worker.h"
-#include "proto/event.h"
+#include "common/policy/storage.h"
 #include "common/role.h"
 #include "common/runner.h"
+#include "proto/event.h"
 
 #define WATCH_MS 1000
 
-struct pinned {
+struct tracked {
 	struct proc_id process; /* its pid is 0 if there is none yet */
 	dev_t device;		/* these three are its executable's */
 	ino_t inode;
 	char path[PATH_MAX];
 };
 
-/* A restart must not pin anew. */
+/* This persists, so that a restarted probe tracks the same processes. */
 static struct state {
 	bool started;
-	struct pinned worker, listener;
-	struct proc_id keeper; /* what started the Listener, in its cgroup */
-	ino_t cgroup;
+	struct tracked worker, listener;
+	struct proc_id listener_parent; /* unless it is outside the cgroup */
+	ino_t cgroup; /* the service's, when the Listener was found */
 } * state;
 
 static struct pids pids;
 static struct event *watch;
 static int worker_fd = -1, listener_fd = -1;
 
-/* A pidfd for that very process, or -1. */
+/* Returns a pidfd, or -1 if the process has exited or its pid was reused. */
 static int
 open_pidfd(const struct proc_id *p)
 {
@@ -57,9 +58,9 @@ is_alive(int pidfd)
 	    poll(&(struct pollfd){ pidfd, POLLIN, 0 }, 1, 0) == 0;
 }
 
-/* False unless it runs a file of that name, as the job's user. */
+/* Fills in `p`. False unless it runs a file of that name as the job's user. */
 static bool
-identify(pid_t pid, const char *name, struct pinned *p)
+identify(pid_t pid, const char *name, struct tracked *p)
 {
 	const char *base = proc_read_exe(pid, p->path);
 	char link[PROC_PATH_MAX];
@@ -75,7 +76,7 @@ identify(pid_t pid, const char *name, struct pinned *p)
 }
 
 static void
-pin(struct pinned *slot, int *pidfd, const struct pinned *p)
+track(struct tracked *slot, int *pidfd, const struct tracked *p)
 {
 	if (*pidfd != -1)
 		close(*pidfd);
@@ -83,20 +84,24 @@ pin(struct pinned *slot, int *pidfd, const struct pinned *p)
 	*pidfd = open_pidfd(&p->process);
 }
 
-/* The kernel marks the path of a file that has been replaced. */
+/*
+ * True if the Worker is alive and still runs the same file. If that has been
+ * replaced, the kernel appends " (deleted)" to its path.
+ */
 static bool
 worker_is_intact(void)
 {
-	const struct pinned *then = &state->worker;
-	struct pinned now;
+	const struct tracked *then = &state->worker;
+	struct tracked now;
 
 	return identify(then->process.pid, RUNNER_WORKER, &now) &&
 	    now.device == then->device && now.inode == then->inode &&
 	    strcmp(now.path, then->path) == 0 && is_alive(worker_fd);
 }
 
+/* A Worker's parent is a Listener whose executable is in the same directory. */
 static bool
-is_worker(pid_t pid, struct pinned *worker, struct pinned *listener)
+is_worker(pid_t pid, struct tracked *worker, struct tracked *listener)
 {
 	struct proc_status status;
 
@@ -107,16 +112,19 @@ is_worker(pid_t pid, struct pinned *worker, struct pinned *listener)
 		strlen(worker->path) - strlen(RUNNER_WORKER)) == 0;
 }
 
-/* Pins the one Worker among `pids` that fits. Returns how many do. */
+/*
+ * Counts the Workers in `pids` that started before that time and, if `parent`
+ * is given, are its children. If there is exactly one, tracks it.
+ */
 static unsigned
-pin_worker(uint64_t born_before, const struct proc_id *parent)
+track_worker(uint64_t started_before, const struct proc_id *parent)
 {
-	struct pinned found, worker, listener;
+	struct tracked found, worker, listener;
 	unsigned count = 0;
 
 	for (size_t i = 0; i < pids.count; i++) {
 		if (is_worker(pids.list[i], &worker, &listener) &&
-		    worker.process.start_time < born_before &&
+		    worker.process.start_time < started_before &&
 		    (parent == NULL ||
 			proc_is_same(&listener.process, parent))) {
 			found = worker;
@@ -124,19 +132,19 @@ pin_worker(uint64_t born_before, const struct proc_id *parent)
 		}
 	}
 	if (count == 1)
-		pin(&state->worker, &worker_fd, &found);
+		track(&state->worker, &worker_fd, &found);
 	return count;
 }
 
 static void
-pin_present_worker(void)
+track_running_worker(void)
 {
 	struct proc_id probe, monitor;
 	unsigned count = 0;
 
 	if (proc_read_id(getpid(), &probe) &&
 	    proc_read_parent(&probe, &monitor) && pids_list_all(&pids))
-		count = pin_worker(monitor.start_time, NULL);
+		count = track_worker(monitor.start_time, NULL);
 	if (count != 1 && self.plan->scope == SCOPE_MACHINE)
 		finding_send(self.monitor, false, CONTROL_NONE,
 		    "runner_worker_missing",
@@ -146,7 +154,9 @@ pin_present_worker(void)
 		    count);
 }
 
-/* Fills in `pids`. Returns the cgroup's id, or 0. */
+/*
+ * Lists the runner service's processes in `pids`. Returns its cgroup id or 0.
+ */
 static ino_t
 list_service(void)
 {
@@ -162,23 +172,24 @@ list_service(void)
 }
 
 /*
- * A service's first Listener is older than any job. A job can kill it, so the
- * next must have the same parent, unless the service has started afresh.
+ * A service's first Listener is older than any job. A job can kill it and start
+ * an imitation, so a later one must have the same parent, unless the service
+ * has been restarted in a new cgroup.
  */
 static bool
-may_follow(const struct proc_id *listener, ino_t cgroup)
+is_valid_successor(const struct proc_id *listener, ino_t cgroup)
 {
 	struct proc_id parent;
 
 	return cgroup != state->cgroup ||
 	    (proc_read_parent(listener, &parent) &&
-		proc_is_same(&parent, &state->keeper));
+		proc_is_same(&parent, &state->listener_parent));
 }
 
 static void
-pin_listener(void)
+track_listener(void)
 {
-	struct pinned oldest = { .process.start_time = UINT64_MAX }, p;
+	struct tracked oldest = { .process.start_time = UINT64_MAX }, p;
 	ino_t cgroup;
 
 	if (is_alive(listener_fd) || (cgroup = list_service()) == 0)
@@ -186,28 +197,31 @@ pin_listener(void)
 	for (size_t i = 0; i < pids.count; i++) {
 		if (identify(pids.list[i], RUNNER_LISTENER, &p) &&
 		    p.process.start_time < oldest.process.start_time &&
-		    may_follow(&p.process, cgroup))
+		    is_valid_successor(&p.process, cgroup))
 			oldest = p;
 	}
 	if (oldest.process.pid == 0)
 		return;
 	state->cgroup = cgroup;
-	/* Not init, which is the parent of every orphan too. */
-	state->keeper = (struct proc_id){ 0 };
+	/*
+	 * Note the parent only if it is in the service's cgroup. That excludes
+	 * init, which is also the parent of any orphan that a job makes.
+	 */
+	state->listener_parent = (struct proc_id){ 0 };
 	for (size_t i = 0; i < pids.count; i++) {
 		if (pids.list[i] == oldest.process.parent)
-			proc_read_id(pids.list[i], &state->keeper);
+			proc_read_id(pids.list[i], &state->listener_parent);
 	}
-	pin(&state->listener, &listener_fd, &oldest);
+	track(&state->listener, &listener_fd, &oldest);
 }
 
 static void
 follow_service(void)
 {
-	pin_listener();
+	track_listener();
 	if (!is_alive(worker_fd) && is_alive(listener_fd) &&
 	    list_service() != 0)
-		pin_worker(UINT64_MAX, &state->listener.process);
+		track_worker(UINT64_MAX, &state->listener.process);
 }
 
 static void
@@ -230,15 +244,16 @@ is_in_container(pid_t pid)
 	return false;
 }
 
+/* True for a descendant of the Worker with its uid, outside any container. */
 static bool
-is_step(const struct proc_id *holder)
+is_step(const struct proc_id *owner)
 {
 	struct proc_id p;
 
-	/* The second look shows that the pid has not been reused. */
-	if (process_uid(holder->pid) != self.plan->uid ||
-	    is_in_container(holder->pid) || !proc_read_id(holder->pid, &p) ||
-	    !proc_is_same(&p, holder))
+	/* Read the start time again, to show that the pid was not reused. */
+	if (process_uid(owner->pid) != self.plan->uid ||
+	    is_in_container(owner->pid) || !proc_read_id(owner->pid, &p) ||
+	    !proc_is_same(&p, owner))
 		return false;
 	for (int i = 0; i < PROC_ANCESTORS_MAX && proc_read_parent(&p, &p);
 	     i++) {
@@ -249,33 +264,33 @@ is_step(const struct proc_id *holder)
 }
 
 static enum caller_class
-standing_of(const struct msg_find_actor *who)
+classify_caller(const struct msg_find_actor *request)
 {
 	enum caller_class caller = CALLER_OTHER;
-	struct proc_id holder;
+	struct proc_id owner;
 
-	if (!owner_find_certain(who, &holder))
+	if (!owner_find_certain(request, &owner))
 		return CALLER_UNKNOWN;
 	if (self.plan->runner.service[0] != '\0')
 		follow_service();
-	if (proc_is_same(&holder, &state->worker.process))
+	if (proc_is_same(&owner, &state->worker.process))
 		caller = CALLER_WORKER;
-	else if (self.plan->runner.allow_artifacts && is_step(&holder))
+	else if (self.plan->runner.allow_artifacts && is_step(&owner))
 		caller = CALLER_STEP;
 	return worker_is_intact() ? caller : CALLER_OTHER;
 }
 
 bool
-worker_on_vouch(const struct message *m)
+worker_on_storage_auth(const struct message *m)
 {
-	struct msg_storage_auth vouch = *(
+	struct msg_storage_auth auth = *(
 	    const struct msg_storage_auth *)m->body;
 
-	if (!storage_auth_valid(&vouch) || state == NULL)
+	if (!storage_auth_valid(&auth) || state == NULL)
 		return false;
-	vouch.caller = standing_of(&vouch.find);
-	chan_send(self.peers[ROLE_RESOLVER].chan, MSG_STORAGE_AUTH, &vouch,
-	    sizeof(vouch));
+	auth.caller = classify_caller(&auth.find);
+	chan_send(self.peers[ROLE_RESOLVER].chan, MSG_STORAGE_AUTH, &auth,
+	    sizeof(auth));
 	return true;
 }
 
@@ -290,7 +305,7 @@ worker_start(void)
 		watch = role_timer(on_watch, NULL);
 		on_watch(-1, 0, NULL);
 	} else if (!state->started) {
-		pin_present_worker();
+		track_running_worker();
 	}
 	state->started = true;
 }

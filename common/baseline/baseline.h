@@ -1,7 +1,8 @@
 /*
- * Looking at the machine. picket-lockdown takes the baseline with these, and
- * the probe compares with it. All return false with errno if they cannot see it
- * all.
+ * The baseline is the state of the machine just after the lockdown: digests of
+ * watched paths, the mounts, and root's TCP listeners. picket-lockdown takes it
+ * with these functions, and the probe uses them to look for drift. Those that
+ * return a bool return false, with errno, if they could not read everything.
  */
 #ifndef COMMON_BASELINE_BASELINE_H
 #define COMMON_BASELINE_BASELINE_H
@@ -9,18 +10,18 @@
 #include "common/address.h"
 #include "common/log.h"
 
-#define PINS_MAX      512
-#define PIN_PATH_MAX  254
-#define MOUNTS_MAX    2048
-#define LISTENERS_MAX 256
-#define DIGEST_SIZE   32
+#define WATCHES_MAX	 512
+#define WATCHED_PATH_MAX 254
+#define MOUNTS_MAX	 2048
+#define LISTENERS_MAX	 256
+#define DIGEST_SIZE	 32
 
-/* What it means when something is no longer as it was. */
+/* The kinds of difference from the baseline. Each has a finding's code. */
 enum drift {
 	DRIFT_SUDO,
 	DRIFT_ENGINE,
 	DRIFT_LOCKDOWN,
-	/* These are only warnings where the job keeps a way to root. */
+	/* The rest are only warnings if the job keeps sudo or containers. */
 	DRIFT_EXECUTABLE,
 	DRIFT_CONTAINER,
 	DRIFT_MOUNT,
@@ -28,26 +29,26 @@ enum drift {
 	DRIFTS,
 };
 
-/* What a pin's digest covers. */
-enum pin_kind {
-	PIN_CONTENTS, /* a file's owner, mode and bytes */
-	PIN_NAMES,    /* the names in a folder */
-	PIN_INODE,    /* the identity of what has that name */
-	PIN_TARGET,   /* the same, through symbolic links */
-	PIN_KINDS,
+/* What the digest of a watched path covers. */
+enum watch_kind {
+	WATCH_CONTENTS, /* a file's owner, mode and bytes */
+	WATCH_NAMES,	/* the names in a folder */
+	WATCH_INODE,	/* the device, inode number and ctime */
+	WATCH_TARGET,	/* the same, of a symbolic link's target */
+	WATCH_KINDS,
 };
 
-struct pin {
+struct watched_path {
 	uint8_t drift;
 	uint8_t kind;
-	char path[PIN_PATH_MAX];
+	char path[WATCHED_PATH_MAX];
 	uint8_t digest[DIGEST_SIZE];
 };
 
-struct mount_mark {
-	uint8_t digest[DIGEST_SIZE]; /* of its id, source, place and options */
-	uint8_t drift;		     /* if it goes or changes */
-	char path[127];		     /* perhaps cut short */
+struct baseline_mount {
+	uint8_t digest[DIGEST_SIZE]; /* of its id, device, paths and options */
+	uint8_t drift;		     /* if it is unmounted or changed */
+	char path[127];		     /* the mount point, perhaps truncated */
 };
 
 /* One of root's listening TCP sockets. */
@@ -58,30 +59,33 @@ struct listener {
 };
 
 struct baseline {
-	uint32_t npins;
+	uint32_t nwatches;
 	uint32_t nmounts;
 	uint32_t nlisteners;
 	struct listener listeners[LISTENERS_MAX];
-	struct pin pins[PINS_MAX];
-	struct mount_mark mounts[MOUNTS_MAX];
+	struct watched_path watches[WATCHES_MAX];
+	struct baseline_mount mounts[MOUNTS_MAX];
 };
 
-#define PIN_FILE_MAX (256 * 1024)
+#define WATCHED_FILE_MAX (256 * 1024)
 
-/* What is missing has a digest too. */
-bool pin_digest(const struct pin *, uint8_t digest[DIGEST_SIZE]);
+/* Computes a path's present digest. That of a missing path is all zeroes. */
+bool watched_path_digest(const struct watched_path *,
+    uint8_t digest[DIGEST_SIZE]);
 
-/* Leaves out the mounts that come and go on a machine left to itself. */
-typedef void mount_fn(const struct mount_mark *, uint64_t id, void *arg);
-bool survey_mounts(mount_fn *, void *arg);
+/* Calls the function for each mount, except those that come and go normally. */
+typedef void mount_fn(const struct baseline_mount *, uint64_t id, void *arg);
+bool mounts_for_each(mount_fn *, void *arg);
 
-/* Returns the `diag` socket that the rest need. Failure is fatal. */
-int survey_open(void);
+/* Opens a NETLINK_SOCK_DIAG socket. Failure is fatal. */
+int sockdiag_open(void);
 
+/* Calls the function for each of root's listeners, with its cgroup's id. */
 typedef void listener_fn(const struct listener *, uint64_t cgroup, void *arg);
-bool survey_listeners(int diag, listener_fn *, void *arg);
+bool root_listeners_for_each(int diag, listener_fn *, void *arg);
 
 #define LISTENER_TEXT_MAX (INET6_ADDRSTRLEN + sizeof("tcp://[]:65535"))
+/* Writes "tcp://ADDRESS:PORT" to `text`, and returns that. */
 const char *listener_to_text(const struct listener *,
     char text[LISTENER_TEXT_MAX]);
 

@@ -1,16 +1,18 @@
 /* Root's listening TCP sockets, from sock_diag(7). */
-#include <netinet/tcp.h>
-
 #include <errno.h>
-#include <linux/inet_diag.h>
-#include <linux/sock_diag.h>
+#include <linux/netlink.h>
 #include <stdio.h>
 
-#include "common/netlink.h"
 #include "common/baseline/baseline.h"
+#include "common/sockdiag.h"
+
+struct callback {
+	listener_fn *fn;
+	void *arg;
+};
 
 int
-survey_open(void)
+sockdiag_open(void)
 {
 	int diag = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC,
 	    NETLINK_SOCK_DIAG);
@@ -21,42 +23,26 @@ survey_open(void)
 }
 
 static void
-take_socket(const struct nlmsghdr *nlh, listener_fn *fn, void *arg)
+on_socket(const struct sockdiag_socket *s, void *arg)
 {
-	const struct inet_diag_msg *msg = netlink_header(nlh,
-	    SOCK_DIAG_BY_FAMILY, sizeof(*msg));
-	struct listener listener = { 0 };
-	uint64_t cgroup = 0;
+	const struct callback *callback = arg;
+	struct listener listener = { .address = s->tuple.source,
+		.port = s->tuple.source_port };
 
-	if (msg == NULL || msg->idiag_uid != 0)
-		return;
-	listener.address = address_from_bytes(msg->idiag_family,
-	    msg->id.idiag_src);
-	listener.port = ntohs(msg->id.idiag_sport);
-	netlink_get(netlink_find(nlh, sizeof(*msg), INET_DIAG_CGROUP_ID),
-	    &cgroup, sizeof(cgroup));
-	fn(&listener, cgroup, arg);
+	if (s->uid == 0)
+		callback->fn(&listener, s->cgroup_id, callback->arg);
 }
 
 bool
-survey_listeners(int diag, listener_fn *fn, void *arg)
+root_listeners_for_each(int diag, listener_fn *fn, void *arg)
 {
-	static const uint8_t families[] = { AF_INET, AF_INET6 };
-	static struct nlbuf replies;
+	static const struct sockdiag_filter listening = { .protocol =
+							      IPPROTO_TCP,
+		.states = 1 << TCP_LISTEN };
 
-	for (size_t i = 0; i < nitems(families); i++) {
-		struct inet_diag_req_v2 request = { .sdiag_family = families[i],
-			.sdiag_protocol = IPPROTO_TCP,
-			.idiag_states = 1 << TCP_LISTEN };
-
-		errno = netlink_dump(diag, SOCK_DIAG_BY_FAMILY, &request,
-		    sizeof(request), &replies);
-		if (errno != 0)
-			return false;
-		NLBUF_FOREACH(nlh, &replies)
-			take_socket(nlh, fn, arg);
-	}
-	return true;
+	errno = sockdiag_dump(diag, &listening, on_socket,
+	    &(struct callback){ fn, arg });
+	return errno == 0;
 }
 
 const char *

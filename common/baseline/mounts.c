@@ -8,18 +8,18 @@
 
 #include "common/baseline/baseline.h"
 
-/* The fields of a line; optional ones and "-" come before the type. */
+/* The first fields of a line. Optional ones, "-" and the type follow. */
 enum {
 	ID,
 	PARENT,
 	DEVICE,
 	ROOT,
-	PLACE,
+	MOUNT_POINT,
 	OPTIONS,
 	FIELDS
 };
 
-/* Mounts that a login, a timer or a mere look at a folder brings about. */
+/* A login, a timer or an automount makes these mounts come and go. */
 static const char *const transient[] = {
 	"/boot",
 	"/boot/efi",
@@ -34,22 +34,22 @@ static const char *const transient[] = {
 };
 
 static bool
-is_transient(const char *place, const char *type, const char *options)
+is_transient(const char *mount_point, const char *type, const char *options)
 {
 	for (size_t i = 0; i < nitems(transient); i++) {
-		if (fnmatch(transient[i], place, 0) == 0)
+		if (fnmatch(transient[i], mount_point, 0) == 0)
 			return true;
 	}
-	/* Any user may mount these, and root cannot enter them. */
+	/* Any user may make a FUSE mount that only that user can enter. */
 	return strncmp(type, "fuse", 4) == 0 &&
 	    strstr(options, ",user_id=0,") == NULL &&
 	    strstr(options, ",allow_other") == NULL;
 }
 
 static bool
-take_line(char *line, mount_fn *fn, void *arg)
+parse_line(char *line, mount_fn *fn, void *arg)
 {
-	struct mount_mark mark = { 0 };
+	struct baseline_mount mount = { 0 };
 	char *fields[FIELDS], *type;
 	SHA2_CTX sha;
 
@@ -62,17 +62,17 @@ take_line(char *line, mount_fn *fn, void *arg)
 			SHA256Update(&sha, (uint8_t *)fields[i],
 			    strlen(fields[i]) + 1);
 	}
-	SHA256Final(mark.digest, &sha);
+	SHA256Final(mount.digest, &sha);
 	if ((type = strstr(line, "- ")) == NULL)
 		return false;
-	snprintf(mark.path, sizeof(mark.path), "%s", fields[PLACE]);
-	if (!is_transient(fields[PLACE], &type[2], strrchr(type, ' ')))
-		fn(&mark, strtoull(fields[ID], NULL, 10), arg);
+	snprintf(mount.path, sizeof(mount.path), "%s", fields[MOUNT_POINT]);
+	if (!is_transient(fields[MOUNT_POINT], &type[2], strrchr(type, ' ')))
+		fn(&mount, strtoull(fields[ID], NULL, 10), arg);
 	return true;
 }
 
 bool
-survey_mounts(mount_fn *fn, void *arg)
+mounts_for_each(mount_fn *fn, void *arg)
 {
 	FILE *file = fopen("/proc/self/mountinfo", "re");
 	char *line = NULL;
@@ -82,7 +82,7 @@ survey_mounts(mount_fn *fn, void *arg)
 	if (file == NULL)
 		return false;
 	errno = EBADMSG;
-	while (getline(&line, &size, file) != -1 && take_line(line, fn, arg))
+	while (getline(&line, &size, file) != -1 && parse_line(line, fn, arg))
 		continue;
 	whole = feof(file);
 	free(line);

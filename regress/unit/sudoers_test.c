@@ -1,3 +1,4 @@
+/* Which sudoers rules get the exclusion, and which includes are followed. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -11,7 +12,7 @@
 
 #include "lockdown/sudoers.h"
 
-#define OUT ",!#1001"
+#define EXCLUSION ",!#1001"
 
 static char included[1024];
 
@@ -26,14 +27,16 @@ on_include(const char *path, bool is_folder, void *arg)
 
 static const struct sudoers_edit edit = { 1001, "runner", on_include, NULL };
 
-/* Takes every OUT from the text. */
+/* Removes every EXCLUSION from the text. */
 static void
 strip(char *p)
 {
-	while ((p = strstr(p, OUT)) != NULL)
-		memmove(p, &p[strlen(OUT)], strlen(p) - strlen(OUT) + 1);
+	while ((p = strstr(p, EXCLUSION)) != NULL)
+		memmove(p, &p[strlen(EXCLUSION)],
+		    strlen(p) - strlen(EXCLUSION) + 1);
 }
 
+/* Asserts that editing the text without its exclusions puts them back. */
 static void
 expect_edit(const char *wanted)
 {
@@ -50,23 +53,25 @@ expect_edit(const char *wanted)
 static void
 rules_that_may_match(void **state)
 {
-	expect_edit("runner" OUT " ALL=(ALL) NOPASSWD:ALL\n");
-	expect_edit("Runner" OUT "\tALL=ALL");
-	expect_edit("  %sudo" OUT " ALL=(ALL:ALL) ALL\r\n");
-	expect_edit("#1001" OUT " ALL=ALL\n%#27" OUT " ALL=ALL\n");
-	expect_edit("ALL, ! alice" OUT " ALL=ALL\n");
-	expect_edit("alice , runner,bob" OUT " ALL=ALL\n");
-	expect_edit("alice,\\\n  CI" OUT "\\\n ALL=ALL\n");
-	expect_edit("\"%:Domain, Users\"" OUT " ALL=ALL\n");
-	expect_edit("%domain\\ users" OUT " ALL=ALL\n+net" OUT " ALL=ALL\n");
-	expect_edit("DefaultsTeam" OUT " ALL=ALL\n");
-	expect_edit("# a comment \\\nrunner" OUT " ALL=ALL\n");
-	expect_edit("bob ALL=ALL # a comment \\\nrunner" OUT " ALL=ALL\n");
-	expect_edit("bob ALL=/bin/echo \\\\\nrunner" OUT " ALL=ALL\n");
+	expect_edit("runner" EXCLUSION " ALL=(ALL) NOPASSWD:ALL\n");
+	expect_edit("Runner" EXCLUSION "\tALL=ALL");
+	expect_edit("  %sudo" EXCLUSION " ALL=(ALL:ALL) ALL\r\n");
+	expect_edit("#1001" EXCLUSION " ALL=ALL\n%#27" EXCLUSION " ALL=ALL\n");
+	expect_edit("ALL, ! alice" EXCLUSION " ALL=ALL\n");
+	expect_edit("alice , runner,bob" EXCLUSION " ALL=ALL\n");
+	expect_edit("alice,\\\n  CI" EXCLUSION "\\\n ALL=ALL\n");
+	expect_edit("\"%:Domain, Users\"" EXCLUSION " ALL=ALL\n");
+	expect_edit("%domain\\ users" EXCLUSION " ALL=ALL\n+net" EXCLUSION
+		    " ALL=ALL\n");
+	expect_edit("DefaultsTeam" EXCLUSION " ALL=ALL\n");
+	expect_edit("# a comment \\\nrunner" EXCLUSION " ALL=ALL\n");
+	expect_edit(
+	    "bob ALL=ALL # a comment \\\nrunner" EXCLUSION " ALL=ALL\n");
+	expect_edit("bob ALL=/bin/echo \\\\\nrunner" EXCLUSION " ALL=ALL\n");
 }
 
 static void
-what_stays(void **state)
+lines_left_unchanged(void **state)
 {
 	expect_edit("");
 	expect_edit("root ALL=(ALL:ALL) ALL\nalice,bob ALL=(runner) ALL\n");
@@ -99,7 +104,7 @@ host_names(void **state)
 	assert_string_equal(included, wanted);
 }
 
-/* Whatever the text, the edit ends and only adds. */
+/* For any text, the edit terminates and adds nothing but exclusions. */
 static void
 any_text(void **state)
 {
@@ -125,7 +130,7 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rules_that_may_match),
-		cmocka_unit_test(what_stays),
+		cmocka_unit_test(lines_left_unchanged),
 		cmocka_unit_test(includes),
 		cmocka_unit_test(host_names),
 		cmocka_unit_test(any_text),

@@ -1,4 +1,4 @@
-/* Digests of files and folders. */
+/* The digests of watched paths. */
 #include <sys/stat.h>
 
 #include <dirent.h>
@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/baseline/baseline.h"
+#include "common/path.h"
 
 #define NAMES_MAX 4096
 
@@ -19,14 +20,17 @@ add(SHA2_CTX *sha, uint64_t number)
 }
 
 static bool
-digest_inode(SHA2_CTX *sha, const struct pin *pin)
+digest_inode(SHA2_CTX *sha, const struct watched_path *watch)
 {
 	struct stat st;
 
-	if (fstatat(AT_FDCWD, pin->path, &st,
-		pin->kind == PIN_TARGET ? 0 : AT_SYMLINK_NOFOLLOW) == -1)
+	if (fstatat(AT_FDCWD, watch->path, &st,
+		watch->kind == WATCH_TARGET ? 0 : AT_SYMLINK_NOFOLLOW) == -1)
 		return false;
-	/* Nobody can set ctime, and any write or chmod moves it. */
+	/*
+	 * No call sets ctime to a chosen value, and any write or chmod moves
+	 * it.
+	 */
 	add(sha, st.st_dev);
 	add(sha, st.st_ino);
 	add(sha, st.st_ctim.tv_sec);
@@ -35,9 +39,9 @@ digest_inode(SHA2_CTX *sha, const struct pin *pin)
 }
 
 static bool
-digest_contents(SHA2_CTX *sha, const struct pin *pin)
+digest_contents(SHA2_CTX *sha, const struct watched_path *watch)
 {
-	int fd = open(pin->path,
+	int fd = open(watch->path,
 	    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	uint8_t block[4096];
 	struct stat st;
@@ -50,7 +54,7 @@ digest_contents(SHA2_CTX *sha, const struct pin *pin)
 		add(sha, st.st_uid);
 		add(sha, st.st_gid);
 		errno = EFBIG;
-		while (S_ISREG(st.st_mode) && st.st_size <= PIN_FILE_MAX &&
+		while (S_ISREG(st.st_mode) && st.st_size <= WATCHED_FILE_MAX &&
 		    (n = read(fd, block, sizeof(block))) > 0)
 			SHA256Update(sha, block, n);
 	}
@@ -58,11 +62,14 @@ digest_contents(SHA2_CTX *sha, const struct pin *pin)
 	return n == 0;
 }
 
-/* The order of the names is left out, and an empty folder is as none. */
+/*
+ * XORs the digests of the names, so that their order does not matter and an
+ * empty directory has the digest of a missing one.
+ */
 static bool
-digest_names(uint8_t digest[DIGEST_SIZE], const struct pin *pin)
+digest_names(uint8_t digest[DIGEST_SIZE], const struct watched_path *watch)
 {
-	DIR *dir = opendir(pin->path);
+	DIR *dir = opendir(watch->path);
 	const struct dirent *entry;
 	uint8_t one[DIGEST_SIZE];
 	size_t count = 0;
@@ -70,10 +77,7 @@ digest_names(uint8_t digest[DIGEST_SIZE], const struct pin *pin)
 
 	if (dir == NULL)
 		return false;
-	while ((entry = readdir(dir)) != NULL && count++ < NAMES_MAX) {
-		if (strcmp(entry->d_name, ".") == 0 ||
-		    strcmp(entry->d_name, "..") == 0)
-			continue;
+	while ((entry = dir_next(dir)) != NULL && count++ < NAMES_MAX) {
 		SHA256Init(&sha);
 		SHA256Update(&sha, (const uint8_t *)entry->d_name,
 		    strlen(entry->d_name));
@@ -87,17 +91,18 @@ digest_names(uint8_t digest[DIGEST_SIZE], const struct pin *pin)
 }
 
 bool
-pin_digest(const struct pin *pin, uint8_t digest[DIGEST_SIZE])
+watched_path_digest(const struct watched_path *watch,
+    uint8_t digest[DIGEST_SIZE])
 {
 	SHA2_CTX sha;
 	bool seen;
 
 	memset(digest, 0, DIGEST_SIZE);
-	if (pin->kind == PIN_NAMES)
-		return digest_names(digest, pin) || errno == ENOENT;
+	if (watch->kind == WATCH_NAMES)
+		return digest_names(digest, watch) || errno == ENOENT;
 	SHA256Init(&sha);
-	seen = pin->kind == PIN_CONTENTS ? digest_contents(&sha, pin) :
-					   digest_inode(&sha, pin);
+	seen = watch->kind == WATCH_CONTENTS ? digest_contents(&sha, watch) :
+					       digest_inode(&sha, watch);
 	if (seen)
 		SHA256Final(digest, &sha);
 	return seen || errno == ENOENT;

@@ -1,9 +1,8 @@
 /*
- * Closing the places from which root takes code or rules. Only one that the job
- * can change gets a mount, so a well-kept machine gets none.
+ * Makes read-only the paths from which root's daemons take code or
+ * configuration. A path gets a bind mount only if the job can change something
+ * in it, so a machine with strict permissions gets none.
  */
-#include <sys/statvfs.h>
-
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,13 +13,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/log.h"
 #include "common/spawn.h"
+#include "lockdown/baseline.h"
+#include "lockdown/change.h"
+#include "lockdown/job.h"
+#include "lockdown/stage.h"
+#include "lockdown/util.h"
 
 #define SHARE "/usr/share"
 
-/* Patterns for glob(3). All that is below each counts. */
-static const char *const places[] = {
+/* Patterns for glob(3). Each match is checked with all that is below it. */
+static const char *const system_paths[] = {
 	"/etc/{anacrontab,crontab,cron.{d,daily,hourly,monthly,weekly}}",
 	"/etc/{apt,dbus-1,default,init.d,logrotate.d,modprobe.d,pam.d}",
 	"/etc/{polkit-1,security,ssh,sysctl.d,systemd,tmpfiles.d,udev}",
@@ -31,7 +35,7 @@ static const char *const places[] = {
 	"/usr/share/{apport,dbus-1,polkit-1}",
 };
 
-/* These are read as soon as they exist, so the job must not make them. */
+/* Root reads these if they exist, so the job must not be able to make them. */
 static const char *const reserved[] = {
 	"/usr/local/lib/modprobe.d",
 	"/usr/local/lib/systemd",
@@ -43,30 +47,14 @@ static const char *const reserved[] = {
 
 /*
  * Root's daemons use too much of /usr/share to list. If the job can write
- * there, all of it closes but the tools that a hosted image keeps in it.
+ * there, all of it becomes read-only, except these tools of a hosted image.
  */
 static const char share_tools[] = SHARE
     "/{apache-maven-*,az_*,dotnet,gradle-*,kotlinc,miniconda,rust,sbt,swift}";
 
-/* The second pass over the places must find nothing left to do. */
+/* Verifying repeats the whole pass, and fails if it needs another mount. */
 static bool verifying;
 static uint64_t deadline;
-
-bool
-job_can_change(const char *path)
-{
-	struct statvfs fs;
-	struct stat st;
-
-	if (stat(path, &st) == -1 ||
-	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
-		return false;
-	/* An owner can give itself the right. */
-	if (st.st_uid == job.account.uid)
-		return statvfs(path, &fs) == -1 || !(fs.f_flag & ST_RDONLY);
-	/* What an ACL grants shows in the group's bits. */
-	return (st.st_mode & (S_IWGRP | S_IWOTH)) && job_can_write(path);
-}
 
 static void
 mount_on_itself(const char *path, bool writable)
@@ -86,11 +74,12 @@ is_mount_point(const char *path)
 }
 
 /*
- * A mount point cannot be renamed, except in a namespace without the mount.
- * There the sticky bit holds, if the job owns neither it nor its parent.
+ * Keeps the job from renaming one component of a path. A mount point cannot be
+ * renamed, except from a mount namespace that lacks the mount. The parent's
+ * sticky bit stops that too, if the job owns neither of the two.
  */
 static void
-hold(const char *path, const char *parent, const struct stat *st)
+prevent_rename(const char *path, const char *parent, const struct stat *st)
 {
 	struct stat above;
 
@@ -103,38 +92,45 @@ hold(const char *path, const char *parent, const struct stat *st)
 		mount_on_itself(path, true);
 }
 
-/* Finds the file or folder that a name leads to, and keeps it leading there. */
+/*
+ * Resolves `given` to `path`, and keeps the job from making it lead elsewhere.
+ * Returns false unless it leads to a regular file or a directory.
+ */
 static bool
-hold_way(const char *given, char path[PATH_MAX])
+secure_components(const char *given, char path[PATH_MAX])
 {
 	struct stat st;
 
 	if (realpath(given, path) == NULL || stat(path, &st) == -1 ||
 	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
 		return false;
-	way_walk(given, hold);
+	xpath_walk(given, prevent_rename);
 	return true;
 }
 
 static void
-close_file(const char *given)
+secure_file(const char *given)
 {
 	char path[PATH_MAX];
 
-	if (hold_way(given, path) && job_can_change(path))
+	if (secure_components(given, path) && job_can_change(path))
 		mount_on_itself(path, false);
 }
 
-/* A link may lead out of the place, to a unit's file in /opt for one. */
+/*
+ * Makes a whole tree read-only if the job can change any part of it. A symbolic
+ * link may lead out of the tree, for example to a unit file in /opt, so its
+ * target is treated too.
+ */
 static void
-close_tree(const char *given)
+secure_tree(const char *given)
 {
 	char path[PATH_MAX], *const roots[] = { path, NULL };
-	bool closed = false;
+	bool mounted = false;
 	const FTSENT *e;
 	FTS *fts;
 
-	if (!hold_way(given, path))
+	if (!secure_components(given, path))
 		return;
 	if ((fts = fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, NULL)) == NULL)
 		fatal("cannot read %s", path);
@@ -144,9 +140,9 @@ close_tree(const char *given)
 		if ((errno = e->fts_errno) != 0 && errno != ENOENT)
 			fatal("cannot read %s", e->fts_path);
 		if (e->fts_info == FTS_SL)
-			close_file(e->fts_path);
-		else if (!closed && e->fts_info != FTS_DP &&
-		    (closed = job_can_change(e->fts_path)))
+			secure_file(e->fts_path);
+		else if (!mounted && e->fts_info != FTS_DP &&
+		    (mounted = job_can_change(e->fts_path)))
 			mount_on_itself(path, false);
 	}
 	fts_close(fts);
@@ -168,7 +164,7 @@ each_match(const char *pattern, void (*fn)(const char *))
 }
 
 static void
-reopen(const char *path)
+keep_writable(const char *path)
 {
 	struct stat st;
 
@@ -176,7 +172,7 @@ reopen(const char *path)
 		mount_on_itself(path, true);
 }
 
-/* This empty folder outlasts a reboot. */
+/* Creates the directory if the job could. It stays there after a reboot. */
 static void
 reserve(const char *path)
 {
@@ -186,67 +182,67 @@ reserve(const char *path)
 		existing = dirname(existing);
 	if (job_can_change(existing))
 		change_mkdir(path);
-	close_tree(path);
+	secure_tree(path);
 }
 
-/* The monitor runs a helper as root again if its role dies. */
+/* To restart a role, the monitor executes its helper as root. */
 static void
-close_picket(void)
+secure_picket(void)
 {
 	char path[PATH_MAX];
 
 	spawn_data_path(".", path);
-	close_tree(path);
+	secure_tree(path);
 	spawn_data_path("../../bin/picket", path);
-	close_file(path);
+	secure_file(path);
 }
 
-/* With sudo the job needs none of these, and its apt-get needs them open. */
+/* A job that keeps sudo is root anyway, and its apt-get must write here. */
 static void
-close_all(void)
+secure_all(void)
 {
 	if (job.keeps_sudo)
 		return;
-	deadline = now_ms() + HOST_PATIENCE_MS;
+	deadline = now_ms() + LOCKDOWN_TIMEOUT_MS;
 	if (job_can_change(SHARE)) {
 		mount_on_itself(SHARE, false);
-		each_match(share_tools, reopen);
+		each_match(share_tools, keep_writable);
 	}
 	for (size_t i = 0; i < nitems(reserved); i++)
 		reserve(reserved[i]);
-	for (size_t i = 0; i < nitems(places); i++)
-		each_match(places[i], close_tree);
-	close_picket();
+	for (size_t i = 0; i < nitems(system_paths); i++)
+		each_match(system_paths[i], secure_tree);
+	secure_picket();
 }
 
 static void
-places_apply(void)
+read_only_apply(void)
 {
 	const struct dirent *e;
 	char path[PATH_MAX];
 	DIR *helpers;
 
-	close_all();
+	secure_all();
 	spawn_data_path(".", path);
 	if ((helpers = opendir(path)) == NULL)
 		fatal("cannot read %s", path);
-	while ((e = readdir(helpers)) != NULL) {
+	while ((e = dir_next(helpers)) != NULL) {
 		spawn_data_path(e->d_name, path);
 		if (fnmatch("picket-*", e->d_name, 0) == 0)
-			baseline_pin(DRIFT_EXECUTABLE, PIN_TARGET, path);
+			baseline_watch(DRIFT_EXECUTABLE, WATCH_TARGET, path);
 	}
 	closedir(helpers);
 }
 
 static void
-places_verify(void)
+read_only_verify(void)
 {
 	verifying = true;
-	close_all();
+	secure_all();
 }
 
-const struct step step_places = {
+const struct stage stage_read_only = {
 	.name = "the system's folders",
-	.apply = places_apply,
-	.verify = places_verify,
+	.apply = read_only_apply,
+	.verify = read_only_verify,
 };

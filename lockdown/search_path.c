@@ -1,25 +1,33 @@
 /*
- * Root looks for programs in /usr/local/bin first, and the job must go on
- * installing tools there. So root's daemons are told to look elsewhere.
+ * Root's PATH has /usr/local/bin before the system's directories, but the job
+ * must stay able to install tools there. So systemd drop-ins make services
+ * search it last, and keep cron from executing anything in it.
  */
 #include <sys/statvfs.h>
 
 #include <unistd.h>
 
-#include "lockdown/lockdown.h"
+#include "common/log.h"
+#include "lockdown/baseline.h"
+#include "lockdown/change.h"
+#include "lockdown/job.h"
+#include "lockdown/stage.h"
+#include "lockdown/units.h"
+#include "lockdown/util.h"
 
 #define LOCAL_BIN "/usr/local/bin"
 #define SEARCH	  "/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/sbin:" LOCAL_BIN
 
-/* For a service's own command, and as its PATH unless it sets one. */
+/* This applies to a service's command, and is its PATH unless it sets one. */
 static const char for_services[] = "[Service]\nExecSearchPath=" SEARCH "\n";
-/* Before systemd 250 that is ignored, and only PATH can be set. */
+/* systemd before 250 ignores ExecSearchPath, so the default PATH is set too. */
 static const char for_manager[] = "[Manager]\nDefaultEnvironment=PATH=" SEARCH
 				  "\n";
 
 /*
- * A crontab sets its own PATH, and the last of these names no folder for its
- * command. A search passes over what cannot run.
+ * A crontab sets its own PATH, and systemd-tmpfiles-clean names its command
+ * without a directory. These units get noexec mounts instead, since a PATH
+ * search skips a file that cannot be executed.
  */
 static const char for_cron[] = "[Service]\n"
 			       "NoExecPaths=-" LOCAL_BIN " -/opt -/home\n";
@@ -35,7 +43,7 @@ drop_in(const char *below, const char *name, const char *text)
 
 	change_mkdir(path_format(folder, "/run/systemd/%s.d", below));
 	change_write(path_format(path, "%s/%s", folder, name), 0644, text);
-	baseline_pin(DRIFT_LOCKDOWN, PIN_CONTENTS, path);
+	baseline_watch(DRIFT_LOCKDOWN, WATCH_CONTENTS, path);
 }
 
 static bool
@@ -50,7 +58,7 @@ search_apply(void)
 {
 	char unit[PATH_MAX];
 
-	if (job.keeps_sudo || !has_systemd || !job_can_change(LOCAL_BIN))
+	if (job.keeps_sudo || !has_systemd() || !job_can_change(LOCAL_BIN))
 		return;
 	applied = true;
 	drop_in("system/service", "picket-search.conf", for_services);
@@ -60,7 +68,7 @@ search_apply(void)
 		    "picket-exec.conf", for_cron);
 	units_changed();
 	units_reload();
-	units_insist();
+	units_require_success();
 	for (size_t i = 0; i < nitems(crons); i++) {
 		restarted[i] = unit_runs(crons[i]);
 		if (restarted[i] && !restart(crons[i]))
@@ -68,7 +76,7 @@ search_apply(void)
 	}
 }
 
-/* Looks at the folder as the running cron sees it. */
+/* Checks the noexec mount in each restarted unit's own mount namespace. */
 static void
 search_verify(void)
 {
@@ -77,16 +85,16 @@ search_verify(void)
 
 	for (size_t i = 0; i < nitems(crons); i++) {
 		pid_t pid = restarted[i] ? unit_main_pid(crons[i]) : 0;
-		uint64_t deadline = now_ms() + HOST_PATIENCE_MS;
+		uint64_t deadline = now_ms() + LOCKDOWN_TIMEOUT_MS;
 
-		/* Its start counts as done before its mounts are made. */
+		/* systemd calls a unit started before its mounts are made. */
 		path_format(path, "/proc/%d/root" LOCAL_BIN, pid);
 		while (pid != 0 && statvfs(path, &fs) == 0 &&
 		    !(fs.f_flag & ST_NOEXEC)) {
 			if (now_ms() > deadline)
 				fatalx("%s can still run what is in " LOCAL_BIN,
 				    crons[i]);
-			usleep(HOST_POLL_US);
+			usleep(LOCKDOWN_POLL_US);
 		}
 	}
 }
@@ -106,7 +114,7 @@ search_undo(void)
 	return undone;
 }
 
-const struct step step_search = {
+const struct stage stage_search_path = {
 	.name = "root's search path",
 	.apply = search_apply,
 	.verify = search_verify,

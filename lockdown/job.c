@@ -1,0 +1,55 @@
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lockdown/job.h"
+
+struct job job;
+
+void
+job_init(const struct plan *plan)
+{
+	const struct passwd *pw = getpwuid(plan->uid);
+
+	job.account = (struct account){ plan->uid, plan->gid };
+	if ((job.has_account = pw != NULL))
+		snprintf(job.name, sizeof(job.name), "%s", pw->pw_name);
+	else
+		snprintf(job.name, sizeof(job.name), "uid %u", plan->uid);
+	job.groups = account_groups(&job.account, &job.ngroups);
+	job.keeps_sudo = plan->lockdown.preserve_sudo ||
+	    plan->mode == MODE_AUDIT;
+	job.keeps_containers = plan->lockdown.preserve_containers ||
+	    plan->mode == MODE_AUDIT;
+}
+
+bool
+job_can_write(const char *path)
+{
+	bool can;
+
+	temporarily_use_uid(&job.account);
+	can = faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
+	restore_uid();
+	return can;
+}
+
+bool
+job_can_change(const char *path)
+{
+	struct statvfs fs;
+	struct stat st;
+
+	if (stat(path, &st) == -1 ||
+	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
+		return false;
+	/* An owner can chmod(2) it, unless the mount is read-only. */
+	if (st.st_uid == job.account.uid)
+		return statvfs(path, &fs) == -1 || !(fs.f_flag & ST_RDONLY);
+	/* The group bits show an ACL's mask, so this test misses no ACL. */
+	return (st.st_mode & (S_IWGRP | S_IWOTH)) && job_can_write(path);
+}

@@ -1,0 +1,28 @@
+/*
+ * picket-lockdown works in stages, which main.c puts in order. Any failure is
+ * fatal, and exiting undoes the stages that were begun. So only the functions
+ * that undo a stage return their errors.
+ */
+#ifndef LOCKDOWN_STAGE_H
+#define LOCKDOWN_STAGE_H
+
+#include <stdbool.h>
+
+/* Each function is optional, and is called for all stages before the next. */
+struct stage {
+	const char *name;    /* for the message that it could not be undone */
+	void (*check)(void); /* changes nothing */
+	void (*apply)(void);
+	void (*verify)(void);
+	/*
+	 * Undoes as much as was applied, and returns true if that has worked.
+	 * change_undo() has already removed the stage's mounts and files.
+	 */
+	bool (*undo)(void);
+};
+
+extern const struct stage stage_dns, stage_processes, stage_sudo,
+    stage_containers, stage_read_only, stage_protect, stage_search_path,
+    stage_sockets, stage_sandbox;
+
+#endif
