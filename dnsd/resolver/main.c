@@ -1,47 +1,35 @@
 /*
- * picket-resolver is the only process that reaches the upstream. It checks
- * each name again, and turns a sound answer into a request to fwd.
+ * picket-resolver is the only process that can reach the upstream resolvers.
+ * It checks each of dnsd's questions against the policy again, and asks fwd to
+ * grant the addresses of a sound answer. Other answers go straight to dnsd.
  */
 #include <arpa/nameser.h>
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/confine.h"
-#include "dnsd/resolver/chain.h"
-#include "dnsd/resolver/gate.h"
-#include "dnsd/resolver/roam.h"
-#include "dnsd/resolver/upstream.h"
-#include "proto/ask.h"
 #include "common/role.h"
+#include "dnsd/resolver/resolve.h"
+#include "dnsd/resolver/storage.h"
+#include "proto/ask.h"
 
-/* A name that is missing now may be one that the job is about to create. */
+/*
+ * The longest that dnsd may cache a negative answer. For a missing name it is
+ * short, because the job may be about to create that name.
+ */
 #define NO_NAME_SECONDS 2
 #define NO_DATA_SECONDS 30
 
-/* Until then, the start of the other roles needs the CPUs more. */
-#define WARM_AFTER_MS 5
-
 static const struct permit permits[] = {
-	/* libunbound's sockets. The firewall says where they may lead. */
+	/* Queries. The firewall limits them to port 53 of the upstreams. */
 	PERMIT_IF(socket, { 0, SCMP_CMP_EQ, AF_INET, 0 }),
 	PERMIT_IF(socket, { 0, SCMP_CMP_EQ, AF_INET6, 0 }),
-	PERMIT(bind),
 	PERMIT(connect),
-	PERMIT(fcntl),
-	PERMIT(getsockopt),
-	PERMIT(setsockopt),
 	PERMIT(sendto),
 	PERMIT(recvfrom),
-	PERMIT(writev),
-	/* Its own choice of CPU. */
-	PERMIT_IF(sched_getaffinity, { 0, SCMP_CMP_EQ, 0, 0 }),
-	PERMIT_IF(sched_setaffinity, { 0, SCMP_CMP_EQ, 0, 0 }),
-	/* A libunbound that is built on OpenSSL looks for openssl.cnf. */
-	PERMIT_FAIL(openat, ENOENT),
 };
 
-struct job {
+/* A question from dnsd that has no result yet. */
+struct lookup {
 	uint64_t id;
 	struct question question;
 	struct admission admission;
@@ -51,10 +39,10 @@ static struct peer peers[ROLES];
 static struct admit *admit;
 
 static void
-send_result(const struct job *job, int rcode, uint16_t nrecords,
+send_result(const struct lookup *lookup, int rcode, uint16_t nrecords,
     uint8_t cache_seconds)
 {
-	struct msg_result msg = { .id = job->id,
+	struct msg_result msg = { .id = lookup->id,
 		.nrecords = nrecords,
 		.rcode = rcode,
 		.cache_seconds = cache_seconds };
@@ -63,38 +51,41 @@ send_result(const struct job *job, int rcode, uint16_t nrecords,
 }
 
 static void
-send_records(const struct job *job, const struct chain *chain)
+send_records(const struct lookup *lookup, const struct chain *chain)
 {
 	struct cursor rest = chain->section;
 
 	while (cursor_left(&rest) > 0) {
-		struct msg_records msg = { .id = job->id };
+		struct msg_records msg = { .id = lookup->id };
 
 		msg.size = MIN(cursor_left(&rest), sizeof(msg.bytes));
 		cursor_copy(&rest, msg.bytes, msg.size);
 		chan_send(peers[ROLE_DNSD].chan, MSG_RECORDS, &msg,
 		    sizeof(msg));
 	}
-	send_result(job, chain->rcode, chain->nrecords, 0);
+	send_result(lookup, chain->rcode, chain->nrecords, 0);
 }
 
 static void
-send_empty(const struct job *job, const struct chain *chain)
+send_empty(const struct lookup *lookup, const struct chain *chain)
 {
 	uint32_t most = chain->rcode == ns_r_nxdomain ? NO_NAME_SECONDS :
 							NO_DATA_SECONDS;
 
-	send_result(job, chain->rcode, 0,
+	send_result(lookup, chain->rcode, 0,
 	    MIN(most, MIN(chain->ttl, chain->negative_ttl)));
 }
 
-/* What hangs from an alias lives no longer than the alias. */
+/*
+ * Returns when an answer with this TTL expires. If the name was allowed as an
+ * alias, that is no later than the alias expires, but at least TTL_MIN_MS away.
+ */
 static uint64_t
-expiry(const struct job *job, uint32_t ttl, uint64_t now)
+expiry(const struct lookup *lookup, uint32_t ttl, uint64_t now)
 {
-	uint64_t life = MIN(UINT64_C(1000) * ttl, TTL_MAX_MS);
+	uint64_t ttl_ms = MIN(UINT64_C(1000) * ttl, TTL_MAX_MS);
 
-	return MAX(now + TTL_MIN_MS, MIN(now + life, job->admission.expires));
+	return MAX(now + TTL_MIN_MS, MIN(now + ttl_ms, lookup->admission.expires));
 }
 
 static bool
@@ -111,82 +102,77 @@ all_grantable(const struct msg_answer *answer)
 }
 
 static void
-send_grant(const struct job *job, const struct chain *chain,
+send_grant(const struct lookup *lookup, const struct chain *chain,
     struct msg_answer *answer)
 {
 	uint64_t now = now_ms();
 
 	if (peers[ROLE_FWD].chan == NULL) {
-		send_result(job, ns_r_servfail, 0, 0);
+		send_result(lookup, ns_r_servfail, 0, 0);
 		return;
 	}
-	answer->id = job->id;
-	answer->name = job->question.name;
-	answer->rules = job->admission.rules;
-	answer->expires = expiry(job, chain->ttl, now);
-	answer->chain_expires = expiry(job, chain->alias_ttl, now);
+	answer->id = lookup->id;
+	answer->name = lookup->question.name;
+	answer->rules = lookup->admission.rules;
+	answer->expires = expiry(lookup, chain->ttl, now);
+	answer->chain_expires = expiry(lookup, chain->alias_ttl, now);
 	chan_send(peers[ROLE_FWD].chan, MSG_GRANT, answer, sizeof(*answer));
 	for (size_t i = 0; i < answer->naliases; i++)
-		admit_alias(admit, &job->question.name, &answer->aliases[i],
+		admit_alias(admit, &lookup->question.name, &answer->aliases[i],
 		    now, answer->chain_expires);
 }
 
+/* Audit mode also passes on an unsound answer, but grants nothing for it. */
 static void
-on_reply(void *arg, const void *packet, size_t size)
+on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 {
-	struct job *job = arg;
-	struct msg_answer answer = { 0 };
-	struct chain chain;
-	bool readable = packet != NULL &&
-	    chain_read(&chain, &answer, packet, size) &&
-	    question_compare(&chain.question, &job->question) == 0 &&
-	    (chain.rcode == ns_r_noerror || chain.rcode == ns_r_nxdomain);
-	bool sound = readable && chain.sound && all_grantable(&answer) &&
-	    !gate_is_bypassed(&answer);
+	struct lookup *lookup = arg;
+	bool sound = chain != NULL && chain->sound && all_grantable(answer) &&
+	    !storage_is_in_chain(answer);
 
-	if (sound && answer.naddresses > 0)
-		send_grant(job, &chain, &answer);
+	if (sound && answer->naddresses > 0)
+		send_grant(lookup, chain, answer);
 	else if (self.plan->mode == MODE_AUDIT ?
-		readable && chain.nrecords > 0 :
-		sound && chain.nfound > 0)
-		send_records(job, &chain);
+		chain != NULL && chain->nrecords > 0 :
+		sound && chain->nfound > 0)
+		send_records(lookup, chain);
 	else if (sound)
-		send_empty(job, &chain);
+		send_empty(lookup, chain);
 	else
-		send_result(job, ns_r_servfail, 0, 0);
-	free(job);
+		send_result(lookup, ns_r_servfail, 0, 0);
+	free(lookup);
 }
 
 static bool
-on_ask(const struct message *m)
+on_resolve(const struct message *m)
 {
 	const struct msg_resolve *msg = m->body;
-	struct job *job;
+	struct lookup *lookup;
 	bool allowed;
 
 	if (!name_valid(&msg->question.name))
 		return false;
-	/* If the user has approved this name, askd told us before dnsd. */
+	/* askd sends us the user's reply before it sends it to dnsd. */
 	chan_drain(peers[ROLE_ASKD].chan);
-	job = xcalloc(1, sizeof(*job));
-	job->id = msg->id;
-	job->question = msg->question;
-	/* dnsd answers these two itself, so they are charged to no budget. */
-	allowed = job->question.type != TYPE_HTTPS &&
-	    job->question.type != TYPE_SVCB &&
-	    admit_question(admit, &job->question, now_ms(), &job->admission) ==
+	lookup = xcalloc(1, sizeof(*lookup));
+	lookup->id = msg->id;
+	lookup->question = msg->question;
+	/* dnsd answers these two types itself in block mode. */
+	allowed = lookup->question.type != TYPE_HTTPS &&
+	    lookup->question.type != TYPE_SVCB &&
+	    admit_question(admit, &lookup->question, now_ms(), &lookup->admission) ==
 		VERDICT_ALLOWED;
 	if (allowed || self.plan->mode == MODE_AUDIT) {
-		upstream_ask(&job->question, on_reply, job);
+		resolve(&lookup->question, on_reply, lookup);
 	} else {
-		send_result(job, ns_r_refused, 0, 0);
-		free(job);
+		send_result(lookup, ns_r_refused, 0, 0);
+		free(lookup);
 	}
 	return true;
 }
 
 static bool
-on_settled(const struct message *m)
+on_ask_reply(const struct message *m)
 {
 	const struct msg_ask_host_reply *msg = m->body;
 
@@ -196,38 +182,24 @@ on_settled(const struct message *m)
 	return true;
 }
 
-static void
-on_started(int fd, short what, void *arg)
-{
-	upstream_warm();
-}
-
-static bool
-on_start(const struct message *m)
-{
-	role_ready();
-	role_timer_set(role_timer(on_started, NULL), WARM_AFTER_MS);
-	return true;
-}
-
 static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
 	    role_take_peer },
-	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
+	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, role_on_start },
 	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, role_on_stop },
 	{ 0 },
 };
 
 static const struct chan_row from_dnsd[] = {
-	{ MSG_RESOLVE, sizeof(struct msg_resolve), PHASE_RUN, 0, on_ask },
+	{ MSG_RESOLVE, sizeof(struct msg_resolve), PHASE_RUN, 0, on_resolve },
 	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
-	    gate_on_vouch },
+	    storage_on_request },
 	{ 0 },
 };
 
 static const struct chan_row from_askd[] = {
 	{ MSG_ASK_HOST_REPLY, sizeof(struct msg_ask_host_reply), PHASE_RUN, 0,
-	    on_settled },
+	    on_ask_reply },
 	{ 0 },
 };
 
@@ -241,17 +213,14 @@ main(void)
 	peers[ROLE_ASKD].table = from_askd;
 	role_init(from_monitor, peers);
 	state = role_state(sizeof(*state));
-	upstream_init();
-	roam_init();
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_RESOLVER),
 	    .jail = FD_JAIL,
-	    .max_files = UPSTREAM_FILES,
+	    .max_files = UPSTREAM_SOCKETS_MAX + 64,
 	    .max_memory = 256 << 20,
-	    /* Our tidying up can wait until the answer has left. */
-	    .slice_us = 3 * SLICE_URGENT_US,
+	    .slice_us = SLICE_URGENT_US,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
 	admit = admit_new(self.plan, state);
-	gate_init(admit);
+	storage_init(admit);
 	role_loop();
 }

@@ -1,4 +1,3 @@
-# libunbound brings the whole of libevent, which must be the only copy.
-$(call helper,resolver,$(wildcard dnsd/resolver/*.c),-lunbound -levent)
+$(call helper,resolver,$(wildcard dnsd/resolver/*.c))
 
 MANUALS += $(wildcard dnsd/resolver/*.8)

@@ -1,19 +1,18 @@
-/* Asking the machine's resolvers, through libunbound. */
+/* Sends a question to the upstream resolvers in turn, until one answers. */
 #ifndef DNSD_RESOLVER_UPSTREAM_H
 #define DNSD_RESOLVER_UPSTREAM_H
 
-#include "proto/dns.h"
+#include "dnsd/resolver/chain.h"
 
-/* The most descriptors that this needs. */
-#define UPSTREAM_FILES (UPSTREAMS_MAX * 600)
+#define UPSTREAM_SOCKETS_MAX (UPSTREAMS_MAX * LOOKUPS_MAX)
 
-/* Called once, maybe at once. `packet` is NULL if no upstream gave a reply. */
-typedef void upstream_fn(void *arg, const void *packet, size_t);
+/*
+ * Gets what chain_read() made of a NOERROR or NXDOMAIN reply, sound or not.
+ * Both are NULL if no upstream gave such a reply, and valid only for the call.
+ */
+typedef void upstream_fn(void *arg, const struct chain *, struct msg_answer *);
 
-/* Needs /proc, so it comes before the chroot. */
-void upstream_init(void);
-/* Spends the milliseconds that would else delay the first question. */
-void upstream_warm(void);
-void upstream_ask(const struct question *, upstream_fn *, void *arg);
+/* Calls `done` exactly once, possibly before it returns. */
+void upstream_ask(const struct question *, upstream_fn *done, void *arg);
 
 #endif

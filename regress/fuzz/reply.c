@@ -1,4 +1,7 @@
-/* An upstream's reply. The one that we make of it must say the same. */
+/*
+ * The input is an upstream's reply. If it is sound, the reply that dnsd builds
+ * from it must give the same answer, and so must the input joined to itself.
+ */
 #include <arpa/nameser.h>
 
 #include "dnsd/resolver/chain.h"
@@ -30,11 +33,15 @@ check_rewritten(const struct question *question,
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct msg_answer answer = { 0 };
-	struct chain chain;
+	struct msg_answer answer = { 0 }, again = { 0 };
+	struct chain chain, joined;
 
-	if (!chain_read(&chain, &answer, data, size) || !chain.sound ||
-	    answer.naddresses == 0)
+	if (!chain_read(&chain, &answer, data, size))
+		return 0;
+	if (chain_join(&joined, &again, &chain, &chain) && chain.sound)
+		assert(joined.sound &&
+		    memcmp(&answer, &again, sizeof(again)) == 0);
+	if (!chain.sound || answer.naddresses == 0)
 		return 0;
 	assert(chain.rcode == ns_r_noerror && answer_valid(&answer));
 	check_rewritten(&chain.question, &answer);

@@ -6,18 +6,24 @@ The file is read again for each query. NAME may be a glob. Its lines are:
     NAME stray OWNER TTL TYPE DATA... put into every answer for NAME
     NAME rcode RCODE                  that code, and no records
     NAME slow SECONDS                 a late answer
-    NAME hold                         no answer until this line is gone
+    NAME hold                         no answer until this line is removed
     NAME silent [udp|tcp]             no answer
-    NAME lose-first                   no answer to the first query
+    NAME lose-first [COUNT]           no answer to the first queries
     NAME truncate                     over UDP, only the TC bit
     NAME garbage                      an answer that ends inside a record
     NAME wrong-id                     an answer to another query
+    NAME partial                      the answer ends with NAME's own CNAME
+    NAME no-edns                      a bare FORMERR header for an EDNS query
+    NAME decoy FIELD OWNER TTL TYPE DATA...
+                                      first a datagram with that record, and
+                                      with a wrong FIELD: id, name or type
 
 In any line, {turn} counts from 1 to 20 and round again, once in a minute.
 
 It logs "dns udp|tcp ADDRESS NAME TYPE HEX", with the whole query in hex.
 """
 
+import collections
 import fnmatch
 import time
 
@@ -28,7 +34,7 @@ CHAIN_MAX = 32
 QUESTION_NAME = b"\xc0\x0c"
 OPT = b"\0\0\x29\x10\0" + bytes(6)
 
-lost = set()
+lost = collections.Counter()
 
 
 def lines_for(name):
@@ -62,6 +68,8 @@ def resolve(name, kind):
                 records.append(wire.record(owner, first, *rest))
                 if rest[0] != kind:
                     name = rest[1]
+        if ["partial"] in lines:
+            break
         owner = wire.name(name)
     return "NOERROR", records
 
@@ -69,6 +77,9 @@ def resolve(name, kind):
 def build(query, transport, script):
     name, kind, end = wire.question(query)
     ident, _, _, _, _, edns = wire.HEADER.unpack_from(query)
+    if edns and "no-edns" in script:
+        return wire.HEADER.pack(ident, wire.QR | wire.RCODES.index("FORMERR"),
+                                0, 0, 0, 0)
     rcode, records = resolve(name, kind)
     if "rcode" in script:
         rcode, records = script["rcode"][0], []
@@ -84,13 +95,25 @@ def build(query, transport, script):
     return reply[:-2] if "garbage" in script else reply + OPT * edns
 
 
+def decoy(query, field, owner, *record):
+    name, kind, _ = wire.question(query)
+    ident = wire.HEADER.unpack_from(query)[0] ^ (field == "id")
+    question = wire.query(owner if field == "name" else name,
+                          "NULL" if field == "type" else kind)
+    return (wire.HEADER.pack(ident, wire.QR | wire.RD | wire.RA, 1, 1, 0, 0) +
+            question[wire.HEADER.size:] + wire.record(wire.name(owner), *record))
+
+
 def answer(query, reply, transport, address):
     name, kind, _ = wire.question(query)
     script = script_for(name)
     server.log("dns", transport, address, name or ".", kind, query.hex())
-    if "lose-first" in script and name not in lost:
-        lost.add(name)
-        return
+    if "lose-first" in script:
+        lost[name] += 1
+        if lost[name] <= int(*script["lose-first"] or [1]):
+            return
+    if "decoy" in script and transport == "udp":
+        reply(decoy(query, *script["decoy"]))
     while "hold" in script:
         time.sleep(0.02)
         script = script_for(name)

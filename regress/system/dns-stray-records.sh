@@ -15,9 +15,12 @@ fork.wild.test 60 CNAME allowed.test
 fork.wild.test stray fork.wild.test 60 CNAME other.test
 detached.wild.test 60 A $ALLOWED4
 detached.wild.test stray elsewhere.test 60 CNAME other.test
+tcp.wild.test 60 A $ALLOWED4
+tcp.wild.test stray elsewhere.test 60 A $OTHER4
+tcp.wild.test truncate
 EOF
 guard_start --allow '*.wild.test:7000'
-for name in owner only family beside fork detached; do
+for name in owner only family beside fork detached tcp; do
 	reply=$(job ask $name.wild.test)
 	matches 'status: SERVFAIL' "$reply"
 	matches 'ANSWER: 0, AUTHORITY: 0, ADDITIONAL: 0' "$reply"
@@ -30,3 +33,5 @@ expect REFUSED "$(job rcode other.test)"
 expect REFUSED "$(job rcode elsewhere.test)"
 zone <<<"sound.wild.test 60 A $OTHER4"
 reaches tcp sound.wild.test 7000
+guard_stop
+matches $ALLOWED4 "$(guard --mode audit -- dig +short owner.wild.test)"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# An upstream may give a whole chain, and refuse to speak of its aliases.
+# An upstream may give a whole chain, and refuse queries for its aliases.
 . regress/harness/system.sh
 
 far_start
