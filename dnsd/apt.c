@@ -1,12 +1,11 @@
-/*
- * Given an SRV record, apt dials its target and sends the host's own name. The
- * target is as a rule the host's alias, which only the host's own answers open.
- * So those are fetched first.
- */
 #include <arpa/nameser.h>
 
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/apt.h"
+#include "dnsd/lookup.h"
+#include "dnsd/policy.h"
 
+/* The question for HOST, given one for _http._tcp.HOST. */
 static struct question
 host_question(const struct request *r, uint16_t type)
 {
@@ -39,7 +38,7 @@ apt_serve(const struct request *r, uint64_t now)
 	if (asked->type != ns_t_srv || !admit_is_apt_service(&asked->name))
 		return false;
 	q = host_question(r, ns_t_a);
-	/* A rule may list the service alone. */
+	/* A rule may list the service name without its host. */
 	if (admit_question(admit, &q, now, NULL) != VERDICT_ALLOWED)
 		return false;
 	lookup_first(&q, r, fetch_ipv6);

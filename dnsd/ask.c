@@ -1,45 +1,55 @@
-/* Queries that wait until the user has said yes or no to their name. */
 #include <arpa/nameser.h>
 
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/ask.h"
+#include "dnsd/policy.h"
 #include "proto/ask.h"
 
-static struct request held[ASKED_MAX];
-static size_t nheld;
+static struct waiting {
+	struct request request;
+	request_fn *then;
+} waiting[ASKED_MAX];
+static size_t nwaiting;
 
 static bool
-is_held(const struct name *name)
+waits_for(const struct waiting *w, const struct name *name)
 {
-	for (size_t i = 0; i < nheld; i++) {
-		if (name_compare(&held[i].query.question.name, name) == 0)
+	return name_compare(&w->request.query.question.name, name) == 0;
+}
+
+static bool
+is_being_asked(const struct name *name)
+{
+	for (size_t i = 0; i < nwaiting; i++) {
+		if (waits_for(&waiting[i], name))
 			return true;
 	}
 	return false;
 }
 
 bool
-ask_hold(const struct request *r)
+ask_user(const struct request *r, request_fn *then)
 {
 	const struct question *q = &r->query.question;
 
-	/* apt's SRV question is refused, and it goes on to the host's own. */
+	/* apt's SRV question is refused, and apt then asks for the host. */
 	if (q->type == ns_t_srv ||
 	    matcher_find(admit_matcher(admit), &q->name, NULL).ask_line == 0)
 		return false;
-	if (nheld == ASKED_MAX) {
+	if (nwaiting == ASKED_MAX) {
 		request_refuse(r, ns_r_servfail);
 		return true;
 	}
-	if (!is_held(&q->name))
+	if (!is_being_asked(&q->name))
 		chan_send(self.peers[ROLE_ASKD].chan, MSG_ASK_HOST, &q->name,
 		    sizeof(q->name));
-	request_hold(r);
-	held[nheld++] = *r;
+	request_ref(r);
+	waiting[nwaiting++] = (struct waiting){ *r, then };
 	return true;
 }
 
-static bool
-on_settled(const struct message *m)
+bool
+ask_on_reply(const struct message *m)
 {
 	const struct msg_ask_host_reply *msg = m->body;
 	size_t kept = 0;
@@ -47,20 +57,14 @@ on_settled(const struct message *m)
 	if (!name_valid(&msg->name))
 		return false;
 	matcher_set_reply(admit_matcher(admit), &msg->name, msg->approved);
-	for (const struct request *r = held; r < &held[nheld]; r++) {
-		if (name_compare(&r->query.question.name, &msg->name) != 0) {
-			held[kept++] = *r;
+	for (const struct waiting *w = waiting; w < &waiting[nwaiting]; w++) {
+		if (!waits_for(w, &msg->name)) {
+			waiting[kept++] = *w;
 			continue;
 		}
-		serve_judged(r);
-		request_release(r);
+		w->then(&w->request);
+		request_unref(&w->request);
 	}
-	nheld = kept;
+	nwaiting = kept;
 	return true;
 }
-
-const struct chan_row from_askd[] = {
-	{ MSG_ASK_HOST_REPLY, sizeof(struct msg_ask_host_reply), PHASE_RUN, 0,
-	    on_settled },
-	{ 0 },
-};

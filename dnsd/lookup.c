@@ -1,34 +1,32 @@
-/*
- * One entry a question: the cached answer, and the requests that wait for a
- * new one. Addresses get in only from fwd, after it has granted them, and are
- * served only for their TTL, which the grant outlasts.
- */
 #include <arpa/nameser.h>
 #include <bsd/sys/queue.h>
 #include <event2/event.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/role.h"
 #include "common/tree.h"
-#include "dnsd/dnsd.h"
+#include "dnsd/lookup.h"
+#include "dnsd/policy.h"
+#include "dnsd/querylog.h"
 
-#define CACHE_BYTES_MAX (6 << 20) /* past it, the least used entry goes */
+#define CACHE_BYTES_MAX (6 << 20) /* beyond it, LRU entries are evicted */
 #define WAITERS_MAX	4096
-#define WAITERS_EACH	1024 /* so that one late name cannot take them all */
+#define WAITERS_EACH	1024 /* so that one slow name cannot take them all */
 #define PREFETCH_WINDOW 32
-/* Only a resolver that has hung takes this long. */
+/* Longer than the resolver's own timeout for one question. */
 #define DEADLINE_MS 15000
 
 struct waiter {
 	TAILQ_ENTRY(waiter) entry;
 	struct request request;
-	request_fn *then; /* NULL if this is the answer that it waits for */
+	request_fn *then; /* NULL if the request gets this entry's answer */
 };
 
 struct lookup {
 	struct question question;
 	RB_ENTRY(lookup) by_question;
-	RB_ENTRY(lookup) by_id;	  /* while it is asked */
+	RB_ENTRY(lookup) by_id;	  /* while the resolver is asked */
 	TAILQ_ENTRY(lookup) idle; /* while it is not */
 	TAILQ_HEAD(, waiter) waiters;
 	size_t nwaiters;
@@ -37,32 +35,32 @@ struct lookup {
 	uint64_t expires;
 	struct records records;
 	uint8_t rcode;
-	bool listed;	  /* an exact name, so kept fresh */
-	bool used;	  /* since it was last asked */
-	bool prefetching; /* takes a place in the window */
+	bool listed;	  /* an exact name: refreshed before it expires */
+	bool used;	  /* since the resolver was last asked */
+	bool prefetching; /* counts against PREFETCH_WINDOW */
 };
 
 static int
-question_order(const struct lookup *a, const struct lookup *b)
+compare_questions(const struct lookup *a, const struct lookup *b)
 {
 	return question_compare(&a->question, &b->question);
 }
 
 static int
-id_order(const struct lookup *a, const struct lookup *b)
+compare_ids(const struct lookup *a, const struct lookup *b)
 {
 	return (a->id > b->id) - (a->id < b->id);
 }
 
 static RB_HEAD(questions, lookup) cache;
 static RB_HEAD(ids, lookup) asked;
-RB_GENERATE_STATIC(questions, lookup, by_question, question_order)
-RB_GENERATE_STATIC(ids, lookup, by_id, id_order)
+RB_GENERATE_STATIC(questions, lookup, by_question, compare_questions)
+RB_GENERATE_STATIC(ids, lookup, by_id, compare_ids)
 
-static TAILQ_HEAD(, lookup) least_used = TAILQ_HEAD_INITIALIZER(least_used);
+static TAILQ_HEAD(, lookup) lru = TAILQ_HEAD_INITIALIZER(lru);
 static size_t cache_bytes, nasked, nwaiters, nprefetching;
 
-/* The pieces of one answer arrive together, and then its result. */
+/* One answer's MSG_RECORDS arrive in a row, followed by its MSG_RESULT. */
 static struct {
 	uint64_t id;
 	struct builder builder;
@@ -101,7 +99,7 @@ discard(struct lookup *l)
 	set_records(l, (struct records){ 0 });
 	cache_bytes -= sizeof(*l);
 	RB_REMOVE(questions, &cache, l);
-	TAILQ_REMOVE(&least_used, l, idle);
+	TAILQ_REMOVE(&lru, l, idle);
 	event_free(l->timer);
 	free(l);
 }
@@ -111,7 +109,7 @@ create(const struct question *q)
 {
 	struct lookup *l = xcalloc(1, sizeof(*l)), *old, *next;
 
-	TAILQ_FOREACH_SAFE(old, &least_used, idle, next) {
+	TAILQ_FOREACH_SAFE(old, &lru, idle, next) {
 		if (cache_bytes <= CACHE_BYTES_MAX)
 			break;
 		discard(old);
@@ -121,7 +119,7 @@ create(const struct question *q)
 	l->timer = role_timer(on_timer, l);
 	TAILQ_INIT(&l->waiters);
 	RB_INSERT(questions, &cache, l);
-	TAILQ_INSERT_TAIL(&least_used, l, idle);
+	TAILQ_INSERT_TAIL(&lru, l, idle);
 	return l;
 }
 
@@ -133,6 +131,7 @@ entry_for(const struct question *q)
 	return l != NULL ? l : create(q);
 }
 
+/* Asks the resolver, unless it has been asked. Returns false if it cannot. */
 static bool
 ask(struct lookup *l)
 {
@@ -144,14 +143,14 @@ ask(struct lookup *l)
 		return true;
 	if (resolver == NULL || nasked == LOOKUPS_MAX)
 		return false;
-	/* An answer meant for our earlier life must not find a taker. */
+	/* Seed ids from the clock, so no reply to a previous dnsd matches. */
 	if (last_id == 0)
 		last_id = now_ms() << 20;
 	msg.id = l->id = ++last_id;
 	chan_send(resolver, MSG_RESOLVE, &msg, sizeof(msg));
 
 	l->used = false;
-	TAILQ_REMOVE(&least_used, l, idle);
+	TAILQ_REMOVE(&lru, l, idle);
 	RB_INSERT(ids, &asked, l);
 	nasked++;
 	role_timer_set(l->timer, DEADLINE_MS);
@@ -167,6 +166,7 @@ reply_from(const struct lookup *l, uint64_t now)
 		&l->records };
 }
 
+/* Ends the look-up, and serves every request that waits for it. */
 static void
 finish(struct lookup *l, const struct reply *reply)
 {
@@ -177,7 +177,7 @@ finish(struct lookup *l, const struct reply *reply)
 			w->then(&w->request);
 		else
 			request_reply(&w->request, reply);
-		request_release(&w->request);
+		request_unref(&w->request);
 		free(w);
 		nwaiters--;
 		l->used = true;
@@ -185,7 +185,7 @@ finish(struct lookup *l, const struct reply *reply)
 	TAILQ_INIT(&l->waiters);
 	l->nwaiters = 0;
 	RB_REMOVE(ids, &asked, l);
-	TAILQ_INSERT_TAIL(&least_used, l, idle);
+	TAILQ_INSERT_TAIL(&lru, l, idle);
 	nasked--;
 	l->id = 0;
 	event_del(l->timer);
@@ -196,7 +196,7 @@ finish(struct lookup *l, const struct reply *reply)
 	}
 }
 
-/* An answer that is still good outlives a refresh that failed. */
+/* Leaves the cached answer, which may outlast a failed refresh. */
 static void
 fail(struct lookup *l, int rcode)
 {
@@ -238,8 +238,8 @@ note_use(struct lookup *l)
 {
 	l->used = true;
 	if (l->id == 0) {
-		TAILQ_REMOVE(&least_used, l, idle);
-		TAILQ_INSERT_TAIL(&least_used, l, idle);
+		TAILQ_REMOVE(&lru, l, idle);
+		TAILQ_INSERT_TAIL(&lru, l, idle);
 	}
 }
 
@@ -253,7 +253,7 @@ wait_on(struct lookup *l, const struct request *r, request_fn *then)
 	w = xcalloc(1, sizeof(*w));
 	w->request = *r;
 	w->then = then;
-	request_hold(r);
+	request_ref(r);
 	TAILQ_INSERT_TAIL(&l->waiters, w, entry);
 	l->nwaiters++;
 	nwaiters++;
@@ -303,11 +303,10 @@ lookup_progress(const struct question *q, bool may_ask)
 	return l->id != 0 ? PROGRESS_ASKED : PROGRESS_FAILED;
 }
 
-/* Goes on through the exact names, A and then AAAA for each. */
 void
 lookup_prefetch(void)
 {
-	static size_t next;
+	static size_t next; /* twice the rule's index, plus 1 for AAAA */
 
 	while (next < 2 * (size_t)self.plan->nrules &&
 	    nprefetching < PREFETCH_WINDOW) {
@@ -350,7 +349,10 @@ lookup_forget_all(void)
 		l->expires = 0;
 }
 
-/* An alias with new ports needs a new grant, so not the cached answer. */
+/*
+ * Allows the answer's aliases to be asked for. If that gives an alias new
+ * ports, its cached answers expire, since their grants lack those ports.
+ */
 static void
 learn_aliases(const struct name *name, const struct msg_answer *answer)
 {
@@ -384,7 +386,7 @@ lookup_on_granted(const struct message *m)
 	q = l->question;
 	if (q.type != (answer->family == AF_INET ? ns_t_a : ns_t_aaaa))
 		return false;
-	tally_answer(&q.name, answer);
+	querylog_answer(&q.name, answer);
 	succeed(l, ns_r_noerror, records_from_answer(&q, answer),
 	    answer->expires);
 	learn_aliases(&q.name, answer);
@@ -422,7 +424,7 @@ lookup_on_result(const struct message *m)
 		return true;
 	if (l->prefetching && l->question.type == ns_t_a &&
 	    msg->rcode != ns_r_noerror)
-		tally_unresolved(&l->question.name);
+		querylog_unresolved(&l->question.name);
 	if (msg->rcode != ns_r_noerror && msg->rcode != ns_r_nxdomain) {
 		fail(l, msg->rcode);
 		return true;

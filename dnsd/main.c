@@ -1,10 +1,20 @@
 /*
- * picket-dnsd reads the job's DNS queries. It holds no privilege, has no way
- * to the network, and cannot ask fwd for anything.
+ * picket-dnsd reads the job's DNS queries. It has no privilege and cannot open
+ * a socket. It cannot ask for a grant, since fwd accepts no message from it.
  */
 #include "common/confine.h"
 #include "common/hold.h"
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/ask.h"
+#include "dnsd/lookup.h"
+#include "dnsd/needed.h"
+#include "dnsd/policy.h"
+#include "dnsd/querylog.h"
+#include "dnsd/serve.h"
+#include "dnsd/storage.h"
+#include "dnsd/tcp.h"
+#include "dnsd/udp.h"
+#include "proto/ask.h"
 #include "proto/storage.h"
 
 #define LISTENERS_MAX 6
@@ -17,8 +27,6 @@ static const struct permit permits[] = {
 	PERMIT(recvfrom),
 	PERMIT(sendto),
 };
-
-struct admit *admit;
 
 static struct peer peers[ROLES];
 static struct {
@@ -49,8 +57,8 @@ on_start(const struct message *m)
 }
 
 /*
- * Conntrack may start only with the table, which would then refuse the reply
- * to an earlier question.
+ * Look-ups wait until fwd has installed the table. Connection tracking may
+ * start only then, and the table would refuse the reply to an untracked query.
  */
 static void
 fetch_if_ready(void)
@@ -61,47 +69,48 @@ fetch_if_ready(void)
 	lookup_prefetch();
 }
 
-/* Until there is a resolver, queries are better left in their sockets. */
+/* Until there is a resolver, queries wait in their sockets and do not fail. */
 static void
 resolver_up(void)
 {
 	for (size_t i = 0; i < nlisteners; i++) {
 		if (listeners[i].tcp)
-			tcp_listen(listeners[i].fd);
+			tcp_listen(listeners[i].fd, serve);
 		else
-			udp_listen(listeners[i].fd);
+			udp_listen(listeners[i].fd, serve);
 	}
 	nlisteners = 0;
 	fetch_if_ready();
 }
 
+/* Cached addresses must not be served if their grants may be gone. */
 static void
-start_afresh(void)
+reset_cache(void)
 {
 	lookup_forget_all();
 	heard_from_fwd = true;
 	fetch_if_ready();
 }
 
-/* The table may have been made anew while fwd was away. */
+/* Answers in transit through fwd are lost, and the table may be rebuilt. */
 static void
 fwd_down(void)
 {
 	lookup_fail_pending();
-	start_afresh();
+	reset_cache();
 }
 
 static bool
 on_grants_lost(const struct message *m)
 {
-	start_afresh();
+	reset_cache();
 	return true;
 }
 
 static bool
 on_stop(const struct message *m)
 {
-	tally_finish();
+	querylog_finish();
 	role_exit();
 }
 
@@ -117,7 +126,7 @@ static const struct chan_row from_monitor[] = {
 
 static const struct chan_row from_resolver[] = {
 	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
-	    storage_on_vouch },
+	    storage_on_reply },
 	{ MSG_RECORDS, sizeof(struct msg_records), PHASE_RUN, 0,
 	    lookup_on_records },
 	{ MSG_RESULT, sizeof(struct msg_result), PHASE_RUN, 0,
@@ -131,6 +140,12 @@ static const struct chan_row from_fwd[] = {
 	{ MSG_NOT_GRANTED, sizeof(struct msg_result), PHASE_RUN, 0,
 	    lookup_on_result },
 	{ MSG_GRANTS_LOST, 0, PHASE_RUN, 0, on_grants_lost },
+	{ 0 },
+};
+
+static const struct chan_row from_askd[] = {
+	{ MSG_ASK_HOST_REPLY, sizeof(struct msg_ask_host_reply), PHASE_RUN, 0,
+	    ask_on_reply },
 	{ 0 },
 };
 
@@ -161,6 +176,6 @@ main(void)
 	    .permits = permits,
 	    .npermits = nitems(permits) });
 	admit = admit_new(self.plan, state);
-	tally_init();
+	querylog_init();
 	role_loop();
 }

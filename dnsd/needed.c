@@ -1,16 +1,15 @@
-/*
- * The runner's own hosts are looked up before we are ready. One that fails is
- * reported, and stops nothing: a dead name must not leave a job unguarded.
- */
 #include <arpa/nameser.h>
 
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/lookup.h"
+#include "dnsd/needed.h"
+#include "dnsd/querylog.h"
 
 #define TRIES	 3
 #define PAUSE_MS 250
 #define POLL_MS	 1
-/* Half of what the monitor gives us. */
-#define PATIENCE_MS 5000
+/* Half of the time that the monitor allows a role to become ready. */
+#define TIMEOUT_MS 5000
 
 static struct event *timer;
 static uint64_t deadline;
@@ -22,8 +21,12 @@ is_needed(size_t rule)
 	return self.plan->rules[rule].flags & RULE_NEEDED;
 }
 
+/*
+ * Returns the state of the host that has come least far. `ask` begins a look-up
+ * of those without an answer, and `report` reports those that were not found.
+ */
 static enum progress
-least_progress(bool ask, bool last)
+least_progress(bool ask, bool report)
 {
 	enum progress least = PROGRESS_FOUND;
 
@@ -36,12 +39,13 @@ least_progress(bool ask, bool last)
 		q.name = self.plan->rules[i].name;
 		progress = lookup_progress(&q, ask);
 		least = MIN(least, progress);
-		if (last && progress != PROGRESS_FOUND)
-			tally_unresolved(&q.name);
+		if (report && progress != PROGRESS_FOUND)
+			querylog_unresolved(&q.name);
 	}
 	return least;
 }
 
+/* Polls the look-ups, and repeats failed ones after a pause. */
 static void
 on_timer(int fd, short what, void *arg)
 {
@@ -74,6 +78,6 @@ needed_resolve(void)
 	if (timer != NULL || !needed_any())
 		return;
 	timer = role_timer(on_timer, NULL);
-	deadline = now_ms() + PATIENCE_MS;
+	deadline = now_ms() + TIMEOUT_MS;
 	on_timer(-1, 0, NULL);
 }

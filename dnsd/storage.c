@@ -1,91 +1,91 @@
-/*
- * Each query for a storage account waits for word of who sent it, before the
- * cache is so much as looked at.
- */
 #include <event2/event.h>
 
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/storage.h"
 #include "proto/storage.h"
 
 #define WAITING_MAX 64
 
 static struct waiting {
 	struct request request;
-	struct msg_storage_auth vouch; /* its id is 0 if the place is free */
+	struct msg_storage_auth auth; /* its id is 0 if the slot is free */
+	verdict_fn *then;
 	struct event *timer;
 } all_waiting[WAITING_MAX];
 
-static void
-serve_vouched(const struct request *r, const struct msg_storage_auth *vouch)
+/* Also reports a query whose sender was not found to auditd. */
+static enum verdict
+decide(const struct msg_storage_auth *auth)
 {
 	enum verdict verdict = VERDICT_STORAGE;
 
-	if (storage_auth_allows(vouch))
+	if (storage_auth_allows(auth))
 		verdict = VERDICT_ALLOWED;
-	else if (vouch->caller == CALLER_OVER_BUDGET)
+	else if (auth->caller == CALLER_OVER_BUDGET)
 		verdict = VERDICT_STORAGE_BUDGET;
-	else if (vouch->caller == CALLER_UNKNOWN)
+	else if (auth->caller == CALLER_UNKNOWN)
 		chan_offer(self.peers[ROLE_AUDITD].chan, MSG_STORAGE_AUTH_SEEN,
-		    vouch, sizeof(*vouch));
-	serve_verdict(r, verdict, now_ms());
+		    auth, sizeof(*auth));
+	return verdict;
 }
 
 static void
-finish(struct waiting *w, const struct msg_storage_auth *vouch)
+finish(struct waiting *w, const struct msg_storage_auth *auth)
 {
 	event_del(w->timer);
-	serve_vouched(&w->request, vouch);
-	request_release(&w->request);
-	w->vouch.find.id = 0;
+	w->then(&w->request, decide(auth), now_ms());
+	request_unref(&w->request);
+	w->auth.find.id = 0;
 }
 
 static void
-on_no_word(int fd, short what, void *arg)
+on_timeout(int fd, short what, void *arg)
 {
 	struct waiting *w = arg;
 
-	finish(w, &w->vouch);
+	finish(w, &w->auth);
 }
 
 void
-storage_serve(const struct request *r, uint64_t now)
+storage_authorise(const struct request *r, uint64_t now, verdict_fn *then)
 {
 	static uint64_t count;
-	/* Word for our earlier life must not find a taker. */
-	struct msg_storage_auth vouch = { .find.id = (now << 20) + ++count,
+	/* With the clock in the id, no reply to a previous dnsd matches. */
+	struct msg_storage_auth auth = { .find.id = (now << 20) + ++count,
 		.find.tuple = request_tuple(r),
 		.name = r->query.question.name };
 	struct waiting *w = all_waiting;
 
-	while (w < &all_waiting[WAITING_MAX] && w->vouch.find.id != 0)
+	while (w < &all_waiting[WAITING_MAX] && w->auth.find.id != 0)
 		w++;
 	if (w == &all_waiting[WAITING_MAX] ||
-	    !chan_offer(self.peers[ROLE_RESOLVER].chan, MSG_STORAGE_AUTH,
-		&vouch, sizeof(vouch))) {
-		serve_vouched(r, &vouch);
+	    !chan_offer(self.peers[ROLE_RESOLVER].chan, MSG_STORAGE_AUTH, &auth,
+		sizeof(auth))) {
+		then(r, decide(&auth), now);
 		return;
 	}
-	request_hold(r);
+	request_ref(r);
 	w->request = *r;
-	w->vouch = vouch;
+	w->auth = auth;
+	w->then = then;
 	if (w->timer == NULL)
-		w->timer = role_timer(on_no_word, w);
+		w->timer = role_timer(on_timeout, w);
 	role_timer_set(w->timer, STORAGE_AUTH_MS + STORAGE_AUTH_MS / 2);
 }
 
 bool
-storage_on_vouch(const struct message *m)
+storage_on_reply(const struct message *m)
 {
-	const struct msg_storage_auth *vouch = m->body;
+	const struct msg_storage_auth *auth = m->body;
 
-	if (!storage_auth_valid(vouch) || vouch->find.id == 0)
+	if (!storage_auth_valid(auth) || auth->find.id == 0)
 		return false;
-	if (vouch->opened)
+	if (auth->opened)
 		chan_send(self.peers[ROLE_AUDITD].chan, MSG_STORAGE_AUTH_SEEN,
-		    vouch, sizeof(*vouch));
+		    auth, sizeof(*auth));
 	for (size_t i = 0; i < WAITING_MAX; i++) {
-		if (all_waiting[i].vouch.find.id == vouch->find.id)
-			finish(&all_waiting[i], vouch);
+		if (all_waiting[i].auth.find.id == auth->find.id)
+			finish(&all_waiting[i], auth);
 	}
 	return true;
 }

@@ -1,6 +1,6 @@
 /*
- * A reply goes straight to the socket, which has room for several of the
- * largest. A client that lets it fill up is not reading, and is dropped.
+ * Replies are not buffered here, since the socket has room for several of the
+ * largest. A client that lets it fill up is not reading, and is disconnected.
  */
 #include <arpa/nameser.h>
 #include <bsd/sys/queue.h>
@@ -10,15 +10,16 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/tcp.h"
 
-/* For a whole query, so that a trickle of bytes does not extend it. */
+/* Only a reply restarts this timeout, so a trickle of bytes cannot. */
 #define IDLE_MS 10000
 
 struct connection {
 	TAILQ_ENTRY(connection) entry;
 	int fd; /* -1 once closed */
-	unsigned holds;
+	unsigned refs;
 	bool finished; /* the client has sent all that it will */
 	union sockaddress client;
 	struct event *readable;
@@ -27,13 +28,14 @@ struct connection {
 	uint8_t in[NS_INT16SZ + QUERY_MAX];
 };
 
-/* The longest idle comes first. */
+/* The open connections, with the one that has been idle longest first. */
 static TAILQ_HEAD(, connection) connections = TAILQ_HEAD_INITIALIZER(
     connections);
 static size_t nconnections;
+static packet_fn *serve;
 
 static void
-hang_up(struct connection *c)
+close_socket(struct connection *c)
 {
 	if (c->fd == -1)
 		return;
@@ -45,41 +47,28 @@ hang_up(struct connection *c)
 	nconnections--;
 }
 
-static void
-hold(struct connection *c)
+void
+tcp_ref(struct connection *c)
 {
-	c->holds++;
+	c->refs++;
 }
 
-static void
-release(struct connection *c)
+void
+tcp_unref(struct connection *c)
 {
-	if (--c->holds == 0 && (c->finished || c->fd == -1)) {
-		hang_up(c);
+	if (--c->refs == 0 && (c->finished || c->fd == -1)) {
+		close_socket(c);
 		free(c);
 	}
 }
 
-void
-request_hold(const struct request *r)
-{
-	if (r->connection != NULL)
-		hold(r->connection);
-}
-
-void
-request_release(const struct request *r)
-{
-	if (r->connection != NULL)
-		release(r->connection);
-}
-
+/* Closes the connection, and frees it unless it has references. */
 static void
-dismiss(struct connection *c)
+disconnect(struct connection *c)
 {
-	hold(c);
-	hang_up(c);
-	release(c);
+	tcp_ref(c);
+	close_socket(c);
+	tcp_unref(c);
 }
 
 static void
@@ -107,19 +96,20 @@ tcp_reply(struct connection *c, const struct query *q,
 	if (send(c->fd, frame, size, MSG_DONTWAIT | MSG_NOSIGNAL) == size)
 		touch(c);
 	else
-		hang_up(c);
+		close_socket(c);
 }
 
 static void
 serve_whole_queries(struct connection *c)
 {
 	struct cursor rest = cursor_over(c->in, c->used), next = rest, packet;
-	struct request request = { .connection = c, .route.client = c->client };
+	struct request request = { .connection = c,
+		.client.address = c->client };
 	uint16_t len;
 
 	while (c->fd != -1 && cursor_u16(&next, &len)) {
 		if (len > QUERY_MAX)
-			hang_up(c);
+			close_socket(c);
 		if (!cursor_sub(&next, len, &packet))
 			break;
 		serve(&request, packet.data, packet.size);
@@ -136,7 +126,7 @@ on_readable(int fd, short what, void *arg)
 	ssize_t n = recv(fd, &c->in[c->used], sizeof(c->in) - c->used,
 	    MSG_DONTWAIT);
 
-	hold(c);
+	tcp_ref(c);
 	if (n > 0) {
 		c->used += n;
 		serve_whole_queries(c);
@@ -144,7 +134,7 @@ on_readable(int fd, short what, void *arg)
 		c->finished = true;
 		event_del(c->readable);
 	}
-	release(c);
+	tcp_unref(c);
 }
 
 static void
@@ -152,11 +142,11 @@ on_deadline(int fd, short what, void *arg)
 {
 	struct connection *c = arg;
 
-	/* A look-up has a deadline of its own. */
-	if (c->holds > 0)
+	/* A client that waits for a reply is not idle. */
+	if (c->refs > 0)
 		touch(c);
 	else
-		dismiss(c);
+		disconnect(c);
 }
 
 static void
@@ -167,10 +157,10 @@ on_connection(int listener, short what, void *arg)
 	struct connection *c;
 	int fd = accept4(listener, &client.sa, &len, SOCK_NONBLOCK);
 
-	/* Whoever has been idle longest makes room, so nobody is locked out. */
+	/* Drop the longest idle client, so that none can lock others out. */
 	if ((nconnections == CONNECTIONS_MAX && fd != -1) ||
 	    (nconnections > 0 && fd == -1 && errno == EMFILE))
-		dismiss(TAILQ_FIRST(&connections));
+		disconnect(TAILQ_FIRST(&connections));
 	if (fd == -1)
 		return;
 	c = xcalloc(1, sizeof(*c));
@@ -184,7 +174,8 @@ on_connection(int listener, short what, void *arg)
 }
 
 void
-tcp_listen(int fd)
+tcp_listen(int fd, packet_fn *fn)
 {
+	serve = fn;
 	role_watch(fd, on_connection, NULL);
 }

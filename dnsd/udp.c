@@ -1,4 +1,3 @@
-/* Queries are read, and the replies that are at hand sent, a batch a call. */
 #include <netinet/udp.h>
 
 #include <arpa/nameser.h>
@@ -6,9 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "dnsd/dnsd.h"
+#include "common/role.h"
+#include "dnsd/udp.h"
 
 #define BATCH 64
+
+static packet_fn *serve;
 
 static struct {
 	struct mmsghdr headers[BATCH];
@@ -17,13 +19,13 @@ static struct {
 	uint8_t packets[BATCH][QUERY_MAX];
 } in;
 
-/* Replies that leave at the end of this turn of the loop. */
+/* The replies to send at the end of this turn of the event loop. */
 static struct {
-	struct event *turn_over;
+	struct event *flush_event;
 	size_t count;
 	size_t used;
 	struct outgoing {
-		struct route route;
+		struct client client;
 		struct iovec packet;
 	} replies[BATCH];
 	uint8_t packets[BATCH * UDP_REPLY_MAX];
@@ -34,26 +36,29 @@ union segment_size {
 	char room[CMSG_SPACE(sizeof(uint16_t))];
 };
 
-/* Zero if the two can leave as segments of one write. */
+/* Sorts replies by socket, client and size. */
 static int
-outgoing_order(const void *left, const void *right)
+outgoing_compare(const void *left, const void *right)
 {
 	const struct outgoing *a = left, *b = right;
-	int order = a->route.fd - b->route.fd;
+	int order = a->client.fd - b->client.fd;
 
 	if (order == 0)
-		order = memcmp(&a->route.client, &b->route.client,
-		    a->route.client_len);
+		order = memcmp(&a->client.address, &b->client.address,
+		    a->client.address_len);
 	return order != 0 ? order :
 			    (int)(a->packet.iov_len - b->packet.iov_len);
 }
 
-/* Only loopback, whose sockets need no control data, is sure to take that. */
+/*
+ * True if both replies can be segments of one write. That is sure to work only
+ * on loopback, whose listeners are those without control data.
+ */
 static bool
 can_join(const struct outgoing *a, const struct outgoing *b)
 {
-	return a->route.control_len == 0 && a->packet.iov_len <= NS_PACKETSZ &&
-	    outgoing_order(a, b) == 0;
+	return a->client.control_len == 0 && a->packet.iov_len <= NS_PACKETSZ &&
+	    outgoing_compare(a, b) == 0;
 }
 
 static void
@@ -70,8 +75,9 @@ set_segment_size(struct msghdr *msg, union segment_size *control)
 }
 
 /*
- * Crossing the IP stack is most of what a reply costs. Those of one size for
- * one client cross it together, and the kernel cuts them apart on arrival.
+ * Most of a reply's cost is its path through the IP stack. With UDP_SEGMENT,
+ * replies of one size for one client take that path as one packet, which the
+ * kernel splits into datagrams on arrival.
  */
 static void
 send_on_one_socket(struct outgoing *replies, size_t count)
@@ -82,7 +88,7 @@ send_on_one_socket(struct outgoing *replies, size_t count)
 	size_t nheaders = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		struct route *route = &replies[i].route;
+		struct client *client = &replies[i].client;
 
 		iovs[i] = replies[i].packet;
 		if (i > 0 && can_join(&replies[i - 1], &replies[i])) {
@@ -92,17 +98,17 @@ send_on_one_socket(struct outgoing *replies, size_t count)
 			continue;
 		}
 		headers[nheaders++].msg_hdr = (struct msghdr){
-			.msg_name = &route->client,
-			.msg_namelen = route->client_len,
+			.msg_name = &client->address,
+			.msg_namelen = client->address_len,
 			.msg_iov = &iovs[i],
 			.msg_iovlen = 1,
-			.msg_control = route->control,
-			.msg_controllen = route->control_len,
+			.msg_control = client->control,
+			.msg_controllen = client->control_len,
 		};
 	}
 	/* A reply that cannot be sent is lost, as UDP allows. */
 	for (size_t done = 0; done < nheaders;) {
-		int n = sendmmsg(replies->route.fd, &headers[done],
+		int n = sendmmsg(replies->client.fd, &headers[done],
 		    nheaders - done, MSG_DONTWAIT);
 
 		done += MAX(n, 1);
@@ -114,10 +120,10 @@ flush(int fd, short what, void *arg)
 {
 	size_t end;
 
-	qsort(out.replies, out.count, sizeof(out.replies[0]), outgoing_order);
+	qsort(out.replies, out.count, sizeof(out.replies[0]), outgoing_compare);
 	for (size_t i = 0; i < out.count; i = end) {
 		for (end = i + 1; end < out.count &&
-		     out.replies[end].route.fd == out.replies[i].route.fd;
+		     out.replies[end].client.fd == out.replies[i].client.fd;
 		     end++)
 			continue;
 		send_on_one_socket(&out.replies[i], end - i);
@@ -133,10 +139,10 @@ udp_reply(const struct request *r, const struct reply *reply)
 
 	reply_write(&b, &r->query, reply);
 	out.used += b.used;
-	out.replies[out.count++] = (struct outgoing){ r->route,
+	out.replies[out.count++] = (struct outgoing){ r->client,
 		{ b.data, b.used } };
 	if (out.count == 1)
-		event_active(out.turn_over, 0, 0);
+		event_active(out.flush_event, 0, 0);
 	if (out.count == BATCH)
 		flush(-1, 0, NULL);
 }
@@ -144,20 +150,23 @@ udp_reply(const struct request *r, const struct reply *reply)
 static void
 prepare_slot(size_t i)
 {
-	struct route *r = &in.requests[i].route;
+	struct client *client = &in.requests[i].client;
 
 	in.iovs[i] = (struct iovec){ in.packets[i], sizeof(in.packets[i]) };
-	in.headers[i].msg_hdr = (struct msghdr){ .msg_name = &r->client,
-		.msg_namelen = sizeof(r->client),
+	in.headers[i].msg_hdr = (struct msghdr){ .msg_name = &client->address,
+		.msg_namelen = sizeof(client->address),
 		.msg_iov = &in.iovs[i],
 		.msg_iovlen = 1,
-		.msg_control = r->control,
-		.msg_controllen = sizeof(r->control) };
+		.msg_control = client->control,
+		.msg_controllen = sizeof(client->control) };
 }
 
-/* The reply keeps the query's local address, and leaves the way to routing. */
+/*
+ * Clears the interface in the query's IP_PKTINFO, which the reply reuses. The
+ * reply keeps the local address as its source, and routing picks the interface.
+ */
 static void
-forget_interface(struct msghdr *msg)
+clear_interface(struct msghdr *msg)
 {
 	struct cmsghdr *cmsg = CMSG_FIRSTHDR(msg);
 
@@ -179,21 +188,22 @@ on_readable(int fd, short what, void *arg)
 		struct msghdr *msg = &in.headers[i].msg_hdr;
 		struct request *r = &in.requests[i];
 
-		forget_interface(msg);
-		r->route.fd = fd;
-		r->route.client_len = msg->msg_namelen;
-		r->route.control_len = msg->msg_controllen;
+		clear_interface(msg);
+		r->client.fd = fd;
+		r->client.address_len = msg->msg_namelen;
+		r->client.control_len = msg->msg_controllen;
 		serve(r, in.packets[i], in.headers[i].msg_len);
 		prepare_slot(i);
 	}
 }
 
 void
-udp_listen(int fd)
+udp_listen(int fd, packet_fn *fn)
 {
+	serve = fn;
 	for (size_t i = 0; i < BATCH; i++)
 		prepare_slot(i);
-	if (out.turn_over == NULL)
-		out.turn_over = role_timer(flush, NULL);
+	if (out.flush_event == NULL)
+		out.flush_event = role_timer(flush, NULL);
 	role_watch(fd, on_readable, NULL);
 }

@@ -4,10 +4,10 @@
 
 #include "dnsd/wire.h"
 
-#define POINTER	    0xc000
-#define OPT_SIZE    (1 + NS_RRFIXEDSZ)
-#define RECORD_HEAD (NS_INT16SZ + NS_RRFIXEDSZ)
-/* In one of our records, the pointer, the type and the class. */
+#define POINTER	     0xc000
+#define OPT_SIZE     (1 + NS_RRFIXEDSZ)
+#define RECORD_FIXED (NS_INT16SZ + NS_RRFIXEDSZ)
+/* In our records, the owner pointer, type and class precede the TTL. */
 #define BEFORE_TTL (3 * NS_INT16SZ)
 
 static int
@@ -80,11 +80,11 @@ records_from_answer(const struct question *q, const struct msg_answer *answer)
 {
 	size_t len = address_len(answer->family), owner_at = NS_HFIXEDSZ;
 	size_t start = NS_HFIXEDSZ + q->name.len + NS_QFIXEDSZ;
-	size_t size = answer->naddresses * (RECORD_HEAD + len);
+	size_t size = answer->naddresses * (RECORD_FIXED + len);
 	struct builder b;
 
 	for (size_t i = 0; i < answer->naliases; i++)
-		size += RECORD_HEAD + answer->aliases[i].len;
+		size += RECORD_FIXED + answer->aliases[i].len;
 	b = builder_over(xcalloc(1, size), size);
 	for (size_t i = 0; i < answer->naliases; i++) {
 		const struct name *alias = &answer->aliases[i];
@@ -104,13 +104,13 @@ put_our_records(struct builder *b, const struct reply *reply, size_t room)
 {
 	struct cursor c = cursor_over(reply->records->bytes,
 	    MIN(reply->records->size, room));
-	struct cursor head, data;
+	struct cursor start, data;
 	uint16_t count = 0, len;
 
-	while (cursor_sub(&c, BEFORE_TTL, &head) &&
+	while (cursor_sub(&c, BEFORE_TTL, &start) &&
 	    cursor_skip(&c, NS_INT32SZ) && cursor_u16(&c, &len) &&
 	    cursor_sub(&c, len, &data)) {
-		builder_copy(b, head.data, head.size);
+		builder_copy(b, start.data, start.size);
 		builder_u32(b, reply->ttl);
 		builder_u16(b, len);
 		builder_copy(b, data.data, data.size);
@@ -135,16 +135,16 @@ put_records(struct builder *b, const struct reply *reply, size_t room)
 void
 reply_write(struct builder *b, const struct query *q, const struct reply *reply)
 {
-	static const uint8_t blank[NS_HFIXEDSZ];
+	static const uint8_t zeroes[NS_HFIXEDSZ];
 	struct builder header = *b;
 	bool edns = q->edns &&
 	    (reply->records != NULL || reply->rcode == RCODE_BADVERS);
-	uint16_t count = 0,
-		 flags = FLAG_QR | FLAG_RA |
+	uint16_t count = 0;
+	uint16_t flags = FLAG_QR | FLAG_RA |
 	    (q->flags & (FLAG_OPCODE | FLAG_RD | FLAG_CD)) |
 	    (reply->rcode & FLAG_RCODE);
 
-	builder_copy(b, blank, sizeof(blank));
+	builder_copy(b, zeroes, sizeof(zeroes));
 	builder_copy(b, q->echoed, q->nechoed);
 	if (reply->records != NULL) {
 		count = put_records(b, reply,

@@ -1,10 +1,10 @@
-/* The job's queries and our replies, as bytes. No I/O. */
+/* Parses the job's queries and writes our replies. There is no I/O here. */
 #ifndef DNSD_WIRE_H
 #define DNSD_WIRE_H
 
 #include "proto/dns.h"
 
-/* A longer query is malformed: ours have one question and an OPT record. */
+/* A valid query has only a question and an OPT record, so it is shorter. */
 #define QUERY_MAX     1232
 #define UDP_REPLY_MAX 4096
 #define TCP_REPLY_MAX 65535
@@ -21,11 +21,11 @@ struct query {
 };
 
 enum {
-	QUERY_IGNORE = -1, /* deserves no reply */
+	QUERY_IGNORE = -1, /* it gets no reply */
 	RCODE_BADVERS = 16,
 };
 
-/* Returns 0, QUERY_IGNORE, or the rcode to turn the query down with. */
+/* Returns 0, QUERY_IGNORE, or the rcode with which to reject the query. */
 int query_read(struct query *, const void *, size_t);
 
 /* An answer section, as it would follow the question. */
@@ -33,11 +33,14 @@ struct records {
 	uint8_t *bytes;
 	uint16_t size;
 	uint16_t count;
-	/* Built here: each record starts with a pointer, and takes our TTL. */
+	/*
+	 * True if records_from_answer() built them: each owner is a compression
+	 * pointer, and reply_write() fills in the TTLs.
+	 */
 	bool ours;
 };
 
-/* The caller frees `bytes`. */
+/* Builds the answer's CNAME and address records. The caller frees `bytes`. */
 struct records records_from_answer(const struct question *,
     const struct msg_answer *);
 
@@ -47,7 +50,7 @@ struct reply {
 	const struct records *records; /* NULL for only the question */
 };
 
-/* What does not fit the builder is left out, and the reply marked truncated. */
+/* Records that do not fit the builder are left out, and the TC bit is set. */
 void reply_write(struct builder *, const struct query *, const struct reply *);
 
 #endif

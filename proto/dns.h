@@ -1,10 +1,11 @@
 /*
- * A question's way through the roles:
+ * The messages that carry a DNS question and its answer between the roles:
  *
- *	dnsd --ASK--> resolver --GRANT--> fwd --GRANTED, NOT_GRANTED--> dnsd
- *	              resolver --RECORDS..., RESULT--> dnsd
+ *	dnsd --RESOLVE--> resolver --GRANT--> fwd --GRANTED, NOT_GRANTED--> dnsd
+ *	                  resolver --RECORDS..., RESULT--> dnsd
  *
- * Addresses take the first way, and all other answers the second.
+ * An answer with addresses to open goes through fwd. Any other answer, and a
+ * failure, goes straight back to dnsd.
  */
 #ifndef PROTO_DNS_H
 #define PROTO_DNS_H
@@ -16,10 +17,10 @@
 #define ADDRESSES_MAX 256
 #define TTL_MIN_MS    1000
 #define TTL_MAX_MS    300000
-/* Questions that may be on their way at once. */
+/* The most look-ups that may be in progress at once. */
 #define LOOKUPS_MAX 1024
 
-/* In the header of a DNS packet. */
+/* The flags in a DNS packet's header. */
 enum {
 	FLAG_QR = 0x8000,
 	FLAG_OPCODE = 0x7800,
@@ -36,7 +37,7 @@ enum {
 	MSG_GRANT,	      /* msg_answer */
 	MSG_GRANTED,	      /* msg_answer, unchanged */
 	MSG_NOT_GRANTED,      /* msg_result */
-	MSG_GRANTS_LOST,      /* fwd to dnsd: the table is new, so forget all */
+	MSG_GRANTS_LOST,      /* fwd to dnsd: the table is new and empty */
 	MSG_RECORDS,	      /* msg_records */
 	MSG_RESULT,	      /* msg_result */
 };
@@ -53,22 +54,23 @@ struct msg_resolve {
 };
 MSG_SIZE(msg_resolve, 272);
 
-/* Times are points on now_ms()'s clock, so a queue never lengthens them. */
+/* Times are absolute, on now_ms()'s clock, so queueing cannot extend them. */
 struct msg_answer {
 	uint64_t id;
-	uint64_t expires;
-	uint64_t chain_expires;
+	uint64_t expires;	/* by the shortest TTL of all records */
+	uint64_t chain_expires; /* by the shortest TTL of the CNAMEs */
 	uint16_t naddresses;
 	uint8_t naliases;
 	uint8_t family;
 	uint8_t pad[4];
-	struct ruleset rules; /* whose ports to open; none, in audit mode */
+	struct ruleset rules; /* whose ports to open; may be empty in audit */
 	struct name name;     /* that was asked for */
 	struct name aliases[CHAIN_MAX];
 	uint8_t addresses[ADDRESSES_MAX][16];
 };
 MSG_SIZE(msg_answer, 6944);
 
+/* Checks the family, counts, times and aliases, but not `name` or `rules`. */
 bool answer_valid(const struct msg_answer *);
 
 /* A piece of an answer section, as it would follow the question. */
@@ -79,6 +81,7 @@ struct msg_records {
 };
 MSG_SIZE(msg_records, 2064);
 
+/* Ends a look-up that opens nothing. Its records, if any, were sent first. */
 struct msg_result {
 	uint64_t id;
 	uint16_t nrecords;

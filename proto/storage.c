@@ -1,14 +1,14 @@
 #include "proto/storage.h"
 
 bool
-storage_auth_valid(const struct msg_storage_auth *v)
+storage_auth_valid(const struct msg_storage_auth *auth)
 {
-	return address_valid(&v->find.tuple.source) && name_valid(&v->name) &&
-	    v->caller < CALLER_CLASSES;
+	return address_valid(&auth->find.tuple.source) &&
+	    name_valid(&auth->name) && auth->caller < CALLER_CLASSES;
 }
 
 bool
-storage_auth_allows(const struct msg_storage_auth *v)
+storage_auth_allows(const struct msg_storage_auth *auth)
 {
-	return v->caller == CALLER_WORKER || v->caller == CALLER_STEP;
+	return auth->caller == CALLER_WORKER || auth->caller == CALLER_STEP;
 }

@@ -85,7 +85,8 @@ expiry(const struct lookup *lookup, uint32_t ttl, uint64_t now)
 {
 	uint64_t ttl_ms = MIN(UINT64_C(1000) * ttl, TTL_MAX_MS);
 
-	return MAX(now + TTL_MIN_MS, MIN(now + ttl_ms, lookup->admission.expires));
+	return MAX(now + TTL_MIN_MS,
+	    MIN(now + ttl_ms, lookup->admission.expires));
 }
 
 static bool
@@ -160,8 +161,8 @@ on_resolve(const struct message *m)
 	/* dnsd answers these two types itself in block mode. */
 	allowed = lookup->question.type != TYPE_HTTPS &&
 	    lookup->question.type != TYPE_SVCB &&
-	    admit_question(admit, &lookup->question, now_ms(), &lookup->admission) ==
-		VERDICT_ALLOWED;
+	    admit_question(admit, &lookup->question, now_ms(),
+		&lookup->admission) == VERDICT_ALLOWED;
 	if (allowed || self.plan->mode == MODE_AUDIT) {
 		resolve(&lookup->question, on_reply, lookup);
 	} else {

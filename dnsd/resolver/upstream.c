@@ -1,5 +1,5 @@
 /*
- * The upstreams are tried in the order of resolv.conf. The next try begins
+ * The upstreams are tried in the order of resolv.conf. The next attempt begins
  * when one fails or is slow, and a slow one stays open, so the first usable
  * reply wins. A single upstream is tried twice, to make up for a lost packet.
  */
@@ -12,7 +12,7 @@
 #include "dnsd/resolver/upstream.h"
 
 #define NEXT_AFTER_MS 1500
-/* Halfway through this wait, the open tries send their queries again. */
+/* Halfway through this wait, the open attempts resend their queries. */
 #define GIVE_UP_AFTER_MS 6000
 /* How long the upstream that answered for a silent one is tried first. */
 #define PREFER_MS 30000
@@ -23,21 +23,21 @@ struct query {
 	void *arg;
 	struct event *timer;
 	size_t first; /* the index of the upstream to start with */
-	size_t ntries;
+	size_t nattempts;
 	size_t nopen;
 	bool resent;
-	struct try {
+	struct attempt {
 		struct query *query;
 		struct exchange *exchange; /* NULL once it has failed */
 		size_t upstream;
-	} tries[UPSTREAMS_MAX];
+	} attempts[UPSTREAMS_MAX];
 };
 
 static size_t nqueries, preferred;
 static uint64_t preferred_until;
 
 static size_t
-tries_max(void)
+attempts_max(void)
 {
 	return MAX(self.plan->dns.nupstreams, 2);
 }
@@ -48,31 +48,31 @@ finish(struct query *q, const struct chain *chain, struct msg_answer *answer)
 	/* `done` may begin another query in this one's place. */
 	nqueries--;
 	q->done(q->arg, chain, answer);
-	for (size_t i = 0; i < q->ntries; i++)
-		exchange_free(q->tries[i].exchange);
+	for (size_t i = 0; i < q->nattempts; i++)
+		exchange_free(q->attempts[i].exchange);
 	event_free(q->timer);
 	free(q);
 }
 
 static exchange_fn on_reply;
 
-/* Begins the next try that can be sent. Fails the query if none is open. */
+/* Begins the next attempt that can be sent, and fails if none is open. */
 static void
 try_next(struct query *q)
 {
 	const struct plan_dns *dns = &self.plan->dns;
 
-	while (q->ntries < tries_max()) {
-		struct try *try = &q->tries[q->ntries];
+	while (q->nattempts < attempts_max()) {
+		struct attempt *a = &q->attempts[q->nattempts];
 
-		try->query = q;
-		try->upstream = (q->first + q->ntries++) % dns->nupstreams;
-		try->exchange = exchange_start(&dns->upstreams[try->upstream],
-		    &q->question, on_reply, try);
+		a->query = q;
+		a->upstream = (q->first + q->nattempts++) % dns->nupstreams;
+		a->exchange = exchange_start(&dns->upstreams[a->upstream],
+		    &q->question, on_reply, a);
 		role_timer_set(q->timer,
-		    q->ntries < tries_max() ? NEXT_AFTER_MS :
-					      GIVE_UP_AFTER_MS / 2);
-		if (try->exchange != NULL) {
+		    q->nattempts < attempts_max() ? NEXT_AFTER_MS :
+						    GIVE_UP_AFTER_MS / 2);
+		if (a->exchange != NULL) {
 			q->nopen++;
 			break;
 		}
@@ -82,9 +82,10 @@ try_next(struct query *q)
 }
 
 static void
-prefer_if_others_are_silent(const struct try *answered)
+prefer_if_others_are_silent(const struct attempt *answered)
 {
-	for (const struct try *t = answered->query->tries; t < answered; t++) {
+	for (const struct attempt *t = answered->query->attempts; t < answered;
+	     t++) {
 		if (t->exchange != NULL) {
 			preferred = answered->upstream;
 			preferred_until = now_ms() + PREFER_MS;
@@ -95,19 +96,19 @@ prefer_if_others_are_silent(const struct try *answered)
 static void
 on_reply(void *arg, const void *packet, size_t size)
 {
-	struct try *try = arg;
-	struct query *q = try->query;
+	struct attempt *a = arg;
+	struct query *q = a->query;
 	struct msg_answer answer = { 0 };
 	struct chain chain;
 
 	if (packet != NULL && chain_read(&chain, &answer, packet, size) &&
 	    (chain.rcode == ns_r_noerror || chain.rcode == ns_r_nxdomain)) {
-		prefer_if_others_are_silent(try);
+		prefer_if_others_are_silent(a);
 		finish(q, &chain, &answer);
 		return;
 	}
-	exchange_free(try->exchange);
-	try->exchange = NULL;
+	exchange_free(a->exchange);
+	a->exchange = NULL;
 	q->nopen--;
 	try_next(q);
 }
@@ -117,13 +118,13 @@ on_timer(int fd, short what, void *arg)
 {
 	struct query *q = arg;
 
-	if (q->ntries < tries_max()) {
+	if (q->nattempts < attempts_max()) {
 		try_next(q);
 	} else if (!q->resent) {
 		q->resent = true;
-		for (size_t i = 0; i < q->ntries; i++) {
-			if (q->tries[i].exchange != NULL)
-				exchange_resend(q->tries[i].exchange);
+		for (size_t i = 0; i < q->nattempts; i++) {
+			if (q->attempts[i].exchange != NULL)
+				exchange_resend(q->attempts[i].exchange);
 		}
 		role_timer_set(q->timer, GIVE_UP_AFTER_MS / 2);
 	} else {

@@ -1,4 +1,4 @@
-/* A job's query. What we send back is a reply to it, and no longer than it. */
+/* The input is a job's query. An error reply must match it and be no longer. */
 #include <arpa/nameser.h>
 
 #include "dnsd/wire.h"
@@ -21,7 +21,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	assert(memcmp(packet, data, NS_INT16SZ) == 0);
 	assert(
 	    memcmp(&packet[NS_HFIXEDSZ], &data[NS_HFIXEDSZ], q.nechoed) == 0);
-	/* Or two servers could answer each other for ever. */
+	/* A reply must get no reply, or two servers could loop for ever. */
 	assert(query_read(&again, packet, b.used) == QUERY_IGNORE);
 	return 0;
 }

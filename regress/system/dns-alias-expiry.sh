@@ -1,5 +1,5 @@
 #!/bin/bash
-# An alias is refused again once its chain has run out.
+# An alias is refused again once its chain's TTL has ended.
 # deadline: 90
 . regress/harness/system.sh
 

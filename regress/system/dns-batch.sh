@@ -1,13 +1,14 @@
 #!/bin/bash
-# Replies that leave together arrive as whole datagrams, each at its client.
+# Replies that are sent in one batch arrive as whole datagrams, each at its
+# own client.
 . regress/harness/system.sh
 
 far_start
 guard_start --allow allowed.test
 expect $ALLOWED4 "$(job lookup allowed.test)"
 job py 'import socket, struct, wire
-front = open("/etc/resolv.conf").read().split("nameserver ")[1].split()[0]
-for server in front, "'$THIRD4'", "'$THIRD6'":
+stub_address = open("/etc/resolv.conf").read().split("nameserver ")[1].split()[0]
+for server in stub_address, "'$THIRD4'", "'$THIRD6'":
     family = socket.AF_INET6 if ":" in server else socket.AF_INET
     clients = [socket.socket(family, socket.SOCK_DGRAM) for _ in range(3)]
     for c in clients:

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Clients that never read, or that take every connection, hold up nobody.
+# Clients that never read, or that take every connection, delay no other client.
 . regress/harness/system.sh
 
 far_start

@@ -1,6 +1,7 @@
 #!/bin/bash
-# Queries that the job aimed at the upstream leave conntrack entries that divert.
-# The resolver's own from the same ports, and others', still reach the upstream.
+# Queries that the job sends to the upstream are redirected, and leave conntrack
+# entries behind. Later queries from the same ports, by the resolver or by
+# processes outside the guard, must still reach the upstream.
 . regress/harness/system.sh
 
 far_start
@@ -22,7 +23,7 @@ for n in 1 2 3; do
 done
 far_never other.test
 
-# The machine's own firewall keeps those entries, and the resolver's, in force.
+# A firewall of the machine's own keeps conntrack running after the guard ends.
 matches NOERROR "$(as_user dig +tries=1 allowed.test)"
 nft 'add table inet own
     add chain inet own out { type filter hook output priority 0; }

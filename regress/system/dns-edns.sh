@@ -1,5 +1,5 @@
 #!/bin/bash
-# EDNS is answered in kind, and an unknown version is turned down.
+# A reply has EDNS only if the query has, and an unknown version gets BADVERS.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Idle and stalled TCP clients hold up nobody, and are dropped.
+# Idle and stalled TCP clients delay no other client, and are disconnected.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# A stub resolver on loopback, like systemd-resolved's, is no way round.
+# A stub resolver on loopback, like systemd-resolved's, does not bypass
+# the policy.
 . regress/harness/system.sh
 
 far_start

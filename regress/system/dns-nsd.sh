@@ -1,5 +1,6 @@
 #!/bin/bash
-# A real server's answers: compressed, with authority, aliases and denials.
+# A real server's replies work: they have compressed names, an authority
+# section, aliases and negative answers.
 . regress/harness/system.sh
 
 far_start

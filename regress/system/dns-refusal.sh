@@ -1,5 +1,5 @@
 #!/bin/bash
-# A refusal holds only the question.
+# A refusal contains only the question.
 . regress/harness/system.sh
 
 far_start

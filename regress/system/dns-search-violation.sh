@@ -1,6 +1,6 @@
 #!/bin/bash
-# The search domains that a resolver tries on its way to a listed name are no
-# violation.
+# The search domains that a resolver tries before it gets to a listed name are
+# not a violation.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A name whose answer is late holds up no other.
+# A name whose answer is late delays no other name.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Allowed and refused names, over UDP and TCP, for both families.
+# Names are allowed and refused alike over UDP and TCP, for both families.
 . regress/harness/system.sh
 
 far_start

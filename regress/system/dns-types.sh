@@ -24,7 +24,7 @@ done
 expect REFUSED "$(job rcode allowed.test NULL)"
 far_never 'HTTPS|SVCB|NULL'
 
-# To be named in an answer is not to be allowed.
+# A host that an SRV or MX record names does not become allowed.
 expect REFUSED "$(job rcode other.test)"
 blocked tcp $OTHER4 7000
 guard_stop

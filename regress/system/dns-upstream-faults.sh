@@ -1,5 +1,5 @@
 #!/bin/bash
-# A fault upstream is a SERVFAIL, which clients do not remember.
+# A fault of the upstream gives SERVFAIL, which clients do not cache.
 . regress/harness/system.sh
 
 far_start

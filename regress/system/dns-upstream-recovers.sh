@@ -1,5 +1,6 @@
 #!/bin/bash
-# An upstream that is down at the start neither fails it nor opens anything.
+# An upstream that is down at the start does not fail the start, opens nothing,
+# and is used once it is back.
 . regress/harness/system.sh
 
 guard_start --allow allowed.test:7000

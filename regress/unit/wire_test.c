@@ -33,7 +33,7 @@ a_bad_query_gets_the_right_code(void **state)
 }
 
 static void
-a_refusal_holds_only_the_question(void **state)
+a_refusal_has_only_the_question(void **state)
 {
 	static const char wanted[] = "id\201\205\0\1\0\0\0\0\0\0" QUESTION;
 	uint8_t packet[NS_PACKETSZ];
@@ -62,9 +62,9 @@ random_answer(struct msg_answer *answer)
 		answer->addresses[i][3] = i;
 }
 
-/* The resolver's reader is the judge of what dnsd writes. */
+/* The resolver's parser checks what dnsd writes. */
 static void
-a_reply_is_whole_or_says_that_it_is_not(void **state)
+a_reply_is_whole_or_marked_truncated(void **state)
 {
 	static struct msg_answer sent, got;
 	static uint8_t packet[8192];
@@ -120,8 +120,8 @@ main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_bad_query_gets_the_right_code),
-		cmocka_unit_test(a_refusal_holds_only_the_question),
-		cmocka_unit_test(a_reply_is_whole_or_says_that_it_is_not),
+		cmocka_unit_test(a_refusal_has_only_the_question),
+		cmocka_unit_test(a_reply_is_whole_or_marked_truncated),
 		cmocka_unit_test(an_error_is_never_longer_than_its_query),
 	};
 

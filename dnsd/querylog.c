@@ -1,42 +1,43 @@
-/*
- * What dnsd tells auditd. Repeats are added up here and sent on a timer, so
- * that no query waits for auditd and no flood can keep it busy.
- */
 #include <bsd/sys/queue.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/role.h"
 #include "common/tree.h"
-#include "dnsd/dnsd.h"
+#include "dnsd/querylog.h"
 #include "proto/event.h"
 
-/* Allowed and refused questions each; junk cannot crowd out the former. */
-#define TALLIES_MAX 4096
-/* Sooner than the kernel hands auditd a packet to one of these addresses. */
+/* For allowed and refused questions each, so refusals cannot fill the table. */
+#define COUNTERS_MAX 4096
+/*
+ * Shorter than NFLOG's batching delay, so that auditd learns an address's name
+ * before it sees a packet to that address.
+ */
 #define TICK_MS		  4
 #define MESSAGES_A_SECOND 100
 #define MESSAGES_BURST	  200
 
-struct tally {
-	RB_ENTRY(tally) node;
-	TAILQ_ENTRY(tally) entry;
+struct counter {
+	RB_ENTRY(counter) node;
+	TAILQ_ENTRY(counter) entry;
 	struct query_count counted;
 };
 
 static event_fn on_tick;
 
 static int
-tally_order(const struct tally *a, const struct tally *b)
+counter_compare(const struct counter *a, const struct counter *b)
 {
 	if (a->counted.verdict != b->counted.verdict)
 		return a->counted.verdict - b->counted.verdict;
 	return question_compare(&a->counted.question, &b->counted.question);
 }
 
-static RB_HEAD(tallies, tally) tallies;
-RB_GENERATE_STATIC(tallies, tally, node, tally_order)
+static RB_HEAD(counters, counter) counters;
+RB_GENERATE_STATIC(counters, counter, node, counter_compare)
 
-static TAILQ_HEAD(, tally) in_order = TAILQ_HEAD_INITIALIZER(in_order);
+static TAILQ_HEAD(, counter) oldest_first = TAILQ_HEAD_INITIALIZER(
+    oldest_first);
 static size_t nallowed, nrefused;
 static struct msg_queries queries;
 static bool queries_due;
@@ -49,7 +50,10 @@ count_for(enum verdict verdict)
 	return verdict == VERDICT_ALLOWED ? &nallowed : &nrefused;
 }
 
-/* Only the order tells auditd which name of an address a packet was for. */
+/*
+ * In audit mode, auditd puts a connection under the name that was last asked
+ * for, of those with its address. So queries are sent at once, and in order.
+ */
 static void
 send_if_auditing(void)
 {
@@ -58,19 +62,19 @@ send_if_auditing(void)
 }
 
 void
-tally_query(const struct question *q, enum verdict verdict)
+querylog_query(const struct question *q, enum verdict verdict)
 {
-	struct tally key = { .counted = { *q, verdict } };
-	struct tally *t = RB_FIND(tallies, &tallies, &key);
+	struct counter key = { .counted = { *q, verdict } };
+	struct counter *c = RB_FIND(counters, &counters, &key);
 
-	if (t == NULL && *count_for(verdict) < TALLIES_MAX) {
-		t = memcpy(xcalloc(1, sizeof(*t)), &key, sizeof(*t));
-		RB_INSERT(tallies, &tallies, t);
-		TAILQ_INSERT_TAIL(&in_order, t, entry);
+	if (c == NULL && *count_for(verdict) < COUNTERS_MAX) {
+		c = memcpy(xcalloc(1, sizeof(*c)), &key, sizeof(*c));
+		RB_INSERT(counters, &counters, c);
+		TAILQ_INSERT_TAIL(&oldest_first, c, entry);
 		++*count_for(verdict);
 	}
-	if (t != NULL)
-		t->counted.count++;
+	if (c != NULL)
+		c->counted.count++;
 	else
 		queries.unretained[verdict]++;
 	if (!queries_due)
@@ -82,16 +86,16 @@ tally_query(const struct question *q, enum verdict verdict)
 static void
 fill_queries(void)
 {
-	struct tally *t, *next;
+	struct counter *c, *next;
 
-	TAILQ_FOREACH_SAFE(t, &in_order, entry, next) {
+	TAILQ_FOREACH_SAFE(c, &oldest_first, entry, next) {
 		if (queries.count == nitems(queries.queries))
 			break;
-		queries.queries[queries.count++] = t->counted;
-		RB_REMOVE(tallies, &tallies, t);
-		TAILQ_REMOVE(&in_order, t, entry);
-		--*count_for(t->counted.verdict);
-		free(t);
+		queries.queries[queries.count++] = c->counted;
+		RB_REMOVE(counters, &counters, c);
+		TAILQ_REMOVE(&oldest_first, c, entry);
+		--*count_for(c->counted.verdict);
+		free(c);
 	}
 }
 
@@ -99,10 +103,13 @@ static void
 queries_sent(void)
 {
 	memset(&queries, 0, sizeof(queries));
-	queries_due = !TAILQ_EMPTY(&in_order);
+	queries_due = !TAILQ_EMPTY(&oldest_first);
 }
 
-/* If this is lost, the report shows an address in place of a name. */
+/*
+ * Drops the message if it is full and auditd does not take it. The report then
+ * shows addresses in place of those names.
+ */
 static void
 send_resolved(void)
 {
@@ -115,7 +122,7 @@ send_resolved(void)
 }
 
 void
-tally_answer(const struct name *name, const struct msg_answer *answer)
+querylog_answer(const struct name *name, const struct msg_answer *answer)
 {
 	for (size_t i = 0; i < answer->naddresses;) {
 		struct resolved *r = &resolved.names[resolved.count++];
@@ -134,7 +141,7 @@ tally_answer(const struct name *name, const struct msg_answer *answer)
 }
 
 void
-tally_unresolved(const struct name *name)
+querylog_unresolved(const struct name *name)
 {
 	chan_offer(self.peers[ROLE_AUDITD].chan, MSG_UNRESOLVED, name,
 	    sizeof(*name));
@@ -159,13 +166,13 @@ on_tick(int fd, short what, void *arg)
 }
 
 void
-tally_init(void)
+querylog_init(void)
 {
 	tick = role_timer(on_tick, NULL);
 }
 
 void
-tally_finish(void)
+querylog_finish(void)
 {
 	send_resolved();
 	while (queries_due) {

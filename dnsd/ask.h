@@ -1,0 +1,16 @@
+/* Queries that wait for the user because their name has an "ask" rule. */
+#ifndef DNSD_ASK_H
+#define DNSD_ASK_H
+
+#include "dnsd/request.h"
+
+/*
+ * Returns false if the user need not be asked. Otherwise it takes the request
+ * over: it calls `then` once the user has replied, or answers SERVFAIL if too
+ * many requests are waiting.
+ */
+bool ask_user(const struct request *, request_fn *then);
+/* The handler for askd's MSG_ASK_HOST_REPLY. */
+bool ask_on_reply(const struct message *);
+
+#endif
