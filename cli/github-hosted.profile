@@ -1,11 +1,13 @@
-# What a GitHub-hosted runner needs. Each line is one of these:
+# The hosts that a GitHub-hosted runner needs. Each line is one of these:
 #
-#   budget NAME COUNT       the patterns that name it admit so many names
+#   budget NAME COUNT       the patterns that name this budget may match COUNT
+#                           different names together
 #   needed HOST             allowed, and looked up before the guard is ready
 #   always ENTRY [BUDGET]   allowed
-#   broad ENTRY [BUDGET]    allowed, but for --disable-broad-github-domains
-#   root ADDRESS:PORT       for root on the host, and for nobody else
-#   storage PATTERN BUDGET  for Runner.Worker; its * is one to five digits
+#   broad ENTRY [BUDGET]    allowed, except with --disable-broad-github-domains
+#   root ADDRESS:PORT       allowed only for the machine's root
+#   storage PATTERN BUDGET  allowed only for Runner.Worker; the * matches one to
+#                           five digits
 #
 # A name that two patterns match is charged to the later budget first.
 
@@ -23,7 +25,7 @@ always actions-results-receiver-production.githubapp.com
 always *.actions.githubusercontent.com actions
 always *.*.actions.githubusercontent.com actions
 
-# A machine that stops reporting to these is taken away in mid-job.
+# GitHub shuts down a machine that stops reporting to these, even in mid-job.
 always hosted-compute-watchdog-prod-*-*.githubapp.com compute
 always hosted-compute-request-orchestrator-prod-*-*.githubapp.com compute
 
@@ -32,7 +34,8 @@ broad api.github.com
 broad release-assets.githubusercontent.com
 broad *.githubapp.com githubapp
 
-# Logs, summaries, artifacts and caches. Anyone can register such a name.
+# The storage accounts for logs, summaries, artifacts and caches. Anyone can
+# register a name of this form, so the pattern is not open to the job.
 always productionresultssa9.blob.core.windows.net
 always productionresultssa13.blob.core.windows.net
 always productionresultssa15.blob.core.windows.net
