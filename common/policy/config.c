@@ -268,8 +268,8 @@ read_text(struct config *config, const struct input *in)
 }
 
 /*
- * Only root may be able to change the file, since it says what the whole
- * machine may reach.
+ * Returns true if only root can change the file. That matters because it says
+ * what the whole machine may reach.
  */
 static bool
 is_trusted(int fd)

@@ -48,7 +48,7 @@ fence_read(const char *path, const struct account *account, const char *home,
 
 /*
  * Returns the folder that "~" stands for. $HOME is right only if the job's user
- * started us: under sudo it is root's. A sandbox always uses the password
+ * started us: under sudo it is root's. A sandbox always prefers the password
  * database.
  */
 static const char *

@@ -16,6 +16,7 @@
 
 #include <jansson.h>
 
+#include "common/path.h"
 #include "common/policy/expansion.h"
 
 #define ENV_PREFIX "npm_config_"
@@ -143,17 +144,11 @@ find_installation(const char *program, char root[PATH_MAX])
 	const char *list = getenv("PATH");
 	char path[PATH_MAX], real[PATH_MAX];
 
-	for (size_t len; list != NULL && *list != '\0';
-	     list += len + (list[len] == ':')) {
-		len = strcspn(list, ":");
-		snprintf(path, sizeof(path), "%.*s/%s", (int)len, list,
-		    program);
-		if (list[0] == '/' && realpath(path, real) != NULL) {
-			snprintf(root, PATH_MAX, "%s", dirname(dirname(real)));
-			return true;
-		}
-	}
-	return false;
+	if (list == NULL || !real_program(&list, program, path) ||
+	    realpath(path, real) == NULL)
+		return false;
+	snprintf(root, PATH_MAX, "%s", dirname(dirname(real)));
+	return true;
 }
 
 static void
@@ -192,6 +187,11 @@ read_global(struct npm *npm)
 	read_npmrc(npm, npm->root, "npmrc");
 }
 
+/*
+ * Takes the URL from the text "('registry', { default: 'URL'". If npm ever
+ * writes that differently, nothing is found, and @npm is refused with a message
+ * that says how to name the registry.
+ */
 static void
 read_default(struct npm *npm, const char *name)
 {

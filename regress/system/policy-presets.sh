@@ -48,6 +48,7 @@ npm=$WORK/node/lib/node_modules/npm
 defaults=$npm/node_modules/@npmcli/config/lib/definitions
 mkdir -p node/{bin,etc} "$npm/bin" "$defaults" project
 touch node/bin/node "$npm/bin/npm-cli.js"
+chmod +x node/bin/node "$npm/bin/npm-cli.js"
 ln -s "$npm/bin/npm-cli.js" node/bin/npm
 echo registry=https://project.test/ >project/.npmrc
 

@@ -18,6 +18,7 @@
 
 #include "common/exec_request.h"
 #include "common/log.h"
+#include "common/path.h"
 #include "sandbox/client/environment.h"
 #include "sandbox/client/image.h"
 #include "sandbox/client/tree.h"
@@ -106,17 +107,18 @@ transport_for(const char *name)
 static void
 apply_whiteouts(DIR *layer, DIR *root)
 {
-	const char *name;
+	struct dirent *e;
 
 	if (unlinkat(dirfd(layer), OPAQUE, 0) == 0) {
-		while ((name = tree_next(root)) != NULL)
-			tree_remove(dirfd(root), name);
+		while ((e = dir_next(root)) != NULL)
+			tree_remove(dirfd(root), e->d_name);
 	}
-	while ((name = tree_next(layer)) != NULL) {
-		const char *gone = &name[strlen(WHITEOUT)];
+	while ((e = dir_next(layer)) != NULL) {
+		const char *name = e->d_name, *gone;
 
 		if (strncmp(name, WHITEOUT, strlen(WHITEOUT)) != 0)
 			continue;
+		gone = &name[strlen(WHITEOUT)];
 		if (strcmp(gone, ".") != 0 && strcmp(gone, "..") != 0)
 			tree_remove(dirfd(root), gone);
 		tree_remove(dirfd(layer), name);
@@ -147,8 +149,8 @@ merge(int from, const char *name, int onto, const char *as)
 	    fchmod(dirfd(root), st.st_mode) == -1)
 		fatal("cannot unpack the image's %s", name);
 	apply_whiteouts(layer, root);
-	for (const char *inner; (inner = tree_next(layer)) != NULL;)
-		merge(dirfd(layer), inner, dirfd(root), inner);
+	for (struct dirent *e; (e = dir_next(layer)) != NULL;)
+		merge(dirfd(layer), e->d_name, dirfd(root), e->d_name);
 	closedir(layer);
 	closedir(root);
 }

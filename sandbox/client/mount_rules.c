@@ -36,9 +36,7 @@ is_whole_path(const struct fence_rule *rule)
 	return *wild_part(rule) == '\0' || strcmp(wild_part(rule), "**") == 0;
 }
 
-/*
- * Returns true if a rule of the list allows the path or, for false, denies it.
- */
+/* Returns true if a rule decides the path, and decides as `allow` says. */
 static bool
 is_decided_as(const struct fence *fence, enum fence_list list, const char *path,
     bool allow)
@@ -49,10 +47,10 @@ is_decided_as(const struct fence *fence, enum fence_list list, const char *path,
 }
 
 /*
- * Returns true if the policy gives this file the same effect as the rule has. A
- * folder is allowed only if all in it is, which an improbable path below it
- * tests. It is denied if that path or the folder itself is. A symbolic link
- * never matches.
+ * Returns true if the policy allows this file, for an allow rule, or denies it,
+ * for any other. A folder is allowed only if its contents are, which is tested
+ * with a made-up path two levels below it. It is denied if either it or its
+ * contents are. A symbolic link never matches.
  */
 static bool
 matches(const struct fence *fence, const struct fence_rule *rule,
@@ -128,8 +126,7 @@ repeats_walk(const struct fence_rule *rule)
  * in it is skipped, since fence_bind() has added a rule with its real path.
  */
 static void
-expand(struct mounts *m, const struct fence *fence,
-    const struct fence_rule *rule,
+expand(struct mounts *m, const struct fence_rule *rule,
     void (*act)(struct mounts *, const char *path))
 {
 	char root[PATH_MAX];
@@ -153,7 +150,7 @@ expand(struct mounts *m, const struct fence *fence,
 			continue;
 		if (!skips_children &&
 		    !is_mounted_in_parts(rule, e->fts_path) &&
-		    matches(fence, rule, e)) {
+		    matches(m->fence, rule, e)) {
 			act(m, e->fts_path);
 			skips_children = true;
 		}
@@ -180,8 +177,9 @@ show(struct mounts *m, const char *path)
 }
 
 /*
- * Covers a path with an empty file or folder. The entries below it are removed
- * or, where they lead to the workspace or nothing covers them, emptied.
+ * Hides a path behind an empty file or folder. The entries below it become
+ * empty too, and are dropped if the new mount covers them, except for those
+ * that lead to the workspace.
  */
 static void
 hide(struct mounts *m, const char *path)
@@ -212,8 +210,7 @@ make_writable(struct mounts *m, const char *path)
 }
 
 static void
-allow_write(struct mounts *m, const struct fence *fence,
-    const struct fence_rule *rule)
+allow_write(struct mounts *m, const struct fence_rule *rule)
 {
 	char root[PATH_MAX];
 
@@ -222,12 +219,11 @@ allow_write(struct mounts *m, const struct fence *fence,
 	    real_within(root, m->workspace) &&
 	    real_open(root, O_PATH, 0) == -1 && errno == ENOENT)
 		mounts_create_folder(m, root);
-	expand(m, fence, rule, make_writable);
+	expand(m, rule, make_writable);
 }
 
 static void
-deny_write(struct mounts *m, const struct fence *fence,
-    const struct fence_rule *rule)
+deny_write(struct mounts *m, const struct fence_rule *rule)
 {
 	char root[PATH_MAX];
 
@@ -238,7 +234,7 @@ deny_write(struct mounts *m, const struct fence *fence,
 	if (is_whole_path(rule))
 		mounts_protect(m, root);
 	else if (!m->table.persists)
-		expand(m, fence, rule, mounts_protect);
+		expand(m, rule, mounts_protect);
 	else
 		problem(PROBLEM_POLICY,
 		    "line %u: %s cannot be kept from a workspace that persists; "
@@ -247,42 +243,37 @@ deny_write(struct mounts *m, const struct fence *fence,
 }
 
 static void
-allow_read(struct mounts *m, const struct fence *fence,
-    const struct fence_rule *rule)
+allow_read(struct mounts *m, const struct fence_rule *rule)
 {
 	if (rule->flags & FENCE_UNBOUND)
 		log_warnx("warning: line %u: %s is not shown, since a task can "
 			  "replace a symbolic link in it; write the real path",
 		    rule->line, rule->text);
-	expand(m, fence, rule, show);
+	expand(m, rule, show);
 }
 
 static void
-deny_read(struct mounts *m, const struct fence *fence,
-    const struct fence_rule *rule)
+deny_read(struct mounts *m, const struct fence_rule *rule)
 {
-	expand(m, fence, rule, hide);
+	expand(m, rule, hide);
 }
 
 /* A policy that has an "allow write" rule allows no other writes. */
 static void
-make_workspace_read_only(struct mounts *m, const struct fence *fence,
-    const struct fence_rule *rule)
+make_workspace_read_only(struct mounts *m, const struct fence_rule *rule)
 {
 	mounts_add(m, m->workspace, MOUNT_READ_ONLY);
 }
 
 static void
-for_each(struct mounts *m, const struct fence *fence, enum fence_list list,
-    bool allow,
-    void (
-	*act)(struct mounts *, const struct fence *, const struct fence_rule *))
+for_each(struct mounts *m, enum fence_list list, bool allow,
+    void (*act)(struct mounts *, const struct fence_rule *))
 {
-	for (const struct fence_rule *r = fence->rules;
-	     r < &fence->rules[fence->nrules]; r++) {
+	for (const struct fence_rule *r = m->fence->rules;
+	     r < &m->fence->rules[m->fence->nrules]; r++) {
 		if (r->list == list && (r->effect == EFFECT_ALLOW) == allow &&
 		    !(r->flags & FENCE_SYSTEM))
-			act(m, fence, r);
+			act(m, r);
 	}
 }
 
@@ -292,10 +283,11 @@ mount_rules_apply(struct mounts *m, struct fence *f)
 	f->workspace = m->workspace;
 	if ((errno = fence_bind(f)) != 0)
 		fatal("cannot follow the policy's paths");
-	for_each(m, f, LIST_READ, true, allow_read);
-	for_each(m, f, LIST_WRITE, true, make_workspace_read_only);
-	for_each(m, f, LIST_WRITE, true, allow_write);
-	for_each(m, f, LIST_WRITE, false, deny_write);
-	for_each(m, f, LIST_DELETE, false, deny_write);
-	for_each(m, f, LIST_READ, false, deny_read);
+	m->fence = f;
+	for_each(m, LIST_READ, true, allow_read);
+	for_each(m, LIST_WRITE, true, make_workspace_read_only);
+	for_each(m, LIST_WRITE, true, allow_write);
+	for_each(m, LIST_WRITE, false, deny_write);
+	for_each(m, LIST_DELETE, false, deny_write);
+	for_each(m, LIST_READ, false, deny_read);
 }

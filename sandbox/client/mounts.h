@@ -8,9 +8,12 @@
 
 #include "proto/sandbox.h"
 
+struct fence;
+
 struct mounts {
 	struct mount_table table;
 	const char *workspace;
+	const struct fence *fence; /* for mount_rules.c */
 };
 
 /* Adds an entry, or changes the kind of the one that has this path. */

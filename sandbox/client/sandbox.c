@@ -1,12 +1,11 @@
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/log.h"
 #include "common/policy/fence.h"
-#include "common/policy/input.h"
 #include "common/policy/problem.h"
+#include "common/runner.h"
 #include "sandbox/client/checkout.h"
 #include "sandbox/client/environment.h"
 #include "sandbox/client/mount_table.h"
@@ -15,7 +14,6 @@
 #define KEEP_DEFAULT	  (24 * 3600)
 #define TIER_KEEP_DEFAULT (7 * 24 * 3600)
 #define EVENT_BY_HAND	  "manual"
-#define ANCESTORS_MAX	  64
 
 static const struct resource_limits tier_defaults = {
 	.memory = UINT64_C(2) << 30,
@@ -57,29 +55,6 @@ tier_limits(const struct resource_limits *given,
 	};
 }
 
-static bool
-runner_started_us(void)
-{
-	pid_t pid = getppid();
-
-	for (int i = 0; i < ANCESTORS_MAX && pid > 1; i++) {
-		char path[32], *after;
-		struct input in;
-		bool found;
-
-		snprintf(path, sizeof(path), "/proc/%d/stat", pid);
-		if (!input_read(&in, NULL, path, 4096))
-			return false;
-		found = strstr(in.text, "(Runner.Worker)") != NULL;
-		after = strrchr(in.text, ')');
-		pid = after == NULL ? 0 : strtol(&after[4], NULL, 10);
-		free(in.text);
-		if (found)
-			return true;
-	}
-	return false;
-}
-
 /*
  * Refuses an event that the tier does not list. Without GITHUB_EVENT_NAME the
  * start counts as manual, unless the runner started us: sudo removes the
@@ -90,7 +65,7 @@ check_event(const struct sandbox *s, const struct task_names *events)
 {
 	const char *event = environment_get(s->caller_env, "GITHUB_EVENT_NAME");
 
-	if (event == NULL && runner_started_us()) {
+	if (event == NULL && runner_worker_is_ancestor(getpid())) {
 		problem(PROBLEM_POLICY,
 		    "%s lists its events, but GITHUB_EVENT_NAME is not set; "
 		    "under sudo, pass the variables with --environ",

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/log.h"
+#include "common/path.h"
 #include "proto/sandbox.h"
 #include "sandbox/client/task_dir.h"
 #include "sandbox/client/tree.h"
@@ -102,7 +103,9 @@ task_dirs_sweep(void (*each)(const char *id, const struct task_dir *))
 
 	if (dir == NULL)
 		return;
-	for (const char *id; (id = tree_next(dir)) != NULL;) {
+	for (struct dirent *e; (e = dir_next(dir)) != NULL;) {
+		const char *id = e->d_name;
+
 		if (!task_dir_open(&task, id))
 			continue;
 		if (!task.is_running && task.state != NULL &&

@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "common/path.h"
 #include "sandbox/client/tree.h"
 
 DIR *
@@ -18,20 +18,7 @@ tree_open(int parent, const char *name)
 	if ((st.st_mode & S_IRWXU) != S_IRWXU &&
 	    fchmodat(parent, name, st.st_mode | S_IRWXU, 0) == -1)
 		return NULL;
-	return fdopendir(openat(parent, name,
-	    O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-}
-
-const char *
-tree_next(DIR *dir)
-{
-	const struct dirent *e;
-
-	while ((e = readdir(dir)) != NULL) {
-		if (strcmp(e->d_name, ".") != 0 && strcmp(e->d_name, "..") != 0)
-			return e->d_name;
-	}
-	return NULL;
+	return dir_open(parent, name);
 }
 
 bool
@@ -41,8 +28,8 @@ tree_remove(int parent, const char *name)
 
 	if (dir == NULL)
 		return unlinkat(parent, name, 0) == 0 || errno == ENOENT;
-	for (const char *inner; (inner = tree_next(dir)) != NULL;)
-		tree_remove(dirfd(dir), inner);
+	for (struct dirent *e; (e = dir_next(dir)) != NULL;)
+		tree_remove(dirfd(dir), e->d_name);
 	closedir(dir);
 	return unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }

@@ -14,8 +14,6 @@
  * Returns NULL if the name is not a folder.
  */
 DIR *tree_open(int parent, const char *name);
-/* The next name but "." and "..", or NULL. */
-const char *tree_next(DIR *);
 /* Removes a file or a whole tree. Returns true if it is gone afterwards. */
 bool tree_remove(int parent, const char *name);
 
