@@ -103,7 +103,7 @@ handshake(void)
 		SSL *ssl = shake_hands();
 
 		times[i] = (now_seconds() - start) * 1e3;
-		/* Pause, so that the next handshake finds the server idle. */
+		/* Wait, so that the next handshake finds the server idle. */
 		tcp_confirm(SSL_get_fd(ssl), 0);
 		hang_up(ssl);
 	}
