@@ -13,6 +13,7 @@
 #include "common/cursor.h"
 #include "common/log.h"
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *, size_t);
 size_t LLVMFuzzerCustomMutator(uint8_t *, size_t, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *, size_t, size_t room);

@@ -5,7 +5,7 @@ FUZZERS := $(basename $(notdir $(wildcard regress/fuzz/*.c)))
 F	?= $(FUZZERS)
 SECONDS	?= 600
 
-# In place of the hardening, which would hide a signed overflow.
+# These flags replace the hardening ones, which would hide a signed overflow.
 INSTRUMENTS := -fPIE -fno-strict-aliasing -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,fuzzer-no-link
 
@@ -17,11 +17,15 @@ query_fuzz = dnsd/wire.c
 reply_fuzz = dnsd/wire.c dnsd/resolver/chain.c
 report_fuzz = $(filter-out %/main.c,$(wildcard cli/report/*.c))
 request_fuzz = sandbox/server/narrow.c
+settings_fuzz = sandbox/client/checkout.c sandbox/client/strlist.c
 sudoers_fuzz = lockdown/sudoers.c
 
 $(foreach f,$(FUZZERS), \
 	$(call binary,targets/$(f),regress/fuzz/$(f).c $($(f)_fuzz), \
 	-fsanitize=fuzzer $(CLI_LIBS)))
+
+$(BUILD)/targets/settings: PICKET_LDFLAGS += \
+	-Wl,--wrap=problem,--wrap=problem_at,--wrap=problems_found
 
 fuzzers:
 	@$(MAKE) -s CC=clang BUILD=$(BUILD)/fuzz WARNINGS= \

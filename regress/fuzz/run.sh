@@ -7,10 +7,10 @@
 set -euo pipefail
 
 RUNS=10000
-# A run of these is a program's whole life, or a report in every format.
-declare -A SLOW=([auditd]=500 [dnsd]=1000 [flowd]=1000 [fwd]=200 [monitor]=1000
-    [report]=500 [resolver]=1000 [settings]=2000)
-# A report's text is never freed, so a process must not live for long.
+# These targets do more for each input, and so get fewer runs.
+declare -A SLOW=([report]=500 [settings]=2000)
+# Some targets never free their input, so a process is restarted after this many
+# seconds.
 ROUND=30
 programs=${BUILD:-build}/fuzz/targets
 

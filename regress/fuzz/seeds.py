@@ -4,7 +4,6 @@ Writes what a target starts from: a few well-formed inputs, and one for each
 fault that it has found.
 """
 import json
-import random
 import sys
 from pathlib import Path
 from struct import pack
@@ -64,26 +63,6 @@ def marked(value):
     return value + "<x>\n::##[\033" if isinstance(value, str) else value
 
 
-def step(*choices):
-    return bytes(choices).ljust(12, b"\0")
-
-
-def scripts(count, first=b""):
-    """Steps for world/script.c, under each plan. Only late ones spoil."""
-    rand = random.Random(1)
-    actions = [2, 2, 2, 6, 6] + [15] * 24
-    for number in range(count):
-        steps = [bytes([rand.choice(actions)]) + rand.randbytes(11)
-                 for _ in range(60)]
-        steps[30] = b"\4" + steps[30][1:]
-        steps[45] = b"\5" + steps[45][1:-1] + b"\x14"
-        steps[55] = b"\3" + steps[55][1:]
-        for at in range(48, 60, 3):
-            steps[at] = step(0, 0, rand.randrange(8), *rand.randbytes(9))
-        plan = number % 8 | rand.choice([0, 0, 64, 128, 56])
-        yield first + bytes([plan]) + b"".join(steps)
-
-
 ASKED, ALIAS = b"\xc0\x0c", b"\1b\xc0\x0e"
 GET = b"GET / HTTP/1.1\r\nHost: ok.test\r\n\r\n"
 OTHER = GET.replace(b"ok", b"no")
@@ -116,53 +95,35 @@ CONFIG = {
         for kind, host in (("hostname", "a.test"), ("cidr", "192.0.2.0/24"))]}
 # In the order of the readers in settings.c.
 SETTINGS = [
-    [b"--mode audit --allow=a.test --id a --wildcard-budget 9 --user a -- b",
-     b"--upstream ::1 --name-check off --protect /a --runner-service a -h",
-     b"--env A=b --memory 2G --cpus 1.5 --timeout 3m --network none --persist",
-     b"--config a --sudo-policy disable --profile none --format text --alow"],
     [json.dumps(CONFIG).encode(), b'{"mod": 1, "allowlist": [1, {}]}'],
-    [b"deb [a=b] http://u:p@a.test:81/d s m # c\ndeb-src mirror+file:/m s\n"
-     b'\fhttps://m.test/ a:b\n\f# c\nURIs: "http://b.test"\n https://c.test'
-     b"\n\nEnabled: no\nURIs: mirror+http://d.test\n"],
-    [b"npm_config_@a:registry=http://a.test/\fprefix = '/p' ; c\r\n"
-     b"\fglobalconfig=/g\f@b:registry=https://b.test\f\f"
-     b"('registry', { default: 'https://c.test/'",
-     b"NPM_CONFIG_USERCONFIG=/u\fregistry=http://\xc3\xa9.test"],
-    [b"nameserver 127.0.0.53 # a\nsearch a.test b\ndomain c\noptions ndots:2\n"
-     b"\fnameserver ::ffff:192.0.2.1\n"],
-    [b"budget b 8\nneeded a.test # c\nalways *.a.test b\nbroad b.test\n"
-     b"root 192.0.2.1:80\nstorage s*.c.test b\n"],
-    [b"gitdir: ../a\n\f[http]\n\textraheader = AUTHORIZATION: a\n",
-     b"\f; a\nurl = https://a:b@c.test\n\fsshCommand = ssh -i a",
-     b"\furl = http://ghp_a@c.test\n\fpath = git-credentials-a",
-     b"\furl = https://a:" + b"b" * 5000 + b"@c.test"],  # once all the stack
-    [bytes(16) + pack("II", 2, 1) + b"/a\0b\0c\0D=e\0",
-     bytes(16) + pack("II", 2**32 - 1, 1) + b"/\0"],  # once 32 GiB
-    [b"PATH=/t/a:/b\0RUNNER_TOOL_CACHE=/t\0CI=1\0S=abab\nbabc\0\0\fxaba\fbcd"],
-    [b"Name:\tRunner.Worker\nState:\tS\nPPid:\t1\nUid:\t1000\t1000\t1000\n"
-     b"Threads:\t1\n\fName:\tsudo\nState:\tZ\nPPid:\t2\nUid:\t0\t0\t0\n"
-     b"Threads:\t2\n\fsudo\0a\0\fa\0\fRUNNER_TRACKING_ID=a\0",
-     b"State:"],  # a key without a value
     [b"[network]\nallow host 192.0.2.0/24:22\ndeny host 192.0.2.9\n"
-     b"allow host @pypi\nallow host *.a.test\nask host b.a.test:443\n"],
-]
-FOUND_IN_MONITOR = [
-    # A sock_diag reply that ends before its header does.
-    b"\1\0" + step(2) + step(1, 1, 0x80, 16) + step(15, 2),
-    # A role's channel ends, but its death is handled first.
-    b"\0\7\0" + step(6, 1, 0, 0, 1) + step(3, 3),
+     b"allow host @pypi\nallow host *.a.test\ndeny host b.a.test:443\n"],
+    [b"deb [a=b] http://u:p@a.test:81/d s m # c\n"
+     b"deb-src mirror+file:/etc/mirrors s\n\fhttps://m.test/ a:b\n"
+     b'\f# c\nURIs: "http://b.test"\n https://c.test\n\n'
+     b"Enabled: no\nURIs: mirror+http://d.test\n"],
+    [b"@a:registry=http://a.test/\nprefix = '/p' ; c\r\n"
+     b"registry=https://b.test\n", b"registry=http://\xc3\xa9.test"],
+    [b"nameserver 127.0.0.53 # a\nsearch a.test b\ndomain c\noptions ndots:2\n"
+     b"nameserver ::ffff:192.0.2.1\n"],
+    [b"[http]\n\textraheader = AUTHORIZATION: a\n",
+     b"; a\nurl = https://a:b@c.test\n", b"sshCommand = ssh -i a",
+     b"url = http://ghp_a@c.test\n", b"path = git-credentials-a",
+     # A long URL overflows the stack of a recursive matcher.
+     b"url = https://a:" + b"b" * 5000 + b"@c.test"],
+    [bytes(20) + pack("II", 2, 1) + b"/a\0b\0c\0D=e\0",
+     # A count that would allocate 32 GiB.
+     bytes(20) + pack("II", 2**32 - 1, 1) + b"/\0"],
 ]
 SEEDS = {
     "allowlist": [
         b"a.test, *.b.test:80 # c.test:1\n", b"- 'https://a.test/'\r\n@npm",
         b"cidr 192.0.2.0/24 udp 53\nudp://[2001:db8::1]:53\n",
         b"hostname **.a.test tcp 22\n_a._tcp.a.test\n[2001:db8::/32]:1"],
-    "auditd": scripts(32),
     "chan": [frame(0, 0, 1, 4) + frame(1, 1, 2, 8) + frame(2, 1, 3, 0),
              frame(0, 0, 0, 0) * 2,
              b"\0\1\0"],  # only a descriptor
-    "dnsd": scripts(32),
-    "fence": files("sandbox/tiers/*.fence", "common/*/example/*.fence"),
+    "fence": files("sandbox/tiers/*.fence", "libpicket/example/*.fence"),
     "flow": [b"\0" + segments(GET, 1) + b"\x98\0\0",
              b"\1" + segments(hello(99), -1),
              b"\0" + segments(OTHER, -1) + segments(GET, 1),
@@ -170,15 +131,8 @@ SEEDS = {
              b"\0\x10\0\x16" + GET[:22] + b"\x10\x19\x0b" + GET[22:] +
              b"\x10\x16\3ok.",  # with a gap, the server reads ok.ok.test
              b"\2\2\0" + vector(1, GET) + b"\x92\0\0"],
-    "flowd": scripts(16),
-    "fwd": [*scripts(8, b"\0"), *scripts(8, b"\1")],
     "head": [hello(99), hello(20), GET, b"SSH-2.0-a\r\n",
              GET.replace(b"/", b"http://ok.test:80/", 1)],
-    "monitor": [
-        *scripts(8, b"\0\7"), *scripts(8, b"\0\2"), *scripts(8, b"\0\0"),
-        *scripts(16, b"\1"), *scripts(4, b"\2"), *scripts(8, b"\3"),
-        *(seed for n in range(4) for seed in scripts(4, bytes([4, n]))),
-        *FOUND_IN_MONITOR],
     "netlink": KERNEL,
     "nflog": KERNEL,
     "query": [dns(0x100, 1, [], [], []),
@@ -191,7 +145,6 @@ SEEDS = {
     "report": REPORTS + [text + b"\n" for text in REPORTS],
     "request": [b"a.test x.b.test **.x.c.test d.test\n\x09\0\x0c\1",
                 b"192.0.2.0/24:22 192.0.2.1:22 **.b.test\n\0\0\4\2"],
-    "resolver": scripts(32),
     "settings": [bytes([reader]) + text
                  for reader, texts in enumerate(SETTINGS) for text in texts],
     "sudoers": [

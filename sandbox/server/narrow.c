@@ -58,63 +58,20 @@ is_for_sandboxes(const struct rule *rule)
 }
 
 static bool
-contains_byte(const struct name *name, int byte)
-{
-	/* No length is as high as a '_'. */
-	return memchr(name->wire, byte, name->len) != NULL;
-}
-
-/* A '*' of the inner one must fall under a '*' of the outer, as a '_' would. */
-static bool
-pattern_covers(const struct name *outer, const struct name *inner)
-{
-	bool outer_is_deep = memcmp(outer->wire, "\2**", 3) == 0;
-	bool inner_is_deep = memcmp(inner->wire, "\2**", 3) == 0;
-	struct name sample = *inner;
-
-	if (contains_byte(outer, '_') || (inner_is_deep && !outer_is_deep))
-		return false;
-	for (uint8_t *l = sample.wire; l[0] != 0; l += l[0] + 1) {
-		for (size_t i = 1; i <= l[0]; i++)
-			l[i] = l[i] == '*' ? '_' : l[i];
-	}
-	return pattern_matches(outer, &sample);
-}
-
-static bool
-covers(const struct rule *outer, const struct rule *inner)
-{
-	if (outer->protocol != inner->protocol || outer->port != inner->port)
-		return false;
-	if (rule_compare_hosts(outer, inner) == 0)
-		return true;
-	if (outer->kind == RULE_ADDRESS && inner->kind == RULE_ADDRESS)
-		return outer->prefix <= inner->prefix &&
-		    address_within(&inner->address, &outer->address,
-			outer->prefix);
-	if (outer->kind == RULE_PATTERN && inner->kind == RULE_NAME)
-		return pattern_matches(&outer->name, &inner->name);
-	return outer->kind == RULE_PATTERN && inner->kind == RULE_PATTERN &&
-	    pattern_covers(&outer->name, &inner->name);
-}
-
-static bool
 job_allows(const struct plan *job, const struct rule *rule)
 {
 	if (job == NULL || job->mode == MODE_AUDIT)
 		return true;
 	for (size_t i = 0; i < job->noverrides; i++) {
-		struct rule closed = job->overrides[i].rule;
+		const struct override *override = &job->overrides[i];
 
-		closed.protocol = rule->protocol;
-		closed.port = rule->port;
-		if (override_covers_port(&job->overrides[i], rule) &&
-		    covers(&closed, rule))
+		if (override_covers_port(override, rule) &&
+		    host_covers(&override->rule, rule))
 			return false;
 	}
 	for (size_t i = 0; i < job->nrules; i++) {
 		if (is_for_sandboxes(&job->rules[i]) &&
-		    covers(&job->rules[i], rule))
+		    rule_covers(&job->rules[i], rule))
 			return true;
 	}
 	return false;
@@ -169,7 +126,7 @@ add_covered_rules(struct plan *plan, const struct rule *request,
 
 	for (size_t i = 0; i < job->nrules; i++) {
 		if (is_for_sandboxes(&job->rules[i]) &&
-		    covers(request, &job->rules[i]))
+		    rule_covers(request, &job->rules[i]))
 			add_rule(plan, &job->rules[i]);
 	}
 	if (warnings++ < WARNINGS_MAX)
