@@ -1,6 +1,7 @@
 /*
- * picket-launch is born in the command's cgroup. It is root only until it has
- * made the mount namespace, and becomes the command when the monitor says so.
+ * picket-launch starts in the command's cgroup. It is root only until it has
+ * made the mount namespace. It then restricts itself, and executes the command
+ * when the monitor sends MSG_START.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,17 +13,20 @@
 
 #include "common/canary.h"
 #include "common/confine.h"
-#include "common/uidswap.h"
-#include "launch/launch.h"
-#include "proto/launch.h"
 #include "common/role.h"
+#include "common/uidswap.h"
+#include "launch/mounts.h"
+#include "launch/restrict.h"
+#include "launch/supervisor/supervisor.h"
+#include "proto/launch.h"
 
 enum {
 	EXIT_CANNOT_RUN = 126,
 	EXIT_NOT_FOUND = 127,
 };
 
-/* Each opens a daemon that is as good as root, wherever its socket is. */
+/* The command loses these groups: each gives root, through a daemon's socket.
+ */
 static const char *const engine_groups[] = { "docker", "lxd", "incus-admin",
 	"libvirt" };
 
@@ -41,7 +45,7 @@ is_engine_group(gid_t gid)
 	return false;
 }
 
-/* sudo has set these for root. */
+/* sudo has set these variables to root's values. */
 static void
 set_environment(const struct passwd *pw)
 {
@@ -51,7 +55,7 @@ set_environment(const struct passwd *pw)
 		fatal("setenv");
 }
 
-/* Root goes at the end of this, and is needed only for the view. */
+/* Sets up the mounts, which is all that needs root, and drops privileges. */
 static void
 become_user(void)
 {
@@ -63,14 +67,14 @@ become_user(void)
 	    &count);
 	const struct passwd *pw;
 
-	/* Our /run will hide the daemons that may serve these look-ups. */
+	/* Look accounts up first: our /run hides nscd and systemd. */
 	for (size_t i = 0; i < count; i++) {
 		if (groups[i] == id.gid || !is_engine_group(groups[i]))
 			groups[id.ngroups++] = groups[i];
 	}
 	id.groups = groups;
 	pw = getpwuid(id.uid);
-	view_make(self.plan, &stub, restrict_closes_abstract_sockets());
+	mounts_setup(self.plan, &stub, restrict_closes_abstract_sockets());
 	drop_privileges(&id);
 	free(groups);
 	if (pw != NULL)
@@ -78,7 +82,7 @@ become_user(void)
 }
 
 static bool
-on_front(const struct message *m)
+on_stub_address(const struct message *m)
 {
 	stub = ((const struct msg_stub_address *)m->body)->address;
 	become_user();
@@ -112,7 +116,7 @@ static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_SETUP, CHAN_FD,
 	    role_take_peer },
 	{ MSG_STUB_ADDRESS, sizeof(struct msg_stub_address), PHASE_SETUP,
-	    CHAN_ONCE, on_front },
+	    CHAN_ONCE, on_stub_address },
 	{ MSG_START, 0, PHASE_RUN, CHAN_ONCE, on_start },
 	{ 0 },
 };

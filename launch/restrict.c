@@ -1,4 +1,3 @@
-/* Closing the ways by which work could be done outside the cgroup. */
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -10,9 +9,9 @@
 
 #include "common/confine.h"
 #include "common/landlock.h"
-#include "common/path.h"
 #include "common/log.h"
-#include "launch/launch.h"
+#include "common/path.h"
+#include "launch/restrict.h"
 
 /* Newer than some of the headers that we build with. */
 enum {
@@ -34,7 +33,7 @@ struct ruleset_attr {
 /* clang-format on */
 
 static const struct permit refusals[] = {
-	/* The kernel carries these on sockets of its own, or past netfilter. */
+	/* These use sockets that the kernel owns, or bypass netfilter. */
 	REFUSE_FAMILY(AF_RDS),
 	REFUSE_FAMILY(AF_RXRPC),
 	REFUSE_FAMILY(AF_SMC),
@@ -45,11 +44,11 @@ static const struct permit refusals[] = {
 	REFUSE_FAMILY(AF_TIPC),
 	REFUSE_IF(socketpair, EAFNOSUPPORT, INT_IS(0, AF_TIPC)),
 	REFUSE_FAMILY(AF_VSOCK),
-	/* It could open those unseen. Libraries fall back on ENOSYS. */
+	/* io_uring opens sockets past seccomp. Libraries cope with ENOSYS. */
 	PERMIT_FAIL(io_uring_setup, ENOSYS),
-	/* A callout runs a helper as root, which for one looks up any name. */
+	/* Callout data starts a root helper, which can look up any name. */
 	REFUSE_IF(request_key, EPERM, { 2, SCMP_CMP_NE, 0, 0 }),
-	/* Typing into the caller's shell. */
+	/* These would type into the shell that started Picket. */
 	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCSTI)),
 	REFUSE_IF(ioctl, EPERM, INT_IS(1, TIOCLINUX)),
 };
@@ -61,27 +60,28 @@ restrict_closes_abstract_sockets(void)
 }
 
 uint32_t
-restrict_narrow_arch(void)
+restrict_compat_arch(void)
 {
 	return seccomp_arch_native() == SCMP_ARCH_X86_64 ? SCMP_ARCH_X86 :
 							   SCMP_ARCH_ARM;
 }
 
 bool
-restrict_grant(int ruleset, uint64_t rights, int object)
+restrict_add_rule(int ruleset, uint64_t rights, int object)
 {
 	struct landlock_path_beneath_attr rule = { rights, object };
-	bool granted = rights == 0 ||
+	bool added = rights == 0 ||
 	    syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH,
 		&rule, 0) == 0;
 
 	close_quietly(object);
-	return granted;
+	return added;
 }
 
 /*
- * Any Landlock domain keeps us from tracing the user's processes outside it,
- * and from their /proc/PID/root. An older kernel's must handle some right.
+ * Any Landlock domain keeps the command from tracing the user's processes
+ * outside it, and from their /proc/PID/root. A ruleset may not be empty, so on
+ * a kernel without scopes it handles FS_REFER, and allows that everywhere.
  */
 static void
 enter_domain(bool nested)
@@ -94,12 +94,15 @@ enter_domain(bool nested)
 		       "picket check-support");
 	if (abi >= ABI_SCOPES)
 		attr.scoped = SCOPE_ABSTRACT_SOCKETS;
-	/* In Linux 6.12, a later domain for files has this one forbid moves. */
+	/*
+	 * In Linux 6.12, once a nested domain handles files, this one refuses
+	 * moves between directories unless it allows FS_REFER.
+	 */
 	if (abi < ABI_SCOPES || nested)
 		attr.handled_access_fs = FS_REFER;
 	ruleset = syscall(SYS_landlock_create_ruleset, &attr, sizeof(attr), 0);
 	if (ruleset == -1 ||
-	    !restrict_grant(ruleset, attr.handled_access_fs,
+	    !restrict_add_rule(ruleset, attr.handled_access_fs,
 		open("/", O_PATH)) ||
 	    syscall(SYS_landlock_restrict_self, ruleset, 0) == -1)
 		fatal("cannot enter a Landlock domain");
@@ -112,13 +115,13 @@ restrict_self(bool nested)
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 
 	/*
-	 * 32-bit programs run, under the same filter. It cannot see the
-	 * arguments of socketcall(2), so that makes no socket at all.
+	 * 32-bit programs run under the same filter. It cannot see the
+	 * arguments of socketcall(2), so that call may create no socket at all.
 	 */
 	if (filter == NULL ||
-	    seccomp_arch_add(filter, restrict_narrow_arch()) != 0)
+	    seccomp_arch_add(filter, restrict_compat_arch()) != 0)
 		fatalx("this kernel has no seccomp filters");
-	/* Older kernels would otherwise slow the command down, for Spectre. */
+	/* Older kernels would turn on a slow Spectre mitigation (SSBD). */
 	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
 	confine_add_permits(filter, refusals, nitems(refusals));
 	confine_load(filter);

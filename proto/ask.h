@@ -1,10 +1,11 @@
 /*
- * What a .fence policy adds to picket exec. askd puts questions to the user,
- * and tells the answers to each role that must know, the asker last:
+ * The messages that a .fence policy adds to picket exec. askd puts a question
+ *to the user, and sends the reply to each role that needs it. The role that
+ *asked gets it last, so that the others already know when it acts on the reply.
  *
- *	dnsd --HOST_ASKED--> askd --HOST_SETTLED--> resolver, dnsd
- *	warden --ACT_ASKED--> askd --ACT_SETTLED--> warden
- *	warden --DENIAL--> auditd
+ *	dnsd --ASK_HOST--> askd --ASK_HOST_REPLY--> resolver, dnsd
+ *	supervisor --ASK_ACCESS--> askd --ASK_ACCESS_REPLY--> supervisor
+ *	supervisor --DENIAL--> auditd
  */
 #ifndef PROTO_ASK_H
 #define PROTO_ASK_H
@@ -24,7 +25,7 @@ enum {
 	MSG_DENIAL,	      /* msg_denial */
 };
 
-/* Queries that may wait for the user at once. */
+/* How many DNS queries may wait for the user at once. */
 #define ASKED_MAX 256
 
 struct msg_ask_host_reply {
@@ -44,16 +45,17 @@ struct msg_ask_access_reply {
 };
 MSG_SIZE(msg_ask_access_reply, 1);
 
+/* A file access or a command that the policy refused. */
 struct denial {
-	uint32_t line; /* zero if no rule matched */
-	uint8_t list;
-	uint8_t asked;
+	uint32_t line;	  /* zero if no rule matched */
+	uint8_t list;	  /* enum fence_list */
+	uint8_t asked;	  /* the rule says "ask" */
 	char target[506]; /* a longer one ends in "..." */
 };
 
 struct msg_denial {
 	struct denial denial;
-	uint32_t lost; /* others since the last message, for a full channel */
+	uint32_t lost; /* denials that a full channel dropped before this one */
 };
 MSG_SIZE(msg_denial, 516);
 

@@ -1,4 +1,5 @@
-/* picket-askd puts a policy's "ask" to the user, on the terminal. */
+/* picket-askd queues the questions that "ask" rules raise, and sends replies.
+ */
 #include <sys/ioctl.h>
 
 #include <bsd/sys/queue.h>
@@ -14,7 +15,7 @@ static const struct permit permits[] = {
 	/* The terminal and the freezer. */
 	PERMIT(read),
 	PERMIT(write),
-	/* The terminal's modes and queues, and never its input. */
+	/* The terminal's modes and queues. TIOCSTI is not among these. */
 	PERMIT_IF(ioctl, { 1, SCMP_CMP_EQ, TCGETS, 0 }),
 	PERMIT_IF(ioctl, { 1, SCMP_CMP_EQ, TCSETS, 0 }),
 	PERMIT_IF(ioctl, { 1, SCMP_CMP_EQ, TCXONC, 0 }),
@@ -25,8 +26,8 @@ static const struct permit permits[] = {
 
 struct question {
 	TAILQ_ENTRY(question) entry;
-	struct name host; /* len is 0 for the warden's */
-	struct msg_ask_access act;
+	struct name host; /* len is 0 for a question from the supervisor */
+	struct msg_ask_access access;
 };
 
 static TAILQ_HEAD(, question) queue = TAILQ_HEAD_INITIALIZER(queue);
@@ -35,13 +36,13 @@ static struct peer peers[ROLES];
 static struct matcher *matcher;
 
 static void
-tell_host(const struct name *host, bool approved)
+send_host_reply(const struct name *host, bool approved)
 {
-	static const enum role told[] = { ROLE_RESOLVER, ROLE_DNSD };
+	static const enum role receivers[] = { ROLE_RESOLVER, ROLE_DNSD };
 	struct msg_ask_host_reply msg = { *host, approved };
 
-	for (size_t i = 0; i < nitems(told); i++)
-		chan_send(peers[told[i]].chan, MSG_ASK_HOST_REPLY, &msg,
+	for (size_t i = 0; i < nitems(receivers); i++)
+		chan_send(peers[receivers[i]].chan, MSG_ASK_HOST_REPLY, &msg,
 		    sizeof(msg));
 }
 
@@ -51,7 +52,7 @@ on_answer(bool approved)
 	struct question *q = TAILQ_FIRST(&queue);
 
 	if (q->host.len != 0)
-		tell_host(&q->host, approved);
+		send_host_reply(&q->host, approved);
 	else
 		chan_send(peers[ROLE_SUPERVISOR].chan, MSG_ASK_ACCESS_REPLY,
 		    &(struct msg_ask_access_reply){ approved },
@@ -61,10 +62,10 @@ on_answer(bool approved)
 	nqueued--;
 	free(q);
 	if ((q = TAILQ_FIRST(&queue)) != NULL)
-		prompt_begin(q->act.line, q->act.text, on_answer);
+		prompt_begin(q->access.line, q->access.text, on_answer);
 }
 
-/* dnsd holds ASKED_MAX queries at most, and the warden one call. */
+/* dnsd has at most ASKED_MAX questions open, and the supervisor has one. */
 static bool
 enqueue(const struct question *given)
 {
@@ -75,7 +76,7 @@ enqueue(const struct question *given)
 	q = memcpy(xcalloc(1, sizeof(*q)), given, sizeof(*q));
 	TAILQ_INSERT_TAIL(&queue, q, entry);
 	if (nqueued++ == 0)
-		prompt_begin(q->act.line, q->act.text, on_answer);
+		prompt_begin(q->access.line, q->access.text, on_answer);
 	return true;
 }
 
@@ -87,18 +88,19 @@ on_host(const struct message *m)
 
 	if (!name_valid(&q.host))
 		return false;
-	q.act.line = matcher_find(matcher, &q.host, NULL).ask_line;
-	snprintf(q.act.text, sizeof(q.act.text), "connect to %s",
+	q.access.line = matcher_find(matcher, &q.host, NULL).ask_line;
+	snprintf(q.access.text, sizeof(q.access.text), "connect to %s",
 	    name_to_text(&q.host, text));
-	return q.act.line != 0 && enqueue(&q);
+	return q.access.line != 0 && enqueue(&q);
 }
 
 static bool
-on_act(const struct message *m)
+on_access(const struct message *m)
 {
-	struct question q = { .act = *(const struct msg_ask_access *)m->body };
+	struct question q = { .access = *(
+				  const struct msg_ask_access *)m->body };
 
-	return MSG_TEXT_OK(q.act.text) && enqueue(&q);
+	return MSG_TEXT_OK(q.access.text) && enqueue(&q);
 }
 
 static bool
@@ -124,8 +126,9 @@ static const struct chan_row from_dnsd[] = {
 	{ 0 },
 };
 
-static const struct chan_row from_warden[] = {
-	{ MSG_ASK_ACCESS, sizeof(struct msg_ask_access), PHASE_RUN, 0, on_act },
+static const struct chan_row from_supervisor[] = {
+	{ MSG_ASK_ACCESS, sizeof(struct msg_ask_access), PHASE_RUN, 0,
+	    on_access },
 	{ 0 },
 };
 
@@ -133,7 +136,7 @@ int
 main(void)
 {
 	peers[ROLE_DNSD].table = from_dnsd;
-	peers[ROLE_SUPERVISOR].table = from_warden;
+	peers[ROLE_SUPERVISOR].table = from_supervisor;
 	peers[ROLE_RESOLVER].table = role_no_messages;
 	role_init(from_monitor, peers);
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_ASKD),

@@ -1,7 +1,8 @@
 /*
- * The job could read the answer away, redraw the question, or have the terminal
- * type for it. So it is frozen first, and then what the terminal still has to
- * say is thrown away, with the modes that the job set.
+ * The job shares the terminal. It could consume the answer, redraw the
+ * question, or send an escape sequence to which the terminal replies with
+ * input. So the job is frozen first. After a pause for such replies to arrive,
+ * pending input is discarded and the job's terminal modes are replaced.
  */
 #include <sys/ttydefaults.h>
 
@@ -14,13 +15,13 @@
 #include "launch/askd/prompt.h"
 #include "proto/ask.h"
 
-#define SETTLE_MS  100
+#define DRAIN_MS   100
 #define TIMEOUT_MS 30000
 /* Ends any escape sequence or string, and resets colours and character set. */
 #define RESET "\030\033\\\033[0m\017\033(B"
 
 static int terminal = -1, freezer = -1;
-static struct event *settled, *timeout, *readable;
+static struct event *drained, *timeout, *readable;
 static struct termios saved;
 static bool modes_changed;
 static void (*finish)(bool);
@@ -45,7 +46,7 @@ prompt_end(void)
 	if (finish == NULL)
 		return;
 	finish = NULL;
-	event_del(settled);
+	event_del(drained);
 	event_del(timeout);
 	event_del(readable);
 	if (modes_changed)
@@ -54,7 +55,7 @@ prompt_end(void)
 	freeze(false);
 }
 
-/* The interrupt key ends the line, and so says no. */
+/* Sets plain line mode. The interrupt key ends the line, and so means no. */
 static bool
 take_terminal(void)
 {
@@ -77,7 +78,7 @@ take_terminal(void)
 }
 
 static void
-on_settled(int fd, short what, void *arg)
+on_drained(int fd, short what, void *arg)
 {
 	if (take_terminal() && show(question) && event_add(readable, NULL) == 0)
 		role_timer_set(timeout, TIMEOUT_MS);
@@ -117,14 +118,14 @@ prompt_begin(unsigned line, const char *text, void (*done)(bool))
 	    RESET "\npicket: line %u asks: %s? [y/N] ", line, escaped);
 	finish = done;
 	freeze(true);
-	role_timer_set(settled, SETTLE_MS);
+	role_timer_set(drained, DRAIN_MS);
 }
 
 bool
 prompt_on_terminal(const struct message *m)
 {
 	terminal = m->fd;
-	settled = role_timer(on_settled, NULL);
+	drained = role_timer(on_drained, NULL);
 	timeout = role_timer(on_timeout, NULL);
 	readable = role_watch(terminal, on_readable, NULL);
 	return event_del(readable) == 0;

@@ -6,20 +6,22 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/handlers.h"
+#include "launch/supervisor/verdict.h"
 
-/* `handle` is a path in /proc that leads to the very object, even to a link. */
-typedef int change_fn(const struct trap *, const char *handle);
+/* `fd_path` is /proc/self/fd/N, which reaches the object even if it is a link.
+ */
+typedef int change_fn(const struct trap *, const char *fd_path);
 
 static int
 apply(const struct trap *t, int fd, change_fn *change)
 {
-	char handle[32];
+	char fd_path[32];
 
-	if (!t->decides || change == NULL)
-		return TRAP_GO_ON;
-	snprintf(handle, sizeof(handle), "/proc/self/fd/%d", fd);
-	return change(t, handle) == -1 ? errno : 0;
+	if (!t->enforces || change == NULL)
+		return TRAP_CONTINUE;
+	snprintf(fd_path, sizeof(fd_path), "/proc/self/fd/%d", fd);
+	return change(t, fd_path) == -1 ? errno : 0;
 }
 
 static bool
@@ -61,7 +63,7 @@ open_if_nameless(const struct trap *t, int theirs)
 		return -1;
 	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
 	if (fstat(fd, &st) == 0 && readlink(link, target, sizeof(target)) > 0 &&
-	    (st.st_nlink == 0 || target[0] != '/') && trap_waits(t))
+	    (st.st_nlink == 0 || target[0] != '/') && trap_is_valid(t))
 		return fd;
 	close(fd);
 	return -1;
@@ -85,8 +87,8 @@ change_descriptor(const struct trap *t, change_fn *change)
 	if (real[0] != '/')
 		return EBADF;
 	if (change == NULL && verdict_effect(LIST_WRITE, real) == EFFECT_ALLOW)
-		return TRAP_GO_ON;
-	result = trap_pin(t, real, LINK_KEPT, &o);
+		return TRAP_CONTINUE;
+	result = trap_resolve(t, real, LINK_KEPT, &o);
 	return result != 0 ? result : change_named(t, &o, change);
 }
 
@@ -103,26 +105,26 @@ change_object(const struct trap *t, change_fn *change)
 }
 
 static int
-change_mode(const struct trap *t, const char *handle)
+change_mode(const struct trap *t, const char *fd_path)
 {
-	return chmod(handle, trap_arg(t, t->call->value));
+	return chmod(fd_path, trap_arg(t, t->call->value));
 }
 
 /* A 32-bit program's oldest calls take ids of 16 bits. */
 static id_t
-id_at(const struct trap *t, unsigned place)
+id_at(const struct trap *t, unsigned position)
 {
-	id_t id = trap_arg(t, place);
+	id_t id = trap_arg(t, position);
 
-	if (!t->narrow || !t->call->short_ids)
+	if (!t->compat || !t->call->short_ids)
 		return id;
 	return (uint16_t)id == UINT16_MAX ? (id_t)-1 : (uint16_t)id;
 }
 
 static int
-change_owner(const struct trap *t, const char *handle)
+change_owner(const struct trap *t, const char *fd_path)
 {
-	return chown(handle, id_at(t, t->call->value),
+	return chown(fd_path, id_at(t, t->call->value),
 	    id_at(t, t->call->value + 1));
 }
 
@@ -137,7 +139,7 @@ read_name(const struct trap *t, char name[XATTR_NAME_MAX + 1])
 }
 
 static int
-set_attribute(const struct trap *t, const char *handle)
+set_attribute(const struct trap *t, const char *fd_path)
 {
 	static char value[XATTR_SIZE_MAX];
 	size_t size = trap_arg(t, t->call->value + 2);
@@ -149,16 +151,16 @@ set_attribute(const struct trap *t, const char *handle)
 	if (size > sizeof(value) ||
 	    !trap_copy(t, trap_arg(t, t->call->value + 1), value, size))
 		return -1;
-	return setxattr(handle, name, value, size,
+	return setxattr(fd_path, name, value, size,
 	    trap_arg(t, t->call->value + 3));
 }
 
 static int
-remove_attribute(const struct trap *t, const char *handle)
+remove_attribute(const struct trap *t, const char *fd_path)
 {
 	char name[XATTR_NAME_MAX + 1];
 
-	return read_name(t, name) ? removexattr(handle, name) : -1;
+	return read_name(t, name) ? removexattr(fd_path, name) : -1;
 }
 
 int
@@ -173,9 +175,12 @@ handle_chown(struct trap *t)
 	return change_object(t, change_owner);
 }
 
-/* Times and flags have many layouts and give no access, so they go on. */
+/*
+ * Times and inode flags come in many layouts and give no access. So the path is
+ * checked, but the kernel makes the call.
+ */
 int
-handle_harmless(struct trap *t)
+handle_times_or_flags(struct trap *t)
 {
 	return change_object(t, NULL);
 }

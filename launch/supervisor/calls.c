@@ -1,4 +1,3 @@
-/* The system calls that name files, and the filter that traps them. */
 #include <sys/syscall.h>
 
 #include <errno.h>
@@ -10,14 +9,17 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/restrict.h"
+#include "launch/supervisor/calls.h"
+#include "launch/supervisor/handlers.h"
 
 #define ARCHES 2
-/* rseq_slice_yield, of Linux 7.0. The next is fchroot. */
+/* The newest call that the table accounts for: rseq_slice_yield, Linux 7.0. */
 #define LAST_KNOWN  471
 #define ARM_PRIVATE 0xf0000 /* where ARM's own calls start */
-#define LOW_WORD(place) \
-	(offsetof(struct seccomp_data, args) + sizeof(uint64_t) * ((place)-1))
+#define LOW_WORD(position)                     \
+	(offsetof(struct seccomp_data, args) + \
+	    sizeof(uint64_t) * ((position)-1))
 #define LOAD	      (BPF_LD | BPF_W | BPF_ABS)
 #define ERROR(errnum) (SECCOMP_RET_ERRNO | (errnum))
 
@@ -25,10 +27,10 @@ static void emit_open(const struct call *), emit_ioctl(const struct call *),
     emit_unlinkat(const struct call *), emit_seccomp(const struct call *);
 
 /* clang-format off */
-#define OPEN	handle_open, DUTY_READ | DUTY_WRITE, .filter = emit_open
-#define WRITE(handler)	   handle_##handler, DUTY_WRITE
-#define MOVE(handler)	   handle_##handler, DUTY_MOVE
-#define ATTRIBUTE(handler) handle_##handler, DUTY_ATTRIBUTE
+#define OPEN	handle_open, CALLS_READ | CALLS_WRITE, .filter = emit_open
+#define WRITE(handler)	   handle_##handler, CALLS_WRITE
+#define MOVE(handler)	   handle_##handler, CALLS_MOVE
+#define ATTRIBUTE(handler) handle_##handler, CALLS_ATTRIBUTE
 #define PATH(path)	   .at = { { 0, path } }
 #define AT		   .at = { { 1, 2 } }
 #define FD		   .at = { { 1, 0 } }
@@ -38,26 +40,26 @@ static void emit_open(const struct call *), emit_ioctl(const struct call *),
 static const struct call calls[] = {
 	{ "openat", OPEN, AT, .flags = 3, .value = 4 },
 	{ "open", OPEN, PATH(1), .flags = 2, .value = 3 },
-	{ "openat2", handle_openat2, DUTY_READ | DUTY_WRITE, AT, .value = 3 },
+	{ "openat2", handle_openat2, CALLS_READ | CALLS_WRITE, AT, .value = 3 },
 	{ "creat", WRITE(open), PATH(1), .value = 2,
 	    .implied = O_WRONLY | O_CREAT | O_TRUNC },
-	{ "execve", handle_execute, DUTY_EXECUTE, PATH(1), .value = 2 },
-	{ "execveat", handle_execute, DUTY_EXECUTE, AT, .flags = 5, .value = 3 },
-	{ "truncate", handle_truncate, DUTY_TRUNCATE, PATH(1), .value = 2 },
-	{ "truncate64", handle_truncate, DUTY_TRUNCATE, PATH(1), .value = 2 },
+	{ "execve", handle_execute, CALLS_EXECUTE, PATH(1), .value = 2 },
+	{ "execveat", handle_execute, CALLS_EXECUTE, AT, .flags = 5, .value = 3 },
+	{ "truncate", handle_truncate, CALLS_TRUNCATE, PATH(1), .value = 2 },
+	{ "truncate64", handle_truncate, CALLS_TRUNCATE, PATH(1), .value = 2 },
 	{ "mkdir", WRITE(mkdir), PATH(1), .value = 2 },
 	{ "mkdirat", WRITE(mkdir), AT, .value = 3 },
 	{ "mknod", WRITE(mknod), PATH(1), .value = 2 },
 	{ "mknodat", WRITE(mknod), AT, .value = 3 },
 	{ "symlink", WRITE(symlink), PATH(2), .value = 1 },
 	{ "symlinkat", WRITE(symlink), .at = { { 2, 3 } }, .value = 1 },
-	{ "unlink", handle_remove, DUTY_DELETE, PATH(1) },
+	{ "unlink", handle_remove, CALLS_DELETE, PATH(1) },
 	{ "unlinkat", MOVE(remove), AT, .flags = 3, .known = AT_REMOVEDIR,
 	    .filter = emit_unlinkat },
 	{ "rmdir", MOVE(remove), PATH(1), .implied = AT_REMOVEDIR },
 	{ "rename", MOVE(rename), .at = { { 0, 1 }, { 0, 2 } } },
 	{ "renameat", MOVE(rename), .at = { { 1, 2 }, { 3, 4 } } },
-	/* RENAME_WHITEOUT would also make a device, which nobody has judged. */
+	/* RENAME_WHITEOUT would also create a device, which is not checked. */
 	{ "renameat2", MOVE(rename), .at = { { 1, 2 }, { 3, 4 } }, .flags = 5,
 	    .known = RENAME_NOREPLACE | RENAME_EXCHANGE },
 	{ "link", MOVE(link), .at = { { 0, 1 }, { 0, 2 } } },
@@ -75,24 +77,25 @@ static const struct call calls[] = {
 	{ "fchown", ATTRIBUTE(chown), FD, .value = 2, .short_ids = true },
 	{ "fchown32", ATTRIBUTE(chown), FD, .value = 2 },
 	{ "fchownat", ATTRIBUTE(chown), AT, .flags = 5, .value = 3, LOOK_UP },
-	{ "utime", ATTRIBUTE(harmless), PATH(1) },
-	{ "utimes", ATTRIBUTE(harmless), PATH(1) },
-	{ "futimesat", ATTRIBUTE(harmless), AT },
-	{ "utimensat", ATTRIBUTE(harmless), AT, .flags = 4 },
-	{ "utimensat_time64", ATTRIBUTE(harmless), AT, .flags = 4 },
+	{ "utime", ATTRIBUTE(times_or_flags), PATH(1) },
+	{ "utimes", ATTRIBUTE(times_or_flags), PATH(1) },
+	{ "futimesat", ATTRIBUTE(times_or_flags), AT },
+	{ "utimensat", ATTRIBUTE(times_or_flags), AT, .flags = 4 },
+	{ "utimensat_time64", ATTRIBUTE(times_or_flags), AT, .flags = 4 },
 	{ "setxattr", ATTRIBUTE(setxattr), PATH(1), .value = 2 },
 	{ "lsetxattr", ATTRIBUTE(setxattr), LINK, .value = 2 },
 	{ "fsetxattr", ATTRIBUTE(setxattr), FD, .value = 2 },
 	{ "removexattr", ATTRIBUTE(removexattr), PATH(1), .value = 2 },
 	{ "lremovexattr", ATTRIBUTE(removexattr), LINK, .value = 2 },
 	{ "fremovexattr", ATTRIBUTE(removexattr), FD, .value = 2 },
-	{ "ioctl", ATTRIBUTE(harmless), FD, .value = 2, .filter = emit_ioctl },
+	{ "ioctl", ATTRIBUTE(times_or_flags), FD, .value = 2,
+	    .filter = emit_ioctl },
 	{ "seccomp", .flags = 2, .filter = emit_seccomp },
-	/* Without a handler, a call is not there, and libraries use an older one. */
+	/* A call without a handler gets ENOSYS, so libraries use an older one. */
 	{ "setxattrat", .number = 463 },
 	{ "removexattrat", .number = 466 },
 	{ "file_setattr", .number = 469 },
-	/* The warden would resolve paths from another root than the caller. */
+	/* After this, we would resolve paths from another root than the caller. */
 	{ .name = "chroot" },
 };
 /* clang-format on */
@@ -101,16 +104,16 @@ static const struct call calls[] = {
 static const uint32_t changing_ioctls[] = { FS_IOC_SETFLAGS, FS_IOC32_SETFLAGS,
 	FS_IOC_FSSETXATTR, FS_IOC_ENABLE_VERITY, FS_IOC_SET_ENCRYPTION_POLICY };
 
-/* Each architecture's part must be short enough to jump over. */
+/* A BPF jump has 8 bits, and must reach past one architecture's part. */
 static struct sock_filter program[ARCHES * UINT8_MAX];
 _Static_assert(2 * nitems(calls) + 64 < UINT8_MAX, "too many calls");
 static unsigned short length;
 
-/* picket-launch's own filter kills a program of any other. */
+/* The filter of restrict.c kills a program of any other architecture. */
 static uint32_t
 arch_of(size_t i)
 {
-	return i == 0 ? seccomp_arch_native() : restrict_narrow_arch();
+	return i == 0 ? seccomp_arch_native() : restrict_compat_arch();
 }
 
 /* Negative if that architecture lacks the call. */
@@ -131,10 +134,10 @@ number_of(size_t arch, size_t call)
 bool
 calls_identify(struct trap *trap)
 {
-	trap->narrow = trap->notif.data.arch != arch_of(0);
+	trap->compat = trap->notif.data.arch != arch_of(0);
 	for (size_t i = 0; i < nitems(calls); i++) {
 		trap->call = &calls[i];
-		if (number_of(trap->narrow, i) == trap->notif.data.nr)
+		if (number_of(trap->compat, i) == trap->notif.data.nr)
 			return calls[i].handle != NULL;
 	}
 	return false;
@@ -147,25 +150,26 @@ emit(uint16_t code, uint32_t k, uint8_t if_true, uint8_t if_false)
 }
 
 static uint32_t
-action_for(unsigned duty)
+action_for(unsigned class)
 {
-	return supervisor.traps & duty ? SECCOMP_RET_USER_NOTIF :
-					 SECCOMP_RET_ALLOW;
+	return supervisor.traps & class ? SECCOMP_RET_USER_NOTIF :
+					  SECCOMP_RET_ALLOW;
 }
 
 static bool
-truncation_is_open(void)
+landlock_misses_truncation(void)
 {
 	return supervisor.ruleset != -1 && supervisor.old_landlock;
 }
 
+/* Fails the call with ENOSYS, except in audit mode. */
 static uint32_t
-absent(void)
+action_for_unsupported(void)
 {
 	return supervisor.ruleset == -1 ? SECCOMP_RET_ALLOW : ERROR(ENOSYS);
 }
 
-/* Ends with that action if the test holds of the loaded word. */
+/* Emits a return of that action if the loaded word passes the test. */
 static void
 emit_if(uint16_t test, uint32_t k, uint32_t action)
 {
@@ -179,25 +183,25 @@ emit_open(const struct call *call)
 {
 	emit(LOAD, LOW_WORD(call->flags), 0, 0);
 	emit_if(BPF_JSET, O_PATH, SECCOMP_RET_ALLOW);
-	emit_if(BPF_JSET, O_TMPFILE & ~O_DIRECTORY, action_for(DUTY_MOVE));
+	emit_if(BPF_JSET, O_TMPFILE & ~O_DIRECTORY, action_for(CALLS_MOVE));
 	emit(BPF_ALU | BPF_AND, O_ACCMODE | O_CREAT | O_TRUNC, 0, 0);
-	emit_if(BPF_JEQ, O_RDONLY, action_for(DUTY_READ));
-	if (truncation_is_open()) {
+	emit_if(BPF_JEQ, O_RDONLY, action_for(CALLS_READ));
+	if (landlock_misses_truncation()) {
 		emit(BPF_ALU | BPF_AND, O_ACCMODE | O_TRUNC, 0, 0);
 		emit_if(BPF_JEQ, O_RDONLY | O_TRUNC, ERROR(EACCES));
 		emit_if(BPF_JEQ, O_ACCMODE | O_TRUNC, ERROR(EACCES));
 	}
 	emit(BPF_ALU | BPF_AND, O_ACCMODE, 0, 0);
-	emit_if(BPF_JEQ, O_WRONLY, action_for(DUTY_WRITE));
-	emit(BPF_RET, action_for(DUTY_READ | DUTY_WRITE), 0, 0);
+	emit_if(BPF_JEQ, O_WRONLY, action_for(CALLS_WRITE));
+	emit(BPF_RET, action_for(CALLS_READ | CALLS_WRITE), 0, 0);
 }
 
 static void
 emit_unlinkat(const struct call *call)
 {
 	emit(LOAD, LOW_WORD(call->flags), 0, 0);
-	emit_if(BPF_JSET, AT_REMOVEDIR, action_for(DUTY_MOVE));
-	emit(BPF_RET, action_for(DUTY_DELETE), 0, 0);
+	emit_if(BPF_JSET, AT_REMOVEDIR, action_for(CALLS_MOVE));
+	emit(BPF_RET, action_for(CALLS_DELETE), 0, 0);
 }
 
 static void
@@ -205,13 +209,13 @@ emit_ioctl(const struct call *call)
 {
 	emit(LOAD, LOW_WORD(call->value), 0, 0);
 	for (size_t i = 0; i < nitems(changing_ioctls); i++)
-		emit_if(BPF_JEQ, changing_ioctls[i], action_for(call->duty));
+		emit_if(BPF_JEQ, changing_ioctls[i], action_for(call->class));
 	emit(BPF_RET, SECCOMP_RET_ALLOW, 0, 0);
 }
 
 /*
- * The kernel refuses a second listener only while ours is open. With the warden
- * dead, the command could add its own, and let its calls go on.
+ * The kernel refuses a second listener only while ours is open. If the
+ * supervisor died, the command could add its own and let its calls continue.
  */
 static void
 emit_seccomp(const struct call *call)
@@ -230,10 +234,10 @@ emit_call(const struct call *call, int number)
 	if (call->filter != NULL)
 		call->filter(call);
 	else if (call->handle == NULL ||
-	    (call->handle == handle_openat2 && truncation_is_open()))
-		emit(BPF_RET, absent(), 0, 0);
+	    (call->handle == handle_openat2 && landlock_misses_truncation()))
+		emit(BPF_RET, action_for_unsupported(), 0, 0);
 	else
-		emit(BPF_RET, action_for(call->duty), 0, 0);
+		emit(BPF_RET, action_for(call->class), 0, 0);
 	program[test].jf = length - test - 1;
 }
 
@@ -251,12 +255,15 @@ emit_arch(size_t arch)
 	}
 	/* A newer call may change files in a way that we would not see. */
 	emit_if(BPF_JGE, ARM_PRIVATE, SECCOMP_RET_ALLOW);
-	emit_if(BPF_JGT, LAST_KNOWN, absent());
+	emit_if(BPF_JGT, LAST_KNOWN, action_for_unsupported());
 	emit(BPF_RET, SECCOMP_RET_ALLOW, 0, 0);
 	program[test].jf = length - test - 1;
 }
 
-/* By hand, since libseccomp knows neither the flag nor the newest calls. */
+/*
+ * The filter is assembled here because libseccomp knows neither
+ * SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV nor the newest calls.
+ */
 int
 calls_trap(void)
 {

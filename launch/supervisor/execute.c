@@ -1,20 +1,22 @@
 /*
- * Nobody can execute for another, so this is the one verdict that the caller
- * could outrun by changing its arguments. Landlock bounds what that gains.
+ * Checks execve(2). We cannot make that call on the command's behalf, so it is
+ * the one verdict that the caller could evade by changing its arguments after
+ * the check. Landlock's execute rules limit what it gains by that.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/handlers.h"
+#include "launch/supervisor/verdict.h"
 
-#define DETAIL_MAX 8192 /* more than a question holds, so that a cut shows */
+#define DETAIL_MAX 8192 /* longer than a question, so that truncation shows */
 
 static void
 describe(const struct trap *t, const char *folder, char detail[DETAIL_MAX])
 {
 	uint64_t argv = trap_arg(t, t->call->value), address = 0;
-	size_t width = t->narrow ? 4 : 8;
+	size_t width = t->compat ? 4 : 8;
 	size_t used = snprintf(detail, DETAIL_MAX, " in %s, with arguments",
 	    folder);
 	char word[DETAIL_MAX];
@@ -29,7 +31,10 @@ describe(const struct trap *t, const char *folder, char detail[DETAIL_MAX])
 	}
 }
 
-/* A search of PATH meets /usr/bin again as /bin, and one no is enough. */
+/*
+ * Remembers the last refusal, so that the user is not asked twice when a search
+ * of PATH finds the same file in /usr/bin and in /bin.
+ */
 static bool
 is_approved(const struct trap *t, const struct path_handle *o,
     const char *folder)
@@ -61,7 +66,7 @@ may_run(const struct trap *t, const struct path_handle *o)
 	    (verdict_effect(LIST_PROGRAM, real) == EFFECT_ASK ?
 		    is_approved(t, o, folder) :
 		    verdict_permits(LIST_PROGRAM, real, "")) &&
-	    verdict_lets_load(real);
+	    verdict_permits_load(real);
 }
 
 int
@@ -75,7 +80,7 @@ handle_execute(struct trap *t)
 	if (!EXISTS(&o))
 		result = ENOENT;
 	else
-		result = may_run(t, &o) ? TRAP_GO_ON : EACCES;
+		result = may_run(t, &o) ? TRAP_CONTINUE : EACCES;
 	path_handle_release(&o);
 	return result;
 }

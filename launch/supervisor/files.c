@@ -1,4 +1,4 @@
-/* Opening, truncating and creating, on the command's behalf. */
+/* Opens, truncates and creates files on the command's behalf. */
 #include <sys/syscall.h>
 #include <sys/time.h>
 
@@ -10,64 +10,75 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/handlers.h"
+#include "launch/supervisor/landlock_dirs.h"
+#include "launch/supervisor/verdict.h"
 
-/* How often one who waits at a FIFO sees whether the caller still does. */
-#define ASIDE_CHECK_US 50000
+/* How often a child that blocks in open(2) checks that its caller is alive. */
+#define CALLER_CHECK_US 50000
 
-static const struct trap *aside;
+static const struct trap *blocked_call;
 
-/* What these open depends on who opens them, so it must be the caller. */
+/*
+ * What a device or a file in /proc gives can depend on who opens it, so the
+ * caller should. In /proc that works only if Landlock allows all of /proc.
+ */
 static bool
-is_personal(const struct path_handle *o, unsigned lists)
+depends_on_opener(const struct path_handle *o, unsigned lists)
 {
 	if (S_ISCHR(o->st.st_mode))
 		return true;
 	return real_within(o->real, "/proc") &&
-	    (!(lists & 1 << LIST_READ) || rights_cover(LIST_READ, "/proc")) &&
-	    (!(lists & 1 << LIST_WRITE) || rights_cover(LIST_WRITE, "/proc"));
+	    (!(lists & 1 << LIST_READ) ||
+		verdict_allows_tree(LIST_READ, "/proc")) &&
+	    (!(lists & 1 << LIST_WRITE) ||
+		verdict_allows_tree(LIST_WRITE, "/proc"));
 }
 
 static int
-open_for(const struct trap *t, const struct path_handle *o, int flags,
+open_and_answer(const struct trap *t, const struct path_handle *o, int flags,
     mode_t mode, bool asked)
 {
 	if (flags & O_CREAT)
 		trap_take_umask(t);
 	flags |= O_NOCTTY;
-	return trap_give(t,
+	return trap_answer_fd(t,
 	    asked ? path_handle_open(o, flags, mode) :
 		    openat(o->parent, o->name, flags | O_NOFOLLOW | O_CLOEXEC,
 			mode),
 	    flags);
 }
 
-/* Left waiting, we would take what is meant for the FIFO's next reader. */
+/* A child that stayed would take what is meant for the FIFO's next reader. */
 static void
 end_with_caller(int signo)
 {
-	if (!trap_waits(aside))
+	if (!trap_is_valid(blocked_call))
 		_exit(0);
 }
 
-/* A FIFO opens only when its other end does, which may also need us. */
+/*
+ * Opening a FIFO blocks until its other end is opened, which may be a trapped
+ * call too. So a child does it, and the supervisor goes on serving.
+ */
 static int
-open_aside(const struct trap *t, const struct path_handle *o, int flags)
+open_in_child(const struct trap *t, const struct path_handle *o, int flags)
 {
 	struct sigaction action = { .sa_handler = end_with_caller,
 		.sa_flags = SA_RESTART };
-	struct timeval step = { 0, ASIDE_CHECK_US };
+	struct timeval interval = { 0, CALLER_CHECK_US };
 	pid_t pid = fork();
 	sigset_t others;
 
 	if (pid == 0) {
-		aside = t;
+		blocked_call = t;
 		sigaction(SIGALRM, &action, NULL);
 		sigfillset(&others);
 		sigdelset(&others, SIGALRM);
 		sigprocmask(SIG_SETMASK, &others, NULL);
-		setitimer(ITIMER_REAL, &(struct itimerval){ step, step }, NULL);
-		trap_answer(t, open_for(t, o, flags, 0, true));
+		setitimer(ITIMER_REAL,
+		    &(struct itimerval){ interval, interval }, NULL);
+		trap_answer(t, open_and_answer(t, o, flags, 0, true));
 		_exit(0);
 	}
 	return pid == -1 ? errno : TRAP_ANSWERED;
@@ -84,8 +95,8 @@ open_object(const struct trap *t, const struct path_handle *o, int flags,
 
 	if ((result = path_handle_open_error(o, flags)) != 0)
 		return result;
-	if (held_for(lists, o->real))
-		return TRAP_GO_ON;
+	if (landlock_dirs_allow(lists, o->real))
+		return TRAP_CONTINUE;
 	for (size_t i = LIST_READ; i <= LIST_WRITE; i++) {
 		if (lists & 1 << i)
 			effects[i] = verdict_effect(i, o->real);
@@ -99,20 +110,21 @@ open_object(const struct trap *t, const struct path_handle *o, int flags,
 	}
 	asked = effects[LIST_READ] == EFFECT_ASK ||
 	    effects[LIST_WRITE] == EFFECT_ASK;
-	if (!t->decides || (!asked && is_personal(o, lists)))
-		return TRAP_GO_ON;
+	if (!t->enforces || (!asked && depends_on_opener(o, lists)))
+		return TRAP_CONTINUE;
 	if (S_ISFIFO(o->st.st_mode) || S_ISCHR(o->st.st_mode))
-		return open_aside(t, o, flags);
-	return open_for(t, o, flags, mode, asked);
+		return open_in_child(t, o, flags);
+	return open_and_answer(t, o, flags, mode, asked);
 }
 
 /*
- * Most opens cross no link, and are of nothing that exists or of what Landlock
- * holds. One look-up shows that: with O_DIRECTORY, a file costs no descriptor.
- * Returns 0 for any other open.
+ * Most opens cross no link, and name either a missing file or one that Landlock
+ * allows. One openat2(2) shows that, and with O_DIRECTORY it creates no
+ * descriptor for a file. Returns the result of such an open, or 0 for any
+ * other.
  */
 static int
-settle_routine(struct trap *t, const char *path, const char *whole, int flags)
+open_fast_path(struct trap *t, const char *path, const char *whole, int flags)
 {
 	char clean[PATH_MAX] __attribute__((uninitialized));
 	int fd = real_open(whole, O_PATH | O_DIRECTORY, 0);
@@ -122,31 +134,33 @@ settle_routine(struct trap *t, const char *path, const char *whole, int flags)
 	if (fd == -1 && errno != ENOENT && errno != ENOTDIR)
 		return 0;
 	close_quietly(fd);
-	/* The kernel need not look again if it would start where we did. */
+	/* For an absolute path, the kernel would only repeat our look-up. */
 	if (missing && path[0] == '/' && supervisor.ruleset != -1) {
-		t->decides = true;
+		t->enforces = true;
 		return ENOENT;
 	}
 	real = fence_clean(supervisor.fence, whole, clean);
-	if (real != NULL && held_for(fence_open_lists(flags), real))
-		return TRAP_GO_ON;
+	if (real != NULL && landlock_dirs_allow(fence_open_lists(flags), real))
+		return TRAP_CONTINUE;
 	return missing ? ENOENT : 0;
 }
 
 static int
-open_whole(const struct trap *t, const char *whole, const struct open_how *how)
+open_absolute(const struct trap *t, const char *whole,
+    const struct open_how *how)
 {
 	struct path_handle o __attribute__((uninitialized));
-	int result = trap_pin(t, whole, open_last_link(how->flags), &o);
+	int result = trap_resolve(t, whole, open_last_link(how->flags), &o);
 
 	if (how->resolve & o.walk.crossed)
 		result = ELOOP;
 	else if ((result != 0 ||
 		     (!EXISTS(&o) && real_within(o.real, "/proc"))) &&
 	    (o.walk.crossed & RESOLVE_NO_MAGICLINKS))
-		result = TRAP_GO_ON; /* /dev/fd/N may be a pipe, or deleted */
+		result =
+		    TRAP_CONTINUE; /* /dev/fd/N may be a pipe, or deleted */
 	else if (result != 0)
-		result = trap_unreached(result);
+		result = trap_lookup_failed(result);
 	else
 		result = open_object(t, &o, how->flags, how->mode);
 	path_handle_release(&o);
@@ -162,26 +176,27 @@ open_path(struct trap *t, const struct open_how *how)
 	int flags = how->flags, result;
 
 	if (flags & O_PATH)
-		return TRAP_GO_ON;
-	/* Such a file has no name to judge, and programs do without. */
+		return TRAP_CONTINUE;
+	/* Such a file has no name to check. Programs fall back on a named one.
+	 */
 	if ((flags & O_TMPFILE) == O_TMPFILE) {
-		t->decides = supervisor.decides & DUTY_MOVE;
+		t->enforces = supervisor.enforces & CALLS_MOVE;
 		return EOPNOTSUPP;
 	}
-	t->decides = supervisor.decides & fence_open_lists(flags);
+	t->enforces = supervisor.enforces & fence_open_lists(flags);
 	if ((how->resolve & RESOLVE_IN_ROOT) ||
-	    (t->decides &&
+	    (t->enforces &&
 		((how->resolve & ~understood) || how->flags > UINT32_MAX)))
 		return ENOSYS;
 	if (trap_string(t, trap_arg(t, t->call->at[0].path), path,
 		sizeof(path)) != 0 ||
 	    path[0] == '\0' ||
 	    trap_absolute(t, trap_folder(t, 0), path, whole) != 0)
-		return TRAP_GO_ON;
+		return TRAP_CONTINUE;
 	if (how->resolve == 0 &&
-	    (result = settle_routine(t, path, whole, flags)) != 0)
+	    (result = open_fast_path(t, path, whole, flags)) != 0)
 		return result;
-	return open_whole(t, whole, how);
+	return open_absolute(t, whole, how);
 }
 
 int
@@ -199,21 +214,21 @@ handle_openat2(struct trap *t)
 
 	if (trap_arg(t, t->call->value + 1) != sizeof(how) ||
 	    !trap_copy(t, trap_arg(t, t->call->value), &how, sizeof(how)))
-		return TRAP_GO_ON;
+		return TRAP_CONTINUE;
 	/* The kernel checks these before it looks at the path. */
 	if (syscall(SYS_openat2, -1, "", &how, sizeof(how)) == -1 &&
 	    errno == EINVAL)
-		return TRAP_GO_ON;
+		return TRAP_CONTINUE;
 	return open_path(t, &how);
 }
 
 static off_t
 length_of(const struct trap *t)
 {
-	/* ARM passes a pair of registers from an even one. */
+	/* On ARM, a 64-bit argument starts at an even register. */
 	unsigned low = t->notif.data.arch == AUDIT_ARCH_ARM ? 3 : 2;
 
-	if (!t->narrow)
+	if (!t->compat)
 		return trap_arg(t, 2);
 	if (strcmp(t->call->name, "truncate") == 0)
 		return (int32_t)trap_arg(t, 2);
@@ -234,7 +249,7 @@ handle_truncate(struct trap *t)
 		result = IS_FOLDER(&o) ? EISDIR : EINVAL;
 	} else if (!verdict_permits(LIST_WRITE, o.real, "")) {
 		result = EACCES;
-	} else if (t->decides) {
+	} else if (t->enforces) {
 		fd = path_handle_open(&o, O_WRONLY | O_NONBLOCK, 0);
 		result = fd == -1 || ftruncate(fd, length_of(t)) == -1 ? errno :
 									 0;
@@ -252,16 +267,16 @@ create(const struct trap *t,
 	int result = trap_object(t, 0, LINK_NAMED, &o);
 
 	if (result != 0)
-		return trap_unreached(result);
+		return trap_lookup_failed(result);
 	if (EXISTS(&o)) {
 		result = EEXIST;
 	} else if (o.walk.slash && t->call->handle != handle_mkdir) {
 		result = ENOENT;
-	} else if (held_for(DUTY_WRITE, o.real)) {
-		result = TRAP_GO_ON;
+	} else if (landlock_dirs_allow(CALLS_WRITE, o.real)) {
+		result = TRAP_CONTINUE;
 	} else if (!verdict_permits(LIST_WRITE, o.real, "")) {
 		result = EACCES;
-	} else if (t->decides) {
+	} else if (t->enforces) {
 		trap_take_umask(t);
 		result = make(t, &o) == -1 ? errno : 0;
 	}

@@ -1,31 +1,15 @@
-/* Walking a tree, with its real path at hand. */
 #include <fcntl.h>
+#include <string.h>
 
-#include "launch/supervisor/supervisor.h"
-
-DIR *
-folder_open(int parent, const char *name)
-{
-	int fd = openat(parent, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	DIR *dir = fd == -1 ? NULL : fdopendir(fd);
-
-	if (dir == NULL)
-		close_quietly(fd);
-	return dir;
-}
+#include "launch/supervisor/folder.h"
 
 const struct dirent *
 folder_next(DIR *dir)
 {
-	struct dirent *entry;
+	struct dirent *entry = dir_next(dir);
 	struct stat st;
 
-	do {
-		if ((entry = readdir(dir)) == NULL)
-			return NULL;
-	} while (strcmp(entry->d_name, ".") == 0 ||
-	    strcmp(entry->d_name, "..") == 0);
-	if (entry->d_type == DT_UNKNOWN &&
+	if (entry != NULL && entry->d_type == DT_UNKNOWN &&
 	    fstatat(dirfd(dir), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
 		entry->d_type = IFTODT(st.st_mode);
 	return entry;

@@ -1,4 +1,4 @@
-/* The warden's life: it starts the command, serves it, and ends with it. */
+/* The supervisor starts the command, serves its calls, and exits with it. */
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -12,10 +12,10 @@
 #include <unistd.h>
 
 #include "common/landlock.h"
-#include "launch/supervisor/supervisor.h"
 #include "common/spawn.h"
-
-struct supervisor supervisor = { .ruleset = -1 };
+#include "launch/supervisor/calls.h"
+#include "launch/supervisor/landlock_rules.h"
+#include "launch/supervisor/supervisor.h"
 
 static pid_t command;
 
@@ -23,13 +23,6 @@ static void
 refuse(void *arg, const struct location *place, const char *cause)
 {
 	fatalx("%s:%u: %s", place->source, place->line, cause);
-}
-
-void
-supervisor_unable(const char *what)
-{
-	fatal("%s:%u: cannot be enforced: %s", self.plan->fence.name,
-	    fence_file_rules_line(supervisor.fence), what);
 }
 
 void
@@ -45,13 +38,16 @@ supervisor_prepare(void)
 		fatal("%s", given->name);
 	supervisor.old_landlock = landlock_abi() == ABI_REFER;
 	if (self.plan->mode == MODE_BLOCK)
-		rights_build();
+		landlock_rules_build();
 	supervisor.traps = self.plan->launch.reports_all_denials ?
-	    DUTY_ALL :
-	    supervisor.decides;
+	    CALLS_ALL :
+	    supervisor.enforces;
 }
 
-/* The terminal and the job's own processes reach the command by themselves. */
+/*
+ * Forwards a signal only if our parent sent it. Signals from the terminal and
+ * from the job's own processes reach the command directly.
+ */
 static void
 on_signal(int signo, siginfo_t *info, void *context)
 {
@@ -69,7 +65,7 @@ on_signal(int signo, siginfo_t *info, void *context)
 	errno = saved;
 }
 
-/* Any other signal to the process group is the command's, and stays blocked. */
+/* All other signals stay blocked: one to the process group is the command's. */
 static void
 catch_signals(void)
 {
@@ -93,16 +89,19 @@ serve_one(struct trap *trap)
 	if (!calls_identify(trap))
 		fatalx("the filter trapped the unknown call %d",
 		    trap->notif.data.nr);
-	trap->decides = supervisor.decides & trap->call->duty;
-	if (trap->call->known != 0 && trap->decides &&
+	trap->enforces = supervisor.enforces & trap->call->class;
+	if (trap->call->known != 0 && trap->enforces &&
 	    (trap_flags(trap) & ~trap->call->known))
 		result = EINVAL;
 	else
 		result = trap->call->handle(trap);
-	trap_answer(trap, trap->decides ? result : TRAP_GO_ON);
+	trap_answer(trap, trap->enforces ? result : TRAP_CONTINUE);
 }
 
-/* The listener may then no longer block, long before SIGCHLD comes. */
+/*
+ * Once no process uses the filter, SECCOMP_IOCTL_NOTIF_RECV may fail at once,
+ * well before SIGCHLD comes. The loop must not spin in the meantime.
+ */
 static bool
 is_command_exiting(void)
 {
@@ -131,7 +130,10 @@ serve(void)
 			serve_one(&trap);
 			continue;
 		}
-		/* Or callers that run side by side end up on our processor. */
+		/*
+		 * Turn the synchronous wake-up off when the caller changes,
+		 * because it would pull parallel processes onto our CPU.
+		 */
 		ioctl(supervisor.listener, NOTIF_SET_FLAGS, 0UL);
 		serve_one(&trap);
 		ioctl(supervisor.listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
@@ -139,22 +141,28 @@ serve(void)
 	}
 }
 
-/* The child shares our descriptors until its exec, so a number is enough. */
+/*
+ * Runs in the child. It shares our descriptor table until its exec, so it only
+ * has to send us the listener's number.
+ */
 static void
-confine_command(int told)
+confine_command(int listener_pipe)
 {
 	if (supervisor.ruleset != -1 &&
 	    syscall(SYS_landlock_restrict_self, supervisor.ruleset, 0) == -1)
 		supervisor_unable("Landlock");
 	supervisor.listener = calls_trap();
-	/* So that we can read the arguments of its first call. */
+	/* The supervisor must be able to read the arguments of execve(2). */
 	if (prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) == -1 ||
-	    write(told, &supervisor.listener, sizeof(supervisor.listener)) ==
-		-1)
-		fatal("cannot reach the warden");
+	    write(listener_pipe, &supervisor.listener,
+		sizeof(supervisor.listener)) == -1)
+		fatal("cannot reach the seccomp supervisor");
 }
 
-/* Otherwise every exec would be denied, or in audit mode nothing seen. */
+/*
+ * Stops the start if we cannot read the command's memory. Every exec would be
+ * denied, and audit mode would report nothing.
+ */
 static void
 try_reading_command(void)
 {
@@ -171,24 +179,24 @@ void
 supervisor_start(void)
 {
 	sigset_t all;
-	int told[2];
+	int listener_pipe[2];
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
-	/* Yama lets only an ancestor read a process's memory. */
+	/* Adopt orphans: Yama lets only an ancestor read a process's memory. */
 	if (prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == -1 ||
-	    pipe2(told, O_CLOEXEC) == -1 ||
+	    pipe2(listener_pipe, O_CLOEXEC) == -1 ||
 	    (command = syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0)) ==
 		-1)
 		fatal("cannot start the command");
 	if (command == 0) {
-		confine_command(told[1]);
+		confine_command(listener_pipe[1]);
 		return;
 	}
 	prctl(PR_SET_NAME, "picket-seccomp", 0, 0, 0);
 	catch_signals();
-	if (read(told[0], &supervisor.listener, sizeof(supervisor.listener)) ==
-	    -1)
+	if (read(listener_pipe[0], &supervisor.listener,
+		sizeof(supervisor.listener)) == -1)
 		fatal("cannot reach the command");
 	try_reading_command();
 	serve();

@@ -1,38 +1,45 @@
 /*
- * Removing, renaming and linking, on the command's behalf. A new name must not
- * bring new rights, and Landlock cannot tell. So a rename or a link is never
- * left to the kernel. As with Landlock, one that would gain something fails
- * with EXDEV, and mv(1) goes on by copying, which is judged like any copy.
+ * Removes, renames and links files on the command's behalf. A new name must not
+ * give a file more access than its old one, and Landlock knows too little of
+ * the policy to check that. So we make every rename and link that we enforce.
+ * One that would gain access fails with EXDEV, as it does under Landlock, and
+ * mv(1) then falls back on a copy, which is checked like any other.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/folder.h"
+#include "launch/supervisor/handlers.h"
+#include "launch/supervisor/landlock_dirs.h"
+#include "launch/supervisor/verdict.h"
 
-#define MOVED_MAX 100000 /* entries that one rename may take along */
+#define MOVED_MAX 100000 /* entries that are checked for one rename */
 
 struct move {
 	char from[PATH_MAX];
 	char to[PATH_MAX];
-	/* What the top of the tree needs, and so the most that the rest may. */
+	/* The effects for the top of the tree. No entry's may be stricter. */
 	enum effect deleting;
 	enum effect writing;
 	size_t count;
 };
 
-/* Where Landlock alone judges reads, a new folder of that name has no right. */
+/*
+ * Does reading in this directory depend only on a Landlock rule on its inode?
+ * It must then stay, because a new one of that name would be unreadable.
+ */
 static bool
-anchors_reads(const struct path_handle *o)
+has_needed_read_rule(const struct path_handle *o)
 {
 	char parent[PATH_MAX];
 
-	if ((supervisor.decides & DUTY_READ) || !IS_FOLDER(o) ||
-	    !rights_cover(LIST_READ, o->real))
+	if ((supervisor.enforces & CALLS_READ) || !IS_FOLDER(o) ||
+	    !verdict_allows_tree(LIST_READ, o->real))
 		return false;
 	memcpy(parent, o->real, sizeof(parent));
-	return !folder_up(parent) || !rights_cover(LIST_READ, parent);
+	return !folder_up(parent) || !verdict_allows_tree(LIST_READ, parent);
 }
 
 static int
@@ -45,12 +52,12 @@ remove_object(const struct trap *t, const struct path_handle *o)
 		return error;
 	if (!verdict_permits(LIST_DELETE, o->real, ""))
 		return EACCES;
-	if (!t->decides)
-		return TRAP_GO_ON;
-	if (anchors_reads(o))
+	if (!t->enforces)
+		return TRAP_CONTINUE;
+	if (has_needed_read_rule(o))
 		return EBUSY;
 	if (IS_FOLDER(o))
-		held_forget(o->real);
+		landlock_dirs_remove(o->real);
 	return path_handle_is_current(o) &&
 		unlinkat(o->parent, o->name, flags) == 0 ?
 	    0 :
@@ -64,7 +71,7 @@ handle_remove(struct trap *t)
 	int result = trap_object(t, 0, LINK_NAMED, &o);
 
 	if (result != 0)
-		return trap_unreached(result);
+		return trap_lookup_failed(result);
 	result = remove_object(t, &o);
 	path_handle_release(&o);
 	return result;
@@ -80,17 +87,20 @@ gains_access(const char *from, const char *to)
 	return false;
 }
 
-/* Landlock's rights go with a folder, so they must hold where it ends up. */
+/* Would the directory take Landlock rights to a path that must not have them?
+ */
 static bool
 carries_rights(const struct move *m)
 {
 	for (size_t i = LIST_READ; i <= LIST_DELETE; i++) {
-		if (rights_cover(i, m->from) && !rights_cover(i, m->to))
+		if (verdict_allows_tree(i, m->from) &&
+		    !verdict_allows_tree(i, m->to))
 			return true;
 	}
 	return false;
 }
 
+/* Checks the old and the new path of the entry, and of everything below it. */
 static bool
 may_move(struct move *m, int parent, const char *name, bool folder)
 {
@@ -105,12 +115,12 @@ may_move(struct move *m, int parent, const char *name, bool folder)
 	    (folder && carries_rights(m)))
 		return false;
 	if (!folder ||
-	    (rights_cover(LIST_READ, m->from) &&
-		rights_cover(LIST_WRITE, m->from) &&
-		rights_cover(LIST_DELETE, m->from) &&
-		rights_cover(LIST_WRITE, m->to)))
+	    (verdict_allows_tree(LIST_READ, m->from) &&
+		verdict_allows_tree(LIST_WRITE, m->from) &&
+		verdict_allows_tree(LIST_DELETE, m->from) &&
+		verdict_allows_tree(LIST_WRITE, m->to)))
 		return true;
-	if ((dir = folder_open(parent, name)) == NULL)
+	if ((dir = dir_open(parent, name)) == NULL)
 		return false;
 	while (may && (entry = folder_next(dir)) != NULL) {
 		may = folder_append(m->from, entry->d_name) &&
@@ -123,9 +133,9 @@ may_move(struct move *m, int parent, const char *name, bool folder)
 	return may;
 }
 
-/* Returns 0 if the object may take the other's name. */
+/* Returns 0 if the policy lets `from` take the name of `to`, or an errno. */
 static int
-judge_move(const struct path_handle *from, const struct path_handle *to)
+check_move(const struct path_handle *from, const struct path_handle *to)
 {
 	struct move m = { .deleting = verdict_effect(LIST_DELETE, from->real),
 		.writing = verdict_effect(LIST_WRITE, to->real) };
@@ -145,23 +155,23 @@ judge_move(const struct path_handle *from, const struct path_handle *to)
 	    EACCES;
 }
 
-/* What the kernel would say to anyone, in its order. */
+/* The errors that do not depend on permissions, in the kernel's order. */
 static int
 rename_error(const struct path_handle *from, const struct path_handle *to,
     int flags)
 {
-	const struct path_handle *lands = flags & RENAME_EXCHANGE ? to : from;
+	const struct path_handle *other = flags & RENAME_EXCHANGE ? to : from;
 
 	if (from->walk.dots != 0)
 		return EBUSY;
 	if (to->walk.dots != 0)
 		return flags & RENAME_NOREPLACE ? EEXIST : EBUSY;
-	if (!EXISTS(from) || !EXISTS(lands))
+	if (!EXISTS(from) || !EXISTS(other))
 		return ENOENT;
 	if (EXISTS(to) && (flags & RENAME_NOREPLACE))
 		return EEXIST;
 	if ((from->walk.slash && !IS_FOLDER(from)) ||
-	    (to->walk.slash && !IS_FOLDER(lands)))
+	    (to->walk.slash && !IS_FOLDER(other)))
 		return ENOTDIR;
 	return 0;
 }
@@ -174,19 +184,19 @@ rename_objects(const struct trap *t, const struct path_handle *from,
 
 	if (result != 0)
 		return result;
-	if (anchors_reads(from) || anchors_reads(to))
+	if (has_needed_read_rule(from) || has_needed_read_rule(to))
 		return EBUSY;
-	if ((result = judge_move(from, to)) != 0 ||
-	    ((flags & RENAME_EXCHANGE) && (result = judge_move(to, from)) != 0))
+	if ((result = check_move(from, to)) != 0 ||
+	    ((flags & RENAME_EXCHANGE) && (result = check_move(to, from)) != 0))
 		return result;
 	if (EXISTS(to) && !(flags & RENAME_EXCHANGE) &&
 	    !verdict_permits(LIST_DELETE, to->real, ", by replacing it"))
 		return EACCES;
-	if (!t->decides)
-		return TRAP_GO_ON;
+	if (!t->enforces)
+		return TRAP_CONTINUE;
 	if (IS_FOLDER(from) || IS_FOLDER(to)) {
-		held_forget(from->real);
-		held_forget(to->real);
+		landlock_dirs_remove(from->real);
+		landlock_dirs_remove(to->real);
 	}
 	return path_handle_is_current(from) &&
 		renameat2(from->parent, from->name, to->parent, to->name,
@@ -208,8 +218,8 @@ link_objects(const struct trap *t, const struct path_handle *from,
 		return EXDEV;
 	if (!verdict_permits(LIST_WRITE, to->real, ""))
 		return EACCES;
-	if (!t->decides)
-		return TRAP_GO_ON;
+	if (!t->enforces)
+		return TRAP_CONTINUE;
 	return path_handle_is_current(from) &&
 		linkat(from->parent, from->name, to->parent, to->name, 0) == 0 ?
 	    0 :

@@ -1,25 +1,26 @@
-/* Reading a trapped call's arguments, and answering it. */
 #include <sys/ioctl.h>
 #include <sys/uio.h>
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "common/proc.h"
+#include "launch/supervisor/folder.h"
+#include "launch/supervisor/trap.h"
 
-/* A string is read in steps, none of which crosses into another page. */
-#define STRING_STEP 256
-#define PAGE_MIN    4096
+/* A string is read in chunks within one page, since the next may be unmapped.
+ */
+#define STRING_CHUNK 256
+#define PAGE_MIN     4096
 
 uint64_t
-trap_arg(const struct trap *t, unsigned place)
+trap_arg(const struct trap *t, unsigned position)
 {
-	uint64_t arg = place == 0 ? 0 : t->notif.data.args[place - 1];
+	uint64_t arg = position == 0 ? 0 : t->notif.data.args[position - 1];
 
-	return t->narrow ? (uint32_t)arg : arg;
+	return t->compat ? (uint32_t)arg : arg;
 }
 
 int
@@ -37,9 +38,9 @@ trap_last_link(const struct trap *t)
 int
 trap_folder(const struct trap *t, unsigned which)
 {
-	unsigned place = t->call->at[which].folder;
+	unsigned position = t->call->at[which].folder;
 
-	return place == 0 ? AT_FDCWD : (int)trap_arg(t, place);
+	return position == 0 ? AT_FDCWD : (int)trap_arg(t, position);
 }
 
 bool
@@ -55,12 +56,12 @@ trap_copy(const struct trap *t, uint64_t address, void *to, size_t size)
 int
 trap_string(const struct trap *t, uint64_t address, char *text, size_t size)
 {
-	for (size_t got = 0, step; got < size; got += step) {
-		step = MIN(size - got, STRING_STEP);
-		step = MIN(step, PAGE_MIN - (address + got) % PAGE_MIN);
-		if (!trap_copy(t, address + got, &text[got], step))
+	for (size_t got = 0, chunk; got < size; got += chunk) {
+		chunk = MIN(size - got, STRING_CHUNK);
+		chunk = MIN(chunk, PAGE_MIN - (address + got) % PAGE_MIN);
+		if (!trap_copy(t, address + got, &text[got], chunk))
 			return errno == EFAULT ? EFAULT : EACCES;
-		if (memchr(&text[got], '\0', step) != NULL)
+		if (memchr(&text[got], '\0', chunk) != NULL)
 			return 0;
 	}
 	text[size - 1] = '\0';
@@ -86,7 +87,7 @@ trap_descriptor(const struct trap *t, int fd, char real[PATH_MAX])
 	return 0;
 }
 
-/* We could open what belongs to ourselves, and the command cannot. */
+/* We may open our own /proc/PID, but must not do so for the command. */
 static bool
 is_ours(const char *real)
 {
@@ -110,7 +111,10 @@ trap_absolute(const struct trap *t, int folder, const char *path,
 			return error;
 		if (whole[0] != '/')
 			return ENOTDIR;
-		/* Even a folder that has been deleted leads to its parent. */
+		/*
+		 * Apply each leading "../" by text: it works from a deleted
+		 * directory too, whose path cannot be walked.
+		 */
 		for (;
 		     strncmp(path, "../", 3) == 0 && strcspn(&path[3], "/") > 0;
 		     path += 3)
@@ -127,14 +131,14 @@ trap_absolute(const struct trap *t, int folder, const char *path,
 }
 
 bool
-trap_waits(const struct trap *t)
+trap_is_valid(const struct trap *t)
 {
 	return TEMP_FAILURE_RETRY(ioctl(supervisor.listener,
 		   SECCOMP_IOCTL_NOTIF_ID_VALID, &t->notif.id)) == 0;
 }
 
 int
-trap_pin(const struct trap *t, const char *whole, enum last_link last,
+trap_resolve(const struct trap *t, const char *whole, enum last_link last,
     struct path_handle *o)
 {
 	int error;
@@ -142,7 +146,7 @@ trap_pin(const struct trap *t, const char *whole, enum last_link last,
 	o->walk = (struct walk){ .last = last, .self = t->notif.pid };
 	if ((error = path_handle_acquire(o, whole)) != 0)
 		return error;
-	if (!is_ours(o->real) && trap_waits(t))
+	if (!is_ours(o->real) && trap_is_valid(t))
 		return 0;
 	path_handle_release(o);
 	return EACCES;
@@ -163,32 +167,26 @@ trap_object(const struct trap *t, unsigned which, enum last_link last,
 		return ENOENT;
 	if ((error = trap_absolute(t, trap_folder(t, which), path, whole)) != 0)
 		return error;
-	return trap_pin(t, whole, last, o);
+	return trap_resolve(t, whole, last, o);
 }
 
 /*
- * The kernel can say it better. But what was missing may have been made by the
- * time it looks, and Landlock would then refuse what the policy allows.
+ * Letting the call continue gives the kernel's own errno. ENOENT is answered
+ * here, because the missing directory may exist by the time the kernel looks,
+ * and Landlock would then refuse what the policy allows.
  */
 int
-trap_unreached(int error)
+trap_lookup_failed(int error)
 {
-	return error == ENOENT ? ENOENT : TRAP_GO_ON;
+	return error == ENOENT ? ENOENT : TRAP_CONTINUE;
 }
 
 void
 trap_take_umask(const struct trap *t)
 {
-	char path[64], text[256] = "";
-	const char *line = NULL;
-	int fd;
+	struct proc_status status;
 
-	snprintf(path, sizeof(path), "/proc/%u/status", t->notif.pid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (read(fd, text, sizeof(text) - 1) > 0)
-		line = strstr(text, "\nUmask:");
-	close_quietly(fd);
-	umask(line == NULL ? 077 : strtoul(strchr(line, ':') + 1, NULL, 8));
+	umask(proc_read_status(t->notif.pid, &status) ? status.umask : 077);
 }
 
 /* This fails only if the caller has been killed. */
@@ -206,7 +204,7 @@ trap_answer(const struct trap *t, int result)
 
 	if (result == TRAP_ANSWERED)
 		return;
-	if (result == TRAP_GO_ON)
+	if (result == TRAP_CONTINUE)
 		answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
 	else
 		answer.error = -result;
@@ -214,11 +212,11 @@ trap_answer(const struct trap *t, int result)
 }
 
 /*
- * In one step, a signal or the freezer could end this between the answer and
- * the descriptor, and the call would return 0.
+ * This avoids SECCOMP_ADDFD_FLAG_SEND. A signal or the freezer can interrupt
+ * that between the answer and the descriptor, and the call then returns 0.
  */
 int
-trap_give(const struct trap *t, int fd, int flags)
+trap_answer_fd(const struct trap *t, int fd, int flags)
 {
 	struct seccomp_notif_addfd add = { .id = t->notif.id,
 		.srcfd = fd,

@@ -1,13 +1,13 @@
-/* The policy's word on a path, with the user's part and the report's. */
 #include <stdio.h>
 
 #include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/verdict.h"
 #include "proto/ask.h"
 
 static bool waiting, approved;
 
 static bool
-on_settled(const struct message *m)
+on_reply(const struct message *m)
 {
 	bool expected = waiting;
 
@@ -18,7 +18,7 @@ on_settled(const struct message *m)
 
 static const struct chan_row from_askd[] = {
 	{ MSG_ASK_ACCESS_REPLY, sizeof(struct msg_ask_access_reply), PHASE_RUN,
-	    0, on_settled },
+	    0, on_reply },
 	{ 0 },
 };
 
@@ -27,20 +27,21 @@ struct peer supervisor_peers[ROLES] = {
 	[ROLE_AUDITD].table = role_no_messages,
 };
 
+/* Ends the text in "..." if snprintf(3) had to truncate it. */
 static void
-mark_cut(char *text, size_t size, int wanted)
+mark_truncated(char *text, size_t size, int wanted)
 {
 	if ((size_t)wanted >= size)
 		memcpy(&text[size - sizeof("...")], "...", sizeof("..."));
 }
 
-/* We are frozen with the command while the question stands. */
+/* Blocks until askd replies. It freezes us too, with the command's cgroup. */
 static bool
 ask(const struct fence_rule *rule, const char *real, const char *detail)
 {
 	struct msg_ask_access msg = { .line = rule->line };
 
-	mark_cut(msg.text, sizeof(msg.text),
+	mark_truncated(msg.text, sizeof(msg.text),
 	    snprintf(msg.text, sizeof(msg.text), "%s %s%s",
 		rule->list == LIST_PROGRAM ? "run" :
 					     fence_list_names[rule->list],
@@ -62,7 +63,7 @@ report(enum fence_list list, const char *real, struct decision d)
 		    d.effect == EFFECT_ASK, "" } };
 	char *target = msg.denial.target;
 
-	mark_cut(target, sizeof(msg.denial.target),
+	mark_truncated(target, sizeof(msg.denial.target),
 	    snprintf(target, sizeof(msg.denial.target), "%s", real));
 	lost = chan_offer(supervisor_peers[ROLE_AUDITD].chan, MSG_DENIAL, &msg,
 		   sizeof(msg)) ?
@@ -74,6 +75,17 @@ enum effect
 verdict_effect(enum fence_list list, const char *real)
 {
 	return fence_decide_path(supervisor.fence, list, real).effect;
+}
+
+bool
+verdict_allows_tree(enum fence_list list, const char *real)
+{
+	const struct fence *f = supervisor.fence;
+	struct ranks r = index_find(f->indexes[list], real);
+
+	return fence_decision(f, r.self).effect == EFFECT_ALLOW &&
+	    fence_decision(f, r.whole).effect == EFFECT_ALLOW &&
+	    fence_decision(f, r.below).effect == EFFECT_ALLOW;
 }
 
 bool
@@ -90,7 +102,7 @@ verdict_permits(enum fence_list list, const char *real, const char *detail)
 }
 
 bool
-verdict_lets_load(const char *real)
+verdict_permits_load(const char *real)
 {
 	struct decision d = fence_decide_path(supervisor.fence, LIST_READ,
 	    real);

@@ -1,7 +1,8 @@
 /*
  * usage: bench-floor COMMAND...
  *
- * The least that a warden can cost: each open is trapped, and let go unread.
+ * The least that a seccomp supervisor can cost: each openat(2) is trapped, and
+ * continued without a look at its arguments.
  */
 #include <sys/ioctl.h>
 #include <sys/wait.h>
@@ -10,7 +11,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/trap.h"
 
 static void
 end_with_command(int signo)

@@ -1,4 +1,3 @@
-/* What Landlock is granted, and so what is left for the warden to decide. */
 #include <sys/syscall.h>
 
 #include <errno.h>
@@ -9,7 +8,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/restrict.h"
+#include "launch/supervisor/folder.h"
+#include "launch/supervisor/landlock_dirs.h"
+#include "launch/supervisor/landlock_rules.h"
+#include "launch/supervisor/verdict.h"
 
 #define FS(name) LANDLOCK_ACCESS_FS_##name
 #define ON_FILES (FS(EXECUTE) | FS(READ_FILE) | FS(WRITE_FILE) | FS_TRUNCATE)
@@ -27,24 +30,25 @@ static const uint64_t rights[LISTS] = {
 };
 
 static uint64_t handled;
-/* The allowed programs, which Landlock must also let be read. */
+/* The allowed programs. To execute one, Landlock must also allow reading it. */
 static struct index *programs;
 
 static void
-grant(enum fence_list list, const char *real)
+add_rule(enum fence_list list, const char *real)
 {
-	uint64_t given = rights[list] & handled;
+	uint64_t allowed = rights[list] & handled;
 	int fd = real_open(real, O_PATH, 0);
 	struct stat st;
 
 	if (fd == -1)
 		return;
 	if (fstat(fd, &st) == -1 || !S_ISDIR(st.st_mode))
-		given &= ON_FILES;
+		allowed &= ON_FILES;
 	else if (list <= LIST_WRITE)
-		held_note(list, real);
-	/* EBADFD is for a pipe or the like, which Landlock never guards. */
-	if (!restrict_grant(supervisor.ruleset, given, fd) && errno != EBADFD)
+		landlock_dirs_add(list, real);
+	/* EBADFD means a pipe or the like, which Landlock never restricts. */
+	if (!restrict_add_rule(supervisor.ruleset, allowed, fd) &&
+	    errno != EBADFD)
 		fatal("%s: Landlock refuses %s", self.plan->fence.name, real);
 }
 
@@ -60,37 +64,32 @@ allows(uint32_t rank)
 	return fence_decision(supervisor.fence, rank).effect == EFFECT_ALLOW;
 }
 
-bool
-rights_cover(enum fence_list list, const char *real)
-{
-	struct ranks r = ranks_of(list, real);
-
-	return allows(r.self) && allows(r.whole) && allows(r.below);
-}
-
 static bool
-holds_programs(const char *real)
+contains_programs(const char *real)
 {
 	struct ranks r = index_find(programs, real);
 
 	return r.self != 0 || r.below != 0;
 }
 
-/* Is it worth looking in this folder, which cannot be granted as a whole? */
+/* This directory cannot get a rule as a whole. Could something in it need one?
+ */
 static bool
 is_worth_entering(enum fence_list list, char real[PATH_MAX])
 {
 	struct ranks r = ranks_of(list, real);
-	bool others_whole;
+	bool other_entries_allowed;
 
+	/* "\1" stands for any entry that no rule names. */
 	if (r.below == 0 || (r.whole != 0 && !allows(r.whole)) ||
 	    !folder_append(real, "\1"))
 		return false;
-	others_whole = rights_cover(list, real);
+	other_entries_allowed = verdict_allows_tree(list, real);
 	folder_up(real);
-	if (others_whole || real[1] == '\0' || real_within(real, "/dev"))
+	if (other_entries_allowed || real[1] == '\0' ||
+	    real_within(real, "/dev"))
 		return true;
-	return list == LIST_READ && holds_programs(real) &&
+	return list == LIST_READ && contains_programs(real) &&
 	    !real_within(real, "/proc") && !real_within(real, "/sys");
 }
 
@@ -114,11 +113,11 @@ warn_of_new_programs(const char *real)
 }
 
 /*
- * Grants the largest parts of a tree that are allowed as a whole. Of single
- * files, only programs and devices need it: the warden opens the others.
+ * Adds rules for the largest subtrees that are allowed as a whole. Among single
+ * files only programs and devices need one: the supervisor opens the others.
  */
 static void
-grant_parts(const struct fence_rule *rule, char real[PATH_MAX], int parent,
+add_subtrees(const struct fence_rule *rule, char real[PATH_MAX], int parent,
     const char *name)
 {
 	static size_t searched;
@@ -126,12 +125,12 @@ grant_parts(const struct fence_rule *rule, char real[PATH_MAX], int parent,
 	const struct dirent *entry;
 	DIR *dir;
 
-	if (rights_cover(list, real)) {
-		grant(list, real);
+	if (verdict_allows_tree(list, real)) {
+		add_rule(list, real);
 		return;
 	}
 	if (!is_worth_entering(list, real) ||
-	    (dir = folder_open(parent, name)) == NULL)
+	    (dir = dir_open(parent, name)) == NULL)
 		return;
 	if (list == LIST_READ)
 		warn_of_new_programs(real);
@@ -145,19 +144,19 @@ grant_parts(const struct fence_rule *rule, char real[PATH_MAX], int parent,
 		    !folder_append(real, entry->d_name))
 			continue;
 		if (entry->d_type == DT_DIR)
-			grant_parts(rule, real, dirfd(dir), entry->d_name);
+			add_subtrees(rule, real, dirfd(dir), entry->d_name);
 		else if (verdict_effect(list, real) == EFFECT_ALLOW &&
 		    (entry->d_type == DT_CHR ||
 			(list == LIST_READ &&
 			    faccessat(dirfd(dir), entry->d_name, X_OK, 0) ==
 				0)))
-			grant(list, real);
+			add_rule(list, real);
 		folder_up(real);
 	}
 	closedir(dir);
 }
 
-/* Could the command take it away, and Landlock's rights with it? */
+/* Could the command remove it, and so lose the Landlock rule on its inode? */
 static bool
 is_removable(const char *real)
 {
@@ -169,7 +168,7 @@ is_removable(const char *real)
 	    access(parent, W_OK) == 0;
 }
 
-/* Does the rule for a larger tree take care of this one? */
+/* Is this path dealt with by the rule for a tree above it? */
 static bool
 is_part_of_another(enum fence_list list, const char *real)
 {
@@ -177,15 +176,15 @@ is_part_of_another(enum fence_list list, const char *real)
 
 	snprintf(parent, sizeof(parent), "%s", real);
 	return folder_up(parent) &&
-	    (rights_cover(list, parent) ||
+	    (verdict_allows_tree(list, parent) ||
 		(allows(ranks_of(list, parent).whole) &&
 		    !allows(ranks_of(list, real).below) &&
 		    !real_within(real, "/dev")));
 }
 
-/* Returns true if Landlock then does all that the rule says. */
+/* Returns true if Landlock then enforces the whole rule without our help. */
 static bool
-grant_rule(const struct fence_rule *rule)
+add_policy_rule(const struct fence_rule *rule)
 {
 	const char *wild = &rule->pattern[rule->fixed];
 	char root[PATH_MAX];
@@ -195,7 +194,7 @@ grant_rule(const struct fence_rule *rule)
 	fence_root(rule, root);
 	if (is_part_of_another(rule->list, root))
 		return true;
-	/* If a link is in the way, another rule has the real path. */
+	/* If the path has a link, a derived rule has the real path. */
 	if ((fd = real_open(root, O_PATH, 0)) == -1)
 		return errno == ELOOP || (rule->flags & FENCE_SYSTEM);
 	if (fstat(fd, &st) == -1)
@@ -203,52 +202,60 @@ grant_rule(const struct fence_rule *rule)
 	close(fd);
 	if (S_ISDIR(st.st_mode)) {
 		if (*wild != '\0')
-			grant_parts(rule, root, AT_FDCWD, root);
-		return rights_cover(rule->list, root) &&
+			add_subtrees(rule, root, AT_FDCWD, root);
+		return verdict_allows_tree(rule->list, root) &&
 		    (rule->list != LIST_DELETE || !is_removable(root));
 	}
 	if (verdict_effect(rule->list, root) == EFFECT_ALLOW)
-		grant(rule->list, root);
+		add_rule(rule->list, root);
 	return rule->list != LIST_DELETE && !is_removable(root);
 }
 
-/* The kernel would let it be renamed, and its rights would go along. */
+/* Would Landlock let the rule's root be renamed, with its rights attached? */
 static bool
-could_wander(const struct fence_rule *rule)
+could_be_renamed(const struct fence_rule *rule)
 {
 	char root[PATH_MAX];
 
 	fence_root(rule, root);
-	return folder_up(root) && rights_cover(LIST_DELETE, root) &&
-	    !rights_cover(rule->list, root);
+	return folder_up(root) && verdict_allows_tree(LIST_DELETE, root) &&
+	    !verdict_allows_tree(rule->list, root);
 }
 
-/* Moves go with every duty, since a new name may bring other rights. */
+/*
+ * Adds the rule, and returns the classes of call that the supervisor must
+ * enforce for it. Those always include moves, since a new name may have other
+ * rights.
+ */
 static unsigned
-duties_left(const struct fence_rule *rule)
+add_file_rule(const struct fence_rule *rule)
 {
-	unsigned changes = DUTY_WRITE | DUTY_DELETE | DUTY_TRUNCATE | DUTY_MOVE;
+	unsigned changes = CALLS_WRITE | CALLS_DELETE | CALLS_TRUNCATE |
+	    CALLS_MOVE;
 
-	if (rule->effect != EFFECT_ALLOW || !grant_rule(rule))
-		return rule->list == LIST_READ ? DUTY_READ | DUTY_MOVE :
+	if (rule->effect != EFFECT_ALLOW || !add_policy_rule(rule))
+		return rule->list == LIST_READ ? CALLS_READ | CALLS_MOVE :
 						 changes;
-	if (!(rule->flags & FENCE_SYSTEM) && could_wander(rule))
+	if (!(rule->flags & FENCE_SYSTEM) && could_be_renamed(rule))
 		return changes;
 	return 0;
 }
 
 static void
-grant_running(const char *path)
+add_executable(const char *path)
 {
 	char real[PATH_MAX];
 
 	if (real_path(&(struct walk){ 0 }, path, real) == 0)
-		grant(LIST_PROGRAM, real);
+		add_rule(LIST_PROGRAM, real);
 }
 
-/* The kernel runs it for the script. The warden refuses it to anyone else. */
+/*
+ * The kernel needs the right to execute a script's interpreter. The supervisor
+ * still refuses a direct execve(2) of it, unless the policy allows that.
+ */
 static void
-grant_interpreter(const char *real)
+add_interpreter(const char *real)
 {
 	int fd = real_open(real, O_RDONLY | O_NONBLOCK, 0);
 	char head[256] = "", *name = &head[2];
@@ -258,14 +265,17 @@ grant_interpreter(const char *real)
 		name += strspn(name, " \t");
 		name[strcspn(name, " \t\n")] = '\0';
 		if (name[0] == '/')
-			grant_running(name);
+			add_executable(name);
 	}
 	close_quietly(fd);
 }
 
-/* The warden judges each exec, so this only needs to be enough. */
+/*
+ * The supervisor checks each exec, so this rule may be wider than the policy's.
+ * It goes on the nearest ancestor that the command cannot remove or create.
+ */
 static void
-grant_program(const struct fence_rule *rule)
+add_program(const struct fence_rule *rule)
 {
 	char root[PATH_MAX];
 
@@ -274,17 +284,17 @@ grant_program(const struct fence_rule *rule)
 		    rule->line);
 	fence_root(rule, root);
 	if (rule->pattern[rule->fixed] == '\0')
-		grant_interpreter(root);
+		add_interpreter(root);
 	while ((is_removable(root) ||
 		   (access(root, F_OK) == -1 &&
 		       verdict_effect(LIST_WRITE, root) != EFFECT_DENY)) &&
 	    folder_up(root))
 		continue;
-	grant(LIST_PROGRAM, root);
+	add_rule(LIST_PROGRAM, root);
 }
 
 static void
-grant_loaders(void)
+add_loaders(void)
 {
 	char real[PATH_MAX];
 	glob_t found;
@@ -295,7 +305,7 @@ grant_loaders(void)
 		if (real_path(&(struct walk){ 0 }, found.gl_pathv[i], real) !=
 		    0)
 			continue;
-		grant(LIST_PROGRAM, real);
+		add_rule(LIST_PROGRAM, real);
 		if (index_add(programs, real, strlen(real), 1) != 0)
 			fatalx("out of memory");
 	}
@@ -313,7 +323,7 @@ can_apply(const struct fence_rule *rule)
 }
 
 void
-rights_build(void)
+landlock_rules_build(void)
 {
 	const struct fence *f = supervisor.fence;
 
@@ -322,17 +332,17 @@ rights_build(void)
 	    sizeof(handled), 0);
 	if (supervisor.ruleset == -1 || (programs = index_new()) == NULL)
 		supervisor_unable("Landlock");
-	supervisor.decides = DUTY_EXECUTE | DUTY_ATTRIBUTE |
-	    (supervisor.old_landlock ? DUTY_TRUNCATE : 0);
-	grant_loaders();
+	supervisor.enforces = CALLS_EXECUTE | CALLS_ATTRIBUTE |
+	    (supervisor.old_landlock ? CALLS_TRUNCATE : 0);
+	add_loaders();
 	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 	     r++) {
 		if (r->list == LIST_PROGRAM && can_apply(r))
-			grant_program(r);
+			add_program(r);
 	}
 	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 	     r++) {
 		if (r->list <= LIST_DELETE && can_apply(r))
-			supervisor.decides |= duties_left(r);
+			supervisor.enforces |= add_file_rule(r);
 	}
 }

@@ -1,12 +1,7 @@
-/*
- * The command's view of the file system: its own resolv.conf, and none of the
- * sockets through which a daemon would run code or look up names for it.
- */
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -20,8 +15,9 @@
 #include <unistd.h>
 
 #include "common/log.h"
+#include "common/path.h"
 #include "common/resolv.h"
-#include "launch/launch.h"
+#include "launch/mounts.h"
 
 #define OWN_RESOLV_CONF "/run/picket-resolv.conf"
 
@@ -32,8 +28,9 @@
 #endif
 
 /*
- * The command's /run has what the machine's had at the start, but for these.
- * So a socket that is made later, or made again, stays out of reach too.
+ * The command's /run is a tmpfs with a bind mount of each entry that the
+ * machine's had at the start, except these. So a socket that is created or
+ * recreated in /run later stays out of reach too.
  */
 static const char *const left_out_of_run[] = {
 	/* Container and machine engines. */
@@ -41,13 +38,13 @@ static const char *const left_out_of_run[] = {
 	"lxd*", "incus*", "libvirt", "snapd*",
 	/* D-Bus and systemd, with systemd-resolved and users' own managers. */
 	"dbus", "systemd", "user", "host", "screen",
-	/* Others that resolve names. */
+	/* Other daemons that resolve names. */
 	"nscd", ".nscd_socket", "avahi-daemon", "tailscale",
-	/* Ours. */
+	/* Picket's own. */
 	"picket-*"
 };
 
-/* Such daemons' sockets, wherever else they listen. */
+/* The sockets of such daemons elsewhere. Each gets /dev/null mounted on it. */
 static const char *const covered_sockets[] = { "*docker*.sock*",
 	"*containerd*.sock*", "*podman*.sock*", "*buildkit*.sock*", "*/lxd/*",
 	"*/incus/*", "*dbus*", "*/bus", "*_bus_socket", "*/systemd/private",
@@ -63,9 +60,9 @@ matches_any(const char *const *patterns, size_t count, const char *text)
 	return false;
 }
 
-/* From the current directory, which is the machine's /run, into ours. */
+/* Binds an entry of the machine's /run, the current directory, into ours. */
 static bool
-carry_over(const char *name)
+bind_run_entry(const char *name)
 {
 	char path[PATH_MAX], target[PATH_MAX] = "";
 	struct stat st;
@@ -91,13 +88,12 @@ make_run(const struct plan *plan)
 	if (dir == NULL || fchdir(dirfd(dir)) == -1 ||
 	    mount("picket", "/run", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755"))
 		fatal("cannot give the command a /run");
-	while ((entry = readdir(dir)) != NULL) {
+	while ((entry = dir_next(dir)) != NULL) {
 		const char *name = entry->d_name;
 
-		if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-		    !matches_any(left_out_of_run, nitems(left_out_of_run),
+		if (!matches_any(left_out_of_run, nitems(left_out_of_run),
 			name) &&
-		    !carry_over(name) && errno != ENOENT)
+		    !bind_run_entry(name) && errno != ENOENT)
 			fatal("cannot show the command /run/%s", name);
 	}
 	closedir(dir);
@@ -109,7 +105,10 @@ make_run(const struct plan *plan)
 		fatal("%s", own);
 }
 
-/* It may be a link into the old /run, so the mount goes on the link itself. */
+/*
+ * /etc/resolv.conf may be a link into the old /run. mount(2) would follow it,
+ * so this uses move_mount(2), which mounts on the link itself.
+ */
 static void
 replace_resolv_conf(const struct plan *plan, const struct address *stub)
 {
@@ -120,7 +119,7 @@ replace_resolv_conf(const struct plan *plan, const struct address *stub)
 	    (tree = syscall(SYS_open_tree, AT_FDCWD, OWN_RESOLV_CONF,
 		 OPEN_TREE_CLONE)) == -1)
 		fatal("cannot write the command's resolv.conf");
-	/* Without the file, resolvers ask 127.0.0.1, which is diverted. */
+	/* Without the file, resolvers ask 127.0.0.1, which is redirected. */
 	if (syscall(SYS_move_mount, tree, "", AT_FDCWD, _PATH_RESCONF,
 		MOVE_MOUNT_F_EMPTY_PATH) == -1 &&
 	    errno != ENOENT)
@@ -155,7 +154,10 @@ cover_listening_sockets(bool abstract_sockets_closed)
 	if (list == NULL)
 		fatal("cannot list the machine's Unix sockets");
 	while (fgets(line, sizeof(line), list) != NULL) {
-		/* Num RefCount Protocol Flags Type St Inode Path */
+		/*
+		 * Num RefCount Protocol Flags Type St Inode Path. The flag
+		 * __SO_ACCEPTCON marks a listening socket.
+		 */
 		if (sscanf(line, "%*s %*s %*s %8s %*s %*s %*s %[^\n]", flags,
 			path) == 2 &&
 		    strcmp(flags, "00010000") == 0)
@@ -165,7 +167,7 @@ cover_listening_sockets(bool abstract_sockets_closed)
 }
 
 void
-view_make(const struct plan *plan, const struct address *stub,
+mounts_setup(const struct plan *plan, const struct address *stub,
     bool abstract_sockets_closed)
 {
 	char *here = getcwd(NULL, 0);
@@ -179,7 +181,7 @@ view_make(const struct plan *plan, const struct address *stub,
 	make_run(plan);
 	replace_resolv_conf(plan, stub);
 	cover_listening_sockets(abstract_sockets_closed);
-	/* By name: the old directory might lead back to the old /run. */
+	/* Go back by name: a descriptor might lead into the old /run. */
 	if (chdir(here) == -1)
 		fatal("the command cannot start in %s", here);
 	free(here);

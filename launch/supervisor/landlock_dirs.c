@@ -1,19 +1,16 @@
-/*
- * The folders that Landlock lets be read or written. A call in one of them is
- * left to the kernel, which is quicker than making it for the command.
- */
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "launch/supervisor/supervisor.h"
+#include "launch/supervisor/landlock_dirs.h"
+#include "launch/supervisor/verdict.h"
 
-/* A rank is a place in `folders`, plus 1. A forgotten folder's name is "". */
+/* A rank is an index into `folders`, plus 1. A removed entry's name is "". */
 static struct index *trees[LIST_WRITE + 1];
 static char **folders;
 static size_t count;
 
 void
-held_note(enum fence_list list, const char *real)
+landlock_dirs_add(enum fence_list list, const char *real)
 {
 	char *pattern;
 
@@ -26,26 +23,27 @@ held_note(enum fence_list list, const char *real)
 	free(pattern);
 }
 
+/* For a class that we do not enforce, Landlock allows what the policy does. */
 static bool
-holds(enum fence_list list, const char *real)
+list_allows(enum fence_list list, const char *real)
 {
 	uint32_t rank;
 
-	if (!(supervisor.decides & 1 << list))
+	if (!(supervisor.enforces & 1 << list))
 		return verdict_effect(list, real) == EFFECT_ALLOW;
 	rank = trees[list] == NULL ? 0 : index_find(trees[list], real).self;
 	return rank != 0 && folders[rank - 1][0] != '\0';
 }
 
 bool
-held_for(unsigned lists, const char *real)
+landlock_dirs_allow(unsigned lists, const char *real)
 {
-	return (!(lists & DUTY_READ) || holds(LIST_READ, real)) &&
-	    (!(lists & DUTY_WRITE) || holds(LIST_WRITE, real));
+	return (!(lists & CALLS_READ) || list_allows(LIST_READ, real)) &&
+	    (!(lists & CALLS_WRITE) || list_allows(LIST_WRITE, real));
 }
 
 void
-held_forget(const char *real)
+landlock_dirs_remove(const char *real)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (real_within(folders[i], real))

@@ -1,0 +1,17 @@
+/*
+ * The command's mount namespace. It has its own resolv.conf, and none of the
+ * sockets through which a daemon would run code or look up names for it.
+ */
+#ifndef LAUNCH_MOUNTS_H
+#define LAUNCH_MOUNTS_H
+
+#include "common/policy/plan.h"
+
+/*
+ * Creates the namespace and enters it, as root. Any failure is fatal, and so is
+ * such a daemon on an abstract socket, unless Landlock will close those.
+ */
+void mounts_setup(const struct plan *, const struct address *stub,
+    bool abstract_sockets_closed);
+
+#endif

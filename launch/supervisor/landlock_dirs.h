@@ -1,0 +1,19 @@
+/*
+ * The directories that have a Landlock rule for reading or writing. A call
+ * inside one is left to the kernel, which is faster than making it here.
+ */
+#ifndef LAUNCH_SUPERVISOR_LANDLOCK_DIRS_H
+#define LAUNCH_SUPERVISOR_LANDLOCK_DIRS_H
+
+#include "launch/supervisor/state.h"
+
+void landlock_dirs_add(enum fence_list, const char *real);
+/* Do the policy and Landlock both allow the path, for each of those lists? */
+bool landlock_dirs_allow(unsigned lists, const char *real);
+/*
+ * Forgets a directory, and those below it, before it is moved or removed. A
+ * Landlock rule belongs to the inode, and not to the path.
+ */
+void landlock_dirs_remove(const char *real);
+
+#endif

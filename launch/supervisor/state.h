@@ -1,0 +1,34 @@
+/* The state that all of the seccomp supervisor's files share. */
+#ifndef LAUNCH_SUPERVISOR_STATE_H
+#define LAUNCH_SUPERVISOR_STATE_H
+
+#include "common/policy/fence_bind.h"
+#include "common/role.h"
+
+/* The classes of system call that the filter can trap separately. */
+enum call_class {
+	CALLS_READ = 1 << LIST_READ,	 /* open */
+	CALLS_WRITE = 1 << LIST_WRITE,	 /* open, mkdir, mknod, symlink */
+	CALLS_DELETE = 1 << LIST_DELETE, /* unlink */
+	CALLS_MOVE = 1 << 3,		 /* rename, link, rmdir */
+	CALLS_TRUNCATE = 1 << 4,
+	CALLS_ATTRIBUTE = 1 << 5, /* Landlock has no right for these */
+	CALLS_EXECUTE = 1 << 6,
+	CALLS_ALL = (1 << 7) - 1,
+};
+
+extern struct supervisor {
+	struct fence *fence;
+	bool old_landlock; /* ABI 2, which cannot refuse truncation */
+	int ruleset;	   /* Landlock's; -1 in audit mode */
+	int listener;	   /* for seccomp notifications */
+	unsigned
+	    enforces;	/* the classes whose outcome the supervisor decides */
+	unsigned traps; /* those, and the ones that it only reports on */
+} supervisor;
+
+/* Exits because the policy cannot be enforced. The message ends with errno's.
+ */
+_Noreturn void supervisor_unable(const char *what);
+
+#endif

@@ -1,0 +1,23 @@
+/* The policy's verdict on a path, with the question to askd and the report. */
+#ifndef LAUNCH_SUPERVISOR_VERDICT_H
+#define LAUNCH_SUPERVISOR_VERDICT_H
+
+#include "launch/supervisor/state.h"
+
+/* These two only consult the policy: they neither ask nor report. */
+enum effect verdict_effect(enum fence_list, const char *real);
+/* Is the path allowed, and everything that could ever be below it? */
+bool verdict_allows_tree(enum fence_list, const char *real);
+
+/*
+ * Asks the user if the rule says "ask", and reports a denial to auditd.
+ * `detail` is appended to the question.
+ */
+bool verdict_permits(enum fence_list, const char *real, const char *detail);
+/*
+ * May execve(2) read this program? The kernel does that itself, under Landlock,
+ * so "ask" counts as a denial.
+ */
+bool verdict_permits_load(const char *real);
+
+#endif
