@@ -4,7 +4,7 @@
 
 DIST := $(BUILD)/dist
 DIST_ARCHS := x64 arm64
-DIST_STATIC := bsd cap event event_core gmp hogweed jansson md nettle nftnl
+DIST_STATIC := bsd cap event_core jansson md nftnl
 
 triplet-x64 := x86_64-linux-gnu
 triplet-arm64 := aarch64-linux-gnu
@@ -52,22 +52,17 @@ SHIPPED := $(filter $(BUILD)/bin/% $(BUILD)/libexec/%,$(PROGRAMS))
 SYSCALLS := $(call objects,mk/dist/syscalls.c)
 
 # This folder has only archives, so the linker takes those and not the shared
-# objects. libunbound's archive exports its private symbols, and those that clash
-# with ours are renamed.
-$(BUILD)/static: mk/dist.mk $(ARCHIVE)
+# objects.
+$(BUILD)/static: mk/dist.mk
 	@rm -rf $@ && mkdir -p $@
 	@ln -s $(DIST_STATIC:%=$(LIBRARIES)/lib%.a) $@
-	@$(TRIPLET)-nm -g --defined-only $(ARCHIVE) | \
-		awk 'NF == 3 && !seen[$$3]++ { print $$3, "unbound_" $$3 }' >$@/ours
-	@$(TRIPLET)-objcopy --redefine-syms=$@/ours $(LIBRARIES)/libunbound.a \
-		$@/libunbound.a
 
 # Padding for arm64's larger pages, which no runner has, would add a tenth.
 PICKET_LDFLAGS += -s -L$(BUILD)/static -Wl,-T,mk/dist/discard.ld \
 	-Wl,-z,max-page-size=4096
 # The runner's glibc may be older than ours.
 OWN_LIBC :=
-BASE_LIBS += -lmd -lhogweed -lnettle -lgmp
+BASE_LIBS += -lmd
 
 # So that the programs are linked anew when this file changes.
 $(SYSCALLS): mk/dist.mk
@@ -75,7 +70,7 @@ $(SHIPPED): $(SYSCALLS) | $(BUILD)/static
 dist-programs: $(SHIPPED)
 	@gvisor=$$(CACHE=$(CACHE) sh mk/runsc.sh $(debian-$(DIST_ARCH))) && \
 		ln -sfn $$gvisor $(BUILD)/gvisor
-	@sh mk/dist/notices.sh $(BUILD) $(SYSROOT)/ c unbound $(DIST_STATIC) \
+	@sh mk/dist/notices.sh $(BUILD) $(SYSROOT)/ c $(DIST_STATIC) \
 		$(patsubst -l:lib%.a,%,$(filter -l:%,$(CLI_LIBS)))
 endif
 

@@ -43,7 +43,7 @@ $(OBJECTS): | $(BUILD)/obj/.headers
 $(BUILD)/obj/.headers:
 	@printf '#include <%s.h>\n' bsd/string event2/event idn2 jansson \
 		libmnl/libmnl libnftnl/table libpsl seccomp sha2 sys/capability \
-		systemd/sd-bus unbound | \
+		systemd/sd-bus | \
 		$(CC) $(CPPFLAGS) -E - >/dev/null || { \
 		echo 'The compiler or a library is missing. On Debian or Ubuntu,' \
 		'run "sudo make deps"; mk/packages/build lists them.' >&2; exit 1; }

@@ -27,7 +27,6 @@ has_moved() {
 	[ "$(job lookup brief.wild.test)" = "$1" ]
 }
 
-# By then each of the resolver's two libunbound contexts has read the clock.
 was_retried() {
 	[ "$(queries "$1")" -ge 2 ]
 }
@@ -74,13 +73,6 @@ wait $!
 move 198.18.0.3
 await has_moved 198.18.0.3
 
-# Nor does libunbound's memory of timeouts, by which a server counts as dead.
-job py '
-import stub, time, wire
-sock = stub.udp()
-for n in range(50):
-    sock.send(wire.query(f"n{n}.dead.test"))
-    time.sleep(1)'
 expect NOERROR "$(job rcode after.wild.test)"
 blocked tcp 198.18.0.2 7000
 serves lasting.wild.test $ALLOWED4

@@ -11,7 +11,7 @@ sbom=$bundle/sbom.cdx.json
 
 expect "CycloneDX $(<$SOURCE/VERSION)" \
     "$(jq -r '.bomFormat, .metadata.component.version' "$sbom" | xargs)"
-for package in libunbound-dev libnftnl-dev libidn2-dev libunistring-dev; do
+for package in libevent-dev libnftnl-dev libidn2-dev libunistring-dev; do
 	matches "^$(dpkg-query -W -f '${source:Package}' $package) " \
 	    "$(jq -r --arg version "$(dpkg-query -W -f '${source:Version}' $package)" \
 	    '.components[] | select(.version == $version) | "\(.name) "' "$sbom")"
@@ -40,6 +40,6 @@ matches 'limit is 5 MiB' \
 far_start
 guards "$bundle/bin/picket"
 boot
-rm $DISK/usr/lib/*/lib{bsd,cap,event*,jansson,md,nftnl,psl,unbound}.so*
+rm $DISK/usr/lib/*/lib{bsd,cap,event*,jansson,md,nftnl,psl}.so*
 lacks "$(getconf GNU_LIBC_VERSION)" "$(guest getconf GNU_LIBC_VERSION)"
 guards "${bundle#"$DISK"}/bin/picket" guest

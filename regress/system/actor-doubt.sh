@@ -27,6 +27,7 @@ guard_stop
 report '[row("198.51.100.101", "198.51.100.102", "198.51.100.103"; "blocked") |
     .actors[].label] | any(. == "ambiguous") and all(test("PID") | not)'
 report 'row("198.51.100.104"; "blocked").actors | length == 1 and
-    (.[0] == {label: "unknown", count: 1} or (.[0].name | test("python")))'
+    (.[0] == {kind: "unknown", label: "unknown", count: 1} or
+    (.[0].name | test("python")))'
 report 'row("198.51.100.105"; "blocked").actors | length == 8'
 report '.omissions.actor_entries | . >= 1 and . <= 12'

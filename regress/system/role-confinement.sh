@@ -26,8 +26,9 @@ for account in resolver:65520 fwd:65521 dnsd:65522 auditd:65523 flowd:65525; do
 	matches '^Max core file size +0 +0' "$(cat "/proc/$pid/limits")"
 	expect '' "$(find -L "/proc/$pid/fd" -mindepth 1 -maxdepth 1 -type d)"
 done
-grep -aq libunbound "/proc/$(role_pid resolver)/exe"
-lacks unbound "$(cat "/proc/$(role_pid monitor)/maps" "/proc/$(guard_pid)/maps")"
+# Root does not map a library that only a role needs.
+grep -aq nftnl "/proc/$(role_pid fwd)/exe"
+lacks nftnl "$(cat "/proc/$(role_pid monitor)/maps" "/proc/$(guard_pid)/maps")"
 
 # fwd can write the bindings. flowd cannot, and without "mw" (may write) not
 # even mprotect(2) would let it.

@@ -38,16 +38,16 @@ double
 spawn_until_output(char **argv)
 {
 	double start, elapsed;
-	int tuple[2];
+	int ends[2];
 	pid_t pid;
 	char byte;
 
-	if (pipe2(tuple, O_CLOEXEC) == -1)
+	if (pipe2(ends, O_CLOEXEC) == -1)
 		err(1, "pipe");
 	start = now_seconds();
-	pid = launch(argv, tuple[1]);
-	close(tuple[1]);
-	if (read(tuple[0], &byte, 1) != 1)
+	pid = launch(argv, ends[1]);
+	close(ends[1]);
+	if (read(ends[0], &byte, 1) != 1)
 		errx(1, "%s printed nothing", argv[0]);
 	elapsed = now_seconds() - start;
 	reap(pid, argv[0]);
