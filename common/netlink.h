@@ -11,8 +11,6 @@
 
 #define NETLINK_MESSAGE_MAX (65536 + 4096)
 
-#define DIAG_TCP_STATES ((2U << TCP_CLOSING) - 1)
-
 /* Netlink messages, back to back. Zeroed, it is empty. */
 struct nlbuf {
 	char *data;

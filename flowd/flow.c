@@ -7,26 +7,32 @@
 
 #include <bsd/sys/queue.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/hold.h"
+#include "common/role.h"
 #include "common/tree.h"
-#include "flowd/flowd.h"
+#include "flowd/check.h"
+#include "flowd/flow.h"
+#include "flowd/parse.h"
+#include "flowd/report.h"
+#include "flowd/verdicts.h"
 
 #define FLOWS_MAX 4096
 /* Segments that one connection may have waiting, and all of them. */
-#define HELD_EACH 32
-#define HELD_MAX  (QUEUED_MAX / 3)
+#define BUFFERED_EACH 32
+#define BUFFERED_MAX  (QUEUED_MAX / 3)
 
 /* When there is no room, the oldest of the first of these makes way. */
 enum stage {
 	STAGE_OPEN,    /* only what was queued before the mark still comes */
 	STAGE_REFUSED, /* and so is all that it sends */
 	STAGE_SILENT,  /* it has sent no byte */
-	STAGE_HEARD,   /* the server has the head, and will soon speak */
-	STAGE_NAMED,   /* allowed, but the server may not have the head yet */
+	STAGE_ACKED,   /* the server has the head, and will soon speak */
+	STAGE_ALLOWED, /* allowed, but the server may not have the head yet */
 	/* These never make way. */
 	STAGE_READING,
-	STAGE_TRACED, /* the reset waits while the probe finds the process */
+	STAGE_HELD, /* the reset waits while the probe finds the process */
 	STAGES,
 };
 
@@ -34,13 +40,13 @@ static const uint64_t lifetimes_ms[STAGES] = {
 	[STAGE_OPEN] = 10000,
 	[STAGE_REFUSED] = 120000,
 	[STAGE_SILENT] = 300000,
-	[STAGE_HEARD] = 1000,
-	[STAGE_NAMED] = 120000,
+	[STAGE_ACKED] = 1000,
+	[STAGE_ALLOWED] = 120000,
 	[STAGE_READING] = 10000,
 };
 
-struct held {
-	TAILQ_ENTRY(held) entry;
+struct buffered {
+	TAILQ_ENTRY(buffered) entry;
 	struct segment segment;
 	uint8_t bytes[];
 };
@@ -50,33 +56,33 @@ struct flow {
 	struct five_tuple tuple;
 	RB_ENTRY(flow) node;
 	TAILQ_ENTRY(flow) entry;
-	TAILQ_HEAD(, held) held;
+	TAILQ_HEAD(, buffered) buffered;
 	enum stage stage;
 	uint64_t deadline;
 	uint64_t hold; /* for MSG_RELEASE */
 	uint8_t *head;
 	size_t size;
-	size_t nheld;
-	int64_t sent; /* the end of what may have reached the server */
-	int64_t
-	    proof; /* an ack of this shows that FLOW_NAME_ALLOWED was taken */
+	size_t nbuffered;
+	int64_t sent;	    /* the end of what may have reached the server */
+	int64_t marked_ack; /* an ack of this shows that FLOW_NAME_ALLOWED was
+			       taken */
 	uint32_t start;
-	bool answered; /* the server has agreed to `start` */
-	bool early;    /* its SYN went on with data */
+	bool syn_acked;	   /* the server has agreed to `start` */
+	bool syn_had_data; /* its SYN went on with data */
 };
 
 static int
-flow_order(const struct flow *a, const struct flow *b)
+flow_compare(const struct flow *a, const struct flow *b)
 {
 	return memcmp(&a->tuple, &b->tuple, sizeof(a->tuple));
 }
 
 static RB_HEAD(flows, flow) flows;
-RB_GENERATE_STATIC(flows, flow, node, flow_order)
+RB_GENERATE_STATIC(flows, flow, node, flow_compare)
 
 static TAILQ_HEAD(, flow) stages[STAGES];
 static struct event *timers[STAGES];
-static size_t nflows, nheld;
+static size_t nflows, nbuffered;
 
 static bool
 auditing(void)
@@ -85,13 +91,13 @@ auditing(void)
 }
 
 static void
-join(struct flow *f, enum stage stage)
+enter_stage(struct flow *f, enum stage stage)
 {
 	f->stage = stage;
 	f->deadline = now_ms() + lifetimes_ms[stage];
 	TAILQ_INSERT_TAIL(&stages[stage], f, entry);
 	/* A hold has a timer of its own. */
-	if (stage != STAGE_TRACED)
+	if (stage != STAGE_HELD)
 		role_timer_soon(timers[stage], lifetimes_ms[stage]);
 }
 
@@ -99,57 +105,57 @@ static void
 move(struct flow *f, enum stage stage)
 {
 	TAILQ_REMOVE(&stages[f->stage], f, entry);
-	join(f, stage);
+	enter_stage(f, stage);
 }
 
 /* Keeps them in the order of the stream. False if there is no room. */
 static bool
-hold(struct flow *f, const struct segment *s)
+buffer_segment(struct flow *f, const struct segment *s)
 {
 	struct cursor payload = s->payload;
-	struct held *h, *later;
+	struct buffered *b, *later;
 
-	if (f->nheld == HELD_EACH || nheld == HELD_MAX)
+	if (f->nbuffered == BUFFERED_EACH || nbuffered == BUFFERED_MAX)
 		return false;
-	h = xcalloc(1, sizeof(*h) + payload.size);
-	h->segment = *s;
-	h->segment.payload = cursor_over(h->bytes, payload.size);
-	cursor_copy(&payload, h->bytes, payload.size);
-	TAILQ_FOREACH(later, &f->held, entry) {
+	b = xcalloc(1, sizeof(*b) + payload.size);
+	b->segment = *s;
+	b->segment.payload = cursor_over(b->bytes, payload.size);
+	cursor_copy(&payload, b->bytes, payload.size);
+	TAILQ_FOREACH(later, &f->buffered, entry) {
 		if ((int32_t)(later->segment.seq - s->seq) > 0)
 			break;
 	}
 	if (later != NULL)
-		TAILQ_INSERT_BEFORE(later, h, entry);
+		TAILQ_INSERT_BEFORE(later, b, entry);
 	else
-		TAILQ_INSERT_TAIL(&f->held, h, entry);
-	f->nheld++;
-	nheld++;
+		TAILQ_INSERT_TAIL(&f->buffered, b, entry);
+	f->nbuffered++;
+	nbuffered++;
 	return true;
 }
 
 /* The caller frees it. */
-static struct held *
-unhold(struct flow *f)
+static struct buffered *
+unbuffer_first(struct flow *f)
 {
-	struct held *h = TAILQ_FIRST(&f->held);
+	struct buffered *b = TAILQ_FIRST(&f->buffered);
 
-	TAILQ_REMOVE(&f->held, h, entry);
-	f->nheld--;
-	nheld--;
-	return h;
+	TAILQ_REMOVE(&f->buffered, b, entry);
+	f->nbuffered--;
+	nbuffered--;
+	return b;
 }
 
 static void
-empty(struct flow *f)
+clear_buffers(struct flow *f)
 {
 	hold_cancel(f->hold);
 	f->hold = 0;
-	while (f->nheld > 0) {
-		struct held *h = unhold(f);
+	while (f->nbuffered > 0) {
+		struct buffered *b = unbuffer_first(f);
 
-		tell_fate(&h->segment, QUEUE_RESET, 0);
-		free(h);
+		verdicts_add_packet(&b->segment, QUEUE_RESET, 0);
+		free(b);
 	}
 	free(f->head);
 	f->head = NULL;
@@ -159,7 +165,7 @@ empty(struct flow *f)
 static void
 discard(struct flow *f)
 {
-	empty(f);
+	clear_buffers(f);
 	TAILQ_REMOVE(&stages[f->stage], f, entry);
 	RB_REMOVE(flows, &flows, f);
 	nflows--;
@@ -181,28 +187,28 @@ create(const struct five_tuple *tuple, uint32_t start)
 	f = xcalloc(1, sizeof(*f));
 	f->tuple = *tuple;
 	f->start = start;
-	TAILQ_INIT(&f->held);
+	TAILQ_INIT(&f->buffered);
 	RB_INSERT(flows, &flows, f);
-	join(f, STAGE_SILENT);
+	enter_stage(f, STAGE_SILENT);
 	nflows++;
 	return f;
 }
 
 /* Audit mode has seen enough of a connection once it has a verdict. */
 static void
-settle(struct flow *f, enum stage stage)
+finish_check(struct flow *f, enum stage stage)
 {
-	empty(f);
+	clear_buffers(f);
 	move(f, auditing() ? STAGE_OPEN : stage);
 	if (auditing())
-		tell_steps(&f->tuple, FLOW_CHECK_DONE);
+		verdicts_add_marks(&f->tuple, FLOW_CHECK_DONE);
 }
 
 static void
 on_hold_over(void *arg)
 {
-	settle(arg, STAGE_REFUSED);
-	tell_flush();
+	finish_check(arg, STAGE_REFUSED);
+	verdicts_flush();
 }
 
 /* `name` may be NULL. */
@@ -213,36 +219,37 @@ refuse(struct flow *f, const struct segment *s, enum verdict verdict,
 	static struct rate rate;
 	struct msg_flow_seen seen = { .tuple = f->tuple,
 		.verdict = s->unlisted ? VERDICT_POLICY : verdict };
-	bool held = s->waits && hold(f, s);
+	bool buffered = s->queued && buffer_segment(f, s);
 
 	if (name != NULL)
 		seen.name = *name;
-	if (held && rate_allows(&rate, HOLD_RATE, HOLD_BURST))
+	if (buffered && rate_allows(&rate, HOLD_RATE, HOLD_BURST))
 		seen.hold = f->hold = hold_begin(on_hold_over, f);
-	if (!held)
-		tell_fate(s, QUEUE_RESET, 0);
-	if (tell_seen(&seen) && seen.hold != 0)
-		move(f, STAGE_TRACED);
+	if (!buffered)
+		verdicts_add_packet(s, QUEUE_RESET, 0);
+	if (report_refused(&seen) && seen.hold != 0)
+		move(f, STAGE_HELD);
 	else
-		settle(f, STAGE_REFUSED);
+		finish_check(f, STAGE_REFUSED);
 }
 
 static int64_t
-place_of(const struct flow *f, const struct segment *s)
+offset_of(const struct flow *f, const struct segment *s)
 {
 	return (int32_t)(s->seq + ((s->flags & TH_SYN) != 0) - f->start);
 }
 
 /* Takes from the payload what the head has already. False if it differs. */
 static bool
-skip_repeat(const struct flow *f, int64_t place, struct cursor *payload)
+skip_repeat(const struct flow *f, int64_t offset, struct cursor *payload)
 {
 	struct cursor head = cursor_over(f->head, f->size), had, again;
 	size_t len;
 
-	if (place < 0)
-		cursor_skip(payload, MIN((size_t)-place, cursor_left(payload)));
-	else if (!cursor_skip(&head, place))
+	if (offset < 0)
+		cursor_skip(payload,
+		    MIN((size_t)-offset, cursor_left(payload)));
+	else if (!cursor_skip(&head, offset))
 		return true;
 	if ((len = MIN(cursor_left(&head), cursor_left(payload))) == 0)
 		return true;
@@ -252,20 +259,21 @@ skip_repeat(const struct flow *f, int64_t place, struct cursor *payload)
 }
 
 static void
-release(struct flow *f, const struct segment *s)
+accept_segment(struct flow *f, const struct segment *s)
 {
-	int64_t end = place_of(f, s) + (int64_t)s->payload.size;
+	int64_t end = offset_of(f, s) + (int64_t)s->payload.size;
 	enum flow_mark marks = 0;
 
 	/* Conntrack has no entry to mark until the SYN has gone. */
 	if (s->flags & TH_SYN) {
-		f->early = true;
-	} else if (f->stage == STAGE_NAMED && f->proof == 0 && end > f->sent) {
-		f->proof = MAX(f->sent + 1, (int64_t)f->size);
+		f->syn_had_data = true;
+	} else if (f->stage == STAGE_ALLOWED && f->marked_ack == 0 &&
+	    end > f->sent) {
+		f->marked_ack = MAX(f->sent + 1, (int64_t)f->size);
 		marks = FLOW_NAME_ALLOWED;
 	}
 	f->sent = MAX(f->sent, end);
-	tell_fate(s, QUEUE_ACCEPT, marks);
+	verdicts_add_packet(s, QUEUE_ACCEPT, marks);
 }
 
 static void
@@ -282,91 +290,93 @@ read_more(struct flow *f, const struct segment *s, struct cursor fresh)
 	f->size += len;
 	status = head_read(cursor_over(f->head, f->size), s->flags & TH_FIN,
 	    &head);
-	if ((verdict = judge(s, status, &head, &name)) != VERDICT_ALLOWED) {
+	if ((verdict = check_head(s, status, &head, &name)) !=
+	    VERDICT_ALLOWED) {
 		refuse(f, s, verdict, &name);
 		return;
 	}
 	if (status == HEAD_WHOLE)
-		tell_allowed(&name, f->tuple.port);
+		report_allowed(&name, f->tuple.port);
 	if (status != HEAD_PARTIAL && auditing())
-		settle(f, STAGE_OPEN);
+		finish_check(f, STAGE_OPEN);
 	else if (status != HEAD_PARTIAL)
-		move(f, STAGE_NAMED);
+		move(f, STAGE_ALLOWED);
 	else if (f->stage == STAGE_SILENT)
 		move(f, STAGE_READING);
-	release(f, s);
+	accept_segment(f, s);
 }
 
 static bool
 is_ahead(const struct flow *f, const struct segment *s)
 {
-	return f->stage != STAGE_NAMED && place_of(f, s) > (int64_t)f->size;
+	return f->stage != STAGE_ALLOWED && offset_of(f, s) > (int64_t)f->size;
 }
 
 static void
 check_segment(struct flow *f, const struct segment *s)
 {
 	struct cursor fresh = s->payload;
-	int64_t place = place_of(f, s);
-	bool tuple = s->flags & TH_FIN;
+	int64_t offset = offset_of(f, s);
+	bool fin = s->flags & TH_FIN;
 
 	/* A server leaves an urgent byte out; a FIN could cut a name short. */
-	if ((s->flags & TH_URG) || !skip_repeat(f, place, &fresh) ||
-	    (tuple && place + (int64_t)fresh.size < (int64_t)f->size)) {
+	if ((s->flags & TH_URG) || !skip_repeat(f, offset, &fresh) ||
+	    (fin && offset + (int64_t)fresh.size < (int64_t)f->size)) {
 		refuse(f, s, VERDICT_NO_NAME, NULL);
 	} else if (is_ahead(f, s)) {
-		if (place > HEAD_MAX || !hold(f, s))
-			tell_fate(s, QUEUE_DROP, 0);
+		if (offset > HEAD_MAX || !buffer_segment(f, s))
+			verdicts_add_packet(s, QUEUE_DROP, 0);
 		else if (f->stage == STAGE_SILENT)
 			move(f, STAGE_READING);
-	} else if (f->stage != STAGE_NAMED &&
-	    (cursor_left(&fresh) > 0 || (tuple && f->size > 0))) {
+	} else if (f->stage != STAGE_ALLOWED &&
+	    (cursor_left(&fresh) > 0 || (fin && f->size > 0))) {
 		read_more(f, s, fresh);
 	} else {
-		release(f, s);
+		accept_segment(f, s);
 	}
 }
 
 static void
 take_segment(struct flow *f, const struct segment *s)
 {
-	if (f->stage == STAGE_OPEN || f->stage == STAGE_HEARD) {
-		tell_fate(s, QUEUE_ACCEPT, FLOW_HEAD_ACKED);
+	if (f->stage == STAGE_OPEN || f->stage == STAGE_ACKED) {
+		verdicts_add_packet(s, QUEUE_ACCEPT, FLOW_HEAD_ACKED);
 		move(f, STAGE_OPEN);
 	} else if (f->stage == STAGE_REFUSED) {
-		tell_fate(s, QUEUE_RESET, 0);
-	} else if (f->stage == STAGE_TRACED) {
-		if (!s->waits || !hold(f, s))
-			tell_fate(s, QUEUE_DROP, 0);
-	} else if (!f->answered && !(s->flags & TH_SYN)) {
-		tell_fate(s, QUEUE_DROP, 0);
+		verdicts_add_packet(s, QUEUE_RESET, 0);
+	} else if (f->stage == STAGE_HELD) {
+		if (!s->queued || !buffer_segment(f, s))
+			verdicts_add_packet(s, QUEUE_DROP, 0);
+	} else if (!f->syn_acked && !(s->flags & TH_SYN)) {
+		verdicts_add_packet(s, QUEUE_DROP, 0);
 	} else {
 		check_segment(f, s);
 	}
-	while ((f->stage == STAGE_READING || f->stage == STAGE_NAMED) &&
-	    f->nheld > 0 && !is_ahead(f, &TAILQ_FIRST(&f->held)->segment)) {
-		struct held *h = unhold(f);
+	while ((f->stage == STAGE_READING || f->stage == STAGE_ALLOWED) &&
+	    f->nbuffered > 0 &&
+	    !is_ahead(f, &TAILQ_FIRST(&f->buffered)->segment)) {
+		struct buffered *b = unbuffer_first(f);
 
-		check_segment(f, &h->segment);
-		free(h);
+		check_segment(f, &b->segment);
+		free(b);
 	}
 }
 
 /* We missed its start, or have had to forget it. */
 static void
-take_stranger(const struct segment *s)
+take_unknown(const struct segment *s)
 {
 	struct flow *f;
 
 	if (auditing()) {
-		tell_steps(&s->tuple, FLOW_CHECK_DONE);
+		verdicts_add_marks(&s->tuple, FLOW_CHECK_DONE);
 	} else if (s->payload.size == 0) {
-		tell_fate(s, QUEUE_RESET, 0);
+		verdicts_add_packet(s, QUEUE_RESET, 0);
 	} else if ((f = create(&s->tuple, s->seq)) != NULL) {
 		refuse(f, s, VERDICT_CHECK_LIMIT, NULL);
 	} else {
-		tell_fate(s, QUEUE_RESET, 0);
-		tell_seen(&(struct msg_flow_seen){ .tuple = s->tuple,
+		verdicts_add_packet(s, QUEUE_RESET, 0);
+		report_refused(&(struct msg_flow_seen){ .tuple = s->tuple,
 		    .verdict = VERDICT_CHECK_LIMIT });
 	}
 }
@@ -374,7 +384,7 @@ take_stranger(const struct segment *s)
 static bool
 is_allowed(const struct flow *f)
 {
-	return f->stage == STAGE_NAMED || f->stage == STAGE_HEARD ||
+	return f->stage == STAGE_ALLOWED || f->stage == STAGE_ACKED ||
 	    f->stage == STAGE_OPEN;
 }
 
@@ -387,14 +397,14 @@ static void
 take_syn(struct flow *f, const struct segment *s)
 {
 	bool has_data = s->payload.size > 0;
-	bool again = f != NULL && !f->answered && place_of(f, s) == 0;
+	bool again = f != NULL && !f->syn_acked && offset_of(f, s) == 0;
 
 	if (f != NULL && !again) {
-		if (f->early && !(f->answered && is_allowed(f))) {
-			settle(f, STAGE_REFUSED);
+		if (f->syn_had_data && !(f->syn_acked && is_allowed(f))) {
+			finish_check(f, STAGE_REFUSED);
 		} else if (has_data && f->stage == STAGE_SILENT &&
-		    !f->answered) {
-			tell_fate(s, QUEUE_DROP, 0);
+		    !f->syn_acked) {
+			verdicts_add_packet(s, QUEUE_DROP, 0);
 			return;
 		} else {
 			discard(f);
@@ -402,11 +412,11 @@ take_syn(struct flow *f, const struct segment *s)
 		}
 	}
 	if (f == NULL && (f = create(&s->tuple, s->seq + 1)) == NULL)
-		take_stranger(s);
+		take_unknown(s);
 	else if (has_data || (s->flags & (TH_URG | TH_FIN)))
 		take_segment(f, s);
 	else
-		tell_fate(s, QUEUE_ACCEPT, 0);
+		verdicts_add_packet(s, QUEUE_ACCEPT, 0);
 }
 
 /* No web server answers a line that has not ended, and then reads on. */
@@ -416,7 +426,7 @@ is_dialogue(const struct flow *f, const struct segment *reply, int64_t acked)
 	struct head head;
 
 	return f->stage == STAGE_READING && (reply->flags & TH_PUSH) &&
-	    acked > 0 && acked == (int64_t)f->size && f->nheld == 0 &&
+	    acked > 0 && acked == (int64_t)f->size && f->nbuffered == 0 &&
 	    head_read(cursor_over(f->head, f->size), true, &head) == HEAD_OTHER;
 }
 
@@ -428,20 +438,20 @@ take_reply(struct flow *f, const struct segment *s)
 	if ((s->flags & (TH_ACK | TH_RST)) != TH_ACK)
 		return;
 	if (is_dialogue(f, s, acked)) {
-		tell_steps(&f->tuple, FLOW_NAME_ALLOWED);
-		settle(f, STAGE_HEARD);
+		verdicts_add_marks(&f->tuple, FLOW_NAME_ALLOWED);
+		finish_check(f, STAGE_ACKED);
 	} else if (!(s->flags & TH_SYN)) {
 		/* On the server's data, the rules take the last step. */
-		if (is_allowed(f) && f->stage != STAGE_OPEN && f->proof != 0 &&
-		    acked >= f->proof)
-			settle(f,
-			    s->flags & TH_PUSH ? STAGE_OPEN : STAGE_HEARD);
-	} else if (!f->answered && acked >= 0 && acked <= f->sent) {
-		f->answered = true;
+		if (is_allowed(f) && f->stage != STAGE_OPEN &&
+		    f->marked_ack != 0 && acked >= f->marked_ack)
+			finish_check(f,
+			    s->flags & TH_PUSH ? STAGE_OPEN : STAGE_ACKED);
+	} else if (!f->syn_acked && acked >= 0 && acked <= f->sent) {
+		f->syn_acked = true;
 		/* What it did not take of the SYN's data will come again. */
 		f->sent = acked;
-		if (f->stage == STAGE_NAMED)
-			tell_steps(&f->tuple, FLOW_NAME_ALLOWED);
+		if (f->stage == STAGE_ALLOWED)
+			verdicts_add_marks(&f->tuple, FLOW_NAME_ALLOWED);
 	}
 }
 
@@ -457,7 +467,7 @@ flows_take(const struct segment *s)
 	} else if (s->flags & TH_SYN) {
 		take_syn(f, s);
 	} else if (f == NULL) {
-		take_stranger(s);
+		take_unknown(s);
 	} else {
 		take_segment(f, s);
 	}
@@ -475,8 +485,8 @@ expire(struct flow *f)
 {
 	if (f->stage == STAGE_READING && !auditing()) {
 		refuse(f, &(struct segment){ 0 }, VERDICT_CHECK_LIMIT, NULL);
-	} else if (f->stage == STAGE_HEARD) {
-		tell_steps(&f->tuple, FLOW_HEAD_ACKED);
+	} else if (f->stage == STAGE_ACKED) {
+		verdicts_add_marks(&f->tuple, FLOW_HEAD_ACKED);
 		move(f, STAGE_OPEN);
 	} else {
 		discard(f);
@@ -497,7 +507,7 @@ on_deadline(int fd, short what, void *arg)
 		}
 		expire(f);
 	}
-	tell_flush();
+	verdicts_flush();
 }
 
 void

@@ -1,15 +1,16 @@
-/* The head of a stream: a ClientHello, or the head of a request. No I/O. */
+/* The head of a stream is its TLS ClientHello, or the request line and header
+ * fields of its first HTTP request. The parsers return these types. */
 #ifndef FLOWD_HEAD_H
 #define FLOWD_HEAD_H
 
 #include "common/name.h"
 
 enum head_status {
-	HEAD_PARTIAL, /* no server could act on it yet */
+	HEAD_PARTIAL, /* incomplete, so that no server could act on it yet */
 	HEAD_WHOLE,
-	HEAD_OTHER, /* plainly neither TLS nor HTTP */
-	HEAD_BAD,   /* servers could differ on what it asks for */
-	HEAD_LONG,
+	HEAD_OTHER, /* clearly neither TLS nor HTTP */
+	HEAD_BAD,   /* malformed, so servers could read different names in it */
+	HEAD_LONG,  /* over HEAD_MAX bytes */
 };
 
 /* The names found so far. A request has two if its target is absolute. */
@@ -18,12 +19,8 @@ struct head {
 	struct name names[2];
 };
 
-/* `ended` says that the client has closed its side after these bytes. */
-enum head_status head_read(struct cursor, bool ended, struct head *);
-
-/* For the two readers below. False if the text is no host name. */
+/* Adds a name. Returns false if the text is no host name, or `names` is full.
+ */
 bool head_add_name(struct head *, struct cursor text);
-enum head_status tls_read(struct cursor, struct head *);
-enum head_status http_read(struct cursor, struct head *);
 
 #endif

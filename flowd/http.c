@@ -4,7 +4,7 @@
  */
 #include <ctype.h>
 
-#include "flowd/head.h"
+#include "flowd/http.h"
 #include "flowd/scan.h"
 
 static int

@@ -8,7 +8,11 @@
 #include "common/confine.h"
 #include "common/hold.h"
 #include "common/netlink.h"
-#include "flowd/flowd.h"
+#include "common/role.h"
+#include "flowd/check.h"
+#include "flowd/flow.h"
+#include "flowd/report.h"
+#include "flowd/verdicts.h"
 
 /* Datagrams read in a row, before the loop's other work has a turn. */
 #define TURN_MAX 64
@@ -19,7 +23,7 @@ static const struct permit permits[] = {
 };
 
 static struct peer peers[ROLES];
-static int tap = -1;
+static int flow_fd = -1;
 
 static void
 take_datagram(const struct nlbuf *datagram, bool trusted)
@@ -30,18 +34,18 @@ take_datagram(const struct nlbuf *datagram, bool trusted)
 		if (segment_read(nlh, &s) && trusted)
 			flows_take(&s);
 		else
-			tell_fate(&s, QUEUE_DROP, 0);
+			verdicts_add_packet(&s, QUEUE_DROP, 0);
 	}
 }
 
 /* False once the socket is empty. */
 static bool
-read_tap(void)
+read_datagram(void)
 {
 	static _Alignas(struct nlmsghdr) char room[NETLINK_MESSAGE_MAX];
 	/* A SYN that was lost may replace one that is still to be read. */
 	static bool overrun;
-	ssize_t n = recv(tap, room, sizeof(room), MSG_DONTWAIT);
+	ssize_t n = recv(flow_fd, room, sizeof(room), MSG_DONTWAIT);
 
 	if (n != -1) {
 		take_datagram(&(struct nlbuf){ room, n, n }, !overrun);
@@ -55,15 +59,15 @@ read_tap(void)
 static void
 on_packets(int fd, short what, void *arg)
 {
-	for (size_t i = 0; i < TURN_MAX && read_tap(); i++)
+	for (size_t i = 0; i < TURN_MAX && read_datagram(); i++)
 		continue;
-	tell_flush();
+	verdicts_flush();
 }
 
 static bool
-on_tap(const struct message *m)
+on_flow_socket(const struct message *m)
 {
-	role_watch_once(&tap, m->fd, on_packets);
+	role_watch_once(&flow_fd, m->fd, on_packets);
 	return true;
 }
 
@@ -72,10 +76,11 @@ static bool
 on_stop(const struct message *m)
 {
 	chan_drain(peers[ROLE_FWD].chan);
-	for (size_t i = 0; tap != -1 && i < 4 * QUEUED_MAX && read_tap(); i++)
+	for (size_t i = 0;
+	     flow_fd != -1 && i < 4 * QUEUED_MAX && read_datagram(); i++)
 		continue;
-	tell_flush();
-	tell_finish();
+	verdicts_flush();
+	report_finish();
 	role_exit();
 }
 
@@ -83,14 +88,14 @@ static const struct chan_row from_monitor[] = {
 	{ MSG_PEER, sizeof(struct msg_peer), PHASE_ANY, CHAN_FD,
 	    role_take_peer },
 	{ MSG_BINDINGS, 0, PHASE_SETUP, CHAN_FD | CHAN_ONCE,
-	    judge_on_bindings },
+	    check_on_bindings },
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, role_on_start },
 	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, on_stop },
 	{ 0 },
 };
 
 static const struct chan_row from_fwd[] = {
-	{ MSG_FLOW_SOCKET, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_tap },
+	{ MSG_FLOW_SOCKET, 0, PHASE_RUN, CHAN_FD | CHAN_ONCE, on_flow_socket },
 	{ 0 },
 };
 
@@ -115,6 +120,6 @@ main(void)
 	    .permits = permits,
 	    .npermits = nitems(permits) });
 	flows_init();
-	tell_init();
+	report_init();
 	role_loop();
 }

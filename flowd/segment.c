@@ -6,7 +6,8 @@
 #include <linux/netfilter/nfnetlink_queue.h>
 
 #include "common/netlink.h"
-#include "flowd/flowd.h"
+#include "flowd/segment.h"
+#include "proto/flow.h"
 
 #define LOGGED (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)
 #define QUEUED (NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_PACKET)
@@ -55,7 +56,7 @@ segment_read(const struct nlmsghdr *nlh, struct segment *s)
 		sizeof(header)))
 		return false;
 	s->packet = ntohl(header.packet_id);
-	s->waits = true;
+	s->queued = true;
 	/* The kernel gives the length only of a packet that it has cut. */
 	return nfnl_find(nlh, NFQA_CAP_LEN) == NULL &&
 	    read_packet(nfnl_find(nlh, NFQA_PAYLOAD), s);

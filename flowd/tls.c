@@ -1,6 +1,6 @@
 /* The server name in a ClientHello: RFC 8446, 4.1.2, and RFC 6066, 3. */
-#include "flowd/head.h"
 #include "flowd/scan.h"
+#include "flowd/tls.h"
 #include "proto/flow.h"
 
 enum {

@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "common/binding.h"
 #include "fwd/grant.h"
 #include "fwd/table.h"
-#include "common/binding.h"
 #include "proto/flow.h"
 
 /* A grant that falls short by less than this is as good as a new one. */

@@ -8,15 +8,15 @@
 
 #include <arpa/nameser.h>
 
-#include "fwd/astray.h"
+#include "fwd/antispoof.h"
+#include "fwd/common_rules.h"
 #include "fwd/layout.h"
 #include "fwd/machine.h"
-#include "fwd/names.h"
+#include "fwd/name_check.h"
 #include "fwd/rule.h"
 #include "fwd/task.h"
 #include "proto/probe.h"
 
-#define SYSTEM_UIDS 1000
 /* As long as conntrack keeps a UDP stream. */
 #define UDP_FLOW_MS 120000
 
@@ -30,13 +30,10 @@ enum {
 	SAMPLE_BYTES6 = 48,
 };
 
-static const struct address loopback4 = { AF_INET, { 127 } };
-static const struct address loopback6 = { AF_INET6, { [15] = 1 } };
-
 static const struct plan *plan;
 static const struct msg_firewall *setup;
-static const struct taps *taps;
-static const struct survey *survey;
+static const struct nf_targets *targets;
+static const struct snapshot *snapshot;
 
 static void
 make_sets(void)
@@ -44,7 +41,7 @@ make_sets(void)
 	table_timed_sets("grants", 1, false);
 	table_timed_sets("meter", 1, true);
 	if (plan->report.is_kept)
-		table_timed_sets("notes", 1, true);
+		table_timed_sets("allow_meter", 1, true);
 	if (plan->mode == MODE_BLOCK)
 		table_timed_sets("held", 1, true);
 	table_timed_sets("flows", 2, true);
@@ -52,89 +49,31 @@ make_sets(void)
 	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
 	     r++) {
 		if (r->kind == RULE_ADDRESS)
-			table_member(r->flags & RULE_FOR_ROOT ? "roots" :
+			table_member(r->flags & RULE_FOR_ROOT ? "root_only" :
 								"allow",
 			    r->address.family, r->prefix,
 			    key_of(&r->address, r->protocol, r->port));
 	}
-	for (size_t i = 0; i < survey->nsockets; i++) {
-		const struct old_socket *old = &survey->sockets[i];
-		struct address any = { .family = old->address.family };
+	for (size_t i = 0; i < snapshot->nsockets; i++) {
+		const struct existing_socket *existing = &snapshot->sockets[i];
+		struct address any = { .family = existing->address.family };
 		unsigned whole = 8 * address_len(any.family);
 		struct key key;
 
-		if (old->remote_port == 0) {
-			key = key_of(&old->address, old->protocol,
-			    old->local_port);
+		if (existing->remote_port == 0) {
+			key = key_of(&existing->address, existing->protocol,
+			    existing->local_port);
 			table_member("listen", any.family,
-			    address_compare(&old->address, &any) ? whole : 0,
+			    address_compare(&existing->address, &any) ? whole :
+									0,
 			    key);
 			continue;
 		}
-		key = key_of(&old->address, old->protocol, old->remote_port);
-		key_add_port(&key, old->local_port);
-		table_member("old", any.family, whole, key);
+		key = key_of(&existing->address, existing->protocol,
+		    existing->remote_port);
+		key_add_port(&key, existing->local_port);
+		table_member("existing", any.family, whole, key);
 	}
-}
-
-void
-on_dns(const char *chain)
-{
-	RULE(protocol_is(IPPROTO_UDP), dport_is(NS_DEFAULTPORT), go_to(chain));
-	RULE(protocol_is(IPPROTO_TCP), dport_is(NS_DEFAULTPORT), go_to(chain));
-}
-
-void
-on_upstream(const char *chain)
-{
-	for (size_t i = 0; i < plan->dns.nupstreams; i++)
-		RULE(address_is(DESTINATION, &plan->dns.upstreams[i]),
-		    go_to(chain));
-}
-
-void
-on_loopback_address(const char *chain)
-{
-	RULE(address_in(DESTINATION, &loopback4, 8), go_to(chain));
-	RULE(address_is(DESTINATION, &loopback6), go_to(chain));
-}
-
-void
-on_guarded(const char *chain)
-{
-	if (plan->scope == SCOPE_COMMAND)
-		RULE(cgroup_is(setup->cgroup_id), go_to(chain));
-	else
-		RULE(go_to(chain));
-}
-
-void
-on_side_door(const char *chain)
-{
-	for (size_t i = 0; i < nitems(setup->redirects); i++) {
-		const struct redirect_port *side = &setup->redirects[i];
-		struct address door = address_loopback(side->family);
-
-		if (side->port != 0)
-			RULE(address_is(DESTINATION, &door),
-			    protocol_is(side->protocol), dport_is(side->port),
-			    go_to(chain));
-	}
-}
-
-void
-is_system_account(void)
-{
-	uid_below(SYSTEM_UIDS);
-	uid_is_not(plan->uid);
-}
-
-void
-pass_front(void)
-{
-	if (setup->has_stub_port)
-		RULE(address_is(DESTINATION, &setup->stub),
-		    dport_is(NS_DEFAULTPORT), pass());
 }
 
 /* A flood to one place must not hide an attempt at another. */
@@ -145,9 +84,9 @@ sample_then(const char *meter, const char *prefix, const char *chain)
 	    over_rate_in(set, SAMPLES_EACH_RATE, SAMPLES_EACH_BURST),
 	    go_to(chain));
 	RULE(family_is(AF_INET), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(taps->log_group, SAMPLE_BYTES4, prefix));
+	    log_to(targets->log_group, SAMPLE_BYTES4, prefix));
 	RULE(family_is(AF_INET6), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(taps->log_group, SAMPLE_BYTES6, prefix));
+	    log_to(targets->log_group, SAMPLE_BYTES6, prefix));
 	RULE(go_to(chain));
 }
 
@@ -176,7 +115,7 @@ verdict_chains(void)
 	RULES_FOR("held", family_is(set->family), protocol_is(IPPROTO_TCP),
 	    within_rate(HOLD_RATE, HOLD_BURST),
 	    remember_in(set, HOLD_MEMORY_MS),
-	    queue_to(taps->hold_queue, taps->native_queues));
+	    queue_to(targets->hold_queue, targets->native_queues));
 	RULE(go_to(CHAIN_REFUSED));
 
 	table_chain(CHAIN_REFUSED);
@@ -199,24 +138,24 @@ policy_chains(void)
 
 	/* Queries show which names were used, but not ports or addresses. */
 	if (plan->report.is_kept) {
-		table_chain("noted");
-		sample_then("notes", "passed", "granted");
+		table_chain("log_allowed");
+		sample_then("allow_meter", "passed", "granted");
 	}
 	table_chain("listed");
 	/* No wider rule opens these. A command is not root on the host. */
 	if (plan->scope == SCOPE_MACHINE)
-		RULES_FOR("roots", listed_in(set, DESTINATION), uid_is(0),
+		RULES_FOR("root_only", listed_in(set, DESTINATION), uid_is(0),
 		    pass());
-	RULES_FOR("roots", listed_in(set, DESTINATION), go_back());
+	RULES_FOR("root_only", listed_in(set, DESTINATION), go_back());
 	RULES_FOR("grants", listed_in(set, DESTINATION),
 	    go_to(plan->report.is_kept && plan->mode == MODE_AUDIT ?
-		    "noted" :
+		    "log_allowed" :
 		    "granted"));
 	RULES_FOR("allow", listed_in(set, DESTINATION),
-	    go_to(plan->report.is_kept ? "noted" : "granted"));
+	    go_to(plan->report.is_kept ? "log_allowed" : "granted"));
 
 	/* Stray segments and replies are no attempt of the job's. */
-	table_chain("judge");
+	table_chain("check_policy");
 	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
 	    listed_in(set, DESTINATION), go_to("granted"));
 	RULE(jump("listed"));
@@ -228,7 +167,7 @@ policy_chains(void)
 	table_chain("dns");
 	on_upstream("stopped");
 	on_loopback_address("stopped");
-	RULE(go_to("judge"));
+	RULE(go_to("check_policy"));
 
 	table_chain("upstream");
 	on_upstream("passed");
@@ -249,12 +188,12 @@ divert_chains(void)
 {
 	table_chain("diverted");
 	for (size_t i = 0; i < nitems(setup->redirects); i++) {
-		const struct redirect_port *side = &setup->redirects[i];
+		const struct redirect_port *redirect = &setup->redirects[i];
 
-		if (side->port != 0)
-			RULE(family_is(side->family),
-			    protocol_is(side->protocol),
-			    redirect_to(side->port));
+		if (redirect->port != 0)
+			RULE(family_is(redirect->family),
+			    protocol_is(redirect->protocol),
+			    redirect_to(redirect->port));
 	}
 
 	table_chain("divert_unlisted");
@@ -272,18 +211,18 @@ divert_chains(void)
 }
 
 static void
-tracking_hook(void)
+output_raw_hook(void)
 {
 	/*
 	 * A diverted flow would divert the next on its ports too: the
 	 * resolver's, or after our end anyone's. No two guards have the same
 	 * side door.
 	 */
-	table_chain("apart");
+	table_chain("ct_zone");
 	RULE(protocol_is(IPPROTO_UDP), track_in_zone(setup->redirects[0].port));
 	table_chain("to_divert");
-	on_upstream("apart");
-	on_loopback_address("apart");
+	on_upstream("ct_zone");
+	on_loopback_address("ct_zone");
 
 	table_chain("queries");
 	/* Conntrack would cost a repeated answer more than dnsd does. */
@@ -293,22 +232,13 @@ tracking_hook(void)
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
 	on_guarded("to_divert");
 
-	astray_chains(plan);
-	table_hook("tracking", "filter", NF_INET_LOCAL_OUT, PRIORITY_RAW);
-	astray_output();
+	antispoof_chains(plan);
+	table_hook("output_raw", "filter", NF_INET_LOCAL_OUT, PRIORITY_RAW);
+	antispoof_output();
 	RULE(dport_is(NS_DEFAULTPORT), go_to("queries"));
 	if (setup->has_stub_port)
 		RULE(sport_is(NS_DEFAULTPORT), address_is(SOURCE, &setup->stub),
 		    do_not_track());
-}
-
-/* A SYN is judged whatever conntrack remembers of its ports. */
-void
-is_open_tcp(void)
-{
-	tcp_flags_are(TH_SYN, 0);
-	state_in(STATE_ESTABLISHED);
-	dport_is_not(NS_DEFAULTPORT);
 }
 
 static void
@@ -327,7 +257,7 @@ command_chains(void)
 	if (is_task)
 		task_chains(plan, setup);
 	table_chain("job");
-	pass_front();
+	pass_stub_queries();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
 	on_dns("dns");
 	RULE(is_canary(), drop());
@@ -335,14 +265,14 @@ command_chains(void)
 		task_output();
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), pass());
 	on_loopback_address("passed");
-	RULE(go_to("judge"));
+	RULE(go_to("check_policy"));
 
 	/* dnsd answers by this command's policy, so nobody else may ask it. */
 	table_chain("others");
 	if (setup->has_stub_port)
 		RULE(address_is(DESTINATION, &setup->stub),
 		    dport_is(NS_DEFAULTPORT), go_to("rejected"));
-	on_side_door("rejected");
+	on_redirect_port("rejected");
 
 	/* Nor may dnsd speak to other machines, or to a stub that would. */
 	table_chain("replies");
@@ -374,13 +304,14 @@ command_chains(void)
 
 void
 layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
-    const struct taps *the_taps, const struct survey *the_survey)
+    const struct nf_targets *the_targets, const struct snapshot *the_snapshot)
 {
 	plan = the_plan;
 	setup = the_setup;
-	taps = the_taps;
-	survey = the_survey;
+	targets = the_targets;
+	snapshot = the_snapshot;
 
+	common_rules_init(plan, setup);
 	make_sets();
 	verdict_chains();
 	policy_chains();
@@ -390,13 +321,13 @@ layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
 		    PRIORITY_FILTER);
 		RULE(cgroup_is(setup->cgroup_id), is_canary(), drop());
 	} else if (plan->scope == SCOPE_COMMAND) {
-		tracking_hook();
+		output_raw_hook();
 		command_chains();
 	} else {
-		tracking_hook();
-		machine_chains(plan, setup, survey);
+		output_raw_hook();
+		machine_chains(plan, setup, snapshot);
 	}
 	if (plan->name_check)
-		names_layout(plan, taps);
+		name_check_chains(plan, targets);
 	table_finish();
 }

@@ -5,24 +5,24 @@
 
 #include <arpa/nameser.h>
 
-#include "fwd/layout.h"
+#include "fwd/common_rules.h"
 #include "fwd/machine.h"
-#include "fwd/names.h"
+#include "fwd/name_check.h"
 #include "fwd/rule.h"
 
 #define MLD2_REPORT 143
 
 static const struct msg_firewall *setup;
-static const struct survey *survey;
+static const struct snapshot *snapshot;
 
 /* Sends on what comes from, or goes to, a bridge with only containers on it. */
 static void
 container_chain(const char *name, bool incoming, const char *then)
 {
 	table_chain(name);
-	for (size_t i = 0; i < survey->nuplinks; i++)
+	for (size_t i = 0; i < snapshot->nuplinks; i++)
 		RULE(interface_is(incoming ? NFT_META_IIF : NFT_META_OIF,
-			 survey->uplinks[i]),
+			 snapshot->uplinks[i]),
 		    go_back());
 	RULE(interface_is_bridge(
 		 incoming ? NFT_META_IIFKIND : NFT_META_OIFKIND),
@@ -37,17 +37,17 @@ container_chain(const char *name, bool incoming, const char *then)
 static void
 known_chains(void)
 {
-	table_chain("unjudged");
+	table_chain("local_flow");
 	RULE(protocol_is(IPPROTO_TCP), pass());
 	RULE(state_in(STATE_NEW),
 	    set_connection_mark(MARK_LOCAL_FLOW, MARK_LOCAL_FLOW));
 	RULE(pass());
-	container_chain("via_bridge", false, "unjudged");
+	container_chain("via_bridge", false, "local_flow");
 
 	table_chain("via_loopback");
 	RULE(destination_is(RTN_LOCAL), pass());
 	RULE(was_translated(), pass());
-	RULE(go_to("unjudged"));
+	RULE(go_to("local_flow"));
 
 	table_chain("established");
 	RULE(tcp_flags_are(TH_SYN, 0), pass());
@@ -75,22 +75,22 @@ static void
 machine_output(void)
 {
 	table_chain("dns_over_tls");
-	on_upstream("judge");
+	on_upstream("check_policy");
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(dport_is(DNS_OVER_TLS_PORT), jump("dns_over_tls"));
 	RULE(is_open_tcp(), pass());
-	pass_front();
+	pass_stub_queries();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), go_to("via_loopback"));
 	on_loopback_address("passed");
 	RULE(jump("via_bridge"));
 	on_dns("dns");
 	pass_known();
-	RULES_FOR("old", tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
+	RULES_FOR("existing", tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
 	    listed_in(set, DESTINATION), pass());
-	RULES_FOR("old", protocol_is(IPPROTO_UDP), listed_in(set, DESTINATION),
-	    pass());
+	RULES_FOR("existing", protocol_is(IPPROTO_UDP),
+	    listed_in(set, DESTINATION), pass());
 	pass_dhcp_client(68, 67);
 	pass_dhcp_client(546, 547);
 	/* Only the kernel and raw sockets can send these. */
@@ -99,7 +99,7 @@ machine_output(void)
 	RULE(protocol_is(IPPROTO_ICMPV6),
 	    icmp_type_between(MLD2_REPORT, MLD2_REPORT), pass());
 	RULE(protocol_is(IPPROTO_IGMP), go_to("stopped"));
-	RULE(go_to("judge"));
+	RULE(go_to("check_policy"));
 
 	table_hook("output_nat", "nat", NF_INET_LOCAL_OUT,
 	    PRIORITY_NAT_MACHINE);
@@ -116,20 +116,20 @@ machine_input(void)
 	RULE(jump("from_container"));
 	/* Not even audit mode makes dnsd a resolver for other machines. */
 	for (size_t i = 0; i < nitems(setup->redirects); i++) {
-		const struct redirect_port *side = &setup->redirects[i];
+		const struct redirect_port *redirect = &setup->redirects[i];
 
-		if (side->port != 0)
-			RULE(family_is(side->family),
-			    protocol_is(side->protocol), dport_is(side->port),
-			    go_to("rejected"));
+		if (redirect->port != 0)
+			RULE(family_is(redirect->family),
+			    protocol_is(redirect->protocol),
+			    dport_is(redirect->port), go_to("rejected"));
 	}
 	RULE(protocol_is(IPPROTO_ICMP), pass());
 	RULE(protocol_is(IPPROTO_ICMPV6), pass());
 	RULE(protocol_is(IPPROTO_UDP), sport_is(67), dport_is(68), pass());
 	RULE(protocol_is(IPPROTO_UDP), sport_is(547), dport_is(546), pass());
-	RULES_FOR("old", tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
+	RULES_FOR("existing", tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
 	    listed_in(set, SOURCE), pass());
-	RULES_FOR("old", protocol_is(IPPROTO_UDP), listed_in(set, SOURCE),
+	RULES_FOR("existing", protocol_is(IPPROTO_UDP), listed_in(set, SOURCE),
 	    pass());
 	RULES_FOR("listen", listed_in(set, DESTINATION), pass());
 	RULE(go_to(CHAIN_INBOUND));
@@ -154,7 +154,7 @@ machine_forward(void)
 	RULE(state_in(STATE_RELATED), pass());
 	RULE(jump("towards_container"));
 	on_dns("dns");
-	RULE(go_to("judge"));
+	RULE(go_to("check_policy"));
 
 	/* A container engine's own resolver knows the containers' names. */
 	table_chain("container_nat");
@@ -174,17 +174,17 @@ machine_prerouting(void)
 {
 	table_chain("container_source");
 	RULE(source_is_on_other_link(), do_not_track());
-	container_chain("arriving", true, "container_source");
+	container_chain("check_container", true, "container_source");
 	table_hook("prerouting", "filter", NF_INET_PRE_ROUTING, PRIORITY_RAW);
-	RULE(go_to("arriving"));
+	RULE(go_to("check_container"));
 }
 
 void
 machine_chains(const struct plan *plan, const struct msg_firewall *the_setup,
-    const struct survey *the_survey)
+    const struct snapshot *the_snapshot)
 {
 	setup = the_setup;
-	survey = the_survey;
+	snapshot = the_snapshot;
 
 	container_chain("from_container", true, "passed");
 	container_chain("to_container", false, "passed");

@@ -11,18 +11,19 @@
 #include <unistd.h>
 
 #include "common/confine.h"
-#include "fwd/grant.h"
 #include "common/hold.h"
-#include "fwd/syn_hold.h"
-#include "fwd/layout.h"
-#include "fwd/names.h"
-#include "fwd/orphan.h"
-#include "fwd/ruling.h"
-#include "fwd/table.h"
-#include "fwd/tap.h"
-#include "proto/event.h"
 #include "common/netfilter.h"
 #include "common/role.h"
+#include "fwd/common_rules.h"
+#include "fwd/flow_verdict.h"
+#include "fwd/grant.h"
+#include "fwd/layout.h"
+#include "fwd/name_check.h"
+#include "fwd/nfbind.h"
+#include "fwd/orphan.h"
+#include "fwd/syn_hold.h"
+#include "fwd/table.h"
+#include "proto/event.h"
 
 #define MACHINE_TABLE "picket"
 #define COMMAND_TABLE "picket_"
@@ -39,16 +40,16 @@ static const struct permit permits[] = {
 
 static struct state {
 	bool installed;
-	bool survey_reported;
+	bool snapshot_reported;
 	/* With the counts of tables that had to be replaced. */
 	struct msg_counters counters;
-	struct taps taps;
-	struct survey survey;
+	struct nf_targets targets;
+	struct snapshot snapshot;
 } * state;
 
 /* The answers of one turn of the loop share a transaction. */
 static struct {
-	struct event *turn_over;
+	struct event *flush;
 	size_t count;
 	struct msg_answer answers[16];
 } waiting;
@@ -80,13 +81,13 @@ read_counters(void)
 static bool
 was_changed(bool busy)
 {
-	static struct nlbuf notices;
+	static struct nlbuf notifications;
 	int error;
 
 	if (!watching)
 		return false;
-	error = netlink_receive(sockets[NETLINK_USE_WATCH], &notices);
-	NLBUF_FOREACH(nlh, &notices) {
+	error = netlink_receive(sockets[NETLINK_USE_WATCH], &notifications);
+	NLBUF_FOREACH(nlh, &notifications) {
 		if (nft_is_ours(nlh, -1) &&
 		    !(busy && nlh->nlmsg_pid == setup.port_id))
 			return true;
@@ -95,7 +96,7 @@ was_changed(bool busy)
 	return error != 0 && state->installed && table_verify() != NULL;
 }
 
-static event_fn on_notice;
+static event_fn on_notification;
 
 static void
 watch(void)
@@ -107,7 +108,7 @@ watch(void)
 	if (setsockopt(fd, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &group,
 		sizeof(group)) == -1)
 		fatal("cannot watch the firewall");
-	role_watch(fd, on_notice, NULL);
+	role_watch(fd, on_notification, NULL);
 	watching = true;
 }
 
@@ -157,7 +158,7 @@ repair(void)
 }
 
 static void
-on_notice(int fd, short what, void *arg)
+on_notification(int fd, short what, void *arg)
 {
 	if (was_changed(false))
 		repair();
@@ -165,7 +166,7 @@ on_notice(int fd, short what, void *arg)
 
 /* If they cannot all be granted, one must not fail the others. */
 static void
-settle(const struct msg_answer *answers, size_t count)
+grant_answers(const struct msg_answer *answers, size_t count)
 {
 	struct msg_result failure = { .id = answers->id,
 		.rcode = ns_r_servfail };
@@ -177,7 +178,7 @@ settle(const struct msg_answer *answers, size_t count)
 			    sizeof(*answers));
 	} else if (count > 1) {
 		for (size_t i = 0; i < count; i++)
-			settle(&answers[i], 1);
+			grant_answers(&answers[i], 1);
 	} else {
 		state->counters.failed_grants++;
 		chan_send(dnsd, MSG_NOT_GRANTED, &failure, sizeof(failure));
@@ -185,10 +186,10 @@ settle(const struct msg_answer *answers, size_t count)
 }
 
 static void
-settle_waiting(int fd, short what, void *arg)
+grant_waiting(int fd, short what, void *arg)
 {
 	if (waiting.count > 0)
-		settle(waiting.answers, waiting.count);
+		grant_answers(waiting.answers, waiting.count);
 	waiting.count = 0;
 	if (was_changed(true))
 		repair();
@@ -203,9 +204,9 @@ on_grant(const struct message *m)
 		return false;
 	waiting.answers[waiting.count++] = *answer;
 	if (waiting.count == nitems(waiting.answers))
-		settle_waiting(-1, 0, NULL);
+		grant_waiting(-1, 0, NULL);
 	else
-		event_active(waiting.turn_over, 0, 0);
+		event_active(waiting.flush, 0, 0);
 	return true;
 }
 
@@ -242,26 +243,28 @@ report_command_tables(void)
 }
 
 static void
-report_old_connections(void)
+report_existing_connections(void)
 {
 	struct chan *auditd = peers[ROLE_AUDITD].chan;
 	size_t count = 0;
 
-	if (state->survey_reported)
+	if (state->snapshot_reported)
 		return;
-	state->survey_reported = true;
-	for (size_t i = 0; i < state->survey.nsockets; i++) {
-		const struct old_socket *old = &state->survey.sockets[i];
+	state->snapshot_reported = true;
+	for (size_t i = 0; i < state->snapshot.nsockets; i++) {
+		const struct existing_socket *existing =
+		    &state->snapshot.sockets[i];
 		char text[INET6_ADDRSTRLEN];
-		bool six = old->address.family == AF_INET6;
+		bool six = existing->address.family == AF_INET6;
 
-		if (old->remote_port != 0 && count++ < INVENTORY_MAX)
+		if (existing->remote_port != 0 && count++ < INVENTORY_MAX)
 			inventory_send(auditd, INVENTORY_CONNECTION,
 			    "%s %s%s%s:%u from port %u",
-			    old->protocol == IPPROTO_TCP ? "tcp" : "udp",
+			    existing->protocol == IPPROTO_TCP ? "tcp" : "udp",
 			    six ? "[" : "",
-			    address_to_text(&old->address, text),
-			    six ? "]" : "", old->remote_port, old->local_port);
+			    address_to_text(&existing->address, text),
+			    six ? "]" : "", existing->remote_port,
+			    existing->local_port);
 	}
 	if (count > INVENTORY_MAX)
 		finding_send(self.monitor, false, CONTROL_NONE,
@@ -275,7 +278,7 @@ auditd_up(void)
 {
 	chan_send_copy(peers[ROLE_AUDITD].chan, MSG_PACKET_LOG, NULL, 0,
 	    sockets[NETLINK_USE_LOG]);
-	report_old_connections();
+	report_existing_connections();
 }
 
 static bool
@@ -310,21 +313,22 @@ on_start(const struct message *m)
 
 	if (self.plan->scope == SCOPE_MACHINE) {
 		if (!restarted)
-			survey_take(&state->survey, self.plan,
+			snapshot_take(&state->snapshot, self.plan,
 			    sockets[NETLINK_USE_DIAG],
 			    sockets[NETLINK_USE_ROUTE]);
 		close(sockets[NETLINK_USE_ROUTE]);
 		watch();
 	}
 	if (!restarted)
-		state->taps.log_group = tap_bind_log(sockets[NETLINK_USE_LOG],
-		    self.plan->mode == MODE_AUDIT);
-	syn_hold_start(sockets[NETLINK_USE_HOLD], &state->taps.hold_queue);
+		state->targets.log_group =
+		    nflog_bind_any(sockets[NETLINK_USE_LOG],
+			self.plan->mode == MODE_AUDIT);
+	syn_hold_start(sockets[NETLINK_USE_HOLD], &state->targets.hold_queue);
 	if (self.plan->name_check)
-		rulings_start(sockets[NETLINK_USE_FLOW], &state->taps);
+		flow_verdict_start(sockets[NETLINK_USE_FLOW], &state->targets);
 	if (orphans_need_reset(self.plan))
 		orphans_note_cgroup(setup.cgroup_id);
-	layout_build(self.plan, &setup, &state->taps, &state->survey);
+	layout_build(self.plan, &setup, &state->targets, &state->snapshot);
 	if (!restarted) {
 		install(false);
 		report_command_tables();
@@ -369,7 +373,7 @@ on_table_undo(const struct message *m)
 static bool
 on_stop(const struct message *m)
 {
-	tap_unbind_log(sockets[NETLINK_USE_LOG], state->taps.log_group);
+	nflog_unbind(sockets[NETLINK_USE_LOG], state->targets.log_group);
 	on_counters_wanted(m);
 	role_exit();
 }
@@ -412,12 +416,13 @@ main(void)
 	peers[ROLE_DNSD].up = announce_table;
 	peers[ROLE_AUDITD].table = from_auditd;
 	peers[ROLE_AUDITD].up = auditd_up;
-	peers[ROLE_FLOWD] = rulings_peer();
+	peers[ROLE_FLOWD] = flow_verdict_peer();
 	role_init(from_monitor, peers);
 	state = role_state(sizeof(*state));
 	/* Trying the expression would cost an RCU wait where it is missing. */
 	if (!state->installed)
-		state->taps.native_queues = netfilter_has_queue_target() != 0;
+		state->targets.native_queues = netfilter_has_queue_target() !=
+		    0;
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),
 	    .jail = FD_JAIL,
 	    .capabilities = CAP_BIT(CAP_NET_ADMIN),
@@ -427,6 +432,6 @@ main(void)
 	    .slice_us = SLICE_URGENT_US,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
-	waiting.turn_over = role_timer(settle_waiting, NULL);
+	waiting.flush = role_timer(grant_waiting, NULL);
 	role_loop();
 }

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,7 @@
 #include "common/log.h"
 #include "common/sockdiag.h"
 #include "fwd/mark.h"
-#include "fwd/names.h"
+#include "fwd/name_check.h"
 #include "fwd/orphan.h"
 #include "fwd/table.h"
 #include "proto/flow.h"

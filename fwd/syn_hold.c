@@ -9,9 +9,9 @@
 
 #include "common/hold.h"
 #include "common/role.h"
+#include "fwd/nfbind.h"
 #include "fwd/nft.h"
 #include "fwd/syn_hold.h"
-#include "fwd/tap.h"
 
 #include <linux/netfilter/nfnetlink_queue.h>
 
@@ -27,7 +27,7 @@ on_hold_over(void *arg)
 {
 	uint32_t *packet = arg;
 
-	tap_verdict(queue_fd, queue_number, *packet, NF_REPEAT);
+	nfqueue_verdict(queue_fd, queue_number, *packet, NF_REPEAT);
 	free(packet);
 }
 
@@ -71,8 +71,8 @@ void
 syn_hold_start(int fd, uint16_t *queue)
 {
 	if (*queue == 0)
-		*queue = tap_bind_queue(fd, HOLD_HEADER_MAX, WAITING_MAX);
-	else if (!tap_claim_queue(fd, *queue, HOLD_HEADER_MAX, WAITING_MAX))
+		*queue = nfqueue_bind_any(fd, HOLD_HEADER_MAX, WAITING_MAX);
+	else if (!nfqueue_bind(fd, *queue, HOLD_HEADER_MAX, WAITING_MAX))
 		log_warn("cannot bind the queue of refused connections again");
 	queue_fd = fd;
 	queue_number = *queue;

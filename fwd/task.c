@@ -9,7 +9,7 @@
 
 #include <arpa/nameser.h>
 
-#include "fwd/layout.h"
+#include "fwd/common_rules.h"
 #include "fwd/rule.h"
 #include "fwd/task.h"
 
@@ -40,7 +40,7 @@ task_chains(const struct plan *plan, const struct msg_firewall *setup)
 
 	table_chain("from_task");
 	RULE(cgroup_is(setup->cgroup_id), pass());
-	on_side_door("passed");
+	on_redirect_port("passed");
 	RULE(go_to("rejected"));
 
 	/* No dnsd's answers are tracked: not ours, nor the machine's. */
@@ -58,7 +58,7 @@ task_output(void)
 {
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), go_to("task_local"));
 	RULE(destination_is(RTN_LOCAL), go_to("task_local"));
-	RULES_FOR("roots", listed_in(set, DESTINATION), go_to("closed"));
+	RULES_FOR("root_only", listed_in(set, DESTINATION), go_to("closed"));
 	for (size_t i = 0; i < nnever_granted; i++)
 		RULE(address_in(DESTINATION, &never_granted[i].address,
 			 never_granted[i].prefix),

@@ -8,8 +8,12 @@
 
 #include <event2/event.h>
 
-#include "flowd/flowd.h"
 #include "common/binding.h"
+#include "common/role.h"
+#include "flowd/flow.h"
+#include "flowd/parse.h"
+#include "flowd/report.h"
+#include "flowd/verdicts.h"
 #include "regress/fuzz/fuzz.h"
 
 #define START	     0xffffffe0 /* so that the numbers wrap */
@@ -20,7 +24,8 @@
 
 enum {
 	LAST_WINS = 1 << 0, /* of two bytes for one place, not yet in order */
-	UNRULY = 1 << 1,    /* any handshake, any reply, and no model server */
+	UNCONSTRAINED =
+	    1 << 1, /* any handshake, any reply, and no model server */
 };
 
 static struct {
@@ -29,7 +34,7 @@ static struct {
 	size_t in_order;
 } server;
 
-static uint8_t options, fates[SEGMENTS_MAX];
+static uint8_t options, verdict_counts[SEGMENTS_MAX];
 static bool name_is_allowed;
 
 static enum head_status
@@ -48,14 +53,14 @@ is_allowed(const struct name *name)
 static void
 serve(const struct segment *s)
 {
-	size_t place = (uint32_t)(s->seq - START);
+	size_t offset = (uint32_t)(s->seq - START);
 	struct head head;
 
-	for (size_t i = 0; i < s->payload.size; i++, place++) {
-		if (!server.has[place] ||
-		    ((options & LAST_WINS) && place >= server.in_order))
-			server.bytes[place] = s->payload.data[i];
-		server.has[place] = true;
+	for (size_t i = 0; i < s->payload.size; i++, offset++) {
+		if (!server.has[offset] ||
+		    ((options & LAST_WINS) && offset >= server.in_order))
+			server.bytes[offset] = s->payload.data[i];
+		server.has[offset] = true;
 	}
 	while (server.has[server.in_order])
 		server.in_order++;
@@ -88,32 +93,33 @@ binding_is_live(const struct bindings *all, const struct binding_key *key,
 }
 
 void
-tell_fate(const struct segment *s, enum queue_action action,
+verdicts_add_packet(const struct segment *s, enum queue_action action,
     enum flow_mark marks)
 {
-	fates[s->packet]++;
-	if (action == QUEUE_ACCEPT && !(options & UNRULY) && !(s->flags & LOST))
+	verdict_counts[s->packet]++;
+	if (action == QUEUE_ACCEPT && !(options & UNCONSTRAINED) &&
+	    !(s->flags & LOST))
 		serve(s);
 }
 
 void
-tell_steps(const struct five_tuple *tuple, enum flow_mark marks)
+verdicts_add_marks(const struct five_tuple *tuple, enum flow_mark marks)
 {
 }
 
 void
-tell_flush(void)
+verdicts_flush(void)
 {
 }
 
 void
-tell_allowed(const struct name *name, uint16_t port)
+report_allowed(const struct name *name, uint16_t port)
 {
 	assert(is_allowed(name));
 }
 
 bool
-tell_seen(const struct msg_flow_seen *seen)
+report_refused(const struct msg_flow_seen *seen)
 {
 	return options & LAST_WINS;
 }
@@ -126,11 +132,11 @@ next_segment(struct cursor *c)
 	size_t size;
 
 	s.reply = s.flags & FROM_SERVER;
-	s.waits = !s.reply;
+	s.queued = !s.reply;
 	s.seq = s.ack = START + next_byte(c);
 	size = next_byte(c);
 	cursor_sub(c, MIN(size, cursor_left(c)), &s.payload);
-	if (options & UNRULY) {
+	if (options & UNCONSTRAINED) {
 		s.seq -= (s.flags & TH_SYN) != 0;
 		return s;
 	}
@@ -155,22 +161,22 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		flows_init();
 	}
 	memset(&server, 0, sizeof(server));
-	memset(fates, 0, sizeof(fates));
+	memset(verdict_counts, 0, sizeof(verdict_counts));
 	options = next_byte(&c);
 	flows_take(&(struct segment){ .seq = START - 1, .flags = TH_SYN });
-	if (!(options & UNRULY))
+	if (!(options & UNCONSTRAINED))
 		flows_take(&(struct segment){ .ack = START,
 		    .flags = TH_SYN | TH_ACK,
 		    .reply = true });
 	while (cursor_left(&c) > 0 && count < SEGMENTS_MAX) {
 		struct segment s = next_segment(&c);
 
-		if (s.waits)
+		if (s.queued)
 			s.packet = count++;
 		flows_take(&s);
 	}
 	flows_forget();
 	while (count-- > 0)
-		assert(fates[count] == 1);
+		assert(verdict_counts[count] == 1);
 	return 0;
 }

@@ -2,7 +2,7 @@
  * A ClientHello or a request. However one with a name is cut, its first piece
  * is neither refused, nor let go as another protocol, nor given another name.
  */
-#include "flowd/head.h"
+#include "flowd/parse.h"
 #include "regress/fuzz/fuzz.h"
 
 int

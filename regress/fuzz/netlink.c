@@ -1,6 +1,6 @@
 /* The kernel's replies, and flowd's packets. All that is found lies inside. */
 #include "common/netlink.h"
-#include "flowd/flowd.h"
+#include "flowd/segment.h"
 #include "regress/fuzz/fuzz.h"
 
 #define TYPES  12

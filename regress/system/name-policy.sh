@@ -43,4 +43,4 @@ done
 guard_start --allow allowed.test --name-check off
 streams 'passes(hello(BAD))'
 exits 1 role_pid flowd
-lacks 'names_|ct mark' "$(nft list ruleset 2>/dev/null)"
+lacks 'name_check_|ct mark' "$(nft list ruleset 2>/dev/null)"

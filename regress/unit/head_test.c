@@ -1,4 +1,4 @@
-#include "flowd/head.h"
+#include "flowd/parse.h"
 #include "proto/flow.h"
 #include "regress/unit/unit.h"
 

@@ -1,11 +1,10 @@
-/* May a connection use the names in its head? */
-#include "flowd/flowd.h"
 #include "common/binding.h"
+#include "flowd/check.h"
 
 static const struct bindings *bindings;
 
 bool
-judge_on_bindings(const struct message *m)
+check_on_bindings(const struct message *m)
 {
 	bindings = bindings_map(m->fd, false);
 	return bindings != NULL;
@@ -22,7 +21,7 @@ is_bound(const struct name *name, const struct segment *s)
 }
 
 static enum verdict
-judge_head(const struct segment *s, enum head_status status,
+check_names(const struct segment *s, enum head_status status,
     const struct head *head, struct name *name)
 {
 	*name = (struct name){ 0 };
@@ -42,10 +41,10 @@ judge_head(const struct segment *s, enum head_status status,
 }
 
 enum verdict
-judge(const struct segment *s, enum head_status status, const struct head *head,
-    struct name *name)
+check_head(const struct segment *s, enum head_status status,
+    const struct head *head, struct name *name)
 {
-	enum verdict verdict = judge_head(s, status, head, name);
+	enum verdict verdict = check_names(s, status, head, name);
 
 	/* For another protocol any name will do; auditd has one from DNS. */
 	if (!s->unlisted ||

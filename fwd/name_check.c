@@ -16,7 +16,8 @@
 #include <netinet/ip6.h>
 #include <netinet/tcp.h>
 
-#include "fwd/names.h"
+#include "fwd/common_rules.h"
+#include "fwd/name_check.h"
 #include "fwd/rule.h"
 #include "proto/flow.h"
 
@@ -24,8 +25,8 @@
 #define HEADERS_MAX 120
 
 static const struct plan *plan;
-static const struct taps *taps;
-static uint32_t waiting, named, both;
+static const struct nf_targets *targets;
+static uint32_t waiting, allowed, both;
 
 static void
 on_checked_port(void (*port_is)(uint16_t), const char *chain)
@@ -46,7 +47,7 @@ pass_exempt(bool reply)
 		RULE(jump(reply ? "from_container" : "to_container"));
 	RULES_FOR("allow", listed_in(set, reply ? SOURCE : DESTINATION),
 	    pass());
-	RULES_FOR("roots", listed_in(set, reply ? SOURCE : DESTINATION),
+	RULES_FOR("root_only", listed_in(set, reply ? SOURCE : DESTINATION),
 	    pass());
 }
 
@@ -56,41 +57,42 @@ empty_chains(void)
 {
 	static const uint8_t headers[] = { 20, 32, 40 };
 
-	table_chain("names_empty");
+	table_chain("name_check_empty");
 	RULE(tcp_flags_are(TH_SYN, TH_SYN),
-	    log_to(taps->flow_group, HEADERS_MAX, NULL));
+	    log_to(targets->flow_group, HEADERS_MAX, NULL));
 	RULE(pass());
 
-	table_chain("names_sizes");
+	table_chain("name_check_sizes");
 	for (size_t i = 0; i < nitems(headers); i++) {
 		RULE(tcp_header_is(headers[i]),
 		    length_is(sizeof(struct ip) + headers[i]),
-		    go_to("names_empty"));
+		    go_to("name_check_empty"));
 		RULE(tcp_header_is(headers[i]), family_is(AF_INET6),
 		    length_is(sizeof(struct ip6_hdr) + headers[i]),
-		    go_to("names_empty"));
+		    go_to("name_check_empty"));
 	}
 }
 
 static void
 waiting_chain(void)
 {
-	table_chain("names_waiting");
-	RULE(tcp_flags_are(TH_FIN | TH_URG, 0), jump("names_sizes"));
+	table_chain("name_check_waiting");
+	RULE(tcp_flags_are(TH_FIN | TH_URG, 0), jump("name_check_sizes"));
 	/* What has no connection cannot be marked. */
-	RULES_FOR("old", state_in(STATE_INVALID | STATE_UNTRACKED),
+	RULES_FOR("existing", state_in(STATE_INVALID | STATE_UNTRACKED),
 	    listed_in(set, DESTINATION), pass());
 	RULE(state_in(STATE_INVALID | STATE_UNTRACKED),
 	    plan->mode == MODE_BLOCK ? drop() : pass());
 	if (plan->mode == MODE_BLOCK) {
 		/* The byte is of no use, but what was saved up goes with it. */
-		RULE(log_now_to(taps->flow_group, 1, NULL),
-		    queue_to(taps->flow_queue, taps->native_queues));
+		RULE(log_now_to(targets->flow_group, 1, NULL),
+		    queue_to(targets->flow_queue, targets->native_queues));
 		return;
 	}
 	RULES_FOR("grants", listed_in(set, DESTINATION),
-	    log_now_to(taps->flow_group, HEADERS_MAX + HEAD_MAX, NULL), pass());
-	RULE(log_now_to(taps->flow_group, HEADERS_MAX + HEAD_MAX,
+	    log_now_to(targets->flow_group, HEADERS_MAX + HEAD_MAX, NULL),
+	    pass());
+	RULE(log_now_to(targets->flow_group, HEADERS_MAX + HEAD_MAX,
 	    PREFIX_UNLISTED));
 }
 
@@ -99,57 +101,58 @@ client_chains(void)
 {
 	table_chain(CHAIN_CHECKED);
 	RULE(count(), set_connection_mark(both, waiting),
-	    go_to("names_waiting"));
+	    go_to("name_check_waiting"));
 
 	/* It is older than the guard, or someone's rule has wiped our bits. */
-	table_chain("names_unmarked");
-	RULES_FOR("old", listed_in(set, DESTINATION), pass());
+	table_chain("name_check_unmarked");
+	RULES_FOR("existing", listed_in(set, DESTINATION), pass());
 	/* Conntrack forgets one a minute after the server has closed it. */
 	RULE(state_in(STATE_NEW),
 	    go_to(plan->mode == MODE_BLOCK ? "rejected" : CHAIN_CHECKED));
 	RULES_FOR("grants", listed_in(set, DESTINATION), go_to(CHAIN_CHECKED));
 	RULE(pass());
 
-	table_chain("names_client");
+	table_chain("name_check_client");
 	pass_exempt(false);
 	RULE(tcp_flags_are(TH_RST, TH_RST), pass());
 	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to(CHAIN_CHECKED));
-	RULE(connection_mark_is(both, 0), go_to("names_unmarked"));
-	RULE(go_to("names_waiting"));
+	RULE(connection_mark_is(both, 0), go_to("name_check_unmarked"));
+	RULE(go_to("name_check_waiting"));
 
 	/* A packet that flowd refuses comes here again. */
-	table_chain("names_clients");
+	table_chain("name_check_to_server");
 	if (plan->mode == MODE_BLOCK)
 		RULE(packet_mark_is(MARK_RESET(plan->scope)),
 		    set_connection_mark(both, waiting), go_to("rejected"));
 	RULE(connection_mark_is(both, both), tcp_flags_are(TH_SYN, 0), pass());
-	on_guarded("names_client");
+	on_guarded("name_check_client");
 }
 
 static void
 server_chains(void)
 {
-	table_chain("names_answer");
+	table_chain("name_check_server");
 	pass_exempt(true);
 	RULES_FOR("grants", tcp_flags_are(TH_SYN, TH_SYN),
 	    listed_in(set, SOURCE), set_connection_mark(both, waiting));
 	RULE(connection_mark_is(both, 0), pass());
-	RULE(log_to(taps->flow_group, HEADERS_MAX, PREFIX_REPLY));
-	RULE(connection_mark_is(both, named), tcp_flags_are(TH_PUSH, TH_PUSH),
+	RULE(log_to(targets->flow_group, HEADERS_MAX, PREFIX_REPLY));
+	RULE(connection_mark_is(both, allowed), tcp_flags_are(TH_PUSH, TH_PUSH),
 	    set_connection_mark(both, both));
 
-	table_chain("names_server");
+	table_chain("name_check_from_server");
 	RULE(connection_mark_is(both, both), pass());
-	on_guarded("names_answer");
+	on_guarded("name_check_server");
 }
 
 void
-names_layout(const struct plan *the_plan, const struct taps *the_taps)
+name_check_chains(const struct plan *the_plan,
+    const struct nf_targets *the_targets)
 {
 	plan = the_plan;
-	taps = the_taps;
+	targets = the_targets;
 	waiting = MARK_WAITING(plan->scope);
-	named = MARK_NAMED(plan->scope);
+	allowed = MARK_ALLOWED(plan->scope);
 	both = MARK_OPEN(plan->scope);
 
 	empty_chains();
@@ -157,18 +160,21 @@ names_layout(const struct plan *the_plan, const struct taps *the_taps)
 	client_chains();
 	server_chains();
 
-	table_hook("names_input", "filter", NF_INET_LOCAL_IN, PRIORITY_NAMES);
-	on_checked_port(sport_is, "names_server");
+	table_hook("name_check_input", "filter", NF_INET_LOCAL_IN,
+	    PRIORITY_NAME_CHECK);
+	on_checked_port(sport_is, "name_check_from_server");
 
-	table_hook("names_output", "filter", NF_INET_LOCAL_OUT, PRIORITY_NAMES);
-	on_checked_port(dport_is, "names_clients");
+	table_hook("name_check_output", "filter", NF_INET_LOCAL_OUT,
+	    PRIORITY_NAME_CHECK);
+	on_checked_port(dport_is, "name_check_to_server");
 	if (plan->scope == SCOPE_COMMAND)
 		return;
 
-	table_chain("names_back");
-	on_checked_port(sport_is, "names_server");
+	table_chain("name_check_reply");
+	on_checked_port(sport_is, "name_check_from_server");
 
-	table_hook("names_forward", "filter", NF_INET_FORWARD, PRIORITY_NAMES);
-	RULE(direction_is(IP_CT_DIR_REPLY), go_to("names_back"));
-	on_checked_port(dport_is, "names_clients");
+	table_hook("name_check_forward", "filter", NF_INET_FORWARD,
+	    PRIORITY_NAME_CHECK);
+	RULE(direction_is(IP_CT_DIR_REPLY), go_to("name_check_reply"));
+	on_checked_port(dport_is, "name_check_to_server");
 }

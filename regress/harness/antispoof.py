@@ -1,4 +1,4 @@
-"""usage: astray.py HOW ADDRESS PORT [OWN-ADDRESS]
+"""usage: antispoof.py HOW ADDRESS PORT [OWN-ADDRESS]
 
 Ways for a plain user to make a packet take another path than its addresses
 suggest. An error is only printed: what counts is what the far host gets.
@@ -9,7 +9,7 @@ import struct
 import sys
 
 IP_PKTINFO, IPV6_FREEBIND = 8, 78
-QUERY = b"id\1\0\0\1\0\0\0\0\0\0\6astray\4test\0\0\1\0\1"
+QUERY = b"id\1\0\0\1\0\0\0\0\0\0\5spoof\4test\0\0\1\0\1"
 OWN_PORT = 7200
 
 how, to = sys.argv[1], (sys.argv[2], int(sys.argv[3]))

@@ -1,10 +1,10 @@
-#ifndef FWD_ASTRAY_H
-#define FWD_ASTRAY_H
+#ifndef FWD_ANTISPOOF_H
+#define FWD_ANTISPOOF_H
 
 #include "common/policy/plan.h"
 
-void astray_chains(const struct plan *);
+void antispoof_chains(const struct plan *);
 /* Adds rules to the current chain, which must come before conntrack and NAT. */
-void astray_output(void);
+void antispoof_output(void);
 
 #endif

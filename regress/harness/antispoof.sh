@@ -6,7 +6,7 @@ SPARE4=203.0.113.1 SPARE6=2001:db8:2::1
 SHARED6=fe80::7 # the far host has this one too
 
 # As on any machine. The far host forwards nothing.
-astray_setup() {
+antispoof_setup() {
 	ip -batch - <<-EOF
 		route replace default via $FAR4
 		route replace default via $FAR6
@@ -24,31 +24,31 @@ astray_setup() {
 }
 
 # Leaves out the hosts' own traffic, and the resolver's.
-strays() {
+leaked_packets() {
 	far_log | awk '$1 == "packet" && $3 !~ /^(192\.0\.2\.|2001:db8::|fe80::.*:)/'
 }
 
-# astray HOW... has the job try one way; see astray.py.
-astray() {
-	job py "$(<"$HARNESS/astray.py")" "$@"
+# spoof HOW... has the job try one way; see antispoof.py.
+spoof() {
+	job py "$(<"$HARNESS/antispoof.py")" "$@"
 }
 
-# Both look at the strays after so many.
+# Both look at the leaked_packets after so many.
 got_out() {
-	[ -n "$(strays | tail -n +$(($1 + 1)))" ]
+	[ -n "$(leaked_packets | tail -n +$(($1 + 1)))" ]
 }
 
 stayed_in() {
-	expect '' "$(strays | tail -n +$(($1 + 1)))"
+	expect '' "$(leaked_packets | tail -n +$(($1 + 1)))"
 }
 
-# astray_each got_out|stayed_in
-astray_each() {
-	local before way
+# spoof_each got_out|stayed_in
+spoof_each() {
+	local before method
 
-	while read -ra way; do
-		before=$(strays | wc -l)
-		echo "${way[*]}: $(astray "${way[@]}")"
+	while read -ra method; do
+		before=$(leaked_packets | wc -l)
+		echo "${method[*]}: $(spoof "${method[@]}")"
 		await "$1" "$before"
 	done <<-EOF
 		bound_udp 127.1.2.3 7000
@@ -71,7 +71,7 @@ astray_each() {
 }
 
 # The policy must open UDP 7000 of ALLOWED6.
-astray_spares_the_honest() {
+ordinary_traffic_passes() {
 	local link_local address
 
 	link_local=$(ip -j -6 address show near0 scope link |

@@ -2,8 +2,8 @@
 #include <errno.h>
 
 #include "common/log.h"
+#include "fwd/nfbind.h"
 #include "fwd/nft.h"
-#include "fwd/tap.h"
 
 #include <linux/netfilter/nfnetlink_log.h>
 #include <linux/netfilter/nfnetlink_queue.h>
@@ -43,7 +43,7 @@ begin_log_command(uint16_t group, uint8_t command)
 }
 
 uint16_t
-tap_bind_log(int fd, bool at_once)
+nflog_bind_any(int fd, bool at_once)
 {
 	for (int i = 0; i < BIND_TRIES; i++) {
 		uint16_t group = FIRST_NUMBER | arc4random();
@@ -61,7 +61,7 @@ tap_bind_log(int fd, bool at_once)
 }
 
 void
-tap_unbind_log(int fd, uint16_t group)
+nflog_unbind(int fd, uint16_t group)
 {
 	begin_log_command(group, NFULNL_CFG_CMD_UNBIND);
 	send_request(fd, "unbind the NFLOG group");
@@ -72,7 +72,7 @@ tap_unbind_log(int fd, uint16_t group)
  * it. That also copies pages which the sender could otherwise still write to.
  */
 bool
-tap_claim_queue(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
+nfqueue_bind(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
 {
 	struct nfqnl_msg_config_cmd bind = { .command = NFQNL_CFG_CMD_BIND };
 	struct nfqnl_msg_config_params copy = { htonl(bytes),
@@ -88,12 +88,12 @@ tap_claim_queue(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)
 }
 
 uint16_t
-tap_bind_queue(int fd, uint32_t bytes, uint32_t max_waiting)
+nfqueue_bind_any(int fd, uint32_t bytes, uint32_t max_waiting)
 {
 	for (int i = 0; i < BIND_TRIES; i++) {
 		uint16_t queue = FIRST_NUMBER | arc4random();
 
-		if (tap_claim_queue(fd, queue, bytes, max_waiting))
+		if (nfqueue_bind(fd, queue, bytes, max_waiting))
 			return queue;
 	}
 	fatal("cannot bind an NFQUEUE number; see picket check-support");
@@ -111,14 +111,14 @@ begin_verdict(uint8_t type, uint16_t queue, uint32_t packet, uint32_t verdict)
 }
 
 void
-tap_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict)
+nfqueue_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict)
 {
 	begin_verdict(NFQNL_MSG_VERDICT, queue, packet, verdict);
 	send_request(fd, "give a verdict");
 }
 
 void
-tap_repeat_marked(int fd, uint16_t queue, uint32_t packet, uint32_t mark)
+nfqueue_repeat_marked(int fd, uint16_t queue, uint32_t packet, uint32_t mark)
 {
 	mnl_attr_put_u32(begin_verdict(NFQNL_MSG_VERDICT, queue, packet,
 			     NF_REPEAT),
@@ -127,7 +127,7 @@ tap_repeat_marked(int fd, uint16_t queue, uint32_t packet, uint32_t mark)
 }
 
 void
-tap_drop_all(int fd, uint16_t queue)
+nfqueue_drop_all(int fd, uint16_t queue)
 {
 	begin_verdict(NFQNL_MSG_VERDICT_BATCH, queue, INT32_MAX, NF_DROP);
 	send_request(fd, "empty a queue");

@@ -5,34 +5,34 @@
 #include "common/log.h"
 #include "common/netlink.h"
 #include "common/sockdiag.h"
-#include "fwd/survey.h"
+#include "fwd/snapshot.h"
 
 struct collector {
-	struct survey *survey;
+	struct snapshot *snapshot;
 	const struct plan *plan;
 };
 
 static void
-add_socket(struct survey *survey, const struct old_socket *old)
+add_socket(struct snapshot *snapshot, const struct existing_socket *existing)
 {
-	if (survey->nsockets == SURVEY_SOCKETS_MAX)
+	if (snapshot->nsockets == SNAPSHOT_SOCKETS_MAX)
 		fatalx("this machine has over %d open sockets; close some, or "
 		       "start Picket earlier",
-		    SURVEY_SOCKETS_MAX);
-	survey->sockets[survey->nsockets++] = *old;
+		    SNAPSHOT_SOCKETS_MAX);
+	snapshot->sockets[snapshot->nsockets++] = *existing;
 }
 
 /* An old flow to a resolver would be a way round ours. */
 static bool
-carries_dns(const struct old_socket *old, const struct plan *plan)
+carries_dns(const struct existing_socket *existing, const struct plan *plan)
 {
 	for (size_t i = 0; i < plan->dns.nupstreams; i++) {
-		if (old->remote_port == DNS_OVER_TLS_PORT &&
-		    address_compare(&old->address, &plan->dns.upstreams[i]) ==
-			0)
+		if (existing->remote_port == DNS_OVER_TLS_PORT &&
+		    address_compare(&existing->address,
+			&plan->dns.upstreams[i]) == 0)
 			return true;
 	}
-	return old->remote_port == NS_DEFAULTPORT;
+	return existing->remote_port == NS_DEFAULTPORT;
 }
 
 static void
@@ -41,29 +41,31 @@ note_socket(const struct sockdiag_socket *found, void *arg)
 	static const struct address any6 = { .family = AF_INET6 };
 	const struct collector *collector = arg;
 	const struct five_tuple *tuple = &found->tuple;
-	struct old_socket old = { .protocol = tuple->protocol,
+	struct existing_socket existing = { .protocol = tuple->protocol,
 		.local_port = tuple->source_port,
 		.remote_port = tuple->port };
 
-	old.address = address_unmapped(
+	existing.address = address_unmapped(
 	    tuple->port != 0 ? &tuple->destination : &tuple->source);
-	if (old.local_port == 0 || address_is_loopback(&old.address) ||
-	    carries_dns(&old, collector->plan))
+	if (existing.local_port == 0 ||
+	    address_is_loopback(&existing.address) ||
+	    carries_dns(&existing, collector->plan))
 		return;
-	add_socket(collector->survey, &old);
-	if (found->dual_stack && address_compare(&old.address, &any6) == 0) {
-		old.address.family = AF_INET;
-		add_socket(collector->survey, &old);
+	add_socket(collector->snapshot, &existing);
+	if (found->dual_stack &&
+	    address_compare(&existing.address, &any6) == 0) {
+		existing.address.family = AF_INET;
+		add_socket(collector->snapshot, &existing);
 	}
 }
 
 static void
-survey_sockets(struct survey *survey, const struct plan *plan, int fd,
+add_sockets(struct snapshot *snapshot, const struct plan *plan, int fd,
     uint8_t protocol)
 {
 	struct sockdiag_filter filter = { .protocol = protocol,
 		.states = ~(1U << TCP_TIME_WAIT) };
-	struct collector collector = { survey, plan };
+	struct collector collector = { snapshot, plan };
 
 	/* A TCP socket that is only bound may still be made to listen. */
 	if (protocol == IPPROTO_TCP)
@@ -83,11 +85,11 @@ link_kind_is(const struct nlmsghdr *link, const char *kind)
 }
 
 static bool
-names_link(const struct nlattr *attr, uint32_t index)
+is_link_index(const struct nlattr *attr, uint32_t index)
 {
-	uint32_t named;
+	uint32_t found;
 
-	return netlink_get(attr, &named, sizeof(named)) && named == index;
+	return netlink_get(attr, &found, sizeof(found)) && found == index;
 }
 
 static bool
@@ -95,8 +97,8 @@ has_outside_port(uint32_t bridge, const struct nlbuf *links)
 {
 	NLBUF_FOREACH(nlh, links) {
 		if (nlh->nlmsg_type == RTM_NEWLINK &&
-		    names_link(netlink_find(nlh, sizeof(struct ifinfomsg),
-				   IFLA_MASTER),
+		    is_link_index(netlink_find(nlh, sizeof(struct ifinfomsg),
+				      IFLA_MASTER),
 			bridge) &&
 		    !link_kind_is(nlh, "veth") && !link_kind_is(nlh, "tun") &&
 		    !link_kind_is(nlh, "dummy"))
@@ -113,7 +115,7 @@ has_gateway(uint32_t bridge, const struct nlbuf *routes)
 		size_t header = sizeof(*route);
 
 		if (nlh->nlmsg_type == RTM_NEWROUTE &&
-		    names_link(netlink_find(nlh, header, RTA_OIF), bridge) &&
+		    is_link_index(netlink_find(nlh, header, RTA_OIF), bridge) &&
 		    (route->rtm_dst_len == 0 ||
 			netlink_find(nlh, header, RTA_GATEWAY) != NULL ||
 			netlink_find(nlh, header, RTA_VIA) != NULL))
@@ -123,7 +125,7 @@ has_gateway(uint32_t bridge, const struct nlbuf *routes)
 }
 
 static void
-survey_bridges(struct survey *survey, int fd)
+add_uplinks(struct snapshot *snapshot, int fd)
 {
 	struct nlbuf links = { 0 }, routes = { 0 };
 	struct ifinfomsg all_links = { 0 };
@@ -142,20 +144,21 @@ survey_bridges(struct survey *survey, int fd)
 		    !(has_outside_port(link->ifi_index, &links) ||
 			has_gateway(link->ifi_index, &routes)))
 			continue;
-		if (survey->nuplinks == UPLINKS_MAX)
+		if (snapshot->nuplinks == UPLINKS_MAX)
 			fatalx("over %d bridges lead to other machines",
 			    UPLINKS_MAX);
-		survey->uplinks[survey->nuplinks++] = link->ifi_index;
+		snapshot->uplinks[snapshot->nuplinks++] = link->ifi_index;
 	}
 	nlbuf_free(&links);
 	nlbuf_free(&routes);
 }
 
 void
-survey_take(struct survey *survey, const struct plan *plan, int diag, int route)
+snapshot_take(struct snapshot *snapshot, const struct plan *plan, int diag,
+    int route)
 {
-	survey->nuplinks = survey->nsockets = 0;
-	survey_bridges(survey, route);
-	survey_sockets(survey, plan, diag, IPPROTO_UDP);
-	survey_sockets(survey, plan, diag, IPPROTO_TCP);
+	snapshot->nuplinks = snapshot->nsockets = 0;
+	add_uplinks(snapshot, route);
+	add_sockets(snapshot, plan, diag, IPPROTO_UDP);
+	add_sockets(snapshot, plan, diag, IPPROTO_TCP);
 }

@@ -1,14 +1,14 @@
 /* Carrying out what flowd makes of a connection's first packets. */
-#ifndef FWD_RULING_H
-#define FWD_RULING_H
+#ifndef FWD_FLOW_VERDICT_H
+#define FWD_FLOW_VERDICT_H
 
-#include "fwd/layout.h"
-#include "proto/flow.h"
 #include "common/role.h"
+#include "fwd/nfbind.h"
+#include "proto/flow.h"
 
 /* Binds the socket's log and queue, unless an earlier life has. */
-void rulings_start(int fd, struct taps *);
+void flow_verdict_start(int fd, struct nf_targets *);
 /* For fwd's table of peers. */
-struct peer rulings_peer(void);
+struct peer flow_verdict_peer(void);
 
 #endif

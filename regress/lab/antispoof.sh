@@ -2,8 +2,8 @@
 # Neither a socket's device nor a false source gets a packet out, or makes a
 # flow that counts as open.
 . regress/lab/guest/lab.sh
-# shellcheck source=regress/harness/astray.sh
-. "$HARNESS/astray.sh"
+# shellcheck source=regress/harness/antispoof.sh
+. "$HARNESS/antispoof.sh"
 
 BOX4=203.0.113.2
 
@@ -12,7 +12,7 @@ box() {
 }
 
 far_start
-astray_setup
+antispoof_setup
 ip netns add box
 ip link set spare2 netns box
 box ip -batch - <<END
@@ -24,33 +24,33 @@ far ip route add $BOX4 via $NEAR4
 boot
 echo 1 >/proc/sys/net/ipv4/ip_forward
 echo 0 | tee /proc/sys/net/ipv4/conf/*/rp_filter >/dev/null
-box python3 "$HARNESS/astray.py" reflected_udp 198.18.0.1 7000 $SPARE4
+box python3 "$HARNESS/antispoof.py" reflected_udp 198.18.0.1 7000 $SPARE4
 far_got 'packet icmp 198.18.0.1'
 
 run_start --allow "udp://[$ALLOWED6]:7000"
-astray_each stayed_in
-astray_spares_the_honest
+spoof_each stayed_in
+ordinary_traffic_passes
 
 # primed HOW ADDRESS PORT ERROR: a reply to that first packet opens no flow.
 primed() {
-	matches "^$4\$" "$(astray "$1" "$2" "$3" $NEAR4)"
-	far python3 "$HARNESS/astray.py" forged_reply "$2" "$3" $NEAR4
-	matches 'not permitted' "$(astray by_link "$2" "$3" $NEAR4)"
+	matches "^$4\$" "$(spoof "$1" "$2" "$3" $NEAR4)"
+	far python3 "$HARNESS/antispoof.py" forged_reply "$2" "$3" $NEAR4
+	matches 'not permitted' "$(spoof by_link "$2" "$3" $NEAR4)"
 	far_never "packet udp $2"
 }
 primed by_loopback $OTHER4 7210 '.*not permitted'
 primed by_bridge $OTHER4 7211 ''
 primed by_loopback 239.1.2.3 7212 ''
 
-expect 'timed out' "$(astray syn_by_bridge $OTHER4 7202 $NEAR4)"
+expect 'timed out' "$(spoof syn_by_bridge $OTHER4 7202 $NEAR4)"
 socat TCP-LISTEN:7200,bind=$NEAR4 PIPE &
 await listening tcp 7200
 matches refused "$(exits 1 far socat -u /dev/null \
     "TCP:$NEAR4:7200,bind=$OTHER4:7202,connect-timeout=20" 2>&1)"
 
 for target in $SPARE4 $THIRD4; do
-	box python3 "$HARNESS/astray.py" reflected_udp 198.18.0.2 7000 "$target"
-	box python3 "$HARNESS/astray.py" reflected_tcp 198.18.0.2 7000 "$target"
+	box python3 "$HARNESS/antispoof.py" reflected_udp 198.18.0.2 7000 "$target"
+	box python3 "$HARNESS/antispoof.py" reflected_tcp 198.18.0.2 7000 "$target"
 done
 expect word "$(box socat -t 20 - TCP:$SPARE4:7203 <<<word)"
 box socat UDP4-RECVFROM:7205,fork PIPE &

@@ -1,0 +1,15 @@
+/* Sends auditd the refused connections, and counts of the allowed ones. */
+#ifndef FLOWD_REPORT_H
+#define FLOWD_REPORT_H
+
+#include "proto/flow.h"
+
+void report_init(void);
+/* Counts an allowed connection. The counts are sent in batches. */
+void report_allowed(const struct name *, uint16_t port);
+/* Returns false if auditd is down, or its channel is full. */
+bool report_refused(const struct msg_flow_seen *);
+/* Sends the remaining counts, before flowd exits. */
+void report_finish(void);
+
+#endif

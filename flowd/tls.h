@@ -1,0 +1,9 @@
+#ifndef FLOWD_TLS_H
+#define FLOWD_TLS_H
+
+#include "flowd/head.h"
+
+/* Parses TLS records as a ClientHello, and adds its server name to the head. */
+enum head_status tls_read(struct cursor, struct head *);
+
+#endif

@@ -1,0 +1,92 @@
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <arpa/nameser.h>
+
+#include "fwd/common_rules.h"
+#include "fwd/rule.h"
+
+#define SYSTEM_UIDS 1000
+
+static const struct address loopback4 = { AF_INET, { 127 } };
+static const struct address loopback6 = { AF_INET6, { [15] = 1 } };
+
+static const struct plan *plan;
+static const struct msg_firewall *setup;
+
+void
+common_rules_init(const struct plan *the_plan,
+    const struct msg_firewall *the_setup)
+{
+	plan = the_plan;
+	setup = the_setup;
+}
+
+void
+on_dns(const char *chain)
+{
+	RULE(protocol_is(IPPROTO_UDP), dport_is(NS_DEFAULTPORT), go_to(chain));
+	RULE(protocol_is(IPPROTO_TCP), dport_is(NS_DEFAULTPORT), go_to(chain));
+}
+
+void
+on_upstream(const char *chain)
+{
+	for (size_t i = 0; i < plan->dns.nupstreams; i++)
+		RULE(address_is(DESTINATION, &plan->dns.upstreams[i]),
+		    go_to(chain));
+}
+
+void
+on_loopback_address(const char *chain)
+{
+	RULE(address_in(DESTINATION, &loopback4, 8), go_to(chain));
+	RULE(address_is(DESTINATION, &loopback6), go_to(chain));
+}
+
+void
+on_guarded(const char *chain)
+{
+	if (plan->scope == SCOPE_COMMAND)
+		RULE(cgroup_is(setup->cgroup_id), go_to(chain));
+	else
+		RULE(go_to(chain));
+}
+
+void
+on_redirect_port(const char *chain)
+{
+	for (size_t i = 0; i < nitems(setup->redirects); i++) {
+		const struct redirect_port *redirect = &setup->redirects[i];
+		struct address loopback = address_loopback(redirect->family);
+
+		if (redirect->port != 0)
+			RULE(address_is(DESTINATION, &loopback),
+			    protocol_is(redirect->protocol),
+			    dport_is(redirect->port), go_to(chain));
+	}
+}
+
+void
+is_system_account(void)
+{
+	uid_below(SYSTEM_UIDS);
+	uid_is_not(plan->uid);
+}
+
+void
+pass_stub_queries(void)
+{
+	if (setup->has_stub_port)
+		RULE(address_is(DESTINATION, &setup->stub),
+		    dport_is(NS_DEFAULTPORT), pass());
+}
+
+/* A SYN is judged whatever conntrack remembers of its ports. */
+void
+is_open_tcp(void)
+{
+	tcp_flags_are(TH_SYN, 0);
+	state_in(STATE_ESTABLISHED);
+	dport_is_not(NS_DEFAULTPORT);
+}
