@@ -75,9 +75,9 @@ const HARDEN_RUNNER = {
 
 /**
  * Returns the Levenshtein distance. picket has a similar function for its
- * options, in cli/spelling.c, which cannot be used here: inputs are checked
- * before the bundle is, and also with "enabled: false" on macOS and Windows,
- * where picket cannot run.
+ * options, in common/policy/spelling.c, which cannot be used here: inputs are
+ * checked before the bundle is, and also with "enabled: false" on macOS and
+ * Windows, where picket cannot run.
  * @param {string} a
  * @param {string} b
  */

@@ -1,1 +1,3 @@
 $(call helper,launch,$(wildcard launch/*.c launch/supervisor/*.c))
+
+MANUALS += launch/picket-launch.8

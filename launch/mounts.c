@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <paths.h>
 #include <resolv.h>
@@ -16,6 +15,7 @@
 
 #include "common/log.h"
 #include "common/path.h"
+#include "common/policy/text.h"
 #include "common/resolv.h"
 #include "launch/mounts.h"
 
@@ -50,16 +50,6 @@ static const char *const covered_sockets[] = { "*docker*.sock*",
 	"*/incus/*", "*dbus*", "*/bus", "*_bus_socket", "*/systemd/private",
 	"*/nscd/socket", "*/tmux-*/*" };
 
-static bool
-matches_any(const char *const *patterns, size_t count, const char *text)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (fnmatch(patterns[i], text, 0) == 0)
-			return true;
-	}
-	return false;
-}
-
 /* Binds an entry of the machine's /run, the current directory, into ours. */
 static bool
 bind_run_entry(const char *name)
@@ -91,8 +81,8 @@ make_run(const struct plan *plan)
 	while ((entry = dir_next(dir)) != NULL) {
 		const char *name = entry->d_name;
 
-		if (!matches_any(left_out_of_run, nitems(left_out_of_run),
-			name) &&
+		if (!matches_any_glob(name, left_out_of_run,
+			nitems(left_out_of_run)) &&
 		    !bind_run_entry(name) && errno != ENOENT)
 			fatal("cannot show the command /run/%s", name);
 	}
@@ -134,7 +124,7 @@ cover_socket(const char *path, bool abstract_sockets_closed)
 {
 	struct stat st;
 
-	if (!matches_any(covered_sockets, nitems(covered_sockets), path))
+	if (!matches_any_glob(path, covered_sockets, nitems(covered_sockets)))
 		return;
 	if (path[0] == '@' && !abstract_sockets_closed)
 		fatalx("before Linux 6.12 the command cannot be kept from the "

@@ -13,7 +13,7 @@
 #include "common/path.h"
 #include "launch/restrict.h"
 
-/* Newer than some of the headers that we build with. */
+/* These constants are newer than some of the headers that we build with. */
 enum {
 	SCOPE_ABSTRACT_SOCKETS = 1 << 0,
 	PROTOCOL_SMC = 256,
@@ -27,7 +27,7 @@ struct ruleset_attr {
 
 /* clang-format off */
 #define REFUSE_IF(name, errnum, ...) { SCMP_SYS(name), errnum, 1, { __VA_ARGS__ } }
-/* The kernel ignores the upper half of an int. */
+/* Compare only the low 32 bits, since the kernel ignores the rest of an int. */
 #define INT_IS(arg, value) { arg, SCMP_CMP_MASKED_EQ, UINT32_MAX, value }
 #define REFUSE_FAMILY(family) REFUSE_IF(socket, EAFNOSUPPORT, INT_IS(0, family))
 /* clang-format on */

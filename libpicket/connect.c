@@ -1,4 +1,4 @@
-/* Guarded connect. */
+/* picket_connect(3): checks a host and its addresses, and connects by TCP. */
 #include <errno.h>
 #include <netdb.h>
 #include <string.h>
@@ -14,11 +14,13 @@ names_address(struct decision d)
 }
 
 /*
- * What a name resolves to is anyone's choice. So the rules on addresses hold
- * for it too, and only such a rule opens a metadata or link-local address.
+ * Decides on one address from getaddrinfo(3). A name's owner chooses its
+ * addresses, so the address rules apply to them too, and only such a rule opens
+ * a metadata or link-local address. `literal` means that the caller gave this
+ * address itself, and it has been authorized already.
  */
 static struct decision
-judge_answer(const struct fence *f, const struct rule *host, bool literal)
+decide_address(const struct fence *f, const struct rule *host, bool literal)
 {
 	struct decision d = fence_decide_host(f, host);
 
@@ -33,7 +35,7 @@ judge_answer(const struct fence *f, const struct rule *host, bool literal)
 }
 
 static int
-dial(const struct picket *p, const struct rule *wanted,
+connect_address(const struct picket *p, const struct rule *wanted,
     const struct addrinfo *answer, struct picket_error *error)
 {
 	char text[INET6_ADDRSTRLEN];
@@ -46,8 +48,8 @@ dial(const struct picket *p, const struct rule *wanted,
 	memcpy(&to, answer->ai_addr, MIN(answer->ai_addrlen, sizeof(to)));
 	host.address = address_from_socket(&to, &port);
 	request_host(&host, address_to_text(&host.address, text), r.port);
-	if (request_settle(p, &r,
-		judge_answer(p->fence, &host, wanted->kind == RULE_ADDRESS),
+	if (request_authorize(p, &r,
+		decide_address(p->fence, &host, wanted->kind == RULE_ADDRESS),
 		error) == -1)
 		return -1;
 	fd = socket(host.address.family, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -75,8 +77,11 @@ picket_connect(const struct picket *p, const char *host, unsigned port,
 	}
 	destination_host(&wanted, text);
 	r.port = wanted.port;
-	/* Before the look-up, which would itself carry the name out. */
-	if (request_settle(p, &r, fence_decide_host(p->fence, &wanted),
+	/*
+	 * Check the name before the look-up, since a DNS query can itself leak
+	 * data.
+	 */
+	if (request_authorize(p, &r, fence_decide_host(p->fence, &wanted),
 		error) == -1)
 		return -1;
 	if ((failure = getaddrinfo(text, NULL, &hints, &answers)) != 0) {
@@ -86,7 +91,7 @@ picket_connect(const struct picket *p, const char *host, unsigned port,
 	}
 	for (struct addrinfo *a = answers; a != NULL && fd == -1;
 	     a = a->ai_next)
-		fd = dial(p, &wanted, a, error);
+		fd = connect_address(p, &wanted, a, error);
 	freeaddrinfo(answers);
 	return fd;
 }

@@ -1,4 +1,7 @@
-/* Guarded execute: the file and the folder that were judged are those used. */
+/*
+ * picket_execute(3). The program and its working folder are used through
+ * descriptors, so that neither can be swapped after the check.
+ */
 #include <sys/wait.h>
 
 #include <errno.h>
@@ -23,14 +26,17 @@ struct run {
 	int errnum; /* of a failed start */
 };
 
-/* Moves a descriptor out of the way of the standard ones. */
+/* Copies a descriptor to 3 or above, where dup2(2) on stdio cannot close it. */
 static int
-lift(int fd)
+dup_above_stdio(int fd)
 {
 	return fcntl(fd, F_DUPFD_CLOEXEC, STREAMS);
 }
 
-/* The caller's handlers must not run in the child, on the caller's memory. */
+/*
+ * Resets the signal handlers, and then unblocks all signals. The child shares
+ * the caller's memory, so none of the caller's handlers may run in it.
+ */
 static void
 unblock_signals(void)
 {
@@ -47,16 +53,17 @@ unblock_signals(void)
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
+/* Sets the child up and executes the program. Returns only on failure. */
 static void
-become(const struct run *run)
+exec_program(const struct run *run)
 {
-	int program = lift(run->program), streams[STREAMS];
+	int program = dup_above_stdio(run->program), streams[STREAMS];
 
 	if (program == -1 || fchdir(run->folder) == -1)
 		return;
 	for (int i = 0; run->stdio != NULL && i < STREAMS; i++) {
 		if (run->stdio[i] != -1 &&
-		    (streams[i] = lift(run->stdio[i])) == -1)
+		    (streams[i] = dup_above_stdio(run->stdio[i])) == -1)
 			return;
 	}
 	for (int i = 0; run->stdio != NULL && i < STREAMS; i++) {
@@ -65,25 +72,29 @@ become(const struct run *run)
 	}
 	unblock_signals();
 	fexecve(program, run->argv, environ);
-	/* A script's interpreter reads it through the descriptor. */
+	/*
+	 * A script's interpreter opens /dev/fd/N, so try again without
+	 * close-on-exec.
+	 */
 	if (errno == ENOENT && fcntl(program, F_SETFD, 0) == 0)
 		fexecve(program, run->argv, environ);
 }
 
-/* Only async-signal-safe calls may be made here. */
+/* The child's entry point. It may make only async-signal-safe calls. */
 static int
-be_child(void *arg)
+child_main(void *arg)
 {
 	struct run *run = arg;
 
-	become(run);
+	exec_program(run);
 	run->errnum = errno;
 	return 127;
 }
 
 /*
- * As in posix_spawn(3), which cannot execute a descriptor, the child borrows
- * our memory until its exec. A fork would take time for every page.
+ * Starts the child with CLONE_VM and CLONE_VFORK, as posix_spawn(3) does. That
+ * function cannot execute a descriptor, and fork(2) would copy all of the
+ * caller's page tables.
  */
 static pid_t
 start(struct run *run)
@@ -94,7 +105,7 @@ start(struct run *run)
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, &before);
-	pid = clone(be_child, &stack[sizeof(stack)],
+	pid = clone(child_main, &stack[sizeof(stack)],
 	    CLONE_VM | CLONE_VFORK | SIGCHLD, run);
 	if (pid != -1 && run->errnum != 0) {
 		waitpid(pid, NULL, 0);
@@ -105,14 +116,17 @@ start(struct run *run)
 	return pid;
 }
 
-/* Names the file that will run, and judges it. Returns 0 or an errno. */
+/*
+ * Finds the real path of the program, and the policy's decision on it. Returns
+ * 0, or an errno if the file cannot be reached.
+ */
 static int
-judge_program(const struct fence *f, const char *name, char real[PATH_MAX],
+decide_program(const struct fence *f, const char *name, char real[PATH_MAX],
     struct decision *d)
 {
 	const char *folders = fence_search_path();
 	char found[PATH_MAX];
-	int missing;
+	int lookup_error;
 
 	if (strchr(name, '/') == NULL) {
 		if (!real_program(&folders, name, found)) {
@@ -122,14 +136,14 @@ judge_program(const struct fence *f, const char *name, char real[PATH_MAX],
 		}
 		name = found;
 	}
-	missing = fence_resolve(f, name, LINK_FOLLOWED, real);
+	lookup_error = fence_resolve(f, name, LINK_FOLLOWED, real);
 	*d = real[0] == '\0' ? fence_decision(f, 0) :
 			       fence_decide_path(f, LIST_PROGRAM, real);
-	return missing;
+	return lookup_error;
 }
 
 static pid_t
-settle_and_start(const struct picket *p, const struct picket_request *r,
+authorize_and_start(const struct picket *p, const struct picket_request *r,
     struct decision d, const int *stdio, struct picket_error *error)
 {
 	struct run run = { r->argv, stdio, -1, -1, 0 };
@@ -138,7 +152,8 @@ settle_and_start(const struct picket *p, const struct picket_request *r,
 	if ((run.folder = real_open(r->folder, O_PATH | O_DIRECTORY, 0)) == -1)
 		return error_io(error, "enter", r->folder);
 	if ((run.program = real_open(r->target, O_PATH, 0)) == -1 ||
-	    (request_settle(p, r, d, error) == 0 && (pid = start(&run)) == -1))
+	    (request_authorize(p, r, d, error) == 0 &&
+		(pid = start(&run)) == -1))
 		error_io(error, "run", r->target);
 	close_quietly(run.program);
 	close_quietly(run.folder);
@@ -152,9 +167,10 @@ picket_execute(const struct picket *p, char *const argv[], const char *folder,
 	char program[PATH_MAX], where[PATH_MAX];
 	struct picket_request r = { PICKET_COMMAND, argv[0], where, argv, 0 };
 	struct decision d;
-	int lost, missing;
+	int folder_error, lookup_error;
 
-	errno = lost = fence_resolve(p->fence, folder, LINK_FOLLOWED, where);
+	errno = folder_error = fence_resolve(p->fence, folder, LINK_FOLLOWED,
+	    where);
 	if (where[0] == '\0')
 		return error_io(error, "resolve", folder);
 	if (argv[0] == NULL) {
@@ -163,15 +179,15 @@ picket_execute(const struct picket *p, char *const argv[], const char *folder,
 	}
 	d = fence_decide_path(p->fence, LIST_SCOPE, where);
 	if (d.effect != EFFECT_ALLOW)
-		return request_settle(p, &r, d, error);
-	missing = judge_program(p->fence, argv[0], program, &d);
+		return request_authorize(p, &r, d, error);
+	lookup_error = decide_program(p->fence, argv[0], program, &d);
 	if (program[0] != '\0')
 		r.target = program;
 	if (d.effect == EFFECT_DENY)
-		return request_settle(p, &r, d, error);
-	if ((errno = lost) != 0)
+		return request_authorize(p, &r, d, error);
+	if ((errno = folder_error) != 0)
 		return error_io(error, "enter", where);
-	if ((errno = missing) != 0)
+	if ((errno = lookup_error) != 0)
 		return error_io(error, "run", r.target);
-	return settle_and_start(p, &r, d, stdio, error);
+	return authorize_and_start(p, &r, d, stdio, error);
 }

@@ -1,4 +1,4 @@
-/* Guarded open, read, write and delete. */
+/* picket_open(3), and the functions that read, write and delete a file. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -9,56 +9,66 @@
 #include "common/path_handle.h"
 
 static int
-settle(const struct picket *p, enum fence_list list, const char *real,
+authorize_path(const struct picket *p, enum fence_list list, const char *real,
     struct decision d, struct picket_error *error)
 {
 	static const enum picket_action actions[] = { PICKET_READ, PICKET_WRITE,
 		PICKET_DELETE };
 	struct picket_request r = { .action = actions[list], .target = real };
 
-	return request_settle(p, &r, d, error);
+	return request_authorize(p, &r, d, error);
 }
 
 /*
- * Judges the real path by each of the lists, and pins the object before anyone
- * is asked. A denial comes before any error that would tell what exists.
+ * Acquires an O_PATH handle for the path, and checks its real path against each
+ * of the lists. The handle comes first, so that the object cannot be swapped
+ * while the approver runs. A denial is reported in preference to ENOENT, which
+ * would reveal what exists.
  */
 static int
-admit(const struct picket *p, const char *path, enum last_link last,
-    unsigned lists, struct path_handle *handle, struct picket_error *error)
+acquire_authorized(const struct picket *p, const char *path,
+    enum last_link last, unsigned lists, struct path_handle *handle,
+    struct picket_error *error)
 {
 	struct decision d[LIST_DELETE + 1] = { 0 };
 	char whole[PATH_MAX];
-	int result = 0, missing;
+	int result = 0, lookup_error;
 
 	if (!fence_anchor(p->fence, path, whole))
 		return error_io(error, "resolve", path);
 	handle->walk = (struct walk){ .last = last };
-	errno = missing = path_handle_acquire(handle, whole);
+	errno = lookup_error = path_handle_acquire(handle, whole);
 	if (handle->real[0] == '\0')
 		return error_io(error, "resolve", path);
 	for (size_t i = 0; result == 0 && i < nitems(d); i++) {
 		if (lists & 1 << i)
 			d[i] = fence_decide_path(p->fence, i, handle->real);
 		if (d[i].effect == EFFECT_DENY)
-			result = settle(p, i, handle->real, d[i], error);
+			result = authorize_path(p, i, handle->real, d[i],
+			    error);
 	}
-	if (result == 0 && missing != 0)
+	if (result == 0 && lookup_error != 0)
 		return error_io(error, "reach", handle->real);
 	for (size_t i = 0; result == 0 && i < nitems(d); i++)
-		result = settle(p, i, handle->real, d[i], error);
+		result = authorize_path(p, i, handle->real, d[i], error);
 	if (result == -1)
 		path_handle_release(handle);
 	return result;
 }
 
-/* Most paths are allowed and have no link, and then one call does it all. */
+/*
+ * The fast path: one openat2(2) opens a path that is allowed and has no
+ * symbolic link. Fails with ELOOP if the path needs the full check.
+ */
 static int
 open_directly(const struct fence *f, const char *path, int flags, mode_t mode)
 {
 	char clean[PATH_MAX] __attribute__((uninitialized));
 	size_t len = strlen(path);
-	/* Cleaning would lose what a slash or a dot at the end demands. */
+	/*
+	 * A final slash or dot demands a directory, and ".." depends on links.
+	 * fence_clean() would lose both, so such paths take the slow path.
+	 */
 	bool allowed = len > 0 && path[len - 1] != '/' &&
 	    path[len - 1] != '.' && strstr(path, "..") == NULL &&
 	    (path = fence_clean(f, path, clean)) != NULL;
@@ -73,14 +83,14 @@ open_directly(const struct fence *f, const char *path, int flags, mode_t mode)
 }
 
 static int
-open_pinned(const struct picket *p, const char *path, int flags, mode_t mode,
-    struct picket_error *error)
+open_with_handle(const struct picket *p, const char *path, int flags,
+    mode_t mode, struct picket_error *error)
 {
 	struct path_handle handle;
 	int fd;
 
-	if (admit(p, path, open_last_link(flags), fence_open_lists(flags),
-		&handle, error) == -1)
+	if (acquire_authorized(p, path, open_last_link(flags),
+		fence_open_lists(flags), &handle, error) == -1)
 		return -1;
 	fd = path_handle_open(&handle, flags, mode);
 	path_handle_release(&handle);
@@ -93,7 +103,10 @@ picket_open(const struct picket *p, const char *path, int flags, mode_t mode,
 {
 	int fd;
 
-	/* open(2) ignores the others, where openat2(2) would refuse them. */
+	/*
+	 * With O_PATH, open(2) ignores other flags, but openat2(2) refuses
+	 * them.
+	 */
 	if (flags & O_PATH)
 		flags &= O_PATH | O_DIRECTORY | O_NOFOLLOW;
 	if ((flags & O_TMPFILE) == O_TMPFILE) {
@@ -104,7 +117,7 @@ picket_open(const struct picket *p, const char *path, int flags, mode_t mode,
 		return fd;
 	if (errno != ELOOP)
 		return error_io(error, "open", path);
-	return open_pinned(p, path, flags, mode, error);
+	return open_with_handle(p, path, flags, mode, error);
 }
 
 int
@@ -146,7 +159,8 @@ picket_delete(const struct picket *p, const char *path,
 	struct path_handle handle = { .name = "" };
 	bool folder, gone;
 
-	if (admit(p, path, LINK_NAMED, 1 << LIST_DELETE, &handle, error) == -1)
+	if (acquire_authorized(p, path, LINK_NAMED, 1 << LIST_DELETE, &handle,
+		error) == -1)
 		return -1;
 	folder = S_ISDIR(handle.st.st_mode);
 	gone = (errno = path_handle_removal_error(&handle, folder)) == 0 &&

@@ -12,19 +12,24 @@ struct loading {
 	bool refused;
 };
 
+/*
+ * Stores the policy's first mistake in the caller's error, and ignores the
+ * rest.
+ */
 static void
-keep_first(void *arg, const struct location *place, const char *cause)
+store_first_mistake(void *arg, const struct location *location,
+    const char *cause)
 {
-	const char *entry = place->entry;
+	const char *entry = location->entry;
 	struct loading *l = arg;
 
-	/* A URL with a password is refused, and must not reach a log. */
+	/* Leave out an entry with an '@': it may be a URL with a password. */
 	if (entry == NULL || strchr(entry, '@') > entry)
 		entry = "";
 	if (!l->refused)
-		error_set(l->error, PICKET_ERR_PARSE, place->line,
-		    "%.200s: line %u: %.120s%s%s", place->source, place->line,
-		    entry, entry[0] == '\0' ? "" : ": ", cause);
+		error_set(l->error, PICKET_ERR_PARSE, location->line,
+		    "%.200s: line %u: %.120s%s%s", location->source,
+		    location->line, entry, entry[0] == '\0' ? "" : ": ", cause);
 	l->refused = true;
 }
 
@@ -40,7 +45,7 @@ load_fence(const char *file, struct loading *l)
 		POLICY_TEXT_MAX, &text, &size))
 		return NULL;
 	f = fence_parse(&(struct fence_source){ file, text, size, folder,
-	    secure_getenv("HOME"), keep_first, l });
+	    secure_getenv("HOME"), store_first_mistake, l });
 	free(text);
 	if (f != NULL && (errno = fence_bind(f)) != 0) {
 		fence_free(f);

@@ -48,12 +48,14 @@ enum picket_status {
 	PICKET_ERR_APPROVAL /* the policy says ask, and there is no approver */
 };
 
-/* Filled in on failure only. Every function also takes NULL for it. */
+/*
+ * A function fills this in only if it fails. Every function also accepts NULL.
+ */
 struct picket_error {
 	enum picket_status status;
 	int errnum;
 	unsigned line; /* of the mistake or the deciding rule, or zero */
-	/* What was denied or needs approval. It points into `storage`. */
+	/* The request that was refused. Its strings are in `storage`. */
 	struct picket_request request;
 	char message[1024]; /* one line of printable ASCII */
 	char storage[2][4096];
@@ -65,17 +67,19 @@ typedef int picket_approver(const struct picket_request *, unsigned line,
 
 struct picket *picket_load(const char *file, struct picket_error *);
 void picket_free(struct picket *);
-/* Call it before other threads use the policy. */
+/*
+ * Sets the function for "ask" rules. Call it before threads share the policy.
+ */
 void picket_set_approver(struct picket *, picket_approver *, void *context);
 
-/* By the text alone: it looks at no file, and asks nobody. */
+/* Decides a request by its text. It reads no file and calls no approver. */
 enum picket_verdict picket_check(const struct picket *,
     const struct picket_request *, unsigned *line);
 
 /* These return -1 on failure. Descriptors are close-on-exec. */
 int picket_open(const struct picket *, const char *path, int flags, mode_t mode,
     struct picket_error *);
-/* The data ends in an extra NUL. The caller frees it. */
+/* Reads a whole file, and appends a NUL. The caller frees the data. */
 int picket_read(const struct picket *, const char *path, char **data,
     size_t *size, struct picket_error *);
 int picket_write(const struct picket *, const char *path, const void *data,

@@ -11,15 +11,22 @@ struct picket {
 	void *context;
 };
 
-/* These return -1. The first describes errno. */
+/*
+ * These fill in the error and return -1. error_io() takes the cause from errno.
+ */
 int error_io(struct picket_error *, const char *verb, const char *object);
 int error_set(struct picket_error *, enum picket_status, unsigned line,
     const char *format, ...) PRINTF_LIKE(4, 5);
 
-/* Returns 0 if the request may go on, after asking if need be; else -1. */
-int request_settle(const struct picket *, const struct picket_request *,
+/*
+ * Acts on a decision, and calls the approver if it is "ask". Returns 0 if the
+ * request may proceed, or fills in the error and returns -1.
+ */
+int request_authorize(const struct picket *, const struct picket_request *,
     struct decision, struct picket_error *);
-/* False if the text is neither a name nor an address. */
+/*
+ * Converts a host and a TCP port to a rule. Returns false if either is invalid.
+ */
 bool request_host(struct rule *, const char *host, unsigned port);
 
 #endif

@@ -1,4 +1,4 @@
-/* Verdicts on requests, and the approver's part in them. */
+/* picket_check(3), and the approval or refusal of a request. */
 #include <stdio.h>
 #include <string.h>
 
@@ -25,7 +25,7 @@ request_host(struct rule *rule, const char *host, unsigned port)
 }
 
 static struct decision
-judge_text(const struct fence *f, enum fence_list list, const char *path)
+decide_path_text(const struct fence *f, enum fence_list list, const char *path)
 {
 	char clean[PATH_MAX] __attribute__((uninitialized));
 
@@ -35,22 +35,23 @@ judge_text(const struct fence *f, enum fence_list list, const char *path)
 }
 
 static struct decision
-judge(const struct fence *f, const struct picket_request *r)
+decide_request(const struct fence *f, const struct picket_request *r)
 {
 	struct rule host __attribute__((uninitialized));
 
 	switch (r->action) {
 	case PICKET_READ:
-		return judge_text(f, LIST_READ, r->target);
+		return decide_path_text(f, LIST_READ, r->target);
 	case PICKET_WRITE:
-		return judge_text(f, LIST_WRITE, r->target);
+		return decide_path_text(f, LIST_WRITE, r->target);
 	case PICKET_DELETE:
-		return judge_text(f, LIST_DELETE, r->target);
+		return decide_path_text(f, LIST_DELETE, r->target);
 	case PICKET_COMMAND:
-		if (judge_text(f, LIST_SCOPE, r->folder).effect != EFFECT_ALLOW)
+		if (decide_path_text(f, LIST_SCOPE, r->folder).effect !=
+		    EFFECT_ALLOW)
 			break;
 		if (strchr(r->target, '/') != NULL)
-			return judge_text(f, LIST_PROGRAM, r->target);
+			return decide_path_text(f, LIST_PROGRAM, r->target);
 		return fence_decide_name(f, r->target);
 	case PICKET_HOST:
 		if (request_host(&host, r->target, r->port))
@@ -65,7 +66,7 @@ picket_check(const struct picket *p, const struct picket_request *r,
 {
 	static const enum picket_verdict verdicts[EFFECTS] = { PICKET_ALLOW,
 		PICKET_ASK, PICKET_DENY };
-	struct decision d = judge(p->fence, r);
+	struct decision d = decide_request(p->fence, r);
 
 	if (line != NULL)
 		*line = d.rule == NULL ? 0 : d.rule->line;
@@ -98,7 +99,7 @@ describe(char *text, size_t size, const struct picket_request *r)
 }
 
 int
-request_settle(const struct picket *p, const struct picket_request *r,
+request_authorize(const struct picket *p, const struct picket_request *r,
     struct decision d, struct picket_error *error)
 {
 	unsigned line = d.rule == NULL ? 0 : d.rule->line;

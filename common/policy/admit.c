@@ -8,10 +8,10 @@
 #include "common/policy/admit.h"
 #include "common/tree.h"
 
-/* One alias may stand behind this many listed names at a time. */
+/* The most listed names whose ports one alias inherits at a time. */
 #define ORIGINS_MAX 64
 
-/* `name` was in a chain that began at `origin`, which the rules allow. */
+/* An alias: `name` was in a CNAME chain that began at the allowed `origin`. */
 struct alias {
 	RB_ENTRY(alias) node;
 	TAILQ_ENTRY(alias) age;
@@ -24,7 +24,7 @@ struct admit {
 	const struct plan *plan;
 	struct matcher *matcher;
 	struct admit_state *state;
-	void *charged; /* a tsearch(3) tree over ledger->names */
+	void *charged; /* a tsearch(3) tree over state->names */
 	RB_HEAD(aliases, alias) aliases;
 	TAILQ_HEAD(, alias) oldest;
 	size_t naliases;
@@ -82,7 +82,7 @@ admit_matcher(struct admit *a)
 }
 
 static void
-forget(struct admit *a, struct alias *alias)
+alias_remove(struct admit *a, struct alias *alias)
 {
 	RB_REMOVE(aliases, &a->aliases, alias);
 	TAILQ_REMOVE(&a->oldest, alias, age);
@@ -90,6 +90,7 @@ forget(struct admit *a, struct alias *alias)
 	free(alias);
 }
 
+/* Collects the unexpired entries for an alias, and returns their number. */
 static size_t
 live_origins(struct admit *a, const struct name *name, uint64_t now,
     struct alias *found[ORIGINS_MAX])
@@ -120,7 +121,10 @@ within_budget(struct admit *a, const struct name *name, unsigned budgets,
 {
 	struct admit_state *state = a->state;
 
-	/* From the top, so the platform's names spare the user's budget. */
+	/*
+	 * Try the profile's budgets first, so that the platform's names do not
+	 * use up the user's.
+	 */
 	for (int i = BUDGETS - 1; i >= 0; i--) {
 		if (!(budgets & 1 << i) ||
 		    state->spent[i] >= a->plan->budgets[i])
@@ -192,7 +196,7 @@ decide(struct admit *a, const struct question *q, uint64_t now, bool charge,
 		return admit_name(a, &q->name, now, charge, out);
 	case TYPE_SVCB:
 	case TYPE_HTTPS:
-		/* These never leave the machine, so they cost nothing. */
+		/* In block mode dnsd answers these itself, so they are free. */
 		return admit_name(a, &q->name, now, false, NULL);
 	default:
 		verdict = admit_name(a, &q->name, now, false, NULL);
@@ -227,8 +231,9 @@ admit_storage_account(struct admit *a, const struct name *name)
 	    matcher_find(a->matcher, name, NULL).budgets, true);
 }
 
+/* Adds an alias, or extends its life. Returns true if it was new or expired. */
 static bool
-remember(struct admit *a, const struct name *name, const struct name *origin,
+alias_add(struct admit *a, const struct name *name, const struct name *origin,
     uint64_t now, uint64_t expires)
 {
 	struct alias *fresh = xcalloc(1, sizeof(*fresh)), *alias;
@@ -258,15 +263,15 @@ admit_alias(struct admit *a, const struct name *asked, const struct name *alias,
 	bool widened = false;
 
 	if (matcher_find(a->matcher, asked, NULL).exact || is_charged(a, asked))
-		widened = remember(a, alias, asked, now, expires);
-	/* An alias of an alias dies with the chain that it hangs from. */
+		widened = alias_add(a, alias, asked, now, expires);
+	/* An alias of an alias expires no later than the first one. */
 	for (size_t i = 0; i < count; i++)
-		widened |= remember(a, alias, &origins[i]->origin, now,
+		widened |= alias_add(a, alias, &origins[i]->origin, now,
 		    MIN(expires, origins[i]->expires));
 	TAILQ_FOREACH_SAFE(old, &a->oldest, age, next) {
 		if (a->naliases <= ALIASES_MAX)
 			break;
-		forget(a, old);
+		alias_remove(a, old);
 	}
 	return widened;
 }

@@ -48,8 +48,7 @@ struct compiler {
 	const char *default_profile; /* for a config that names none, or NULL */
 	bool disable_broad_github_domains;
 	bool allow_github_artifacts;
-	bool prints_json; /* so a warning about the options would be in the way
-			   */
+	bool prints_json;	  /* suppresses warnings about the options */
 	const char *workspace;	  /* TARGET_SANDBOX: its real path */
 	bool policy_at_workspace; /* relative .fence paths start there */
 

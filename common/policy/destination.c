@@ -5,7 +5,7 @@
 
 #include "common/policy/destination.h"
 
-/* An entry, cut up. The parts are NULL where it has none. */
+/* The parts of an entry. A part that the entry lacks is NULL. */
 struct parts {
 	char *host;
 	char *prefix;
@@ -148,7 +148,10 @@ check_labels(const char *host, char *cause)
 	return true;
 }
 
-/* Resolvers take 0x7f.1 and 2130706433 for addresses. */
+/*
+ * Returns true if the last label is a number. Such a host is refused, because
+ * getaddrinfo(3) reads 0x7f.1 and 2130706433 as addresses.
+ */
 static bool
 looks_numeric(const char *host)
 {
@@ -351,7 +354,7 @@ destination_parse(struct rule *rule, const char *entry, enum dialect dialect,
 		return refuse(cause, "no port; write udp://HOST:PORT");
 	if (!parse_host(rule, &parts, dialect, cause))
 		return false;
-	/* A stray word of prose must not pass for a host. */
+	/* Refuse a bare word, so that stray prose is not taken for a host. */
 	if (rule->kind == RULE_NAME && name_labels(&rule->name) == 1 &&
 	    scheme == NULL && parts.port == NULL)
 		return refuse(cause,

@@ -1,11 +1,11 @@
-/* One destination as people write it, to a rule and back. */
+/* Converts between the text of one allowlist entry and a rule. */
 #ifndef COMMON_POLICY_DESTINATION_H
 #define COMMON_POLICY_DESTINATION_H
 
 #include "common/policy/plan.h"
 
 #define PORT_DEFAULT 443
-/* Room for any entry, and for why one is refused. */
+/* Buffer sizes for an entry, and for the reason why one is refused. */
 #define ENTRY_MAX 320
 #define CAUSE_MAX 512
 
@@ -15,25 +15,28 @@ enum dialect {
 };
 
 /*
- * Each fills in a rule of the user's. If it returns false, `cause` says what
- * is wrong and what to write instead.
+ * These parse an entry into a rule of ORIGIN_USER. If one returns false,
+ * `cause` says what is wrong and what to write instead.
  */
 bool destination_parse(struct rule *, const char *entry, enum dialect,
     char cause[CAUSE_MAX]);
-/* The four words of "hostname|ip|cidr DESTINATION tcp|udp PORT". */
+/* Parses the four words of "hostname|ip|cidr DESTINATION tcp|udp PORT". */
 bool destination_parse_long(struct rule *, const char *const words[4],
     enum dialect, char cause[CAUSE_MAX]);
 bool destination_starts_long(const char *word);
 
-/* Each returns `text`: only the name, address or network; a whole entry. */
+/*
+ * These write to `text` and return it. destination_host() gives only the name,
+ * address or network, and destination_entry() adds the protocol and the port.
+ */
 const char *destination_host(const struct rule *, char text[NAME_TEXT_MAX]);
 const char *destination_entry(const struct rule *, char text[NAME_TEXT_MAX]);
-/* The shortest entry that gives the rule. */
+/* Returns the shortest entry that parses to the rule. */
 const char *destination_line(const struct rule *, char text[NAME_TEXT_MAX]);
-/* "tcp" or "udp"; for a service, "dns". */
+/* Returns "tcp" or "udp", or "dns" for a RULE_SERVICE. */
 const char *destination_protocol(const struct rule *);
 
-/* Decimal digits and nothing else, up to `max`. */
+/* Parses a decimal number up to `max`. Returns false for any other text. */
 bool number_from_text(unsigned *, const char *, unsigned max);
 
 #endif

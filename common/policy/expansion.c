@@ -19,7 +19,7 @@ expansion_refuse(struct expansion *e, const char *format, ...)
 	va_start(ap, format);
 	vsnprintf(cause, sizeof(cause), format, ap);
 	va_end(ap);
-	problem_at(e->place, cause);
+	problem_at(e->location, cause);
 	e->is_refused = true;
 }
 
@@ -56,7 +56,7 @@ expansion_add_rule(struct expansion *e, struct rule *rule, bool uploads)
 
 	rule->origin = ORIGIN_PRESET;
 	rule->preset = e->preset - presets;
-	policy_add(&e->compiler->policy, e->place, rule);
+	policy_add(&e->compiler->policy, e->location, rule);
 	if (e->compiler->policy.full ||
 	    json_object_get(e->entries, destination_entry(rule, entry)) != NULL)
 		return;

@@ -27,7 +27,7 @@ struct expansion {
 
 	/* These are valid only during preset_expand(). */
 	struct compiler *compiler;
-	const struct location *place;
+	const struct location *location;
 	json_t *entries;  /* `hosts` as an object's keys, to find repeats */
 	size_t text_size; /* of the settings read so far */
 	bool skips_unreadable; /* EACCES on a settings file is no problem */
@@ -39,7 +39,7 @@ void expansion_add_rule(struct expansion *, struct rule *, bool uploads);
 /* Adds the host and port of a URL. `file` says in messages where it is from. */
 void expansion_add_url(struct expansion *, const char *file, const char *url,
     bool uploads);
-/* Notes a problem at the place where the preset was named. */
+/* Notes a problem at the location where the preset was named. */
 void expansion_refuse(struct expansion *, const char *format, ...)
     PRINTF_LIKE(2, 3);
 /*

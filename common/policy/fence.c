@@ -1,4 +1,4 @@
-/* The rules of a .fence policy, and what they say to a request. */
+/* Stores the rules of a .fence policy, and decides requests by them. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,7 +6,11 @@
 
 #include "common/policy/fence.h"
 
-/* A rank puts the stricter effect first, and then the earlier rule. */
+/*
+ * A rank packs a rule's effect and position into one number, so that the
+ * highest rank belongs to the strictest matching rule, and among those to the
+ * earliest.
+ */
 #define RANK_SHIFT 24
 #define RANK_MASK  ((1U << RANK_SHIFT) - 1)
 
@@ -72,7 +76,7 @@ fence_add(struct fence *f, const struct fence_rule *given)
 		*rule.host = *host;
 	}
 	rules[f->nrules++] = rule;
-	if (rule.flags & FENCE_MACHINE_PRESET)
+	if (rule.list == LIST_HOST)
 		return 0;
 	return index_add(f->indexes[rule.list], rule.pattern, rule.fixed, rank);
 }
@@ -129,7 +133,10 @@ fence_anchor(const struct fence *f, const char *path, char out[PATH_MAX])
 	return true;
 }
 
-/* A name that starts with a dot also fails this, which only costs time. */
+/*
+ * Returns true if the path is absolute and needs no cleaning. It also returns
+ * false for a dot file, which only sends that path the slow route.
+ */
 static bool
 is_clean(const char *path)
 {
@@ -183,7 +190,10 @@ fence_decide_path(const struct fence *f, enum fence_list list, const char *path)
 {
 	uint32_t rank = index_find(f->indexes[list], path).self, named;
 
-	/* Asking about a name holds for any file of that name that may run. */
+	/*
+	 * A stricter rule for a command's name applies to every file of that
+	 * name that some other rule matches.
+	 */
 	if (list == LIST_PROGRAM && rank != 0) {
 		named = index_find(f->indexes[LIST_COMMAND], strrchr(path, '/'))
 			    .self;
@@ -205,52 +215,10 @@ fence_decide_name(const struct fence *f, const char *command)
 	return fence_decide_path(f, LIST_COMMAND, key);
 }
 
-/* Its bits as one segment, so that a network is a prefix and a '*'. */
-static char *
-put_address(char *key, const struct rule *rule)
-{
-	key = stpcpy(key, rule->address.family == AF_INET ? "/4:" : "/6:");
-	for (unsigned i = 0; i < rule->prefix; i++)
-		*key++ = '0' + (rule->address.bytes[i / 8] >> (7 - i % 8) & 1);
-	if (rule->prefix < 8 * address_len(rule->address.family))
-		*key++ = '*';
-	return key;
-}
-
-/* Its labels from last to first. In a pattern, "**" is one label or more. */
-static char *
-put_name(char *key, const struct name *name)
-{
-	bool deep = memcmp(name->wire, "\2**", 3) == 0;
-	const uint8_t *first = &name->wire[deep ? 3 : 0];
-	char *end = key + (&name->wire[name->len - 1] - first), *at = end;
-
-	for (const uint8_t *label = first; *label != 0; label += *label + 1) {
-		at -= *label + 1;
-		at[0] = '/';
-		memcpy(&at[1], &label[1], *label);
-	}
-	return deep ? stpcpy(end, "/*/**") : end;
-}
-
-void
-fence_host_key(const struct rule *rule, char key[HOST_KEY_MAX])
-{
-	*key++ = '/';
-	if (rule->protocol != 0)
-		*key++ = rule->protocol == IPPROTO_TCP ? 't' : 'u';
-	if (rule->port == 0)
-		*key++ = '*';
-	for (unsigned rest = rule->port; rest != 0; rest /= 10)
-		*key++ = '0' + rest % 10;
-	if (rule->kind == RULE_ADDRESS)
-		key = put_address(key, rule);
-	else
-		key = put_name(key, &rule->name);
-	*key = '\0';
-}
-
-/* The highest rank of a rule that covers the host, if that is above `rank`. */
+/*
+ * Returns the highest rank among the rules that cover the host, or `rank` if
+ * that is higher.
+ */
 static uint32_t
 search_hosts(const struct fence *f, const struct rule *host, uint32_t rank)
 {
@@ -265,7 +233,7 @@ search_hosts(const struct fence *f, const struct rule *host, uint32_t rank)
 	return rank;
 }
 
-/* The same among the "host *" rules, whose pattern is a lone "**". */
+/* Does the same for the "host *" rules, whose pattern is a lone "**". */
 static uint32_t
 any_host_rank(const struct fence *f, uint8_t protocol, uint16_t port,
     uint32_t rank)
@@ -301,15 +269,14 @@ has_rules(const struct fence *f, enum fence_list list)
 	return all.self != 0 || all.below != 0;
 }
 
-/* The rank of a stricter rule that covers this one, if there is any. */
+/* Returns the rank of a rule that covers this one and may beat it, or 0. */
 static uint32_t
 covering_rank(const struct fence *f, const struct fence_rule *rule)
 {
 	uint32_t floor = rank_of(rule->effect, 0), rank;
 
 	if (rule->list != LIST_HOST)
-		return index_cover_quickly(f->indexes[rule->list],
-		    rule->pattern);
+		return index_cover(f->indexes[rule->list], rule->pattern);
 	if (rule->flags & FENCE_MACHINE_PRESET)
 		rank = any_host_rank(f, IPPROTO_TCP, PORT_DEFAULT, floor);
 	else

@@ -41,11 +41,11 @@ enum {
 };
 
 struct fence_rule {
-	char *pattern;	   /* as the list's index takes it */
+	char *pattern;	   /* for the list's index; empty for LIST_HOST */
 	const char *text;  /* as it was written, without quotes */
 	struct rule *host; /* LIST_HOST, unless FENCE_MACHINE_PRESET */
 	uint32_t line;
-	uint16_t fixed; /* of the pattern, the bytes before any wild segment */
+	uint16_t fixed; /* the pattern's bytes before a wildcard segment */
 	uint8_t list;
 	uint8_t effect;
 	uint8_t flags;
@@ -55,23 +55,23 @@ struct fence {
 	struct fence_rule *rules;
 	size_t nrules;
 	size_t room;
-	struct index *indexes[LISTS];
+	struct index *indexes[LISTS]; /* LIST_HOST's stays empty */
 	struct host_index *hosts;
 	unsigned sections[SECTIONS]; /* the line of each header, or zero */
 	struct task task;
 	char *folder;
 	char *home; /* NULL if there is none */
 	char *words;
-	const char *workspace; /* a sandbox's, written without any rule */
+	const char *workspace; /* a sandbox's; writable without any rule */
 };
 
 struct fence_source {
 	const char *name;
 	const char *text;
 	size_t size;
-	const char *folder; /* the file's real one */
+	const char *folder; /* the real path of the file's folder */
 	const char *home;
-	/* Hears of each mistake. Reading goes on, to find them all. */
+	/* Is called for each mistake. Parsing continues, to find them all. */
 	void (*refuse)(void *arg, const struct location *, const char *cause);
 	void *arg;
 };
@@ -85,46 +85,49 @@ extern const char *const effect_names[EFFECTS];
 extern const char *const fence_list_names[LISTS];
 
 bool fence_name_valid(const char *file);
-/* NULL with EINVAL after a mistake, or with ENOMEM. */
+/* Parses a policy. Returns NULL with EINVAL for a mistake, or with ENOMEM. */
 struct fence *fence_parse(const struct fence_source *);
 void fence_free(struct fence *);
-/* Copies a rule in. Returns 0, ENOMEM or E2BIG. */
+/* Adds a copy of the rule. Returns 0, ENOMEM or E2BIG. */
 int fence_add(struct fence *, const struct fence_rule *);
 /* Indexes the host rules, once all are added. Returns 0 or ENOMEM. */
 int fence_index_hosts(struct fence *);
-/* The line of the first section about files or commands, or zero. */
+/* Returns the line of the first [filesystem] or [process] header, or zero. */
 unsigned fence_file_rules_line(const struct fence *);
 
-/* Puts the policy's folder before a relative path, and the home for "~". */
+/*
+ * Makes a path absolute. A relative path starts at the policy's folder, and "~"
+ * stands for the home folder. Returns false with errno set.
+ */
 bool fence_anchor(const struct fence *, const char *path, char out[PATH_MAX]);
 /*
- * The same, without ".", ".." or doubled slashes, by the text alone. Returns
- * `path` itself if it has that form, and NULL with errno set if it has none.
+ * Does the same, and removes ".", ".." and doubled slashes without consulting
+ * the file system. Returns `out`, or `path` if it is clean already, or NULL
+ * with errno set.
  */
 const char *fence_clean(const struct fence *, const char *path,
     char out[PATH_MAX]);
 
 struct decision fence_decision(const struct fence *, uint32_t rank);
-/* The path is absolute and clean. */
+/* Decides on a path, which must be absolute and clean. */
 struct decision fence_decide_path(const struct fence *, enum fence_list,
     const char *path);
 struct decision fence_decide_name(const struct fence *, const char *command);
 /*
- * Takes a name or an address, with its protocol and port. For a pattern or a
- * network, only the rules that cover all of it count.
+ * Decides on a name or an address, with its protocol and port. For a pattern or
+ * a network, only the rules that cover all of it count.
  */
 struct decision fence_decide_host(const struct fence *, const struct rule *);
 
-/* As a rule has it: the protocol and the port are zero unless stated. */
+/*
+ * Parses the value of a "host" rule. The protocol and the port are zero unless
+ * the text states them.
+ */
 bool fence_host_parse(struct rule *, const char *, char cause[CAUSE_MAX]);
 /* Fills in TCP 443 where no port was stated. */
 void fence_host_default(struct rule *);
 
-#define HOST_KEY_MAX (NAME_TEXT_MAX + 32)
-/* The form in which the index holds a destination or a pattern of them. */
-void fence_host_key(const struct rule *, char key[HOST_KEY_MAX]);
-
-/* Why that rule can never apply, or NULL. May return `cause`. */
+/* Returns why the rule can never apply, or NULL. The text may be in `cause`. */
 const char *fence_rule_unreachable(const struct fence *,
     const struct fence_rule *, char cause[CAUSE_MAX]);
 

@@ -58,34 +58,44 @@ fence_folder(const char *file, char folder[PATH_MAX])
 	return true;
 }
 
-/* Could a program under this policy have put it there, in an earlier run? */
+/*
+ * Returns true if a program under this policy could have created the path in an
+ * earlier run. Such a link or program must not widen the policy.
+ */
 static bool
-is_planted(const struct fence *f, const char *real)
+job_could_create(const struct fence *f, const char *real)
 {
 	struct decision d = fence_decide_path(f, LIST_WRITE, real);
 	const char *name;
-	bool open_to_us;
+	bool is_writable;
 	int folder;
 
 	if (f->workspace != NULL && real_within(real, f->workspace))
 		return true;
-	/* A deny that has followed a link may have been led here. */
+	/*
+	 * Trust only a deny that was written. A derived one may have reached
+	 * this path through a link that the program made.
+	 */
 	if (d.effect == EFFECT_DENY &&
 	    (d.rule == NULL || !(d.rule->flags & FENCE_DERIVED)))
 		return false;
 	folder = real_parent(real, &name);
-	open_to_us = faccessat(folder, ".", W_OK, 0) == 0;
+	is_writable = faccessat(folder, ".", W_OK, 0) == 0;
 	close(folder);
-	/* Root may write anywhere, and the links of the system must work. */
-	return open_to_us && (geteuid() != 0 || name != &real[1]);
+	/*
+	 * access(2) lets root write anywhere, so exempt the entries of "/" for
+	 * root. Otherwise links such as /bin would not be followed.
+	 */
+	return is_writable && (geteuid() != 0 || name != &real[1]);
 }
 
 static bool
 is_trusted(const void *fence, const char *link)
 {
-	return !is_planted(fence, link);
+	return !job_could_create(fence, link);
 }
 
+/* Adds a copy of the rule to a list, with the pattern ROOT/WILD. */
 static int
 derive(struct fence *f, struct fence_rule rule, enum fence_list list,
     const char *root, const char *wild)
@@ -106,7 +116,7 @@ derive(struct fence *f, struct fence_rule rule, enum fence_list list,
 static int
 bind_path(struct fence *f, size_t i)
 {
-	struct fence_rule *rule = &f->rules[i], twin = *rule;
+	struct fence_rule *rule = &f->rules[i], derived = *rule;
 	const char *wild = &rule->pattern[rule->fixed];
 	struct walk walk = { .arg = f };
 	char root[PATH_MAX], real[PATH_MAX];
@@ -119,19 +129,23 @@ bind_path(struct fence *f, size_t i)
 	fence_root(rule, root);
 	if (real_path(&walk, root, real) == EPERM && real[0] == '\0')
 		rule->flags |= FENCE_UNBOUND;
-	/* Following the link could open more, and so could dropping the ask. */
+	/*
+	 * Deny the target of an untrusted link in an "ask" rule. Asking there
+	 * could allow more than was meant, and so could ignoring the rule.
+	 */
 	if ((rule->flags & FENCE_UNBOUND) && rule->effect == EFFECT_ASK) {
 		real_path(&(struct walk){ 0 }, root, real);
-		twin.effect = EFFECT_DENY;
+		derived.effect = EFFECT_DENY;
 	}
 	if (real[0] == '\0' || strcmp(real, root) == 0)
 		return 0;
-	return derive(f, twin, rule->list, real, wild);
+	return derive(f, derived, rule->list, real, wild);
 }
 
 /*
- * A name stands for the files of that name in the system's folders. Only if
- * there is none does PATH count, and then its first that the policy protects.
+ * Derives rules for the files of a command's name in SYSTEM_PATH. If there is
+ * none, it takes the first in $PATH that a program could not have created. A
+ * denied name takes all of both.
  */
 static int
 bind_name(struct fence *f, size_t i)
@@ -153,14 +167,14 @@ bind_name(struct fence *f, size_t i)
 	while (error == 0 && (denied || !bound) &&
 	    real_program(&folders, name, found)) {
 		bound = real_path(&walk, found, real) == 0 &&
-		    (denied || !is_planted(f, real));
+		    (denied || !job_could_create(f, real));
 		if (bound)
 			error = derive(f, f->rules[i], LIST_PROGRAM, real, "");
 	}
 	return error;
 }
 
-/* What holds for /dev/tty in @system holds for the terminal's own name. */
+/* Extends @system's rule for /dev/tty to the terminal's own device file. */
 static int
 bind_terminal(struct fence *f, size_t i)
 {
@@ -195,7 +209,10 @@ fence_bind(struct fence *f)
 	size_t count = f->nrules;
 	int error = 0;
 
-	/* Writes come first, since they say which links can be trusted. */
+	/*
+	 * Bind the write rules first, since they decide which links are
+	 * trusted.
+	 */
 	for (size_t i = 0; i < count && error == 0; i++) {
 		if (f->rules[i].list == LIST_WRITE)
 			error = bind_rule(f, i);

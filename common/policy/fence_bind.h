@@ -1,4 +1,4 @@
-/* Ties a policy to the file system as it is now. */
+/* Binds a policy to the file system: resolves its links and command names. */
 #ifndef COMMON_POLICY_FENCE_BIND_H
 #define COMMON_POLICY_FENCE_BIND_H
 
@@ -9,20 +9,25 @@
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /*
- * Requests are judged by real paths, so this adds the rules that links, the
- * names of commands and the terminal imply. Returns 0 or an errno.
+ * Adds a derived rule with the real path behind each symbolic link, command
+ * name and /dev/tty in the policy, because requests are decided by real paths.
+ * Returns 0 or an errno.
  */
 int fence_bind(struct fence *);
-/* The part of a path rule before its wildcards. */
+/*
+ * Gives the part of a rule's path that comes before its first wildcard segment.
+ */
 void fence_root(const struct fence_rule *, char root[PATH_MAX]);
-/* real_path() for a path as a request gives it. */
+/*
+ * Calls real_path() on a request's path, which may be relative to the policy.
+ */
 int fence_resolve(const struct fence *, const char *path, enum last_link,
     char real[PATH_MAX]);
-/* A bit for each list that an open(2) with these flags must pass. */
+/* Returns a bit for each list that must allow an open(2) with these flags. */
 unsigned fence_open_lists(int flags);
-/* Where commands are looked for. */
+/* Returns $PATH, or SYSTEM_PATH if that is unset or we are set-user-ID. */
 const char *fence_search_path(void);
-/* The real folder of a file. */
+/* Gives the folder of a file's real path. Returns false with errno set. */
 bool fence_folder(const char *file, char folder[PATH_MAX]);
 
 #endif

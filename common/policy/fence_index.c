@@ -1,8 +1,9 @@
 /*
- * A trie of segments, with all its edges in one hash table. An edge with a
- * wildcard is filed under the bytes before its first '*' and after its last.
- * A node lists the lengths of those two, its "shapes", and a look-up probes
- * once for each shape.
+ * The index is a trie of path segments, with all of its edges in one hash
+ * table. An edge with a wildcard is hashed by the bytes before its first '*'
+ * and after its last. The lengths of those two parts are the edge's "shape". A
+ * node lists the shapes of its edges, and a look-up probes the table once for
+ * each.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -29,8 +30,8 @@ struct node {
 	uint32_t nshapes;
 	uint32_t hash;
 	uint32_t rank;	 /* of the patterns that end here */
-	uint32_t below;	 /* of those that go on */
-	uint16_t nested; /* a "**" behind another: its number, from 1 */
+	uint32_t below;	 /* of the patterns that continue below */
+	uint16_t nested; /* a "**" after another: its number, from 1 */
 	uint16_t len;
 	struct shape shape;
 	char text[];
@@ -48,7 +49,7 @@ struct search {
 	const struct index *index;
 	const char *end;
 	bool symbolic;	/* the subject is a pattern */
-	int64_t effort; /* what is left, in bytes to look at */
+	int64_t effort; /* the remaining work limit, in bytes */
 	struct ranks ranks;
 	uint8_t *entered; /* a bit for each nested "**" */
 };
@@ -117,7 +118,9 @@ note_shape(struct node *n, struct shape shape)
 	return true;
 }
 
-/* Finds or makes a child. */
+/*
+ * Returns the child for a segment, which it adds if need be. NULL means ENOMEM.
+ */
 static struct node *
 child(struct index *index, struct node *parent, const char *text, size_t len,
     bool wild)
@@ -128,7 +131,8 @@ child(struct index *index, struct node *parent, const char *text, size_t len,
 	uint32_t hash;
 
 	if (wild && is_any(text, len))
-		shape.head = LITERAL; /* no look-up probes for this */
+		shape.head =
+		    LITERAL; /* marks "**", which is reached through `any` */
 	else if (first != NULL)
 		shape = (struct shape){ first - text,
 			&text[len - 1] - (char *)memrchr(text, '*', len) };
@@ -190,7 +194,7 @@ int
 index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
 {
 	struct node *n = index->root, *parent;
-	bool behind_any = false;
+	bool after_any = false;
 
 	for (const char *at = pattern; at[0] == '/' && at[1] != '\0';) {
 		size_t len = strcspn(++at, "/");
@@ -204,12 +208,12 @@ index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
 				return ENOMEM;
 		}
 		if (any && n != parent && parent->any == NULL) {
-			if (behind_any && index->nnested == INDEX_NESTED_MAX)
+			if (after_any && index->nnested == INDEX_NESTED_MAX)
 				return E2BIG;
-			n->nested = behind_any ? ++index->nnested : 0;
+			n->nested = after_any ? ++index->nnested : 0;
 			parent->any = n;
 		}
-		behind_any |= any;
+		after_any |= any;
 		at += len;
 	}
 	n->rank = MAX(n->rank, rank);
@@ -217,7 +221,7 @@ index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
 }
 
 static inline void
-arrive(struct search *s, const struct node *n)
+merge_ranks(struct search *s, const struct node *n)
 {
 	s->ranks.self = MAX(s->ranks.self, n->rank);
 	s->ranks.below = MAX(s->ranks.below, n->below);
@@ -265,8 +269,9 @@ step(struct search *s, const struct node *parent, const char *at)
 }
 
 /*
- * A "**" takes any number of segments, so its first visit does the work of all
- * later ones. Leaving those out keeps the search from going exponential.
+ * Visits a "**" node. It matches any number of segments, so its first visit
+ * covers all later ones. Skipping those keeps the search from taking
+ * exponential time.
  */
 static void
 visit_any(struct search *s, const struct node *n, const char *at)
@@ -276,7 +281,7 @@ visit_any(struct search *s, const struct node *n, const char *at)
 			return;
 		setbit(s->entered, n->nested);
 	}
-	arrive(s, n);
+	merge_ranks(s, n);
 	s->ranks.whole = MAX(s->ranks.whole, n->rank);
 	s->ranks.below = MAX(s->ranks.below, n->rank);
 	while (n->nshapes != 0 && at != s->end && s->effort > 0)
@@ -289,7 +294,7 @@ visit(struct search *s, const struct node *n, const char *at)
 	if (n->any != NULL)
 		visit_any(s, n->any, at);
 	if (at == s->end)
-		arrive(s, n);
+		merge_ranks(s, n);
 	else if (n->nshapes != 0)
 		step(s, n, at);
 }
@@ -317,12 +322,6 @@ index_find(const struct index *index, const char *subject)
 
 uint32_t
 index_cover(const struct index *index, const char *pattern)
-{
-	return search(index, pattern, true, INT64_MAX).self;
-}
-
-uint32_t
-index_cover_quickly(const struct index *index, const char *pattern)
 {
 	return search(index, pattern, true, 32768 + 128 * strlen(pattern)).self;
 }

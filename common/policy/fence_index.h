@@ -8,12 +8,15 @@
 
 #include "common/util.h"
 
-/* How many "**" may stand behind another one, in all patterns together. */
+/*
+ * The limit on "**" segments that follow another "**", in all patterns
+ * together.
+ */
 #define INDEX_NESTED_MAX 4096
 
 struct index;
 
-/* The highest rank, or zero, among the patterns that match... */
+/* Each member is the highest rank, or zero, among the patterns that match: */
 struct ranks {
 	uint32_t self;	/* the subject */
 	uint32_t whole; /* the subject, and all below it */
@@ -28,12 +31,11 @@ void index_free(struct index *);
  */
 int index_add(struct index *, const char *pattern, size_t fixed, uint32_t rank);
 struct ranks index_find(const struct index *, const char *subject);
-/* The highest rank of a pattern that matches all that this one does. */
-uint32_t index_cover(const struct index *, const char *pattern);
 /*
- * The same in a time that depends on this pattern alone. Among thousands that
- * look alike, it may so give a lower rank.
+ * Returns the highest rank among the patterns that match everything that this
+ * one does. The search is limited by this pattern's length, so among thousands
+ * of similar patterns the result may be too low.
  */
-uint32_t index_cover_quickly(const struct index *, const char *pattern);
+uint32_t index_cover(const struct index *, const char *pattern);
 
 #endif

@@ -1,4 +1,4 @@
-/* The lines, sections and quoting of a .fence file. */
+/* Parses the lines, sections and quoting of a .fence file. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 static void read_rule(struct reader *, enum fence_section, char *);
 static void read_setting(struct reader *, enum fence_section, char *);
 
-/* A section of another shape needs only a row with its own `read`. */
+/* The sections, each with the function that parses one of its lines. */
 static const struct section {
 	const char *name;
 	void (*read)(struct reader *, enum fence_section, char *line);
@@ -63,7 +63,9 @@ next_word(char **line)
 	return word;
 }
 
-/* Cuts off the next item, in place. False if it has too many words. */
+/*
+ * Splits off the next item, in place. Returns false if it has too many words.
+ */
 static bool
 next_item(char **line, struct item *item)
 {
@@ -105,7 +107,7 @@ read_items(struct reader *r, const struct subject *subject, char *line)
 		if (item.nwords == 0)
 			continue;
 		any = true;
-		r->place.entry = r->rule.text = item.words[0];
+		r->location.entry = r->rule.text = item.words[0];
 		if (!whole ||
 		    (item.nwords > 1 &&
 			(subject->list != LIST_HOST || item.nwords != 4 ||
@@ -131,17 +133,17 @@ read_rule(struct reader *r, enum fence_section section, char *line)
 	const struct subject *s = subjects, *end = &subjects[nitems(subjects)];
 	enum effect effect = 0;
 
-	r->place.entry = next_word(&line);
+	r->location.entry = next_word(&line);
 	while (effect < EFFECTS &&
-	    strcasecmp(r->place.entry, effect_names[effect]) != 0)
+	    strcasecmp(r->location.entry, effect_names[effect]) != 0)
 		effect++;
 	if (effect == EFFECTS) {
 		reader_refuse(r, "a rule starts with allow, ask or deny");
 		return;
 	}
-	r->place.entry = next_word(&line);
+	r->location.entry = next_word(&line);
 	while (s < end &&
-	    strcasecmp(r->place.entry, fence_list_names[s->list]) != 0)
+	    strcasecmp(r->location.entry, fence_list_names[s->list]) != 0)
 		s++;
 	if (s == end) {
 		reader_refuse(r, "in [%s], write %s after %s",
@@ -153,7 +155,7 @@ read_rule(struct reader *r, enum fence_section section, char *line)
 	} else if (s->list == LIST_SCOPE && effect != EFFECT_ALLOW) {
 		reader_refuse(r, "a scope can only be allowed");
 	} else {
-		r->rule = (struct fence_rule){ .line = r->place.line,
+		r->rule = (struct fence_rule){ .line = r->location.line,
 			.list = s->list,
 			.effect = effect };
 		read_items(r, s, line);
@@ -173,7 +175,7 @@ read_names(struct reader *r, struct task_names *list, char *line)
 
 		if (item.nwords == 0)
 			continue;
-		/* What follows may be a secret's value, so it is not shown. */
+		/* The message omits the item, which may be a secret's value. */
 		if (!whole || item.nwords > 1 || name[0] == '\0' ||
 		    name[variable_name_len(name)] != '\0') {
 			reader_refuse(r,
@@ -194,7 +196,7 @@ static void
 read_setting(struct reader *r, enum fence_section section, char *line)
 {
 	struct task *task = &r->fence->task, alone = { 0 };
-	const char *key = r->place.entry = next_word(&line), *advice;
+	const char *key = r->location.entry = next_word(&line), *advice;
 	char *end = &line[strlen(line)];
 
 	while (end > line && blank_len(&end[-1]) > 0)
@@ -217,17 +219,17 @@ read_header(struct reader *r, char *line)
 	char *rest = strchr(line, ']'), *inner = &line[1], *name;
 
 	if (rest == NULL || *skip_blanks(&rest[1]) != '\0') {
-		r->place.entry = line;
+		r->location.entry = line;
 		reader_refuse(r, "a section's [name] stands alone on its line");
 		return BAD_SECTION;
 	}
 	*rest = '\0';
-	r->place.entry = name = next_word(&inner);
+	r->location.entry = name = next_word(&inner);
 	for (unsigned i = 0; i < SECTIONS && *inner == '\0'; i++) {
 		if (strcasecmp(name, sections[i].name) != 0)
 			continue;
 		if (r->fence->sections[i] == 0)
-			r->fence->sections[i] = r->place.line;
+			r->fence->sections[i] = r->location.line;
 		return i;
 	}
 	reader_refuse(r,
@@ -235,7 +237,10 @@ read_header(struct reader *r, char *line)
 	return BAD_SECTION;
 }
 
-/* Ends the line at its comment, and checks what is left. */
+/*
+ * Removes the line's comment, and checks the rest for bad characters and
+ * quotes.
+ */
 static bool
 trim(struct reader *r, char *line)
 {
@@ -269,8 +274,8 @@ read_lines(struct reader *r)
 	char *rest = r->fence->words, *line;
 
 	while (r->error != ENOMEM && (line = next_line(&rest)) != NULL) {
-		r->place.line++;
-		r->place.entry = NULL;
+		r->location.line++;
+		r->location.entry = NULL;
 		if (!trim(r, line) || *(line = skip_blanks(line)) == '\0')
 			continue;
 		if (*line == '[')
@@ -287,7 +292,7 @@ read_lines(struct reader *r)
 static struct fence *
 fence_new(const struct fence_source *source)
 {
-	bool homed = source->home != NULL && source->home[0] == '/';
+	bool has_home = source->home != NULL && source->home[0] == '/';
 	struct fence *f = calloc(1, sizeof(*f));
 	bool whole;
 
@@ -295,9 +300,9 @@ fence_new(const struct fence_source *source)
 		return NULL;
 	f->words = strndup(source->text, source->size);
 	f->folder = strdup(source->folder);
-	f->home = homed ? strdup(source->home) : NULL;
+	f->home = has_home ? strdup(source->home) : NULL;
 	whole = f->words != NULL && f->folder != NULL &&
-	    (f->home != NULL || !homed);
+	    (f->home != NULL || !has_home);
 	for (size_t i = 0; i < LISTS; i++)
 		whole &= (f->indexes[i] = index_new()) != NULL;
 	if (whole)
@@ -309,7 +314,7 @@ fence_new(const struct fence_source *source)
 struct fence *
 fence_parse(const struct fence_source *source)
 {
-	struct reader r = { .source = source, .place.source = source->name };
+	struct reader r = { .source = source, .location.source = source->name };
 
 	if (source->size > POLICY_TEXT_MAX)
 		reader_refuse(&r, "past the limit of 1 MiB of policy text");

@@ -13,7 +13,7 @@ reader_refuse(struct reader *r, const char *format, ...)
 	va_start(ap, format);
 	vsnprintf(cause, sizeof(cause), format, ap);
 	va_end(ap);
-	r->source->refuse(r->source->arg, &r->place, cause);
+	r->source->refuse(r->source->arg, &r->location, cause);
 	if (r->error == 0)
 		r->error = EINVAL;
 }

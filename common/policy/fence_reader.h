@@ -1,10 +1,13 @@
-/* Between the parser of .fence files and the readers of their values. */
+/* The state and helpers that fence_parse.c and fence_value.c share. */
 #ifndef COMMON_POLICY_FENCE_READER_H
 #define COMMON_POLICY_FENCE_READER_H
 
 #include "common/policy/fence.h"
 
-/* What stands between two commas. Only a host's long form has more words. */
+/*
+ * One value of a comma-separated list. Only a host's long form has several
+ * words.
+ */
 struct item {
 	const char *words[4];
 	size_t nwords;
@@ -14,7 +17,7 @@ struct item {
 struct reader {
 	const struct fence_source *source;
 	struct fence *fence;
-	struct location place;
+	struct location location;
 	struct fence_rule rule; /* the line, list and effect being read */
 	size_t count;		/* of rules, toward RULES_MAX */
 	int error;

@@ -10,7 +10,10 @@
 static const char *const system_programs[] = { "/usr/**", "/bin/**", "/sbin/**",
 	"/lib/**", "/lib32/**", "/lib64/**", NULL };
 
-/* Nothing here holds a secret, as other parts of /etc and /proc do. */
+/*
+ * The data files of @system. They are listed singly, because other parts of
+ * /etc and /proc contain secrets.
+ */
 static const char *const system_data[] = { "/etc/alternatives/**",
 	"/etc/ca-certificates/**", "/etc/crypto-policies/**", "/etc/fonts/**",
 	"/etc/gai.conf", "/etc/group", "/etc/host.conf", "/etc/hostname",
@@ -68,7 +71,10 @@ read_system(struct reader *r)
 	r->rule.flags = 0;
 }
 
-/* Catches what would be read as a file's name, and was not meant as one. */
+/*
+ * Returns a message if the path has syntax that its author probably did not
+ * mean literally, such as $HOME or a '?'. Otherwise it returns NULL.
+ */
 static const char *
 path_fault(const struct item *item)
 {
@@ -134,7 +140,10 @@ add_path(struct reader *r, const struct item *item, enum fence_list list)
 		reader_refuse(r, "%s", fault);
 		return;
 	}
-	/* Counted from the end, since a '*' in the policy's folder is none. */
+	/*
+	 * Find the first wildcard segment by counting from the end, because a
+	 * '*' in the name of the policy's folder is no wildcard.
+	 */
 	rule.fixed = strlen(rule.pattern);
 	for (size_t n = star == NULL ? 0 : count_slashes(star) + 1; n > 0;
 	     n--) {
@@ -175,7 +184,10 @@ fence_read_command(struct reader *r, const struct item *item)
 	rule.pattern = pattern;
 	snprintf(pattern, sizeof(pattern), "/%s", name);
 	reader_add(r, &rule);
-	/* Any file of that name is denied, but only the real one is allowed. */
+	/*
+	 * Denying a name denies every file of that name. Allowing one covers
+	 * only the files that fence_bind() finds.
+	 */
 	if (any || rule.effect == EFFECT_DENY) {
 		snprintf(pattern, sizeof(pattern), "/**/%s", name);
 		rule.list = LIST_PROGRAM;
@@ -201,12 +213,17 @@ fence_host_parse(struct rule *host, const char *entry, char cause[CAUSE_MAX])
 	const char *rest = mark == NULL ? entry : &mark[3];
 	bool any = rest[0] == '*' && (rest[1] == '\0' || rest[1] == ':');
 	bool lone = mark == NULL && strpbrk(entry, ".:") == NULL;
-	char spelt[ENTRY_MAX + 1];
+	char normalized[ENTRY_MAX + 1];
 
-	/* A list takes neither "*" nor a lone word; here they are no slip. */
-	snprintf(spelt, sizeof(spelt), "%s%.*s%s%s", lone ? "tcp://" : "",
-	    (int)(rest - entry), entry, any ? "any.host" : "", &rest[any]);
-	if (!destination_parse(host, spelt, DIALECT_ANY_DEPTH, cause))
+	/*
+	 * destination_parse() refuses "*" and a name without a dot, which are
+	 * valid here. So give it a placeholder for the first, and a scheme for
+	 * the second.
+	 */
+	snprintf(normalized, sizeof(normalized), "%s%.*s%s%s",
+	    lone ? "tcp://" : "", (int)(rest - entry), entry,
+	    any ? "any.host" : "", &rest[any]);
+	if (!destination_parse(host, normalized, DIALECT_ANY_DEPTH, cause))
 		return false;
 	if (any) {
 		host->kind = RULE_PATTERN;
@@ -234,10 +251,8 @@ static void
 add_host(struct reader *r, struct rule *host)
 {
 	struct fence_rule rule = r->rule;
-	char key[HOST_KEY_MAX];
 
-	fence_host_key(host, key);
-	rule.pattern = key;
+	rule.pattern = (char *)"";
 	rule.host = host;
 	reader_add(r, &rule);
 }
@@ -297,7 +312,7 @@ fence_read_host(struct reader *r, const struct item *item)
 	if (item->nwords == 1) {
 		good = fence_host_parse(&host, item->words[0], cause);
 	} else {
-		r->place.entry = r->rule.text = item->words[1];
+		r->location.entry = r->rule.text = item->words[1];
 		good = destination_parse_long(&host, item->words,
 		    DIALECT_ANY_DEPTH, cause);
 	}

@@ -35,7 +35,10 @@ is_any_depth(const struct name *pattern)
 	return memcmp(pattern->wire, "\2**", 3) == 0;
 }
 
-/* `name` may be a pattern too: only a '*' of `pattern` matches one of its. */
+/*
+ * Matches a pattern label by label. `name` may be a pattern too, and a '*' in
+ * it is then matched only by a '*' in `pattern`.
+ */
 static bool
 labels_match(const struct name *pattern, const struct name *name)
 {

@@ -1,4 +1,4 @@
-/* Allowlists: lines of entries and comments. See picket-allowlist(5). */
+/* Parses an allowlist; see picket-allowlist(5). */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +10,13 @@
 
 struct reader {
 	struct policy *policy;
-	struct location place;
+	struct location location;
 	enum dialect dialect;
 	bool one_line;
 	unsigned entries;
 };
 
-/* The length of the separator or invisible character that starts the text. */
+/* Returns the length of the separators or invisible character at the start. */
 static size_t
 blank_len(const char *text)
 {
@@ -26,8 +26,8 @@ blank_len(const char *text)
 }
 
 /*
- * Cuts off the next word. Invisible characters go only at its ends: in the
- * middle they would quietly make two names of one.
+ * Splits off the next word. Invisible characters are removed only at its ends,
+ * because removing one from the middle would silently change the name.
  */
 static char *
 next_word(char **line)
@@ -69,16 +69,16 @@ read_long(struct reader *r, const char *type, char **line)
 		snprintf(&entry[used], sizeof(entry) - used, " %s",
 		    words[count++]);
 	}
-	r->place.entry = entry;
+	r->location.entry = entry;
 	if (count < 4)
-		r->policy->refuse(&r->place,
+		r->policy->refuse(&r->location,
 		    "the long form has four words; write hostname|ip|cidr "
 		    "DESTINATION tcp|udp PORT");
 	else if (destination_parse_long(&rule, words, r->dialect, cause))
-		policy_add(r->policy, &r->place, &rule);
+		policy_add(r->policy, &r->location, &rule);
 	else
-		r->policy->refuse(&r->place, cause);
-	r->place.entry = NULL;
+		r->policy->refuse(&r->location, cause);
+	r->location.entry = NULL;
 }
 
 static void
@@ -87,26 +87,26 @@ read_short(struct reader *r, const char *word)
 	char cause[CAUSE_MAX];
 	struct rule rule;
 
-	r->place.entry = word;
+	r->location.entry = word;
 	if (word[0] == '@')
-		r->policy->expand(r->policy, &r->place);
+		r->policy->expand(r->policy, &r->location);
 	else if (destination_parse(&rule, word, r->dialect, cause))
-		policy_add(r->policy, &r->place, &rule);
+		policy_add(r->policy, &r->location, &rule);
 	else
-		r->policy->refuse(&r->place, cause);
-	r->place.entry = NULL;
+		r->policy->refuse(&r->location, cause);
+	r->location.entry = NULL;
 }
 
 /*
- * YAML's ">" joins all lines into one, so that a comment runs to the end of
- * the list. The sign is a list of one line whose comment ends in entries.
+ * Refuses a one-line list whose comment ends in entries. That is the sign of
+ * YAML's ">", which joins all lines, so that the first comment hides the rest.
  */
 static void
 check_comment(struct reader *r, char *comment)
 {
 	char cause[CAUSE_MAX], *word;
 	unsigned words = 0, last = 0;
-	struct location first = r->place;
+	struct location first = r->location;
 	struct rule rule;
 
 	for (; (word = next_word(&comment)) != NULL; words++) {
@@ -134,7 +134,7 @@ read_line(struct reader *r, char *rest)
 {
 	char *line = strsep(&rest, "#"), *word = next_word(&line);
 
-	/* The dash of an item in YAML or Markdown. */
+	/* Skip the dash of a list item in YAML or Markdown. */
 	if (word != NULL && strcmp(word, "-") == 0)
 		word = next_word(&line);
 	for (; word != NULL; word = next_word(&line), r->entries++) {
@@ -165,13 +165,13 @@ policy_add_list(struct policy *policy, const char *source, const char *text,
 	if (!policy_count_text(policy, source, size))
 		return 1;
 	if (memchr(text, '\0', size) != NULL) {
-		policy->refuse(&r.place, NOT_TEXT);
+		policy->refuse(&r.location, NOT_TEXT);
 		return 1;
 	}
 	copy = memcpy(xcalloc(size + 2, 1), text, size);
 	r.one_line = is_one_line(copy);
 	for (char *rest = copy; (line = next_line(&rest)) != NULL;) {
-		r.place.line++;
+		r.location.line++;
 		read_line(&r, line);
 	}
 	free(copy);

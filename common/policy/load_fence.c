@@ -14,9 +14,9 @@
 #include "common/policy/problem.h"
 
 static void
-refuse(void *arg, const struct location *place, const char *cause)
+refuse(void *arg, const struct location *location, const char *cause)
 {
-	problem_at(place, cause);
+	problem_at(location, cause);
 }
 
 struct fence *
@@ -69,18 +69,18 @@ job_home(const struct compiler *c)
 static void
 add_host(struct compiler *c, const struct fence_rule *given)
 {
-	struct location place = { c->fence_path, given->line, given->text };
+	struct location location = { c->fence_path, given->line, given->text };
 	bool asks = given->effect == EFFECT_ASK;
 	struct plan *plan = c->plan;
 	struct rule rule;
 
 	if (given->effect == EFFECT_ALLOW && given->text[0] == '@') {
-		c->policy.expand(&c->policy, &place);
+		c->policy.expand(&c->policy, &location);
 		return;
 	}
 	rule = *given->host;
 	if (asks && rule.kind == RULE_ADDRESS && compiler_guards_command(c))
-		problem_at(&place,
+		problem_at(&location,
 		    "cannot be enforced: a question is put when a name is "
 		    "looked up, and an address has none; allow or deny it");
 	if (given->effect != EFFECT_ALLOW)
@@ -88,7 +88,7 @@ add_host(struct compiler *c, const struct fence_rule *given)
 			given->line, given->effect };
 	fence_host_default(&rule);
 	if (given->effect == EFFECT_ALLOW || (asks && plan->is_interactive))
-		policy_add(&c->policy, &place, &rule);
+		policy_add(&c->policy, &location, &rule);
 }
 
 static bool

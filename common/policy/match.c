@@ -5,7 +5,7 @@
 #include "common/policy/match.h"
 #include "common/policy/storage.h"
 
-/* The user's reply to an "ask" rule. Each took a prompt, so they are few. */
+/* The user's reply to an "ask" rule. Each needs a prompt, so they stay few. */
 struct reply {
 	struct name name; /* first, for reply_compare() */
 	bool approved;
@@ -109,7 +109,7 @@ find_covering(const struct host_index *index, const struct rule *host,
 	}
 }
 
-/* Of those that apply to the rule's port: a deny, else an ask, else NULL. */
+/* Returns the strictest override that applies to the rule's port, or NULL. */
 static const struct override *
 strictest_override(const struct plan *plan, const struct ruleset *overrides,
     const struct rule *rule)

@@ -10,7 +10,7 @@ struct ruleset {
 };
 
 void ruleset_add(struct ruleset *, size_t);
-/* The first member from this index on, or RULES_MAX. */
+/* Returns the first member from this index on, or RULES_MAX. */
 size_t ruleset_next(const struct ruleset *, size_t);
 
 #define RULESET_FOREACH(i, set)                                \

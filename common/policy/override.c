@@ -14,12 +14,8 @@ static bool
 is_overridden(const struct compiler *c, const struct rule *rule)
 {
 	bool can_ask = c->plan->is_interactive && rule->kind != RULE_ADDRESS;
-	char key[HOST_KEY_MAX];
-	struct decision over;
+	struct decision over = fence_decide_host(c->fence, rule);
 
-	fence_host_key(rule, key);
-	over = fence_decision(c->fence,
-	    index_cover(c->fence->indexes[LIST_HOST], key));
 	return rule->origin != ORIGIN_PLATFORM && over.rule != NULL &&
 	    over.effect > (can_ask ? EFFECT_ASK : EFFECT_ALLOW);
 }

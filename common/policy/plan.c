@@ -49,15 +49,15 @@ rule_valid(const struct rule *r)
 }
 
 static bool
-override_valid(const struct override *limit)
+override_valid(const struct override *override)
 {
-	struct rule rule = limit->rule;
+	struct rule rule = override->rule;
 
 	rule.port = MAX(rule.port, 1);
 	if (rule.protocol == 0)
 		rule.protocol = IPPROTO_TCP;
 	return rule_valid(&rule) &&
-	    (limit->effect == EFFECT_ASK || limit->effect == EFFECT_DENY);
+	    (override->effect == EFFECT_ASK || override->effect == EFFECT_DENY);
 }
 
 static bool

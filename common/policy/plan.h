@@ -36,7 +36,7 @@ enum rule_origin {
 	ORIGINS,
 };
 
-/* The ways in which a rule may open more than its author thinks. */
+/* The reasons why a rule may open more than its author thinks. */
 enum rule_risk {
 	RISK_NONE,
 	RISK_OPEN_WILDCARD,
@@ -156,7 +156,7 @@ struct plan_sandbox {
 
 /* For auditd, and for the picket command once the guard has ended. */
 struct plan_report {
-	uint8_t is_kept; /* so the report must tell which rules were used */
+	uint8_t is_kept; /* so auditd tracks which rules were used */
 	uint8_t fail_on_violation;
 };
 

@@ -32,7 +32,10 @@ rule_compare(const void *left, const void *right)
 	return a->budget - b->budget;
 }
 
-/* The rule's twin, or else its new copy. NULL if there is no room for one. */
+/*
+ * Returns the plan's equal rule, which it adds if need be, or NULL if it is
+ * full.
+ */
 static struct rule *
 find_or_add(struct policy *policy, const struct rule *rule)
 {
@@ -51,18 +54,21 @@ find_or_add(struct policy *policy, const struct rule *rule)
 }
 
 void
-policy_add(struct policy *policy, const struct location *place,
+policy_add(struct policy *policy, const struct location *location,
     const struct rule *rule)
 {
 	struct rule *kept = find_or_add(policy, rule);
 
-	/* The platform's wins, so that no limit can take it away. */
+	/*
+	 * Of two equal rules, keep the platform's, because overrides do not
+	 * apply to it. Otherwise prefer the user's to a preset's.
+	 */
 	if (kept != NULL &&
 	    (rule->origin == ORIGIN_PLATFORM || rule->origin < kept->origin))
 		*kept = *rule;
 	if (kept == NULL && !policy->full) {
 		policy->full = true;
-		policy->refuse(place,
+		policy->refuse(location,
 		    "past the limit of 4096 rules; use networks or patterns, "
 		    "or leave out what is not needed");
 	}
@@ -80,15 +86,16 @@ policy_count_text(struct policy *policy, const char *source, size_t size)
 	return true;
 }
 
+/* tdestroy(3) needs a destructor, but the rules belong to the plan. */
 static void
-keep(void *rule)
+free_nothing(void *rule)
 {
 }
 
 void
 policy_finish(struct policy *policy)
 {
-	tdestroy(policy->seen, keep);
+	tdestroy(policy->seen, free_nothing);
 	policy->seen = NULL;
 	qsort(policy->plan->rules, policy->plan->nrules, sizeof(struct rule),
 	    rule_compare);

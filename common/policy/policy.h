@@ -13,9 +13,9 @@ struct location {
 
 struct policy {
 	struct plan *plan;
-	/* Hears of each mistake. Reading goes on, to find them all. */
+	/* Is called for each mistake. Parsing continues, to find them all. */
 	void (*refuse)(const struct location *, const char *cause);
-	/* Adds the rules of the "@name" at that place, or refuses it. */
+	/* Adds the rules of the "@name" at that location, or refuses it. */
 	void (*expand)(struct policy *, const struct location *);
 	void *context; /* for `expand` */
 
@@ -24,19 +24,19 @@ struct policy {
 	bool full;
 };
 
-/* Adds a rule with the origin and the budget that it holds. */
+/* Adds a rule to the plan, unless it is a duplicate or the plan is full. */
 void policy_add(struct policy *, const struct location *, const struct rule *);
 /* Counts text toward POLICY_TEXT_MAX. Past that it refuses the source. */
 bool policy_count_text(struct policy *, const char *source, size_t size);
-/* Adds the entries of a list, and returns how many it holds, good or bad. */
+/* Adds the entries of an allowlist, and returns their number, valid or not. */
 unsigned policy_add_list(struct policy *, const char *source, const char *text,
     size_t size, enum dialect);
 /* Sorts the rules. None can be added after that. */
 void policy_finish(struct policy *);
 
-/* By kind, then by name or by address and prefix. */
+/* Compares by kind, and then by name or by address and prefix. */
 int rule_compare_hosts(const struct rule *, const struct rule *);
-/* Then by protocol, port and budget. The origin makes no difference. */
+/* Also compares the protocol, port and budget, but not the origin. */
 int rule_compare(const void *, const void *);
 
 #endif

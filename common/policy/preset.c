@@ -1,4 +1,7 @@
-/* A preset for downloading leaves out the hosts for publishing. */
+/*
+ * The table of presets. One for downloading leaves out the hosts for
+ * publishing.
+ */
 #include <stdio.h>
 #include <string.h>
 

@@ -15,11 +15,11 @@ struct preset {
 	const char *uploads; /* the hosts to which anyone can also send data */
 };
 
-/* Sorted by name. Ends in a row of zeros. */
+/* The table is sorted by name, and ends in a row of zeros. */
 extern const struct preset presets[];
 extern const unsigned npresets;
 
-/* Takes the name without its @. NULL if there is none such. */
+/* Finds a preset by its name without the @. Returns NULL if there is none. */
 const struct preset *preset_find(const char *name);
 
 /* Copies the next word of `entries` or `uploads`. False at their end. */

@@ -40,9 +40,9 @@ add_preset(struct expansion *e, const struct preset *preset)
 }
 
 static void
-refuse_unknown(const struct location *place)
+refuse_unknown(const struct location *location)
 {
-	struct spelling spelling = { .typed = &place->entry[1] };
+	struct spelling spelling = { .typed = &location->entry[1] };
 	char cause[CAUSE_MAX];
 
 	for (const struct preset *p = presets; p->name != NULL; p++)
@@ -50,18 +50,18 @@ refuse_unknown(const struct location *place)
 	snprintf(cause, sizeof(cause), "unknown preset; %s",
 	    spelling_hint(&spelling, "@",
 		"picket render-plan --help lists them"));
-	problem_at(place, cause);
+	problem_at(location, cause);
 }
 
 void
-preset_expand(struct policy *policy, const struct location *place)
+preset_expand(struct policy *policy, const struct location *location)
 {
-	const struct preset *preset = preset_find(&place->entry[1]);
+	const struct preset *preset = preset_find(&location->entry[1]);
 	struct compiler *c = policy->context;
 	struct expansion **last;
 
 	if (preset == NULL) {
-		refuse_unknown(place);
+		refuse_unknown(location);
 		return;
 	}
 	for (last = &c->expansions; *last != NULL; last = &(*last)->next) {
@@ -71,7 +71,7 @@ preset_expand(struct policy *policy, const struct location *place)
 	*last = xcalloc(1, sizeof(**last));
 	**last = (struct expansion){ .preset = preset,
 		.compiler = c,
-		.place = place,
+		.location = location,
 		.entries = json_object() };
 	add_preset(*last, preset);
 	json_decref((*last)->entries);

@@ -188,9 +188,10 @@ read_global(struct npm *npm)
 }
 
 /*
- * Takes the URL from the text "('registry', { default: 'URL'". If npm ever
- * writes that differently, nothing is found, and @npm is refused with a message
- * that says how to name the registry.
+ * Reads npm's default registry from the text "('registry', { default: 'URL'".
+ * No settings file has that value, and npm must not be run to print it; see
+ * above. If npm changes that text, nothing is found, and @npm is refused with a
+ * message that says how to name the registry.
  */
 static void
 read_default(struct npm *npm, const char *name)

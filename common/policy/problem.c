@@ -83,18 +83,18 @@ suggest_punycode(char *out, size_t size, const char *entry)
 }
 
 void
-problem_at(const struct location *place, const char *cause)
+problem_at(const struct location *location, const char *cause)
 {
 	char line[16] = "", entry[ENTRY_SHOWN + 16] = "", ascii[ENTRY_MAX] = "";
 
-	if (place->line != 0 && strncmp(place->source, "--", 2) != 0)
-		snprintf(line, sizeof(line), ":%u", place->line);
-	if (place->entry != NULL) {
-		quote_entry(entry, sizeof(entry), place->entry);
-		suggest_punycode(ascii, sizeof(ascii), place->entry);
+	if (location->line != 0 && strncmp(location->source, "--", 2) != 0)
+		snprintf(line, sizeof(line), ":%u", location->line);
+	if (location->entry != NULL) {
+		quote_entry(entry, sizeof(entry), location->entry);
+		suggest_punycode(ascii, sizeof(ascii), location->entry);
 	}
-	problem(PROBLEM_POLICY, "%.300s%s:%s %s%s", place->source, line, entry,
-	    cause, ascii);
+	problem(PROBLEM_POLICY, "%.300s%s:%s %s%s", location->source, line,
+	    entry, cause, ascii);
 }
 
 void

@@ -33,7 +33,7 @@ static const struct keyword {
 
 struct reader {
 	struct compiler *compiler;
-	struct location place;
+	struct location location;
 	const char *budgets[BUDGETS]; /* their names */
 	size_t nbudgets;
 };
@@ -101,7 +101,7 @@ read_rule(struct reader *r, const struct keyword *k, const char *entry,
 	if (rule.flags & RULE_FOR_ROOT)
 		check_not_listed(c->plan, &rule);
 	if (!k->broad || !c->disable_broad_github_domains)
-		policy_add(&c->policy, &r->place, &rule);
+		policy_add(&c->policy, &r->location, &rule);
 	return true;
 }
 
@@ -165,15 +165,15 @@ static void
 add_rules(struct compiler *c)
 {
 	struct reader r = { .compiler = c,
-		.place.source = path,
+		.location.source = path,
 		.nbudgets = BUDGET_USER + 1 };
 	char *rest, *line;
 
 	for (rest = file.text;
 	     rest != NULL && (line = next_line(&rest)) != NULL;) {
-		r.place.line++;
+		r.location.line++;
 		if (!read_line(&r, line))
-			problem_at(&r.place,
+			problem_at(&r.location,
 			    "no line of a profile; install Picket again");
 	}
 	check_storage_accounts(c->plan);

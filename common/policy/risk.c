@@ -1,9 +1,9 @@
-#include <fnmatch.h>
 #include <string.h>
 
 #include <libpsl.h>
 
 #include "common/policy/risk.h"
+#include "common/policy/text.h"
 
 /* A network with this prefix length, or a shorter one, counts as broad. */
 #define BROAD_PREFIX4 16
@@ -71,16 +71,6 @@ static const char *const shared_hosts[] = {
 	"s3[.-][a-z][a-z]-*-[0-9].amazonaws.com",
 };
 
-static bool
-matches_any(const char *name, const char *const *globs, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		if (fnmatch(globs[i], name, 0) == 0)
-			return true;
-	}
-	return false;
-}
-
 /* Returns true if anyone can register a name that the pattern matches. */
 static bool
 is_open_wildcard(const char *pattern)
@@ -89,7 +79,8 @@ is_open_wildcard(const char *pattern)
 
 	return suffix == NULL ||
 	    psl_is_public_suffix(psl_builtin(), &suffix[1]) ||
-	    matches_any(&suffix[1], cloud_suffixes, nitems(cloud_suffixes));
+	    matches_any_glob(&suffix[1], cloud_suffixes,
+		nitems(cloud_suffixes));
 }
 
 enum rule_risk
@@ -107,7 +98,7 @@ risk_of(const struct rule *rule)
 	    is_open_wildcard(name_to_text(&rule->name, text)))
 		return RISK_OPEN_WILDCARD;
 	if (rule->kind == RULE_NAME &&
-	    matches_any(name_to_text(&rule->name, text), shared_hosts,
+	    matches_any_glob(name_to_text(&rule->name, text), shared_hosts,
 		nitems(shared_hosts)))
 		return RISK_SHARED_HOST;
 	return RISK_NONE;

@@ -16,7 +16,7 @@ storage_rule(const struct plan *plan)
 	return NULL;
 }
 
-/* The pattern's first label ends in its '*'. */
+/* This relies on the pattern's '*' being the last byte of its first label. */
 bool
 storage_is_account(const struct rule *rule, const struct name *name)
 {

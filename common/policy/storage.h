@@ -1,15 +1,18 @@
 /*
- * GitHub's storage accounts. Anyone can register a name that looks like one,
- * so no rule of the user's reaches them.
+ * Recognises the names of GitHub's storage accounts. Anyone can register a name
+ * of that form, so the user's rules never match one.
  */
 #ifndef COMMON_POLICY_STORAGE_H
 #define COMMON_POLICY_STORAGE_H
 
 #include "common/policy/plan.h"
 
-/* The profile's pattern for them; NULL if there is none. */
+/* Returns the profile's pattern for storage accounts, or NULL. */
 const struct rule *storage_rule(const struct plan *);
-/* Has the name one to five digits for that rule's '*'? The rule may be NULL. */
+/*
+ * Returns true if the name matches the rule with one to five digits in place of
+ * the '*'. The rule may be NULL.
+ */
 bool storage_is_account(const struct rule *, const struct name *);
 
 #endif

@@ -20,7 +20,10 @@ static const struct unit times[] = { { "", 1 }, { "s", 1 }, { "m", 60 },
 static const struct unit thousandths[] = { { "", 1000 }, { 0 } };
 static const struct unit ones[] = { { "", 1 }, { 0 } };
 
-/* A number with up to three decimals, and a unit. Zero if out of range. */
+/*
+ * Parses a number with up to three decimals, and a unit. Returns zero if it is
+ * malformed or out of range.
+ */
 static uint64_t
 quantity(const char *text, const struct unit *unit, uint64_t min, uint64_t max)
 {

@@ -1,4 +1,6 @@
-/* What a sandbox may use, and the [task] section that makes a policy a tier. */
+/*
+ * The [task] section of a .fence file: a sandbox's limits, secrets and events.
+ */
 #ifndef COMMON_POLICY_TASK_H
 #define COMMON_POLICY_TASK_H
 
@@ -21,9 +23,11 @@ struct task {
  * instead.
  */
 const char *task_set(struct task *, const char *key, const char *value);
-/* Do both have one of those settings? */
+/* Returns true if one of those settings is given in both tasks. */
 bool task_overlaps(const struct task *, const struct task *);
-/* The length of the variable's name that the text starts with. */
+/*
+ * Returns the length of the environment variable's name that starts the text.
+ */
 size_t variable_name_len(const char *);
 
 #endif

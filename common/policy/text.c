@@ -1,3 +1,4 @@
+#include <fnmatch.h>
 #include <string.h>
 
 #include "common/policy/text.h"
@@ -63,4 +64,14 @@ wildcard_matches(const char *pattern, size_t pattern_len, const char *text,
 		text += len;
 	}
 	return true;
+}
+
+bool
+matches_any_glob(const char *text, const char *const *globs, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (fnmatch(globs[i], text, 0) == 0)
+			return true;
+	}
+	return false;
 }

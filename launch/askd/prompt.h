@@ -1,4 +1,4 @@
-/* One question at a time, on a terminal that the job shares. */
+/* Asks one question at a time, on a terminal that the job shares. */
 #ifndef LAUNCH_ASKD_PROMPT_H
 #define LAUNCH_ASKD_PROMPT_H
 

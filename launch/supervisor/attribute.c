@@ -50,7 +50,10 @@ change_named(const struct trap *t, struct path_handle *o, change_fn *change)
 	return result;
 }
 
-/* A pipe, or a file that has been deleted, has no name for a rule to match. */
+/*
+ * Opens the caller's descriptor with O_PATH if it is a pipe or a deleted file,
+ * which has no name for a rule to match. Otherwise it returns -1.
+ */
 static int
 open_if_nameless(const struct trap *t, int theirs)
 {
@@ -110,7 +113,7 @@ change_mode(const struct trap *t, const char *fd_path)
 	return chmod(fd_path, trap_arg(t, t->call->value));
 }
 
-/* A 32-bit program's oldest calls take ids of 16 bits. */
+/* Reads a uid or gid argument. A 32-bit program's oldest calls pass 16 bits. */
 static id_t
 id_at(const struct trap *t, unsigned position)
 {

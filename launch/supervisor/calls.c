@@ -91,11 +91,11 @@ static const struct call calls[] = {
 	{ "ioctl", ATTRIBUTE(times_or_flags), FD, .value = 2,
 	    .filter = emit_ioctl },
 	{ "seccomp", .flags = 2, .filter = emit_seccomp },
-	/* A call without a handler gets ENOSYS, so libraries use an older one. */
+	/* Without a handler, a call gets ENOSYS; libc uses an older one. */
 	{ "setxattrat", .number = 463 },
 	{ "removexattrat", .number = 466 },
 	{ "file_setattr", .number = 469 },
-	/* After this, we would resolve paths from another root than the caller. */
+	/* chroot(2) would make the caller resolve paths differently from us. */
 	{ .name = "chroot" },
 };
 /* clang-format on */
@@ -116,7 +116,7 @@ arch_of(size_t i)
 	return i == 0 ? seccomp_arch_native() : restrict_compat_arch();
 }
 
-/* Negative if that architecture lacks the call. */
+/* Returns the call's number, which is negative if the architecture lacks it. */
 static int
 number_of(size_t arch, size_t call)
 {
@@ -177,7 +177,9 @@ emit_if(uint16_t test, uint32_t k, uint32_t action)
 	emit(BPF_RET, action, 0, 0);
 }
 
-/* The flags are in a register, so the filter can tell reads from writes. */
+/*
+ * Traps an open by its flags, which BPF can read since they are in a register.
+ */
 static void
 emit_open(const struct call *call)
 {
@@ -214,8 +216,9 @@ emit_ioctl(const struct call *call)
 }
 
 /*
- * The kernel refuses a second listener only while ours is open. If the
- * supervisor died, the command could add its own and let its calls continue.
+ * Refuses a new seccomp listener. The kernel does so only while ours is open.
+ * If the supervisor died, the command could add its own and let its calls
+ * continue.
  */
 static void
 emit_seccomp(const struct call *call)
@@ -253,7 +256,7 @@ emit_arch(size_t arch)
 		if (number_of(arch, i) >= 0)
 			emit_call(&calls[i], number_of(arch, i));
 	}
-	/* A newer call may change files in a way that we would not see. */
+	/* Refuse unknown newer calls, which might change files unchecked. */
 	emit_if(BPF_JGE, ARM_PRIVATE, SECCOMP_RET_ALLOW);
 	emit_if(BPF_JGT, LAST_KNOWN, action_for_unsupported());
 	emit(BPF_RET, SECCOMP_RET_ALLOW, 0, 0);

@@ -20,8 +20,9 @@
 static const struct trap *blocked_call;
 
 /*
- * What a device or a file in /proc gives can depend on who opens it, so the
- * caller should. In /proc that works only if Landlock allows all of /proc.
+ * Returns true if the caller should open the file itself, because a device or a
+ * file in /proc can depend on who opens it. In /proc that works only if
+ * Landlock allows all of /proc.
  */
 static bool
 depends_on_opener(const struct path_handle *o, unsigned lists)
@@ -49,7 +50,10 @@ open_and_answer(const struct trap *t, const struct path_handle *o, int flags,
 	    flags);
 }
 
-/* A child that stayed would take what is meant for the FIFO's next reader. */
+/*
+ * Exits the child once its caller has died. Otherwise it would consume data
+ * that is meant for the FIFO's next reader.
+ */
 static void
 end_with_caller(int signo)
 {
@@ -177,7 +181,9 @@ open_path(struct trap *t, const struct open_how *how)
 
 	if (flags & O_PATH)
 		return TRAP_CONTINUE;
-	/* Such a file has no name to check. Programs fall back on a named one.
+	/*
+	 * An O_TMPFILE file has no name to check. On EOPNOTSUPP, programs fall
+	 * back on a named one.
 	 */
 	if ((flags & O_TMPFILE) == O_TMPFILE) {
 		t->enforces = supervisor.enforces & CALLS_MOVE;
@@ -291,7 +297,9 @@ make_folder(const struct trap *t, const struct path_handle *handle)
 	    trap_arg(t, t->call->value));
 }
 
-/* The user may make no device, so its number does not matter. */
+/*
+ * Passes a fixed device number, since the user may not create devices anyway.
+ */
 static int
 make_node(const struct trap *t, const struct path_handle *handle)
 {

@@ -23,7 +23,9 @@ landlock_dirs_add(enum fence_list list, const char *real)
 	free(pattern);
 }
 
-/* For a class that we do not enforce, Landlock allows what the policy does. */
+/*
+ * Checks one list. If we do not enforce its class, Landlock matches the policy.
+ */
 static bool
 list_allows(enum fence_list list, const char *real)
 {

@@ -72,7 +72,9 @@ contains_programs(const char *real)
 	return r.self != 0 || r.below != 0;
 }
 
-/* This directory cannot get a rule as a whole. Could something in it need one?
+/*
+ * For a directory that cannot get a Landlock rule as a whole, returns true if
+ * something inside it may need one.
  */
 static bool
 is_worth_entering(enum fence_list list, char real[PATH_MAX])

@@ -20,9 +20,9 @@
 static pid_t command;
 
 static void
-refuse(void *arg, const struct location *place, const char *cause)
+refuse(void *arg, const struct location *location, const char *cause)
 {
-	fatalx("%s:%u: %s", place->source, place->line, cause);
+	fatalx("%s:%u: %s", location->source, location->line, cause);
 }
 
 void
@@ -65,7 +65,10 @@ on_signal(int signo, siginfo_t *info, void *context)
 	errno = saved;
 }
 
-/* All other signals stay blocked: one to the process group is the command's. */
+/*
+ * Catches SIGCHLD and the signals that we forward. All others stay blocked,
+ * because one that is sent to the process group is meant for the command.
+ */
 static void
 catch_signals(void)
 {
@@ -99,8 +102,8 @@ serve_one(struct trap *trap)
 }
 
 /*
- * Once no process uses the filter, SECCOMP_IOCTL_NOTIF_RECV may fail at once,
- * well before SIGCHLD comes. The loop must not spin in the meantime.
+ * Returns true once no process uses the filter. SECCOMP_IOCTL_NOTIF_RECV may
+ * then fail at once, well before SIGCHLD comes, and the loop must not spin.
  */
 static bool
 is_command_exiting(void)

@@ -87,7 +87,10 @@ trap_descriptor(const struct trap *t, int fd, char real[PATH_MAX])
 	return 0;
 }
 
-/* We may open our own /proc/PID, but must not do so for the command. */
+/*
+ * Returns true for a path in the supervisor's own /proc/PID. Opening that for
+ * the command would give it our memory and descriptors.
+ */
 static bool
 is_ours(const char *real)
 {
@@ -189,7 +192,9 @@ trap_take_umask(const struct trap *t)
 	umask(proc_read_status(t->notif.pid, &status) ? status.umask : 077);
 }
 
-/* This fails only if the caller has been killed. */
+/*
+ * Sends a response. Errors are ignored: they mean that the caller was killed.
+ */
 static void
 send_answer(struct seccomp_notif_resp *answer)
 {

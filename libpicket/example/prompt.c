@@ -1,6 +1,6 @@
 /*
- * Does one thing under a .fence policy, and asks on the terminal where the
- * policy says ask.
+ * Performs one operation under a .fence policy, and asks on the terminal where
+ * the policy says "ask".
  *
  *	cc prompt.c $(pkg-config --cflags --libs picket) -o prompt
  *	./prompt example.fence write playground/note hello
@@ -16,7 +16,10 @@
 
 #include <picket.h>
 
-/* A file's name could hold escape sequences that redraw the question. */
+/*
+ * Prints text with '?' for each unprintable byte, because a file's name could
+ * contain escape sequences that redraw the question.
+ */
 static void
 show(FILE *tty, const char *text)
 {

@@ -26,7 +26,7 @@ if as_user chattr +d open 2>/dev/null; then
 	expect rw/file "$(lsattr r?/file | awk '$1 ~ /d/ { print $2 }')"
 fi
 
-# A filter plays a kernel with calls as new as the warden knows, and newer.
+# A filter plays a kernel with calls as new as the supervisor knows, and newer.
 cat >newer.c <<'END'
 #include <errno.h>
 #include <seccomp.h>
@@ -58,22 +58,22 @@ fails guard --policy p.fence -- cat /usr/local/.env 2>/dev/null
 report "any(.denials[]; .target == \"$WORK/rw/.env\")"
 
 # Nobody goes on waiting at a FIFO for a reader that has been killed.
-wardens() {
+supervisors() {
 	[ "$(pgrep -cx picket-seccomp)" -eq "$1" ]
 }
 as_user mkfifo rw/fifo
 mkfifo -m 666 ro/next
 fenced 'cat rw/fifo & echo $! >rw/pid; read -r _ <ro/next; cat rw/fifo' >got &
-await wardens 2
+await supervisors 2
 await test -s rw/pid
 kill -9 "$(cat rw/pid)"
-await wardens 1
+await supervisors 1
 echo >ro/next
 echo piped | as_user tee rw/fifo >/dev/null
 wait $!
 expect piped "$(cat got)"
 
-# Once the warden is dead, the command cannot take its place.
+# Once the supervisor is dead, the command cannot take its place.
 cat >usurp.c <<'END'
 #include <errno.h>
 #include <linux/filter.h>
@@ -87,9 +87,9 @@ static int filter(int flags) {
 	    &(struct sock_fprog){ 1, &allow }) == -1 ? errno : 0;
 }
 int main(void) {
-	pid_t warden = getppid();
+	pid_t supervisor = getppid();
 	dprintf(1, "ready\n");
-	for (int i = 0; i < 3000 && getppid() == warden; i++) usleep(10000);
+	for (int i = 0; i < 3000 && getppid() == supervisor; i++) usleep(10000);
 	dprintf(1, "%d %d\n", filter(0), filter(SECCOMP_FILTER_FLAG_NEW_LISTENER));
 }
 END

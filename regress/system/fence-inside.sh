@@ -31,7 +31,7 @@ rm -rf later
 fenced 'mv w/vault w/safe'
 denied 'cat w/safe/a.key'
 
-# What the warden does for the command is as the kernel would do it.
+# What the supervisor does for the command is as the kernel would do it.
 cat >w/native.sh <<'END'
 umask 027
 mkdir -p "$1/a/b" && cd "$1"
@@ -48,7 +48,7 @@ as_user sh -c 'sh -e w/native.sh later 2>&1 | cat' >native
 grep -q piped native
 expect "$(cat native)" "$(fenced 'sh -e w/native.sh later 2>&1 | cat' 2>/dev/null)"
 
-# A thread swaps the path while the warden judges it.
+# A thread swaps the path while the supervisor judges it.
 cat >race.c <<'END'
 #include <fcntl.h>
 #include <pthread.h>
@@ -79,7 +79,7 @@ policy 'allow read ./w/**' 'deny read ./w/.env' 'allow write ./w/**' 'allow dele
 expect new "$(fenced 'rm -r w/src; mkdir w/src; echo new >w/src/f; cat w/src/f')"
 expect new "$(fenced 'mv w/src w/old; mkdir w/src; cp w/old/f w/src; cat w/src/f')"
 
-# The warden is out of the command's reach, and its death ends the command.
+# The supervisor is out of the command's reach, and its death ends the command.
 # shellcheck disable=SC2016
 denied 'cat /proc/$PPID/environ'
 policy 'allow read /**' 'deny read /**/nothing/*' && sed -i 's/command \*/command sh, cat/' p.fence

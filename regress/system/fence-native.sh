@@ -10,7 +10,7 @@ touch nofollow/file
 ln -s . nofollow/link
 trees="$HARNESS/**, ./nofollow/**, ./later/**, /nowhere/**"
 
-# The folder is yet to come, so the warden makes every call in it.
+# The folder is yet to come, so the supervisor makes every call in it.
 policy "allow read $trees" "allow write $trees" "allow delete $trees"
 as_user "${native[@]}" calls later >expected
 # An older Landlock could not stop its O_TRUNC, so the call is absent.

@@ -1,6 +1,6 @@
 #!/bin/bash
 # What was typed before a question does not answer it. While it stands the
-# command is frozen, and the warden that raised it has no privilege.
+# command is frozen, and the supervisor that raised it has no privilege.
 . regress/harness/system.sh
 
 echo private >file
@@ -33,9 +33,9 @@ term.expect("private")
 assert term.status() == 0' "$STATE/go" &
 await test -e asked
 expect 1 "$(<"$(cgroups)/cgroup.freeze")"
-warden=$(role_pid launch)
-expect "$ACCOUNT_ID $ACCOUNT_ID $ACCOUNT_ID $ACCOUNT_ID" "$(proc_status "$warden" Uid)"
-expect 0000000000000000 "$(proc_status "$warden" CapPrm)"
-matches '^0::/picket-' "$(<"/proc/$warden/cgroup")"
+supervisor=$(role_pid launch)
+expect "$ACCOUNT_ID $ACCOUNT_ID $ACCOUNT_ID $ACCOUNT_ID" "$(proc_status "$supervisor" Uid)"
+expect 0000000000000000 "$(proc_status "$supervisor" CapPrm)"
+matches '^0::/picket-' "$(<"/proc/$supervisor/cgroup")"
 : >"$STATE/go"
 wait $!

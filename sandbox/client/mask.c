@@ -8,7 +8,9 @@ static struct secret {
 	size_t len;
 } * secrets;
 static size_t nsecrets;
-/* A filter: is there a secret whose first bytes have this hash? */
+/*
+ * A prefilter: an element is true if some secret's first bytes have that hash.
+ */
 static bool may_begin_secret[1 << 16];
 
 static uint16_t
