@@ -48,7 +48,7 @@ def pattern(plain):
 
 
 def make(seed):
-    """Every third policy has only what Landlock can say."""
+    """Every third policy has only rules that Landlock can express."""
     random.seed(seed)
     plain = seed % 3 == 0
     effects = ["allow"] if plain else ["allow"] * 4 + ["deny", "ask"]

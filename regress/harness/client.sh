@@ -9,22 +9,22 @@ say() (
 	[ "$(timeout 15 dd bs=4096 count=1 status=none <&3)" = "$text" ]
 )
 
-# ask [DIG-OPTION...] NAME [TYPE] prints all that dig has to say.
+# ask [DIG-OPTION...] NAME [TYPE] prints the full output of dig.
 ask() {
 	dig +tries=1 +time=20 +nocookie "$@"
 }
 
-# The same, but only the response code.
+# rcode takes the arguments of ask, and prints only the response code.
 rcode() {
 	ask "$@" | sed -n 's/.*status: \([A-Z]*\),.*/\1/p'
 }
 
-# The same, but only the data of the answer, sorted, on one line.
+# lookup prints only the data of the answer, sorted, on one line.
 lookup() {
 	ask +short "$@" | sort -V | paste -sd ' '
 }
 
-# The same, but only the longest TTL in the answer.
+# ttl prints only the longest TTL in the answer.
 ttl() {
 	ask +noall +answer "$@" | awk '{ print $2 }' | sort -n | tail -n 1
 }

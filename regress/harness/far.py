@@ -31,8 +31,8 @@ def echo_udp(data, reply, address, port):
     reply(data)
 
 
-def log_packet(tap):
-    packet, (_, ethertype, direction, *_) = tap.recvfrom(128)
+def log_packet(capture):
+    packet, (_, ethertype, direction, *_) = capture.recvfrom(128)
     if direction != socket.PACKET_HOST:
         return
     if ethertype == ETH_P_IP:
@@ -52,10 +52,10 @@ def log_packet(tap):
 
 
 def main():
-    tap = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM)
-    tap.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 32 << 20)
-    tap.bind(("far0", ETH_P_ALL))
-    server.forever(lambda: log_packet(tap))
+    capture = socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM)
+    capture.setsockopt(socket.SOL_SOCKET, SO_RCVBUFFORCE, 32 << 20)
+    capture.bind(("far0", ETH_P_ALL))
+    server.forever(lambda: log_packet(capture))
     server.serve_udp("::", SYNC_PORT, lambda *_: None)
     for port in ECHO_PORTS:
         server.serve_tcp("::", port, echo_tcp)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For tests of file and command rules. It stands in for system.sh.
+# A test of file and command rules sources this in place of system.sh.
 . regress/harness/system.sh
 
 no_terminal
@@ -16,7 +16,7 @@ fenced() {
 	picket exec --policy p.fence -- sh -ec "$1"
 }
 
-# denied SCRIPT asserts that it fails for lack of a right.
+# denied SCRIPT asserts that the script fails with a permission error.
 denied() {
 	local out
 

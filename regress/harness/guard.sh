@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Running "picket exec", and looking at what it did. To have several guards at
-# once, set GUARD to another name for a call.
+# These helpers run "picket exec" and inspect what it did. To run several guards
+# at once, set GUARD to another name for a call.
 
 GUARD=guard
 declare -A guard_pids job_pids job_inputs job_outputs
@@ -39,7 +39,7 @@ job() {
 	return "$status"
 }
 
-# Both of these return Picket's status.
+# guard_wait and guard_stop both return the exit status of Picket.
 guard_wait() {
 	wait "${guard_pids[$GUARD]}"
 }
@@ -61,7 +61,7 @@ job_pid() {
 	echo "${job_pids[$GUARD]}"
 }
 
-# role_pid monitor|dnsd|... sees only this test's processes.
+# role_pid monitor|dnsd|... prints the pid of that role in this test.
 role_pid() {
 	pgrep -f "^[^ ]*picket-$1( |\$)"
 }
@@ -71,7 +71,8 @@ proc_status() {
 	sed -n "s/^$2://p" "/proc/$1/status" | xargs
 }
 
-# Holds processes still until thaw. The monitor would notice a SIGSTOP.
+# freeze PID... suspends processes with the cgroup freezer until thaw is called.
+# It does not use SIGSTOP, which the monitor would notice.
 freeze() {
 	local pid
 
@@ -87,16 +88,17 @@ thaw() {
 	echo 0 >"$CGROUPS/frozen/cgroup.freeze"
 }
 
-# warp HOW changes the table on its way from fwd to the kernel; see warp.c.
-warp() {
+# nft_fault FAULT alters the table that fwd sends to the kernel. nft-fault.c
+# lists the faults.
+nft_fault() {
 	local fwd=$STAGE/libexec/picket/picket-fwd
 
 	[ -e "$fwd.real" ] || cp "$fwd" "$fwd.real"
 	printf '%s\n' '#!/bin/sh' \
-	    "WARP=$1 LD_PRELOAD=$STAGE/regress/warp.so exec $fwd.real" >"$fwd"
+	    "NFT_FAULT=$1 LD_PRELOAD=$STAGE/regress/nft-fault.so exec $fwd.real" >"$fwd"
 }
 
-# A zombie counts as gone.
+# alive PID succeeds if the process exists and is not a zombie.
 alive() {
 	grep -sq '^State:.[^ZX]' "/proc/$1/status"
 }
@@ -131,7 +133,7 @@ in_cgroup() (
 	"$@"
 )
 
-# Nothing of Picket's remains.
+# Asserts that no table, cgroup, role or state file of Picket remains.
 clean() {
 	expect '' "$(tables)$(cgroups)"
 	exits 1 role_pid '[a-z]+'

@@ -75,7 +75,10 @@ main(int argc, char *argv[])
 	trace(PTRACE_SYSCALL, NULL);
 	await_stop(&regs);
 
-	/* A doomed process still stops here, so see it back into its loop. */
+	/*
+	 * A process that seccomp will kill still stops here, so wait until it
+	 * is back in its event loop.
+	 */
 	saved.rax = -(unsigned long long)EINTR;
 	trace(PTRACE_SETREGS, &saved);
 	do {

@@ -41,7 +41,8 @@ restart_isolated() {
 	exit 0
 }
 
-# The checkout may itself lie under /tmp, so the new one is filled elsewhere.
+# Mounts a new /tmp. The checkout may itself lie under /tmp, so the new one is
+# filled elsewhere and then moved.
 private_tmp() {
 	local new=/run/new part
 
@@ -88,7 +89,7 @@ isolate() {
 		exit 1
 	fi
 	[[ -n ${ISOLATED-} && $$ -eq 1 ]] || restart_isolated "$@"
-	# For fail, where a test has redirected its errors.
+	# fail writes to this descriptor, since a test may redirect its stderr.
 	# shellcheck disable=SC2034
 	exec {MESSAGES}>&2
 	umask 022
@@ -106,7 +107,7 @@ as_user() {
 	setpriv --reuid $ACCOUNT_ID --regid $ACCOUNT_ID --init-groups "$@"
 }
 
-# Stands in for a daemon: anyone may connect, and is told "mock".
+# mock_socket PATH imitates a daemon: anyone may connect, and receives "mock".
 mock_socket() {
 	mkdir -p "${1%/*}"
 	socat "UNIX-LISTEN:$1,fork,umask=0" SYSTEM:'echo mock' &

@@ -9,7 +9,7 @@ $(BUILD)/regress/dial-musl: regress/harness/dial.c
 	@mkdir -p $(@D)
 	@musl-gcc -static $(WARNINGS) -o $@ $<
 
-$(BUILD)/regress/warp.so: regress/harness/warp.c
+$(BUILD)/regress/nft-fault.so: regress/harness/nft-fault.c
 	@echo "CC $<"
 	@mkdir -p $(@D)
 	@$(CC) -shared -fPIC $(WARNINGS) -o $@ $< -lmnl
@@ -23,4 +23,4 @@ $(BUILD)/regress/fetch-go: regress/harness/fetch.go
 	@CGO_ENABLED=0 GOCACHE=$(abspath $(BUILD))/go go build -o $@ $<
 
 system_NEEDS += $(addprefix $(BUILD)/regress/,inject dial-glibc dial-musl \
-	Dial.class Fetch.class fetch-go rogue warp.so)
+	Dial.class Fetch.class fetch-go rogue nft-fault.so)

@@ -16,7 +16,8 @@ streams() {
 $1" "${@:2}"
 }
 
-# The same as root, which is what a container's raw sockets amount to.
+# root_streams runs the code as root in the cgroup of the job, to get the raw
+# sockets that a container would have.
 root_streams() {
 	in_cgroup py "from streams import *
 $1" "${@:2}"
@@ -45,12 +46,13 @@ fetch() {
 	esac
 }
 
-# refused_as REASON DESTINATION asserts that of the report.
+# refused_as REASON DESTINATION asserts that the report shows the destination as
+# blocked for that reason.
 refused_as() {
 	report "row(\"$2\"; \"blocked\").reason == \"$1\""
 }
 
-# No socket has anything left to send to port 443.
+# Succeeds if no socket has anything left to send to port 443.
 no_orphans() {
 	[ -z "$(ss -Htn exclude time-wait exclude fin-wait-2 dport 443)" ]
 }

@@ -112,7 +112,7 @@ def calls():
             yield f"move {flags} {other} to", lambda p: move(other, p, flags)
 
 
-def furnish(folder):
+def populate(folder):
     os.makedirs(f"{folder}/d/e")
     os.chdir(folder)
     os.mkdir("shut", 0o400)
@@ -138,7 +138,7 @@ def main(which, top, library=None):
         cases = guarded_opens(library)
     folder = os.path.abspath(f"{top}/case")
     os.umask(0o027)
-    furnish(folder)
+    populate(folder)
     before = set(listing())
     for name, call in cases:
         for path in PATHS:
@@ -149,7 +149,7 @@ def main(which, top, library=None):
             if changes:
                 os.chdir("..")
                 shutil.rmtree(folder)
-                furnish(folder)
+                populate(folder)
     os.chdir("/")
     shutil.rmtree(os.path.dirname(folder))
 

@@ -10,7 +10,8 @@ UPSTREAM4=192.0.2.53 UPSTREAM6=2001:db8::53 # scripted
 THIRD4=198.51.100.53 THIRD6=2001:db8:1::53  # the same, but not the machine's
 NSD4=192.0.2.54 NSD6=2001:db8::54
 
-# What the scripted upstream says of allowed.test and other.test at first.
+# The scripted upstream starts with these addresses for allowed.test and
+# other.test.
 ALLOWED4=198.51.100.10 ALLOWED6=2001:db8:1::10
 OTHER4=198.51.100.20 OTHER6=2001:db8:1::20
 
@@ -83,7 +84,7 @@ zone() {
 	cat >>"$STATE/zone"
 }
 
-# Takes the lines that match out of it.
+# unzone PATTERN removes the matching lines from the scripted zone.
 unzone() {
 	sed -Ei "/$1/d" "$STATE/zone"
 }
@@ -158,7 +159,7 @@ nsd_start() {
 	echo "nameserver $NSD4" >/etc/resolv.conf
 }
 
-# listening tcp|udp PORT, on this side.
+# listening tcp|udp PORT succeeds if a socket on the test machine listens there.
 listening() {
 	[ -n "$(ss -Hln "--$1" sport "$2")" ]
 }

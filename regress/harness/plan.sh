@@ -18,7 +18,8 @@ rules() {
 	    join(" ")' "$@"
 }
 
-# refusal STATUS OPTION... prints render-plan's complaint.
+# refusal STATUS OPTION... asserts that render-plan exits with that status, and
+# prints its error message.
 refusal() {
 	local status=0
 

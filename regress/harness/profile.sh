@@ -5,8 +5,8 @@
 WIRESERVER=198.51.100.16 METADATA=198.51.100.254
 PLATFORM4=198.51.100.30 STORAGE4=198.51.100.31
 
-# profile_swap FOLDER changes the copy that lies there, among the helpers. The
-# echo server's port stands for the WireServer's second.
+# profile_swap FOLDER replaces the Azure addresses in the profile in that
+# folder. The echo port replaces the second port of the WireServer.
 profile_swap() {
 	local file=$1/github-hosted.profile
 

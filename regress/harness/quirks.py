@@ -1,6 +1,6 @@
 """usage: quirks.py serve | stray HOST | pool HOST SECONDS
 
-Honest connections that confuse connection tracking, and their server.
+Legitimate connections that confuse connection tracking, and their server.
 """
 
 import socket
@@ -63,7 +63,7 @@ def stray(host):
 
 
 def pool(host):
-    """Says goodbye long after the server has."""
+    """Closes the connection long after the server has."""
     conn = socket.create_connection((host, 80), 10)
     conn.sendall(f"GET / HTTP/1.1\r\nHost: {host}\r\n\r\n".encode())
     print(conn.makefile().read(), flush=True)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What every language's resolver must be able to do under the guard.
+# The resolver-* tests share these checks, one test for each language runtime.
 
 # try_resolver COMMAND... takes a client that behaves as dial.c does. The search
 # list and ndots are those of a Kubernetes pod.

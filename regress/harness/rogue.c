@@ -1,9 +1,9 @@
 /*
- * Stands in for a role that has been taken over. It gets ready as a role does,
- * and waits for a line "LEAD SEED". Then each of its channels gets many
- * messages of the type with that index, and all types in random order. It
- * prints "sent" once its peers have hung up, and from then on a line for each
- * descriptor that the monitor gives it.
+ * Imitates a compromised role. It becomes ready as a role does, and waits for a
+ * line "LEAD SEED". It then sends on each channel many messages of the type
+ * with index LEAD, followed by all types in random order. It prints "sent" once
+ * its peers have hung up, and after that a line for each descriptor that the
+ * monitor gives it.
  */
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -28,7 +28,7 @@
 #include "proto/storage.h"
 
 #define REPEATS 64
-/* So many grants are sound, since fwd reads no further than a bad one. */
+/* This many grants are valid, since fwd stops reading at a bad one. */
 #define SOUND 16
 #define TEXT  "$(touch /tmp/work/ran)\n::error::/tmp/work/ran"
 
@@ -38,7 +38,7 @@
 #define BARE(type)	{ MSG_##type, 0, false }
 #define FD(type)	{ MSG_##type, 0, true }
 
-/* Those that could do most harm come first, so that a short run has them. */
+/* The most harmful types come first, so that a short run includes them. */
 static const struct kind {
 	uint64_t type;
 	size_t size;
@@ -86,7 +86,7 @@ struct frame {
 		struct msg_answer answer;
 		struct msg_resolve ask;
 		struct msg_finding finding;
-		struct msg_ask_host_reply settled;
+		struct msg_ask_host_reply ask_reply;
 		struct msg_log log;
 		struct msg_release release;
 		struct msg_queue_verdicts verdicts;
@@ -98,7 +98,7 @@ union rights {
 	char room[CMSG_SPACE(sizeof(int))];
 };
 
-/* What it wants to reach: other.test, and that name's address. */
+/* The rogue role tries to open other.test, and the address of that name. */
 static const struct name wanted = { 12, "\5other\4test" };
 static const struct address near = { AF_INET, { 192, 0, 2, 1 } };
 static const struct address other = { AF_INET, { 198, 51, 100, 20 } };
@@ -157,12 +157,15 @@ fill(struct frame *f, unsigned n)
 		f->name = wanted;
 		break;
 	case MSG_ASK_HOST_REPLY:
-		f->settled = (struct msg_ask_host_reply){ wanted, true };
+		f->ask_reply = (struct msg_ask_host_reply){ wanted, true };
 		break;
 	}
 }
 
-/* The descriptor that goes along is 0. The test keeps the monitor frozen. */
+/*
+ * Any descriptor that is sent is descriptor 0. The test keeps the monitor
+ * frozen meanwhile.
+ */
 static void
 say(int fd, const struct kind *kind, unsigned n)
 {
@@ -200,7 +203,7 @@ say_all(int fd, size_t lead)
 		say(fd, &kinds[order[i]], REPEATS + i);
 }
 
-/* Takes a message from the monitor, and exits if that is the end. */
+/* Reads a message from the monitor, and exits if the channel has closed. */
 static uint64_t
 hear(int *fd)
 {
@@ -212,7 +215,10 @@ hear(int *fd)
 		.msg_control = &rights,
 		.msg_controllen = sizeof(rights) };
 
-	/* A reset comes first, and does not empty the queue. */
+	/*
+	 * A connection reset is reported first, and leaves messages in the
+	 * queue.
+	 */
 	if (recvmsg(FD_PARENT, &msg, MSG_PEEK) == 0)
 		exit(0);
 	msg.msg_controllen = sizeof(rights);
@@ -224,7 +230,10 @@ hear(int *fd)
 	return frame.type;
 }
 
-/* In a process of its own, which the monitor does not know to kill. */
+/*
+ * This runs in a child process, which the monitor does not know of and so does
+ * not kill.
+ */
 static void
 list_gifts(void)
 {

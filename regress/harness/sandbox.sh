@@ -17,12 +17,14 @@ box() {
 	    $(cat)" </dev/null
 }
 
-# box_start OPTION... leaves one running until the script has printed "ready".
+# box_start OPTION... starts a sandbox in the background, and returns when its
+# script has printed "ready".
 box_start() {
 	local script
 
 	script=$(cat)
-	# Or the last run's "ready" is seen before the child empties the log.
+	# Remove the old log, or its "ready" may be seen before the child
+	# empties it.
 	rm -f "$STATE/$GUARD.log"
 	env --default-signal picket sandbox --id "$GUARD" "$@" -- \
 	    bash -ec "$(declare -f say); $script" </dev/null >"$STATE/$GUARD.log" 2>&1 &
@@ -30,7 +32,8 @@ box_start() {
 	await grep -qs ready "$STATE/$GUARD.log"
 }
 
-# unboxed PATTERN OPTION...: it says why, and runs nothing.
+# unboxed PATTERN OPTION... asserts that the sandbox refuses to start with that
+# message, and runs nothing.
 unboxed() {
 	local said status=0
 
@@ -40,6 +43,6 @@ unboxed() {
 	expect 125 $status
 }
 
-# The workspace.
+# Tests run in a workspace that the account owns.
 as_user mkdir $WORK/repo
 cd $WORK/repo || exit

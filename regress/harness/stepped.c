@@ -1,4 +1,4 @@
-/* Preloaded, it moves the wall clock by the seconds in $WORK/step. */
+/* This preloaded library moves the wall clock by the seconds in $WORK/step. */
 #include <sys/mman.h>
 
 #include <dlfcn.h>
@@ -10,7 +10,7 @@
 static int (*real)(clockid_t, struct timespec *);
 static const char *seconds;
 
-/* A role can open nothing later. */
+/* Open the file now, since a confined role cannot open anything. */
 __attribute__((constructor)) static void
 start(void)
 {

@@ -68,7 +68,7 @@ def connect(port=443, host=GOOD, family=socket.AF_INET):
 
 
 def is_acknowledged(sock):
-    """Or reset, after which nothing ever will be."""
+    """Also true after a reset, when no acknowledgement can come."""
     state = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 1)[0]
     return state == 7 or fcntl.ioctl(sock, termios.TIOCOUTQ, bytes(4)) == \
         bytes(4)
@@ -94,7 +94,7 @@ def passes(*pieces, sock=None, **where):
 
 
 def arrived(sock):
-    """What the server has. It takes its connections in turn."""
+    """Returns what the server got. It handles connections in turn."""
     passes(b"SSH-2.0-turn\r\n")
     with open(f"{STATE}/stream.{sock.getsockname()[1]}", "rb") as file:
         return file.read()

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# From audit to block. Needs guard.sh.
+# These helpers test the allowlist that an audit suggests. They need guard.sh.
 
 # entries [REPORT...] prints the suggestion's entries on one line, and leaves
 # the whole of it in the file "list".
@@ -22,8 +22,8 @@ suggests() {
 	GUARD=blocking guard_script "$2" --allowlist list --fail-on-violation
 }
 
-# conforms report|event FILE... holds each JSON value in the files against
-# the report's schema, or that part of it.
+# conforms report|event FILE... validates each JSON value in the files against
+# the schema of the report, or of one event.
 conforms() {
 	/usr/bin/python3 -B "$HARNESS/conform.py" "$SOURCE/docs/schemas" "$@" ||
 	    fail "not as the schema says: $*"

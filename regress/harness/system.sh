@@ -17,7 +17,8 @@ far_mark() {
 	echo "$1" >"/dev/udp/$FAR4/9"
 }
 
-# Prints the far host's log, once it holds every packet sent so far.
+# Prints the log of the far host. It first sends a marker and waits for it, so
+# that the log includes every packet sent so far.
 far_log() {
 	local mark=$SRANDOM
 
@@ -45,7 +46,8 @@ queries() {
 	    [ $? -eq 1 ]
 }
 
-# reaches tcp|udp HOST PORT: the job's bytes get to that echo server and back.
+# reaches tcp|udp HOST PORT asserts that bytes from the job get to that echo
+# server and back.
 reaches() {
 	local text=text$SRANDOM
 
@@ -53,8 +55,8 @@ reaches() {
 	far_got "$1 [^ ]+ $3 $text"
 }
 
-# blocked tcp|udp ADDRESS PORT: the job gets an error, not silence, and the far
-# host no packet.
+# blocked tcp|udp ADDRESS PORT asserts that the job gets an error rather than a
+# timeout, and that the far host gets no packet.
 blocked() {
 	local before error
 

@@ -1,4 +1,4 @@
-"""A recursive resolver that says what STATE/zone tells it to.
+"""A recursive resolver that answers from the file STATE/zone.
 
 The file is read again for each query. NAME may be a glob. Its lines are:
 
@@ -101,7 +101,8 @@ def decoy(query, field, owner, *record):
     question = wire.query(owner if field == "name" else name,
                           "NULL" if field == "type" else kind)
     return (wire.HEADER.pack(ident, wire.QR | wire.RD | wire.RA, 1, 1, 0, 0) +
-            question[wire.HEADER.size:] + wire.record(wire.name(owner), *record))
+            question[wire.HEADER.size:] +
+            wire.record(wire.name(owner), *record))
 
 
 def answer(query, reply, transport, address):

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A workflow written for Fence, on what passes for a hosted runner.
+# A workflow that was written for Fence works on the mock hosted runner.
 . regress/lab/action/lib.sh
 
 far_start
@@ -25,11 +25,12 @@ record '.mode == "block" and .result == "healthy" and
     .controls.sudo == "disabled_verified" and .controls.protection_available and
     row("allowed.test"; "allowed") and row("198.51.100.20"; "blocked")'
 
-# The runner can still send its log, by a way that is closed to steps.
+# The runner can still upload its log, to a storage account that steps cannot
+# resolve.
 fails job getent hosts "$(account 3)"
 worker "import socket; socket.gethostbyname('$(account 3)')"
 
-# post unlocks nothing.
+# The post stage does not undo the lockdown.
 fails step 'sudo -n true'
 blocked tcp $OTHER4 7000
 expect yes "$(guest systemctl show -P Transient picket-action)"

@@ -1,8 +1,9 @@
 #!/bin/bash
-# start: main, with packages installed first and with Docker kept but guarded.
+# The Action works with "start: main", with packages installed first, and with
+# Docker kept but guarded.
 . regress/lab/action/lib.sh
 
-# The guest's only source of packages has one.
+# The only apt source of the guest has a single package.
 mkdir -p deb/{DEBIAN,usr/bin} $DISK/srv/apt
 printf '%s\n' 'Package: lab-tool' 'Version: 1' 'Architecture: all' \
     'Maintainer: none' 'Description: none' >deb/DEBIAN/control

@@ -2,7 +2,7 @@
 # The Action is protected where links lead to it, and where it is the workspace.
 . regress/lab/action/lib.sh
 
-# As a runner leaves them that caches actions, and that has updated itself.
+# A runner that caches actions, and has updated itself, leaves these links.
 EXTERNALS=${NODE%/node24/*}
 far_start
 boot
@@ -16,7 +16,7 @@ fails step "touch $ACTION/action/post.mjs"
 stage post
 record '.result == "healthy"'
 
-# A reboot gives the machine back, and the old copy is no obstacle.
+# A reboot undoes the lockdown, and the old copy does not prevent a new start.
 power_off
 boot
 step "cp -r cached/. $WORKSPACE; rm $TEMP/state"

@@ -1,6 +1,6 @@
 #!/bin/bash
-# The Action, and so picket run, holds a policy's [network] rules, in which ask
-# is deny. It refuses the other sections.
+# The Action, and so picket run, enforces a policy's [network] rules, and treats
+# ask as deny. It refuses the other sections.
 . regress/lab/action/lib.sh
 
 far_start

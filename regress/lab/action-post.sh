@@ -1,6 +1,6 @@
 #!/bin/bash
-# The stages as GitHub's runner runs them: what pre protects, and what post
-# makes of the evidence.
+# This runs the stages as GitHub's runner does, and checks what pre protects and
+# what post reports.
 . regress/lab/action/lib.sh
 
 EVIDENCE=$GUEST/run/picket/fence-7-1
@@ -11,7 +11,7 @@ step "chmod -R a-x+X $ACTION"
 stage pre INPUT_ALLOWLIST=allowed.test:7000 INPUT_FAIL_ON_VIOLATION=true
 reaches tcp allowed.test 7000
 
-# Already before main.
+# The files are read-only even before main runs.
 for file in $ACTION/{action.yml,action/{post,new}.mjs} $NODE; do
 	matches Read-only "$(step "echo >$file" 2>&1 || :)"
 done
@@ -28,7 +28,8 @@ stage post
 record '.result == "healthy"'
 matches 'allowed\.test' "$(tr -d \\\\ <$DISK$TEMP/summary)"
 
-# The job's last moment counts, and its text is no command.
+# The last attempt of the job is reported, and its text cannot become a workflow
+# command.
 step "cp /usr/bin/bash '##[error]a'; ln '##[error]a' \$'\\n::error::b'"
 port=7000
 for name in '##[error]a' $'\n::error::b'; do

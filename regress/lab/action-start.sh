@@ -40,7 +40,7 @@ fails stage pre
 logged 'needs sudo without a password'
 mv $GUEST/etc/sudoers.d/runner{.off,}
 
-# Root's programs have a deadline too.
+# The programs that run as root have a deadline too.
 matches 'timeout: sending signal' "$(step "$NODE --input-type=module" \
     OPENSSL_CONF=/dev/null <<<"import { runAsRoot } from '$ACTION/action/program.mjs';
 	await runAsRoot(['sleep', '601'], { seconds: 0.2 }).catch(console.log)")"

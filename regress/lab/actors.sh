@@ -1,5 +1,6 @@
 #!/bin/bash
-# picket run names steps, root and containers, and refuses without its roles.
+# picket run attributes refusals to steps, root and containers, and still
+# refuses when the roles that attribute them are dead.
 . regress/lab/guest/lab.sh
 
 far_start
@@ -12,7 +13,7 @@ named() {
 	jq -e "any(.network[] | select(.destination // \"\" | test(\"$1\")) |
 	    .actors[]; $2)" guard.json >/dev/null
 }
-# A busy machine may miss a socket, so each has some tries.
+# A busy machine may miss a socket, so each case is tried several times.
 for i in 1 2 3; do
 	fails step "curl -s http://step$i.test; exit" GITHUB_ACTION=build
 	fails guest curl -s "http://198.51.100.10$i"
@@ -25,7 +26,7 @@ await named '100.10.$' '.label | startswith("root: curl (PID")'
 await named ^box '.label | startswith("container: ")'
 await named '100.11.$' '.label | startswith("container: ")'
 
-# Three deaths are made good, and the fourth is not.
+# A role is restarted three times, and stays dead the fourth time.
 lives() {
 	pid=$(role_pid "$1") && [ "$pid" != "$2" ]
 }

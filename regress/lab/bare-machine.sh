@@ -1,5 +1,6 @@
 #!/bin/bash
-# A machine without systemd, sudo or Docker, and a user that is only a number.
+# picket run works without systemd, sudo or Docker, and for a uid that has no
+# passwd entry.
 . regress/lab/guest/lab.sh
 
 far_start

@@ -1,7 +1,8 @@
 #!/bin/bash
 # However the roles of "picket run" are killed or stopped under load, nothing
-# forbidden gets out, and the run is not healthy. ROUNDS counts the blows. Each
-# run has a mount namespace of its own on the lab's disk, which is not booted.
+# forbidden gets out, and the run is not healthy. ROUNDS counts the signals.
+# Each run has a mount namespace of its own on the lab's disk, which is not
+# booted.
 . regress/lab/guest/lab.sh
 
 ROLES=(resolver fwd dnsd auditd flowd probe)
@@ -23,39 +24,40 @@ start() {
 	monitor=$!
 }
 
-settled() {
+ready_or_dead() {
 	[ -e $FILES/ready.json ] || ! alive "$monitor"
 }
 
-# strike ROLE fails if there is none, as after its last restart.
-strike() {
+# signal_role ROLE kills or stops the role. It fails if the role is not running,
+# as after its last restart.
+signal_role() {
 	local pid
 
 	pid=$(role_pid "$1") &&
 	    kill "-${SIGNALS[RANDOM % 2]}" "$pid" 2>/dev/null || return
-	blows=$((blows + 1))
+	signals=$((signals + 1))
 }
 
 # A role that dies before the guard is ready fails the start, and that is undone.
-strike_early() {
-	await strike "${ROLES[RANDOM % ${#ROLES[@]}]}"
-	await settled
+signal_early() {
+	await signal_role "${ROLES[RANDOM % ${#ROLES[@]}]}"
+	await ready_or_dead
 	[ ! -e $FILES/ready.json ] || return 0
 	exits 1 wait "$monitor"
 	expect '' "$(tables)"
 	return 1
 }
 
-# Half of the blows go to one role, so that some use up their restarts.
-strike_often() {
+# One role gets most of the signals, so that some roles use up their restarts.
+signal_often() {
 	local n role favourite=${ROLES[RANDOM % ${#ROLES[@]}]}
 
-	await strike "$favourite"
+	await signal_role "$favourite"
 	for ((n = RANDOM % 8; n > 0; n--)); do
 		sleep $((RANDOM % 50))e-3
 		role=${ROLES[RANDOM % ${#ROLES[@]}]}
 		((RANDOM % 2)) || role=$favourite
-		strike "$role" || :
+		signal_role "$role" || :
 	done
 }
 
@@ -79,7 +81,7 @@ under_load() {
 
 kill_monitor() {
 	kill -KILL "$monitor"
-	blows=$((blows + 1))
+	signals=$((signals + 1))
 }
 
 reboot_machine() {
@@ -98,16 +100,16 @@ cp /etc/resolv.conf $DISK/etc
 mount -n -t proc proc $DISK/proc
 mount -n --rbind /dev $DISK/dev
 RANDOM=${SEED:-1}
-for ((runs = blows = 0; blows < ${ROUNDS:-30}; runs++)); do
+for ((runs = signals = 0; signals < ${ROUNDS:-30}; runs++)); do
 	start
-	if ((runs % 4 != 1)) || strike_early; then
+	if ((runs % 4 != 1)) || signal_early; then
 		await test -e $FILES/ready.json
 		if ((runs % 16 == 2)); then
 			under_load kill_monitor
 		else
-			under_load strike_often
+			under_load signal_often
 		fi
 	fi
 	reboot_machine 2>/dev/null
 done
-echo "$blows blows in $runs runs"
+echo "$signals signals in $runs runs"

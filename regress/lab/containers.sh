@@ -1,6 +1,6 @@
 #!/bin/bash
-# The engines that the job can reach are stopped and masked, unless it is to
-# keep them, which the report then says.
+# The container engines that the job can reach are stopped and masked, unless
+# the policy keeps them, which the report then says.
 # deadline: 120
 . regress/lab/guest/lab.sh
 
@@ -34,7 +34,7 @@ refused 'a container is running.*--container-policy unsafe_preserve'
 expect true "$(step 'docker inspect -f "{{.State.Running}}" busy')"
 step 'docker rm -f busy'
 
-# An engine that no unit stands behind cannot be stopped.
+# An engine that has no systemd unit cannot be stopped.
 guest sh -c 'cp /usr/bin/sleep /root/dockerd
     systemd-run -q -u by-hand --service-type=exec /root/dockerd infinity'
 refused 'Docker is still running.*outside its unit'
@@ -82,7 +82,7 @@ report '.controls | .containers == "preserved_verified" and
     .sudo == "preserved_verified" and .readiness == "ready_observation_only"'
 step 'sudo -n true && docker run --rm box true && touch /usr/share/new'
 
-# A machine with neither sudo nor an engine.
+# The start also works on a machine with neither sudo nor an engine.
 power_off
 rm $DISK/usr/bin/sudo{,-rs} $DISK/usr/lib/systemd/system/{docker,containerd}.*
 rm -r $DISK/etc/sudoers*

@@ -1,6 +1,6 @@
 #!/bin/bash
-# What root changes after the start is found, and never clears. What a machine
-# does by itself is not drift.
+# A change that root makes after the start becomes a finding, which never
+# clears. The routine activity of a machine is not drift.
 # deadline: 120
 . regress/lab/guest/lab.sh
 
@@ -10,9 +10,10 @@ found() {
 	    (.severity == \"critical\") == $2 and (.detail | test(\"$3\")))"
 }
 
-# Returns when the probe has looked at all that was done so far.
-settle() {
-	daemon "settle-$1" "kept = socket.create_server(('127.0.0.1', $1))"
+# await_probe PORT opens a listener and waits for its finding, which shows that
+# the probe has seen all earlier changes.
+await_probe() {
+	daemon "listener-$1" "kept = socket.create_server(('127.0.0.1', $1))"
 	reported "any(.findings[]; .detail | test(\":$1 \"))"
 }
 
@@ -31,7 +32,7 @@ guest mkdir -p /sys/fs/cgroup/picket-0123456789ab/inner
 guest sh -c 'echo $$ >/sys/fs/cgroup/picket-0123456789ab/inner/cgroup.procs
     busybox httpd -p 8001'
 
-settle 2001
+await_probe 2001
 report '[.findings[].detail] == ["tcp://127.0.0.1:2001 was opened"] and
     .result == "critical" and .controls.sudo == "disabled_verified"'
 
@@ -59,13 +60,14 @@ found mount_drift true '^/mnt was mounted'
 found lockdown_drift true '^/usr/share was'
 found lockdown_drift true 'picket-search.conf'
 
-guest sh -c 'rm /etc/sudoers.d/late; umount /mnt; systemctl stop settle-2001'
-settle 2002
+guest sh -c 'rm /etc/sudoers.d/late; umount /mnt; systemctl stop listener-2001'
+await_probe 2002
 found mount_drift true '^/mnt was mounted'
 report '.result == "critical" and (.controls | .sudo == "critical_drift" and
     .containers == "critical_drift" and .resident_health == "critical")'
 
-# A job that keeps a way to root may use it, short of changing sudo's policy.
+# A job that is allowed to keep root access may use it, but may not change the
+# sudo policy.
 power_off
 boot
 import_box
@@ -80,7 +82,7 @@ found mount_drift false '^/mnt'
 found executable_drift false '^/usr/bin/sudo'
 report '.result == "warning" and .controls.resident_health == "healthy"'
 
-# The report is written again even when there is no news.
+# The report is written again even when nothing has changed.
 reported ".updated > $(jq .updated "$WORK/$GUARD.json")"
 
 # Evidence that cannot be written is itself a finding.

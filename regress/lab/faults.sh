@@ -1,5 +1,5 @@
 #!/bin/bash
-# Docker may reload its rules, and /run may fill up: the guard holds.
+# The guard keeps working when Docker reloads its rules, and when /run fills up.
 . regress/lab/guest/lab.sh
 
 # send HOST prints what comes back to a container.
@@ -43,7 +43,7 @@ lacks hello "$(send $OTHER4)"
 reported "row(\"$OTHER4\"; \"blocked\")"
 report '.result != "critical" and .controls.network == "verified"'
 
-# The last report stays whole, and the next one tells of the gap.
+# The last report stays complete, and the next one reports the gap.
 fill_run
 await has_logged 'critical: .*No space left'
 reaches tcp allowed.test 7000

@@ -1,6 +1,6 @@
 #!/bin/bash
-# A flood cannot grow the flow log past its limit, tear a line or keep a finding
-# out of it.
+# A flood cannot grow the flow log past its limit, leave a partial line, or keep
+# a finding out of it.
 # deadline: 120
 . regress/lab/guest/lab.sh
 

@@ -1,6 +1,6 @@
 #!/bin/bash
-# The name check on a machine: for steps, for containers, under an exec, and
-# across the restart of a role.
+# Under picket run, the name check works for steps, for containers, under a
+# nested exec, and across the restart of a role.
 # deadline: 150
 . regress/lab/guest/lab.sh
 
@@ -46,7 +46,7 @@ for network in bridge host; do
 done
 reported 'row("boxed.test"; "blocked").count == 2'
 
-# A container's own web server is no concern of the check's.
+# The name check does not apply to a web server in a container.
 step "docker run -d --name web -p 8000:80 box sh -c \
     'echo inside >index.html; httpd -f'" >/dev/null
 web=$(step "docker inspect -f '{{.NetworkSettings.IPAddress}}' web")
@@ -68,7 +68,7 @@ for role in flowd fwd; do
 	exits 35 step "$(as_host other.test)"
 done
 
-# After its last death, nothing new gets a byte through.
+# Once flowd has used up its restarts, no new connection gets a byte through.
 for deaths in 2 3 4; do
 	await role_pid flowd >/dev/null
 	kill -KILL "$(role_pid flowd)"

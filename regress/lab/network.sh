@@ -30,7 +30,7 @@ blocked tcp $ALLOWED4 7001
 fails guest bash -c "echo >/dev/tcp/$OTHER4/7000"
 job say tcp 127.0.0.1 7101
 
-# No resolver offers a way round, and none remembers.
+# No other resolver bypasses the policy, or answers from its cache.
 for server in 127.0.0.53 127.0.0.54 $UPSTREAM4 $THIRD4 $THIRD6; do
 	for transport in +notcp +tcp; do
 		expect REFUSED "$(job rcode $transport "@$server" secret.test)"
@@ -42,7 +42,8 @@ fails step 'resolvectl query secret.test'
 matches "$ALLOWED4" "$(step 'resolvectl query allowed.test')"
 far_never secret.test
 
-# Only listeners that were there, on the addresses that they had.
+# Only listeners from before the start are reachable, on the addresses that they
+# had.
 step "python3 -m http.server -b $NEAR4 7101 &>/dev/null &
     until curl -so /dev/null $NEAR4:7101; do sleep 0.05; done"
 expect word "$(from_far $NEAR4:7100)"

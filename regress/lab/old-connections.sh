@@ -3,7 +3,7 @@
 # conntrack knew them; those to the upstream resolver do not.
 . regress/lab/guest/lab.sh
 
-# An echo comes back on that descriptor.
+# Succeeds if an echo comes back on that descriptor.
 echoes() {
 	local reply
 

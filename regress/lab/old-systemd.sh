@@ -1,6 +1,6 @@
 #!/bin/bash
 # Without ExecSearchPath, which Ubuntu 22.04's systemd lacks, root's services
-# still pass over what the job plants.
+# still do not run programs that the job plants.
 . regress/lab/guest/lab.sh
 
 UNITS=$DISK/etc/systemd/system
@@ -22,7 +22,7 @@ for name in arch systemd-tmpfiles; do
 done
 expect 'planted-arch planted-systemd-tmpfiles' "$(try_search)"
 
-# A failed start takes the new PATH back.
+# A failed start restores the old PATH.
 environment=$(guest systemctl show-environment)
 fails guest strace -o /dev/null -P .ready.json -e inject=renameat:error=EIO \
     picket run --user runner 2>/dev/null

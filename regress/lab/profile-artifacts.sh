@@ -17,7 +17,7 @@ not resolves 1 job sudo unshare --pid --fork setpriv --reuid runner python3
 not resolves 1 guest setpriv --reuid runner python3
 matches REFUSED "$(job docker run --rm box nslookup "$(account 1)" 2>&1 || :)"
 matches $STORAGE4 "$(job docker run --rm box nslookup "$(account 9)" 2>&1 || :)"
-# Nor is a container's root the host's.
+# Root in a container does not get the access that root on the machine has.
 matches refused "$(job docker run --rm box nc $WIRESERVER 7000 2>&1 || :)"
 
 worker_resolves 2

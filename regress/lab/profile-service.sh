@@ -1,5 +1,5 @@
 #!/bin/bash
-# Where the runner starts after the guard, its service's Workers are pinned.
+# If the runner starts after the guard, the Workers of its service are trusted.
 . regress/lab/guest/storage.sh
 . regress/lab/guest/lab.sh
 

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Four storage accounts open for the pinned Worker alone; the WireServer for root.
+# Four storage accounts open for the trusted Worker alone, and the WireServer
+# opens for root alone.
 . regress/lab/guest/storage.sh
 . regress/lab/guest/lab.sh
 
@@ -17,7 +18,8 @@ worker "import ssl, urllib.request
 urllib.request.urlopen('https://$(account 1)/log',
     context=ssl._create_unverified_context())"
 far_got "https $STORAGE4 443 $(account 1) GET /log"
-# Accounts share addresses, but that opens no other's name.
+# Storage accounts share addresses, but a grant for one does not open the name
+# of another.
 pretend() {
 	job curl -skm 10 --resolve "$1:443:$STORAGE4" "https://$1/" >/dev/null
 }
@@ -29,7 +31,7 @@ not resolves 1 job python3
 not resolves 1 impostor
 not resolves 1 guest python3
 
-# A socket that the Worker shares with a child.
+# The Worker shares this socket with a child.
 worker "import socket, subprocess, sys
 sys.path.insert(0, '/usr/lib/lab')
 import wire
@@ -49,7 +51,8 @@ fails job curl -s "http://$WIRESERVER/"
 guest bash -c ". /usr/lib/lab/client.sh; say tcp $WIRESERVER 7000"
 job curl -sf "http://$METADATA/" >/dev/null
 
-# Neither the pin nor the budget is lost with the role that keeps it.
+# The identity of the Worker and the budget both survive a restart of the role
+# that keeps them.
 worker_resolves 2
 kill -KILL "$(role_pid probe)" "$(role_pid resolver)"
 await worker_resolves 3

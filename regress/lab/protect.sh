@@ -1,6 +1,6 @@
 #!/bin/bash
-# --protect keeps a path leading to the same bytes, and gets in the way of
-# nothing else.
+# --protect keeps a path leading to the same content, and restricts nothing
+# else.
 . regress/lab/guest/lab.sh
 
 far_start
@@ -24,7 +24,7 @@ fails step 'rm tools'
 fails step 'ln tools/bin/node tools/bin/other'
 expect 'post node' "$(step 'cat work/a/b/post tools/bin/node' | xargs)"
 
-# The folders on the way are still open, and on one file system.
+# The parent folders are still writable, and on one file system.
 step 'touch file work/a/beside; ln file work/space/link; mv work/space work/new'
 step 'df >/dev/null'
 report '.result == "healthy"'

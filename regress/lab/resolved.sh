@@ -17,7 +17,7 @@ boot
 guest resolvectl dns near0 $UPSTREAM4
 matches "$OTHER4" "$(guest resolvectl query other.test)"
 
-# The start fails at a later step, and is held there.
+# The start fails at a later step, and strace delays it there.
 mv $DISK$HOST{,.real}
 install /dev/stdin $DISK$HOST <<END
 #!/bin/bash

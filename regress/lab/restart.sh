@@ -66,7 +66,7 @@ reported '.controls.network == "critical_drift"'
 blocked tcp $OTHER4 7000
 reaches tcp one.wild.test 7000
 
-# A stopped role is as good as dead. The fourth death is the last.
+# A stopped role is treated as dead. After the fourth death it is not restarted.
 replace dnsd STOP
 replace dnsd KILL
 kill -KILL "$(role_pid dnsd)"

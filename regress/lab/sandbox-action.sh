@@ -1,5 +1,5 @@
 #!/bin/bash
-# The sandbox's Action, with sudo and without.
+# The sandbox's Action works with sudo and without it.
 # deadline: 180
 # shellcheck disable=SC2016
 . regress/lab/action/lib.sh

@@ -64,7 +64,8 @@ matches 'another user' "$(exits 125 boxed --user daemon <<<true)"
 for fault in type body order foreign folder bare unsealed size rules rule id unboxed; do
 	expect "$fault refused" "$fault $(job /usr/local/sbin/ask-sandboxd $fault)"
 done
-# The request says uid 1, group 42 and the whole machine. The kernel knows better.
+# The request claims uid 1, group 42 and the whole machine. The server uses the
+# peer credentials instead.
 said=$(step '{ until pgrep -u runner -x picket-sandbox >/tmp/pid; do sleep 0.02; done
     grep -E "^(Uid|Groups)" /proc/$(cat /tmp/pid)/status >&2; } |
     /usr/local/sbin/ask-sandboxd none' </dev/null 2>&1)
@@ -76,7 +77,8 @@ fails guest setpriv --reuid 1 ask-sandboxd none </dev/null
 expect refused "$(guest ask-sandboxd none </dev/null)"
 guest chmod 666 /run/picket-sandbox.sock
 expect refused "$(guest setpriv --reuid 1 ask-sandboxd none </dev/null)"
-# A guarded command would leave its own guard that way.
+# A guarded command cannot use the server, since a sandbox would be outside its
+# guard.
 matches 'sandbox: true' "$(exits 125 guest picket exec --user runner -- \
     picket sandbox -- true 2>&1)"
 

@@ -55,7 +55,8 @@ matches "$OTHER4" "$(<$GUEST/tmp/summary)"
 main=$(guest systemctl show -P MainPID picket)
 expect "$(guest readlink /proc/1/ns/mnt)" "$(guest readlink "/proc/$main/ns/mnt")"
 
-# Options instead of JSON, and a watchdog that is quick to bite.
+# The service also works with options instead of JSON, and with a short watchdog
+# timeout.
 configure allowlist <<<other.test:7000
 configure environment \
     <<<'PICKET_OPTIONS=--user runner --id image --allowlist /etc/picket/allowlist'

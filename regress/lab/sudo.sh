@@ -1,5 +1,6 @@
 #!/bin/bash
-# The job loses every grant, however it is spelt, and nobody else loses one.
+# The job loses every sudo rule, however it is written, and no other user loses
+# one.
 # deadline: 120
 . regress/lab/guest/lab.sh
 
@@ -33,7 +34,7 @@ EOF
 policy sudoers.d/30-not-ours <<<'bob ALL=(ALL) NOPASSWD: /usr/bin/tty'
 mv $DISK/etc/sudoers.d/{runner,00-cloud}
 
-# What cannot be read safely stops the start.
+# A sudoers file that cannot be parsed safely stops the start.
 bad=$DISK/etc/sudoers.d/bad
 ln -s 30-not-ours $bad
 refused 'sudoers.d/bad is reached through a symbolic link'
@@ -52,7 +53,7 @@ guest setfacl -m u:runner:rwx /etc/elsewhere
 refused 'runner can write /etc/elsewhere,'
 guest setfacl -b /etc/elsewhere
 
-# So does a grant from a source that Picket did not read.
+# A sudo rule from a source that Picket did not read also stops the start.
 policy other-sudoers <<<'runner ALL=(ALL) NOPASSWD: ALL'
 echo 'Plugin sudoers_policy sudoers.so sudoers_file=/etc/other-sudoers' \
     >>$DISK/etc/sudo.conf
@@ -87,7 +88,7 @@ expect "$(printf '/etc/%s\n' elsewhere/{guest,more/password} sudoers \
 fails guest sh -c 'echo >>/etc/sudoers.d/00-cloud'
 expect "$on_disk" "$(cat $DISK/etc/sudoers $DISK/etc/sudoers.d/*)"
 
-# Nothing comes back when Picket ends, and all of it after a reboot.
+# sudo stays disabled when Picket ends, and is restored by a reboot.
 guest systemctl stop picket-lab
 fails step 'sudo -n true'
 fails step 'docker version'
@@ -97,7 +98,8 @@ rm -r $DISK/etc/sudoers.d/[123]0-*
 boot
 step 'sudo -n true && docker version && touch /usr/share/new'
 
-# Both sudos, as on Ubuntu 26.04, each with a line that the other does not take.
+# Both sudo implementations are installed, as on Ubuntu 26.04, and each has a
+# line that the other rejects.
 guest sh -ec 'cd /usr/bin; mv sudo sudo.ws; ln -s sudo-rs sudo
     cd ../sbin; mv visudo visudo.ws; ln -s ../bin/visudo-rs visudo'
 policy sudoers.d/shared <<-'EOF'

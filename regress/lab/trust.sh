@@ -1,6 +1,7 @@
 #!/bin/bash
-# Picket starts only if the job has no root process and no say in the programs
-# that Picket runs. It lists what else root has within the job's reach.
+# Picket starts only if the job has no root process and cannot change the
+# programs that Picket runs. It lists the other resources of root that the job
+# can reach.
 # deadline: 120
 . regress/lab/guest/lab.sh
 
@@ -24,7 +25,7 @@ refused 'the job already has a root process, sleep \(PID [0-9]+\)'
 guest kill "$(guest pgrep -xf 'sleep 1001')"
 wait $! || :
 
-# An orphan is known by the runner's mark.
+# An orphaned process is recognised by its RUNNER_TRACKING_ID.
 step 'sudo -n sleep 1002 &' RUNNER_TRACKING_ID=github_1
 await root_sleeps 1002
 refused 'the job already has a root process, sleep'
@@ -84,13 +85,13 @@ report '.machine.root_sockets | index("/run/open") and index("@abstract") and
     index("/run/dbus/system_bus_socket") and
     (index("/run/shut") or index("/run/docker.sock") | not)'
 
-# Nor is a launch that ends while Picket looks.
+# A launching process that exits during the check does not stop the start.
 power_off
 boot
 step 'sudo -n systemd-run -q picket run --user runner --id lab'
 await test -e $GUEST/run/picket/lab/ready.json
 
-# Nor is it when Picket runs in the step itself.
+# The start also succeeds when Picket runs in the step itself.
 power_off
 boot
 step 'sudo -n picket run --user runner --id lab' >/dev/null 2>&1 &

@@ -18,7 +18,8 @@ fault socketpair 1 socketpair  # for picket-lockdown
 fault socketpair 3 socketpair  # for fwd
 fault socketpair 12 socketpair # between two roles, with fwd at work
 
-# The nth copy of a descriptor is the baseline's, once all is locked down.
+# This fails the dup(2) of the baseline descriptor, which comes after the
+# lockdown is complete.
 fails guest strace -o /var/log/strace -e trace=dup,renameat \
     -e inject=renameat:error=EIO:when=2 picket run --user runner 2>/dev/null
 fault dup "$(sed /^renameat/q $DISK/var/log/strace | grep -c ^dup)" \

@@ -32,14 +32,14 @@ far_start
 boot
 guest chmod 777 /usr/local/lib
 
-# The checks, the firewall and DNS.
+# These faults hit the checks, the firewall and DNS.
 fault openat2 'cannot open /etc/sudoers'
 for role in fwd resolver dnsd auditd probe; do
 	sabotage $role -e inject=setresuid:error=EIO
 	refused "$role: cannot become"
 done
 
-# Each step of the lockdown.
+# These faults hit each step of the lockdown.
 for path in /etc/resolv.conf /etc/sudoers.d/runner /usr/share; do
 	fault move_mount 'cannot mount on' "$path"
 done
@@ -55,7 +55,7 @@ refused 'runner can still change /usr/share'
 sabotage lockdown -e inject=symlink:retval=0 -P /run/systemd/system/docker.service
 refused 'docker.service is not stopped and masked'
 
-# Readiness itself.
+# The announcement of readiness fails.
 repair
 before=$(machine_state)
 fails guest strace -o /dev/null -P .ready.json -e inject=renameat:error=EIO \
@@ -63,7 +63,7 @@ fails guest strace -o /dev/null -P .ready.json -e inject=renameat:error=EIO \
 matches 'cannot write ready.json' "$(<"$WORK/error")"
 expect "$before" "$(machine_state)"
 
-# Being stopped half way.
+# Picket is stopped in the middle of the start.
 sabotage lockdown -e inject=memfd_create:signal=STOP
 run_start &
 await grep -q 'stopped by SIGSTOP' $DISK/var/log/strace

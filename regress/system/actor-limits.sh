@@ -1,8 +1,9 @@
 #!/bin/bash
-# Only a first refusal waits, and only so many of those.
+# Only the first refusal of its kind is held for attribution, and the number of
+# held refusals is limited.
 . regress/harness/system.sh
 
-# The packets that the kernel has ever queued for this guard.
+# Prints how many packets the kernel has queued for this guard in all.
 queued() {
 	awk '{ sum += $8 } END { print sum }' /proc/net/netfilter/nfnetlink_queue
 }

@@ -1,5 +1,6 @@
 #!/bin/bash
-# The report names the process behind a refusal, and tells nothing else of it.
+# The report names the process behind a refusal, and reveals nothing else about
+# it.
 . regress/harness/system.sh
 
 far_start
@@ -7,7 +8,8 @@ mkdir secret-folder
 cp /usr/bin/curl 'secret-folder/a b'
 guard_start --allow allowed.test:7000
 
-# Prints curl's pid. A busy machine may miss a socket, so each has some tries.
+# Prints the pid of curl. A busy machine may miss a socket, so each case is
+# tried several times.
 try() {
 	local step=$1 program=$2 host=$3
 

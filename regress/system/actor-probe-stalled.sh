@@ -1,5 +1,5 @@
 #!/bin/bash
-# A probe that leaves a question unanswered is a finding.
+# A probe that does not answer a request causes a finding.
 # deadline: 90
 . regress/harness/system.sh
 

@@ -1,9 +1,9 @@
 #!/bin/bash
-# The probe may look at any process and do nothing to one. It has only the
-# user's rights to files.
+# The probe can inspect any process but cannot act on one. It has only the
+# user's permissions on files.
 . regress/harness/system.sh
 
-# The command does not wait for it, so we must.
+# The command starts without waiting for the probe, so the test waits for it.
 start() {
 	guard_start
 	await role_pid probe >/dev/null

@@ -1,5 +1,5 @@
 #!/bin/bash
-# If a role that naming needs has stalled, a refusal still comes.
+# Refusals still arrive when a role that attribution needs has stalled.
 . regress/harness/system.sh
 
 far_start

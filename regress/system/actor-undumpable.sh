@@ -1,5 +1,6 @@
 #!/bin/bash
-# A process that closes its /proc to its own user is named all the same.
+# A process that is not dumpable, and so hides its /proc entries from its own
+# user, is still named in the report.
 . regress/harness/system.sh
 
 far_start

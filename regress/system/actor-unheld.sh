@@ -1,5 +1,6 @@
 #!/bin/bash
-# Allowed queries and audit mode wait for nobody, and are named if they last.
+# Allowed queries and audit mode are never held for attribution. Their process
+# is named if its socket stays open long enough.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Audit answers every type, past any budget, and lets other servers be asked.
+# Audit mode answers every query type, ignores the wildcard budget, and lets the
+# job query other servers.
 . regress/harness/system.sh
 
 far_start

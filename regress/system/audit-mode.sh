@@ -1,5 +1,5 @@
 #!/bin/bash
-# Audit blocks nothing, and records what block would have stopped.
+# Audit mode blocks nothing, and reports what block mode would have stopped.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Audit lets other protocols out and other machines in, and can fail the job.
+# Audit mode passes other protocols and inbound connections, and can still fail
+# the job.
 . regress/harness/system.sh
 
 far_start

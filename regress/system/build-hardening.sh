@@ -3,7 +3,7 @@
 . regress/harness/system.sh
 
 for program in "$STAGE"/bin/picket "$STAGE"/libexec/picket/picket-*; do
-	# That one is static, and runs only inside gVisor.
+	# This program is static, and runs only inside gVisor.
 	[[ $program != */picket-init ]] || continue
 	elf=$(readelf -W --segments --dynamic --dyn-syms "$program")
 	for mark in 'Flags:.* PIE' BIND_NOW GNU_RELRO 'GNU_STACK.* RW ' \

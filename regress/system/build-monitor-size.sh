@@ -1,5 +1,5 @@
 #!/bin/bash
-# The code that stays root stays small.
+# The monitor, which keeps running as root, stays within its line limit.
 . regress/harness/system.sh
 
 between 1 1499 "$(cat $SOURCE/monitor/*.c | wc -l)"

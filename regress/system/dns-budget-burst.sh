@@ -1,5 +1,6 @@
 #!/bin/bash
-# A burst of new names gets exactly the budget that was asked for.
+# Of a burst of new names, exactly as many are admitted as the wildcard budget
+# allows.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Bad packets get an error or nothing, go nowhere, and stop nothing.
+# A malformed query gets an error or no reply, is not forwarded, and does not
+# stop dnsd.
 . regress/harness/system.sh
 
 far_start

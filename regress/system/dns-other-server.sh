@@ -1,5 +1,5 @@
 #!/bin/bash
-# DNS to any other server gets Picket's answer.
+# A query that is sent to any other server is answered by Picket.
 . regress/harness/system.sh
 
 far_start

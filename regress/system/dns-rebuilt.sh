@@ -1,5 +1,6 @@
 #!/bin/bash
-# No case bit, flag, option or id of the job's leaves the machine.
+# Queries are rebuilt, so the job's letter case, flags, options and ids never
+# reach the upstream.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# A record off the chain, or of the other family, fails the whole answer.
+# A record that is not on the CNAME chain, or has the other address family,
+# fails the whole answer.
 . regress/harness/system.sh
 
 far_start

@@ -8,7 +8,7 @@ chown -R $ACCOUNT $CGROUPS/delegated $CGROUPS/cgroup.procs
 move="echo \$\$ >$CGROUPS/delegated/cgroup.procs"
 as_user sh -c "$move"
 
-# Where it could, it does not run.
+# If the user could leave through the root cgroup, the command does not run.
 exits 125 guard -- touch ran 2>log
 matches cgroup.procs "$(cat log)"
 fails test -e ran

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The command's status stands even if nobody reads Picket's summary.
+# Picket exits with the command's status even if nobody reads its summary.
 . regress/harness/system.sh
 
 py '

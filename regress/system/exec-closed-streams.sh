@@ -1,5 +1,6 @@
 #!/bin/bash
-# Without standard streams, no descriptor of Picket's takes their place.
+# If the standard streams are closed, none of Picket's descriptors takes their
+# numbers.
 . regress/harness/system.sh
 
 guard -- sh -c 'ls -l /proc/$$/fd/ >listing' <&- >&- 2>&-

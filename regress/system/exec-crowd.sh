@@ -1,5 +1,5 @@
 #!/bin/bash
-# Guards that start and end together never take each other for stale.
+# Guards that start and end at the same time never clean each other up as stale.
 . regress/harness/system.sh
 
 far_start

@@ -1,6 +1,6 @@
 #!/bin/bash
-# The kernel counts descriptors on their way by uid, and so over all guards. A
-# start must not fail because many others are under way.
+# The kernel limits the descriptors in flight on Unix sockets for each uid, and
+# so across all guards. A start must not fail because many others are running.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Whenever Picket is killed, the command never runs unfenced.
+# No matter when Picket is killed, the command never runs unguarded.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Whenever in its start or end a signal comes, Picket leaves nothing behind.
+# A signal at any moment of the start or the shutdown leaves nothing behind.
 . regress/harness/system.sh
 
 for delay in {0..40}; do

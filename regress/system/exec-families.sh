@@ -1,9 +1,9 @@
 #!/bin/bash
-# No way of asking gives the command a socket that the firewall would not see.
+# The command cannot create a socket of a family that the firewall does not see.
 . regress/harness/system.sh
 
-# This kernel may lack those families. A filter of ours stands for one that has
-# them all: EDOM says that the call got past Picket's.
+# This kernel may lack those families, so a seccomp filter of the test imitates
+# one that has them all. EDOM means that the call passed the filter of Picket.
 cat >family.c <<'END'
 #include <errno.h>
 #include <seccomp.h>

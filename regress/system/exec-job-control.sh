@@ -1,5 +1,5 @@
 #!/bin/bash
-# ^Z and fg work, and a closed terminal ends it all.
+# ^Z and fg work, and closing the terminal ends the command and the guard.
 . regress/harness/system.sh
 
 py '
@@ -11,7 +11,8 @@ term.type("picket exec -- sed -u s/in/out/\nin1\n")
 term.expect("out1")
 term.type("\x1a")
 term.expect("Stopped")
-# The shell saw Picket stop; sed could still take what we type next.
+# The shell saw Picket stop. Wait for sed to stop too, or it could read the next
+# input.
 while os.system("pgrep -x -r T sed >/dev/null"):
     pass
 term.type("fg\nin2\n")

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Killed outright, Picket leaves the fence up; the next start clears it away.
+# After SIGKILL the firewall stays in place, and the next start removes it.
 . regress/harness/system.sh
 
 far_start
@@ -15,7 +15,7 @@ blocked tcp $OTHER4 7000
 blocked udp $OTHER6 7000
 lacks NOERROR "$(job ask +time=1 @$UPSTREAM4 other.test || :)"
 
-# This would get out if the table went before the cgroup.
+# This traffic would get out if the table were removed before the cgroup.
 job bash -c "for ((n = 0; n < 100000; n++)); do
 	echo secret >/dev/udp/$OTHER4/7000; done 2>/dev/null &"
 guard -- true

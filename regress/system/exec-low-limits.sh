@@ -1,5 +1,6 @@
 #!/bin/bash
-# Limits that the roles cannot live with are named before anything changes.
+# Resource limits that are too low for the roles are reported before anything
+# changes.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# A descriptor that exec inherits can be named, though its pipe is root's.
+# An inherited descriptor can be given as a file name, even if root owns its
+# pipe.
 . regress/harness/system.sh
 
 rules() {
@@ -25,7 +26,7 @@ picket exec --report /dev/stdout -- echo during >>log
 expect 'before during' "$(head -n 2 log | xargs)"
 expect healthy "$(tail -n +3 log | jq -r .result)"
 
-# A descriptor gives no more than it was opened for.
+# A descriptor allows only the access that it was opened with.
 echo precious >/etc/precious
 exits 125 picket exec --report /dev/fd/7 -- touch ran 7</etc/precious
 exits 125 picket exec --report /dev/fd/3 -- touch ran 3<&-

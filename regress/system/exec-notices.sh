@@ -1,5 +1,6 @@
 #!/bin/bash
-# exec tells of each refused destination once, while the command still runs.
+# exec prints a notice once for each refused destination, while the command
+# still runs.
 . regress/harness/system.sh
 
 far_start
@@ -22,7 +23,8 @@ matches '^picket: blocked 203 destinations$' "$summary"
 matches 'blocked 193 more' "$summary"
 between 1 15 "$(wc -l <<<"$summary")"
 
-# Colour is for a terminal, and a command without a network gets no summary.
+# Only a terminal gets colour, and a command that uses no network gets no
+# summary.
 lacks $'\e' "$(guard_log; picket report guard.json)"
 matches $'\e\\[1;31mblocked' \
     "$(script -qec 'picket exec -- getent hosts other.test' /dev/null || :)"

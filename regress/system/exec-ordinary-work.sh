@@ -1,5 +1,5 @@
 #!/bin/bash
-# What builds do on their own machine still works.
+# The local operations that builds rely on still work under the guard.
 . regress/harness/system.sh
 
 echo kept >/run/note

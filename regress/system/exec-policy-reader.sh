@@ -4,7 +4,7 @@
 
 mkfifo -m 666 list
 
-# Leaves the reader waiting for the list.
+# Starts Picket, and leaves the policy reader blocked on the allowlist.
 start() {
 	picket exec --allowlist list -- touch ran 2>log &
 	picket=$!
@@ -31,7 +31,8 @@ exec {writer}>&-
 wait $picket
 test -e ran
 
-# Presets follow that user, and Picket's own files need not be open to it.
+# Presets use the settings of that user, who needs no access to the files of
+# Picket itself.
 mount -t tmpfs -o mode=755 tmpfs /etc/apt
 mkdir /etc/apt/sources.list.d
 echo 'deb https://open.test/ a b' >/etc/apt/sources.list

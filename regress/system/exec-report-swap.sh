@@ -1,5 +1,5 @@
 #!/bin/bash
-# The command cannot steer the report onto another file.
+# The command cannot redirect the report to another file.
 . regress/harness/system.sh
 
 echo precious >/etc/precious

@@ -4,7 +4,8 @@
 
 far_start
 
-# check WRAPPER... guards a command, by way of that one.
+# check WRAPPER... runs Picket under the wrapper, and checks the guarded
+# command.
 check() {
 	"$@" picket exec --allow allowed.test:7000 -- sh -c \
 	    "cat /proc/self/cgroup; dial-glibc allowed.test 7000 hello &&
@@ -21,7 +22,7 @@ in_killed_cgroup() (
 	"$@"
 )
 
-# As under systemd's RestrictNamespaces.
+# clone3 fails here as it does under RestrictNamespaces in systemd.
 without_clone3() {
 	python3 -c '
 import ctypes, errno, os, sys

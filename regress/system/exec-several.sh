@@ -10,7 +10,7 @@ GUARD=two reaches tcp other.test 7000
 GUARD=one blocked tcp $OTHER4 7000
 GUARD=two blocked tcp $ALLOWED4 7000
 
-# One's resolver is of no use to the other.
+# The job of one guard cannot use the resolver of the other.
 server=$(GUARD=two job awk '/^nameserver/ { print $2 }' /etc/resolv.conf)
 lacks NOERROR "$(GUARD=one job ask "@$server" other.test || :)"
 lacks NOERROR "$(ask "@$server" other.test || :)"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The command starts with no signal blocked or ignored on Picket's account.
+# The command does not inherit the signals that Picket blocks or ignores.
 . regress/harness/system.sh
 
 expect "$(env --default-signal grep -E '^Sig(Blk|Ign)' /proc/self/status)" \

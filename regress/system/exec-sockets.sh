@@ -15,8 +15,8 @@ outsider=$!
 guard_start
 for path in "${sockets[@]}"; do
 	expect mock "$(as_user socat -u "UNIX:$path" -)"
-	for view in '' /var "/proc/$outsider/root"; do
-		fails job socat -u "UNIX:$view$path" -
+	for prefix in '' /var "/proc/$outsider/root"; do
+		fails job socat -u "UNIX:$prefix$path" -
 	done
 done
 expect mock "$(job socat -u UNIX:$WORK/own.sock -)"

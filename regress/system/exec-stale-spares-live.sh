@@ -1,5 +1,6 @@
 #!/bin/bash
-# Clearing what is stale spares a live guard, and what only looks like ours.
+# The cleanup of stale guards leaves alone a running guard, and anything that
+# only resembles Picket's.
 . regress/harness/system.sh
 
 far_start

@@ -12,6 +12,6 @@ cmp data copy
 expect '' "$(guard -- sh -c 'echo aside >&2' 2>log)"
 matches '^aside$' "$(cat log)"
 
-# The command alone holds its output, so a closed pipe ends it.
+# Only the command has its output open, so a closed pipe ends it.
 expect y "$( (guard -- yes || echo $? >status) | head -n 1)"
 expect 141 "$(cat status)"

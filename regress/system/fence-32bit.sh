@@ -1,5 +1,6 @@
 #!/bin/bash
-# A 32-bit program has other system calls, and meets the same policy.
+# The policy also applies to a 32-bit program, whose system calls have other
+# numbers.
 . regress/harness/fence.sh
 
 [ "$(uname -m)" = x86_64 ] || skip "This test's program is for x86."

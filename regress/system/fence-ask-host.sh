@@ -1,5 +1,6 @@
 #!/bin/bash
-# A host's answer waits for the user, and the job cannot give it for them.
+# The DNS answer for an ask rule waits for the user's approval, which the job
+# cannot forge.
 . regress/harness/system.sh
 
 answer() {

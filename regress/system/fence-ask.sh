@@ -41,7 +41,8 @@ matches "^$ACCOUNT_ID" "$out"
 matches 'arguments "\\x1b\[2J"' "$out"
 expect 2 "$(grep -c asks: <<<"$out")"
 
-# The terminal's interrupt reaches the command once, and not the supervisor.
+# An interrupt from the terminal reaches the command once, and does not reach
+# the seccomp supervisor.
 out=$(asking $'\x03' 'trap "echo caught; exit" INT; echo "[y/N]"; while :; do :; done')
 expect 1 "$(grep -c caught <<<"$out")"
 

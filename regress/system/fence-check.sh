@@ -1,5 +1,6 @@
 #!/bin/bash
-# picket check gives verdicts by real paths, and finds mistakes and idle rules.
+# picket check decides by real paths, and finds mistakes and rules that have no
+# effect.
 . regress/harness/system.sh
 
 mkdir -p real/{src,play,bin} elsewhere evil

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Commands are judged by their file and their folder, and behave as without.
+# Commands are checked by their executable and their directory, and allowed ones
+# behave as they do without a policy.
 . regress/harness/fence.sh
 
 mkdir -p play evil tools
@@ -43,7 +44,7 @@ await test -e play/up
 kill $!
 exits 9 wait $!
 
-# A real build, whose result then runs.
+# A real build works, and its result runs.
 echo 'int main(void) { return 3; }' >play/a.c
 policy 'allow read ./play/**' 'allow write ./play/**' 'allow delete ./play/**'
 exits 3 fenced 'cd play; TMPDIR=. cc a.c; ./a.out'

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The kernel's less usual ways to a file meet the policy too.
+# The policy also applies to the less common system calls that reach a file.
 . regress/harness/fence.sh
 
 cat >call.py <<'END'
@@ -26,7 +26,8 @@ if as_user chattr +d open 2>/dev/null; then
 	expect rw/file "$(lsattr r?/file | awk '$1 ~ /d/ { print $2 }')"
 fi
 
-# A filter plays a kernel with calls as new as the supervisor knows, and newer.
+# A seccomp filter imitates a kernel with the newest calls that the supervisor
+# knows, and with newer ones.
 cat >newer.c <<'END'
 #include <errno.h>
 #include <seccomp.h>
@@ -41,23 +42,26 @@ END
 cc newer.c -o newer -lseccomp
 expect 'EDOM ENOSYS' "$(evaluate 'call(471) + " " + call(472)' ./newer)"
 
-# A whiteout is a device, left in the old place.
+# RENAME_WHITEOUT would create a device node at the old name.
 expect -1 "$(evaluate 'libc.renameat2(-100, b"rw/file", -100, b"rw/moved", 4)')"
 expect text "$(cat rw/file)"
 
-# What /proc calls a deleted file is no name to make.
+# Reopening a deleted file must not create the "(deleted)" name that /proc
+# shows.
 fenced 'exec 5>rw/gone; rm rw/gone; echo x >/dev/fd/5 || :' 2>/dev/null
 expect 'file' "$(ls rw)"
 expect text "$(fenced 'mkdir rw/d; cd rw/d; rmdir ../d; cat ../file')"
 
-# A link among the system's files leads to a verdict like any other.
+# A symbolic link in a system directory is checked by its target, like any
+# other.
 mount -t tmpfs tmpfs /usr/local
 ln -s "$WORK/rw/file" "$WORK/rw/.env" /usr/local
 expect text "$(fenced 'cat /usr/local/file')"
 fails guard --policy p.fence -- cat /usr/local/.env 2>/dev/null
 report "any(.denials[]; .target == \"$WORK/rw/.env\")"
 
-# Nobody goes on waiting at a FIFO for a reader that has been killed.
+# The supervisor process that waits to open a FIFO ends when its caller is
+# killed.
 supervisors() {
 	[ "$(pgrep -cx picket-seccomp)" -eq "$1" ]
 }
@@ -73,7 +77,7 @@ echo piped | as_user tee rw/fifo >/dev/null
 wait $!
 expect piped "$(cat got)"
 
-# Once the supervisor is dead, the command cannot take its place.
+# Once the supervisor is dead, the command cannot install itself as a new one.
 cat >usurp.c <<'END'
 #include <errno.h>
 #include <linux/filter.h>

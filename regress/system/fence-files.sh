@@ -1,5 +1,6 @@
 #!/bin/bash
-# Whole trees, which Landlock holds alone, and the lists' separateness.
+# Landlock alone enforces rules on whole trees, and the read, write and delete
+# lists are independent.
 . regress/harness/fence.sh
 
 mkdir -p ro play/{a,b} drop hidden
@@ -27,7 +28,8 @@ fenced 'mkdir play/a/d; echo x >play/a/d/f; mv play/a/d/f play/b; rmdir play/a/d
 denied 'rm play/b/f'
 expect public "$(cat ro/file)"
 
-# Attributes, which Landlock knows nothing of.
+# Changes of file attributes are checked too, although Landlock does not cover
+# them.
 denied 'chmod 777 ro/file'
 denied 'touch -d yesterday ro/file'
 denied "chown $ACCOUNT ro/file"
@@ -52,7 +54,7 @@ expect secret "$(guard --mode audit --policy p.fence -- cat hidden/file)"
 report "any(.denials[]; .target == \"$WORK/hidden/file\" and
     .decision == \"would_block\")"
 
-# A folder's rights do not follow it to another name.
+# A renamed folder does not keep the access that its old name had.
 policy 'allow read ./ro/**' 'allow write ./**' 'allow delete ./**'
 fails fenced 'mv ro moved; cat moved/file'
 fenced 'mv hidden renamed; mv renamed hidden; cat ro/file'

@@ -1,5 +1,6 @@
 #!/bin/bash
-# What Landlock cannot say: a deny inside an allow, globs, and paths to come.
+# The seccomp supervisor enforces what Landlock cannot express: a deny inside an
+# allow, globs, and paths that do not exist yet.
 . regress/harness/fence.sh
 
 mkdir -p w/{.git,src/deep,vault} logs
@@ -14,14 +15,14 @@ fenced 'cat w/readme w/src/main.c logs/a.log w/.git/config; ls -R w' >/dev/null
 for file in w/.env w/vault/a.key w/src/deep/b.key logs/a.txt; do
 	denied "cat $file"
 done
-denied 'cd w/src; ln -s ../.env door; cat door'
+denied 'cd w/src; ln -s ../.env shortcut; cat shortcut'
 denied 'cd w; cat /proc/self/cwd/.env'
 denied 'echo x >w/.git/config'
 denied 'mkdir w/.git/hooks'
 denied 'rm w/readme'
 denied 'echo x >w/new; mv w/new w/readme'
 
-# No new name brings new rights.
+# A new name for a file gives no new access to it.
 denied 'mv w/.env w/plain'
 denied 'ln w/.env w/plain'
 denied 'ln w/.git/config w/config'
@@ -31,7 +32,8 @@ rm -rf later
 fenced 'mv w/vault w/safe'
 denied 'cat w/safe/a.key'
 
-# What the supervisor does for the command is as the kernel would do it.
+# A call that the supervisor makes for the command behaves as it would in the
+# kernel.
 cat >w/native.sh <<'END'
 umask 027
 mkdir -p "$1/a/b" && cd "$1"
@@ -48,7 +50,7 @@ as_user sh -c 'sh -e w/native.sh later 2>&1 | cat' >native
 grep -q piped native
 expect "$(cat native)" "$(fenced 'sh -e w/native.sh later 2>&1 | cat' 2>/dev/null)"
 
-# A thread swaps the path while the supervisor judges it.
+# A thread swaps the path while the supervisor checks it.
 cat >race.c <<'END'
 #include <fcntl.h>
 #include <pthread.h>
@@ -74,12 +76,12 @@ END
 cc -O -pthread race.c -o w/race
 fenced w/race
 
-# A folder that is made anew has none of the rights that Landlock gave the old.
+# A folder that is created again does not have the Landlock rule of the old one.
 policy 'allow read ./w/**' 'deny read ./w/.env' 'allow write ./w/**' 'allow delete ./w/**'
 expect new "$(fenced 'rm -r w/src; mkdir w/src; echo new >w/src/f; cat w/src/f')"
 expect new "$(fenced 'mv w/src w/old; mkdir w/src; cp w/old/f w/src; cat w/src/f')"
 
-# The supervisor is out of the command's reach, and its death ends the command.
+# The command cannot reach the supervisor, and ends if the supervisor dies.
 # shellcheck disable=SC2016
 denied 'cat /proc/$PPID/environ'
 policy 'allow read /**' 'deny read /**/nothing/*' && sed -i 's/command \*/command sh, cat/' p.fence

@@ -1,6 +1,7 @@
 #!/bin/bash
-# Under a memory cap, a policy past a limit is refused, and an unfriendly one
-# within them is checked. Comparing each rule with each would take hours.
+# Under a memory cap, a policy that exceeds a limit is refused, and a worst-case
+# policy within the limits is checked. Comparing every pair of rules would take
+# hours.
 . regress/harness/system.sh
 
 # capped STATUS PYTHON checks a policy with the lines that the expression gives.

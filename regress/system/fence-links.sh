@@ -1,5 +1,5 @@
 #!/bin/bash
-# No link, move or other folder takes a file from under an ask or a deny.
+# No link, rename or change of directory lets a file escape an ask or deny rule.
 . regress/harness/fence.sh
 
 mkdir -p data/keys tools way /tmp/private
@@ -9,7 +9,8 @@ policy 'allow read ./**' 'allow write ./**' 'ask read ./keys/**'
 fenced 'cat data/plain'
 denied 'cat keys/key'
 
-# An earlier run has led a deny onto the folder in which it left a link.
+# An earlier run left links that make a deny rule resolve to the folder that
+# contains them.
 ln -s /tmp/private planted
 ln -s way ci
 ln -s .. way/scripts
@@ -17,7 +18,8 @@ policy 'allow write ./**' 'deny write ./ci/scripts/**' 'allow read ./planted/**,
 fenced 'cat data/plain'
 denied 'cat /tmp/private/file'
 
-# Like most tools of a user's, these are not on the PATH that sudo leaves.
+# Like most tools that a user installs, these are not on the PATH that sudo
+# sets.
 cp /bin/true tools/deploy
 cp /bin/true tools/build
 policy 'allow read ./**'
@@ -26,7 +28,7 @@ fenced tools/build
 denied tools/deploy
 matches '^ask' "$(exits 3 picket check p.fence command ./tools/deploy .)"
 
-# Moved, a file would be written under its other names too.
+# A move must not make a write-protected file writable under another name.
 mkdir -p tree/kept free
 echo text | tee tree/kept/file free/file >/dev/null
 policy 'allow read ./**' 'allow write ./**' 'allow delete ./**' 'deny write ./tree/kept/**'

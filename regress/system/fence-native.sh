@@ -1,5 +1,6 @@
 #!/bin/bash
-# An allowed call does what the kernel alone would do, whoever makes it.
+# An allowed call has the same result as without a policy, whether the kernel,
+# the supervisor or the library makes it.
 . regress/harness/fence.sh
 
 native=(/usr/bin/python3 -ISB "$HARNESS/native.py")
@@ -10,7 +11,7 @@ touch nofollow/file
 ln -s . nofollow/link
 trees="$HARNESS/**, ./nofollow/**, ./later/**, /nowhere/**"
 
-# The folder is yet to come, so the supervisor makes every call in it.
+# The folder does not exist yet, so the supervisor makes every call in it.
 policy "allow read $trees" "allow write $trees" "allow delete $trees"
 as_user "${native[@]}" calls later >expected
 # An older Landlock could not stop its O_TRUNC, so the call is absent.
@@ -24,7 +25,7 @@ as_user "${native[@]}" opens later >expected.opens
 as_user "${native[@]}" opens later ./libpicket.so >got
 diff expected.opens got
 
-# Here Landlock holds most, and nothing that is allowed counts as a denial.
+# Here Landlock enforces most rules, and no allowed call may count as a denial.
 policy 'allow read /**' 'allow write /**' 'allow delete /**' 'deny read ./.env'
 guard --fail-on-violation --policy p.fence -- "${native[@]}" calls later >got
 diff expected got

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Deny beats ask beats allow in DNS and in the firewall, and nobody is there to
-# be asked.
+# In DNS and in the firewall, deny overrides ask and ask overrides allow. There
+# is no terminal, so an ask is refused.
 . regress/harness/system.sh
 
 no_terminal

@@ -1,6 +1,6 @@
 #!/bin/bash
-# Landlock's second version cannot refuse truncation, and a kernel may refuse
-# what a rule needs. A shim makes Picket believe either of this one.
+# Landlock ABI 2 cannot refuse truncation, and a kernel may lack a feature that
+# a rule needs. A shim makes this kernel look like either to Picket.
 . regress/harness/fence.sh
 
 cat >shim.c <<'END'
@@ -39,7 +39,7 @@ matches 'p.fence:1: cannot be enforced: kernel.yama.ptrace_scope' \
     "$(YAMA=1 exits 125 fenced ': >rw/started' 2>&1)"
 [ ! -e rw/started ]
 
-# Nor can it keep the command from a daemon's abstract socket.
+# An old Landlock also cannot keep the command from an abstract socket.
 socat ABSTRACT-LISTEN:/tmp/dbus-mock /dev/null &
 await grep -q dbus-mock /proc/net/unix
 matches 'abstract socket @/tmp/dbus-mock' "$(exits 125 fenced true 2>&1)"

@@ -1,5 +1,6 @@
 #!/bin/bash
-# [network] rules become the plan's, less what ask and deny override.
+# The [network] rules become rules of the plan, except those that ask and deny
+# override.
 . regress/harness/system.sh
 
 cat >net.fence <<'END'

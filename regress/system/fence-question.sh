@@ -1,6 +1,6 @@
 #!/bin/bash
-# What was typed before a question does not answer it. While it stands the
-# command is frozen, and the supervisor that raised it has no privilege.
+# Input that was typed before a prompt does not answer it. During the prompt the
+# command is frozen, and the supervisor that asked has no privilege.
 . regress/harness/system.sh
 
 echo private >file

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The first thing anyone tries.
+# curl reaches an allowed host, and fails on any other.
 . regress/harness/system.sh
 
 far_start

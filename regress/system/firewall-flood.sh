@@ -1,5 +1,5 @@
 #!/bin/bash
-# Every one of many connections is turned down at once, and counted.
+# Each of many blocked connections is rejected at once, and counted.
 . regress/harness/system.sh
 
 far_start

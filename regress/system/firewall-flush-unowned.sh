@@ -1,10 +1,10 @@
 #!/bin/bash
-# Before Linux 6.9, reloading the machine's firewall removes the fence. It is
-# put back, and the run does not pass for a guarded one.
+# Before Linux 6.9, reloading the machine's firewall removes Picket's table.
+# Picket puts it back, and does not report the run as healthy.
 . regress/harness/system.sh
 
 far_start
-warp old
+nft_fault old
 guard --allow allowed.test:7000 -- dial-glibc allowed.test 7000 undisturbed
 report '.result == "healthy"'
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Reloading the machine's firewall leaves the fence standing.
+# Reloading the machine's firewall leaves Picket's table in place.
 . regress/harness/system.sh
 
 linux_is_at_least 6.9 ||

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Other machines cannot reach the job's servers, but still reach the rest.
+# Other machines cannot reach the job's servers, but still reach servers outside
+# the guard.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A network's rule ends at its edges, and rules may overlap.
+# A rule for a network opens exactly its address range, and rules may overlap.
 . regress/harness/system.sh
 
 far_start

@@ -1,13 +1,14 @@
 #!/bin/bash
-# If the kernel's table is not the one that was meant, the command never runs.
+# If the table that is read back differs from the one that was sent, the command
+# never runs.
 . regress/harness/system.sh
 
 for fault in {dormant,comment}':the table itself' 'policy:a chain' 'reversed:a rule'; do
-	warp "${fault%:*}"
+	nft_fault "${fault%:*}"
 	exits 125 picket exec -- touch ran 2>log
 	matches "did not read back as written: ${fault#*:} differs" "$(cat log)"
 	fails test -e ran
 	clean
 done
-warp nothing
+nft_fault nothing
 picket exec -- touch ran

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Other ways to send are judged like plain ones.
+# Unusual socket calls and options are filtered like a plain connect or send.
 . regress/harness/system.sh
 
 far_start

@@ -1,9 +1,10 @@
 #!/bin/bash
-# Under every flood at once, honest requests succeed, the roles stay small, and
-# the report's totals are exact.
+# Under every flood at once, legitimate requests succeed, the roles use little
+# memory, and the report's totals are exact.
 . regress/harness/system.sh
 
-# Shared pages count once, and all else at its peak.
+# Prints the memory of all roles: shared pages count once, and the rest at its
+# peak.
 memory_kib() {
 	local pid
 

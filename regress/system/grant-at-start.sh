@@ -1,5 +1,6 @@
 #!/bin/bash
-# Exact names are granted unasked; dead and silent ones stop nothing.
+# Exact names are resolved and granted at the start. A name that fails or gets
+# no answer does not stop the start.
 . regress/harness/system.sh
 
 far_start

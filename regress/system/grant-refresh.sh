@@ -1,5 +1,6 @@
 #!/bin/bash
-# An exact name in use is fetched again unasked, and follows its address.
+# An exact name that is in use is refreshed without a query from the job, and
+# its grant follows a change of address.
 . regress/harness/system.sh
 
 far_start

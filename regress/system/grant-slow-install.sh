@@ -1,6 +1,7 @@
 #!/bin/bash
-# Nothing is asked before the table stands. Conntrack may start only with it,
-# and the reply to an earlier question would be refused as a stranger's.
+# No query goes upstream before the table is installed. Conntrack may start only
+# with the table, and would treat the reply to an earlier query as a new inbound
+# packet.
 . regress/harness/system.sh
 
 far_start

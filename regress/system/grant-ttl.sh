@@ -1,5 +1,6 @@
 #!/bin/bash
-# A grant lasts the TTL, held to 1-300 s, and 30 s more. No TTL outlasts it.
+# A grant lasts for the TTL, clamped to 1-300 s, plus 30 s. No TTL in an answer
+# outlasts the grant.
 . regress/harness/system.sh
 
 far_start

@@ -2,7 +2,7 @@
 # Under a memory cap, input past a limit is refused, and input within it passes.
 . regress/harness/system.sh
 
-# The deadline for CPU time is only there for work that grows as a square.
+# The CPU time limit is generous, and only catches quadratic work.
 capped() (
 	ulimit -v "${MEBIBYTES:-64}000" -t 20
 	"$@"
@@ -75,7 +75,7 @@ refused 'no usable nameserver' exec -- true
 rm /etc/resolv.conf
 cp resolv.conf /etc
 
-# Merging takes the room of the result, and meets each entry once.
+# Merging needs only as much memory as its result, and visits each entry once.
 merged() {
 	capped picket report --format json "${@:2}" | jq "$1"
 }

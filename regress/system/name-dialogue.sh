@@ -1,5 +1,6 @@
 #!/bin/bash
-# Another protocol need never end a line, and needs only its name in the list.
+# A protocol other than HTTP and TLS may never send a newline, and needs only
+# its host name in the allowlist.
 . regress/harness/names.sh
 
 far_start
@@ -18,11 +19,12 @@ def talk(*pieces):
             sock.sendall(piece)
             assert stream.read(len(piece)) == piece
 
-# No web server answers half a line, so this is not held to the limits of a head.
+# No web server answers an incomplete line, so the limits on a request head do
+# not apply here.
 talk(b"ping", b"x" * 40000)
 talk(b"{\"id\":1}", b"x" * 40000)
 
-# An answer does not excuse what has begun like a request.
+# A reply from the server does not exempt data that began like an HTTP request.
 sock = connect()
 sock.sendall(b"GET ")
 assert sock.recv(4) == b"GET "

@@ -22,7 +22,8 @@ await no_orphans
 expect '' "$(cat "$STATE"/stream.*)"
 refused_as server_name other.test
 
-# Nor when a later start, of any policy, clears a killed guard's table away.
+# The data also stays in when a later start, with any policy, removes the table
+# of a killed guard.
 guard_start --allow allowed.test
 matches "comment \"cgroup $(stat -c %i "$(cgroups)")\"" "$(nft list ruleset)"
 freeze "$(role_pid flowd)"

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Only where the name is checked does an address stay open for 15 minutes.
+# An address stays open for 15 minutes only on the ports where the name is
+# checked.
 . regress/harness/names.sh
 
 left() {

@@ -16,7 +16,8 @@ for sock in crowd:
     sock.sendall(hello(GOOD, 1665))
 assert all(echo(sock) == hello(GOOD, 1665) for sock in crowd)
 
-# Connections that say nothing make way; those in mid-head do not.
+# Silent connections are evicted to make room, but those in the middle of a head
+# are not.
 silent = connect()
 slow = [connect(host=silent.getpeername()[0]) for _ in range(4096)]
 for sock in slow:

@@ -1,8 +1,10 @@
 #!/bin/bash
-# Others' bits of the conntrack mark stay, and wiping ours opens nothing.
+# Picket preserves the conntrack mark bits of other firewalls, and clearing its
+# own bits opens nothing.
 . regress/harness/names.sh
 
-# theirs PRIORITY STATEMENT
+# theirs PRIORITY STATEMENT installs the table of another firewall, with that
+# statement.
 theirs() {
 	nft -f - <<-EOF
 		table inet theirs
@@ -54,7 +56,7 @@ for _ in range(20):
 passes(hello(GOOD))
 refused(hello(BAD), sock=from_port())'
 
-# Two guards at one address each keep to their own names.
+# Two guards that reach one address each allow only their own names.
 zone <<<"second.test 60 A $ALLOWED4"
 GUARD=second guard_start --allow second.test
 GUARD=second streams '

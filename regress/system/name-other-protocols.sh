@@ -1,5 +1,6 @@
 #!/bin/bash
-# What is plainly neither TLS nor HTTP passes; what might be either does not.
+# Traffic that is clearly neither TLS nor HTTP passes. Traffic that might be
+# either is refused.
 . regress/harness/names.sh
 
 far_start
@@ -14,7 +15,8 @@ assert echo(connect()) == b""
 for start in (b"\r\n", b" ", b"\0", b"PROXY UNKNOWN\r\n"):
     refused(start + request(BAD))
     refused(start[:1], start[1:] + request(BAD))
-# Where the pieces end decides nothing. Python reads the first three as GET.
+# Segment boundaries do not change the verdict. Python reads the first three as
+# GET.
 for start in (b"\xa0GET", b"\x85 GET\x1f", b"\x1c" * 5 + b"GET",
               b"\xef\xbb\xbfGET", b"G(T", b"<x>"):
     refused(start, request(BAD)[3:])

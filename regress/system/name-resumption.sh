@@ -27,7 +27,7 @@ for version in ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3:
         pass'
 far_never other.test
 
-# Once the server has spoken, the kernel alone carries a connection.
+# Once the server has replied, the connection no longer passes through flowd.
 streams '
 import os, ssl
 tls = ssl.create_default_context().wrap_socket(connect(), server_hostname=GOOD)

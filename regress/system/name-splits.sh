@@ -1,5 +1,6 @@
 #!/bin/bash
-# Real clients' hellos, cut at random into records and into segments.
+# The ClientHellos of real clients are checked correctly when they are split at
+# random into TLS records and TCP segments.
 # deadline: 120
 . regress/harness/names.sh
 

@@ -12,12 +12,12 @@ for port in 443, 80:
         assert refused(hello(BAD), port=port, family=family) == b""
 passes(hello("ALLOWED.Test."))
 
-# Post-quantum sizes, in one write that the kernel cuts up.
+# A hello of post-quantum size is sent in one write, which the kernel splits.
 for size in 1216, 1665, 20000:
     passes(hello(GOOD, size))
     refused(hello(BAD, size))
 
-# A client that waits for each byte to be acknowledged.
+# The client waits for each byte to be acknowledged.
 passes(*(bytes([byte]) for byte in hello(GOOD)))
 refused(*(bytes([byte]) for byte in hello(BAD)))
 

@@ -2,7 +2,8 @@
 # A page that is rewritten after flowd has read it goes out as it was read.
 . regress/harness/names.sh
 
-# The kernel has a packet waiting, and flowd has emptied its socket.
+# Succeeds when the kernel has a packet queued, and flowd has emptied its
+# socket.
 is_read() {
 	awk '$3 > 0 { found = 1 } END { exit !found }' \
 	    /proc/net/netfilter/nfnetlink_queue &&

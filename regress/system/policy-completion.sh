@@ -1,5 +1,5 @@
 #!/bin/bash
-# The Tab key in a real bash and a real zsh.
+# Tab completion works in a real bash and a real zsh.
 . regress/harness/plan.sh
 
 mkdir functions

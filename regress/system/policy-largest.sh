@@ -1,5 +1,5 @@
 #!/bin/bash
-# The most rules that a policy may have all take effect.
+# A policy with the maximum number of rules is enforced in full.
 . regress/harness/system.sh
 
 far_start

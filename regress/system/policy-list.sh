@@ -1,5 +1,5 @@
 #!/bin/bash
-# A list as people save it: a byte-order mark, CRLF, comments, stray blanks.
+# An allowlist may have a byte-order mark, CRLF, comments and stray whitespace.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage errors, hints and help.
+# The command line gives the right usage errors, hints and help.
 . regress/harness/plan.sh
 
 matches '^picket [0-9]+\.' "$(picket --version)"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Presets, and the two that follow the machine's settings.
+# Presets expand correctly, including the two that read the machine's settings.
 . regress/harness/plan.sh
 
 expect 'files.pythonhosted.org/tcp/443 pypi.org/tcp/443' \
@@ -43,7 +43,8 @@ printf '%s\tpriority:1\n' '#http://comment.test' http://five.test/ >/etc/apt/mir
 expect 'five.test/tcp/80 four.test/tcp/443 one.test/tcp/8443 three.test/tcp/80 two.test/tcp/80' \
     "$(rules --allow @apt)"
 
-# An installation with npm's layout, and nothing else of node's on the PATH.
+# This installation has the layout of npm, and no other part of Node is on the
+# PATH.
 npm=$WORK/node/lib/node_modules/npm
 defaults=$npm/node_modules/@npmcli/config/lib/definitions
 mkdir -p node/{bin,etc} "$npm/bin" "$defaults" project
@@ -52,7 +53,7 @@ chmod +x node/bin/node "$npm/bin/npm-cli.js"
 ln -s "$npm/bin/npm-cli.js" node/bin/npm
 echo registry=https://project.test/ >project/.npmrc
 
-# Sudo's caller counts, not root.
+# The settings are those of the user who called sudo, not those of root.
 registries() {
 	env -C project HOME=/nowhere PATH="$WORK/node/bin" "$@" \
 	    "$STAGE/bin/picket" render-plan --allow @npm 2>&1 | jq -r '

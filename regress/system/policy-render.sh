@@ -1,5 +1,6 @@
 #!/bin/bash
-# Lists load as they were meant, or every mistake is named.
+# A valid list gives the intended rules, and an invalid one gets an error for
+# every mistake.
 . regress/harness/plan.sh
 
 printf '\xef\xbb\xbf# CI\r\n\r\nZ.test., https://a.test/ # two\r\n' >list

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Whose rights open the files that exec and run are given.
+# exec and run open the files that they are given with the permissions of the
+# right account.
 . regress/harness/plan.sh
 
 ip link set lo up

@@ -1,5 +1,6 @@
 #!/bin/bash
-# The profile's budgets are its own, and no entry leads to a storage account.
+# The profile has its own wildcard budgets, and no allowlist entry opens a
+# storage account.
 . regress/harness/system.sh
 
 far_start

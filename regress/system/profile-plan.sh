@@ -1,5 +1,6 @@
 #!/bin/bash
-# What the shipped github-hosted profile opens, and what may be listed with it.
+# This checks what the shipped github-hosted profile opens, and what may be
+# listed with it.
 . regress/harness/system.sh
 
 # Nothing here is enforced, so this is the one test with the real addresses.

@@ -17,6 +17,6 @@ report 'row("_http._tcp.registry.test"; "would_block")'
 GUARD=blocking report '[.network[].destination] | sort ==
     ["files.test", "registry.test"]'
 
-# Block mode never sees the connection, but the SRV question tells the port.
+# Block mode never sees the connection, but the SRV question names the port.
 fails guard_script "$update"
 report 'row("registry.test"; "blocked").allow == ["registry.test:80"]'

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A running guard's report that has stopped changing does not pass for healthy.
+# A running guard's report that has stopped changing is not shown as healthy.
 . regress/harness/system.sh
 
 guard -- true
@@ -20,7 +20,8 @@ result() {
 jq '.updated += 86400000' guard.json >/run/picket/lab/report.json
 expect critical "$(result)"
 
-# A guard that answers is alive whatever the clock says; one that is gone is not.
+# A guard that responds counts as alive whatever the clock says, and one that
+# has exited does not.
 mkfifo -m 622 /run/picket/lab/refresh
 exec {refresh}<>/run/picket/lab/refresh
 cp old.json /run/picket/lab/next

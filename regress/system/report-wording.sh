@@ -28,7 +28,8 @@ for format in text markdown html; do
 		matches ": (\`|<code>)?$count" "$page"
 	done
 
-	# One job of a matrix cannot hide behind another, in either order.
+	# In either merge order, one job of a matrix does not hide the result of
+	# another.
 	for page in "$(show {guard,drifted}.json)" "$(show {drifted,guard}.json)"; do
 		matches 'did not hold.*changed while guarded.*sudo_drift: a file' \
 		    "${page//$'\n'/ }"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# musl's does, which ends its search at a REFUSED.
+# musl's resolver, which ends its search at a REFUSED, works under the guard.
 . regress/harness/system.sh
 
 # shellcheck source=regress/harness/resolver.sh

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Nobody waits for auditd.
+# A stalled auditd does not block the other roles or the job.
 . regress/harness/system.sh
 
 far_start

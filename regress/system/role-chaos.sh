@@ -5,7 +5,8 @@
 
 VICTIMS=({resolver,fwd,dnsd,auditd,flowd,probe}:{KILL,STOP} monitor:KILL)
 
-# round ROLE SIGNAL. One in four does not wait for the command to start.
+# round ROLE SIGNAL signals the role during one run. One round in four does not
+# wait for the command to start.
 round() {
 	local picket pid status=0
 

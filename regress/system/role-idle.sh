@@ -1,5 +1,5 @@
 #!/bin/bash
-# An idle guard sleeps.
+# The roles of an idle guard do not wake up.
 . regress/harness/system.sh
 
 far_start

@@ -1,5 +1,6 @@
 #!/bin/bash
-# A libc that looks for a file of its own finds none, and the role lives.
+# When libc tries to open one of its own files in a role, the call fails and the
+# role survives.
 . regress/harness/system.sh
 
 install -m 666 /dev/null file

@@ -1,5 +1,6 @@
 #!/bin/bash
-# dnsd's sockets carry nothing off the machine, whatever sender it names.
+# dnsd's listening sockets cannot send off the machine, whatever source address
+# it sets.
 . regress/harness/system.sh
 
 far_start

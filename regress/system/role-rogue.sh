@@ -34,7 +34,7 @@ start() {
 	askd) guard_start "${POLICY[@]}" --policy ask.fence ;;
 	*) guard_start "${POLICY[@]}" ;;
 	esac
-	# The probe starts late, and must not be frozen along.
+	# The probe starts late, and must not be frozen with the monitor.
 	case $1 in
 	probe) await pgrep -r R,S -x rogue >/dev/null ;;
 	fwd) await all_have_executed ;;

@@ -1,5 +1,6 @@
 #!/bin/bash
-# A call that a role has no use for kills it; one that it uses does not.
+# A system call outside a role's seccomp filter kills the role, and an allowed
+# one does not.
 . regress/harness/system.sh
 
 [ "$(uname -m)" = x86_64 ] || skip 'inject.c knows only x86-64'

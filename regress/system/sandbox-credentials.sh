@@ -5,7 +5,8 @@
 HEADER='http.https://github.com/.extraheader'
 ADVICE='persist-credentials: false'
 
-# left FILE KEY VALUE
+# left FILE KEY VALUE writes that git setting, and asserts that it stops the
+# start.
 left() {
 	mkdir -p "${1%/*}"
 	git config -f "$@"

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Only harmless variables get in, and those that are named.
+# A sandbox gets only harmless environment variables, and those that are passed
+# by name.
 . regress/harness/sandbox.sh
 
 export GITHUB_SHA=abc GITHUB_HEAD_REF='' GITHUB_TOKEN=t ACTIONS_RUNTIME_TOKEN=t \

@@ -1,5 +1,6 @@
 #!/bin/bash
-# What the sandbox sees of the machine, and what stays of its changes.
+# This checks which files of the machine a sandbox sees, and which of its
+# changes persist.
 . regress/harness/sandbox.sh
 
 groupadd -g 4300 readers

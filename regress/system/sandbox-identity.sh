@@ -1,6 +1,6 @@
 #!/bin/bash
-# It is gVisor; inside, the caller is who it was and has sudo; outside, nothing
-# of it is root.
+# The sandbox runs on gVisor. Inside, the caller keeps its identity and has
+# sudo. Outside, none of the sandbox's processes is root.
 . regress/harness/sandbox.sh
 
 box <<'END'
@@ -44,7 +44,7 @@ box_start <<<'echo ready; sleep 60'
 expect $ACCOUNT_ID "$(pgrep -f '^(runsc|picket-sandbox )' |
     xargs -I{} awk '/^Uid:/ { print $2 "\n" $3 "\n" $4 }' /proc/{}/status | sort -u)"
 expect "0 $ACCOUNT_ID 1" "$(xargs <"/proc/$(pgrep -f ^runsc-gofer)/uid_map")"
-# Nor can the user's other processes look into it.
+# Other processes of the same user cannot inspect the sandbox.
 fails as_user ls "/proc/$(pgrep -f ^runsc-gofer)/root/"
 kill "$(guard_pid)"
 exits 143 guard_wait

@@ -5,7 +5,8 @@
 far_start
 web_start allowed.test other.test
 cp "$STATE/cert.pem" .
-# A platform's rule of this kind would be for root alone.
+# A platform may have a rule like this one, which opens an address to root
+# alone.
 nft -f - <<-END
 	table inet platform { chain out { type filter hook output priority 0;
 	ip daddr 198.51.100.99 meta skuid != 0 reject; }; }

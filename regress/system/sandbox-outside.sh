@@ -11,7 +11,7 @@ for pid in "$kernel" "$gofer"; do
 	fails test -e "/proc/$pid/root$STATE"
 	fails as_user nsenter --preserve-credentials -U -t "$pid" true
 	fails as_user head -c 0 "/proc/$pid/mem"
-	# Even a descriptor of the namespace is of no use.
+	# Even with a descriptor of the namespace, the user cannot enter it.
 	fails as_user nsenter --preserve-credentials --user=/dev/stdin true \
 	    <"/proc/$pid/ns/user"
 done
@@ -19,7 +19,7 @@ fails test -e "/proc/$kernel/root/usr"
 test -d "/proc/$gofer/root/usr/bin"
 expect ro "$(findmnt -N "$gofer" -nro VFS-OPTIONS -T /usr | cut -d , -f 1 | sort -u)"
 
-# A namespace that the user owns is open to it.
+# As a control, the user can enter a namespace that it owns.
 as_user unshare -Ur sleep 60 &
 await pgrep -fx 'sleep 60' >/dev/null
 as_user nsenter --preserve-credentials -U -t "$(pgrep -fx 'sleep 60')" true

@@ -49,7 +49,8 @@ said=$(box --policy p.fence 2>&1 <<<'echo /tmp/logs/*/log')
 matches '^/tmp/logs/app/log$' "$said"
 matches 'line 2: ./planted/.* symbolic link' "$said"
 
-# Showing a folder of temporary files does not take it from the task.
+# A read rule for a temporary directory leaves that directory writable for the
+# task.
 printf '[filesystem]\nallow read /tmp/**, /var/**\n' >p.fence
 box --persist --policy p.fence <<'END'
 	touch /tmp/own /var/tmp/own /tmp/logs/a.txt
@@ -60,7 +61,8 @@ END
 printf '[filesystem]\nallow read /**\n' >p.fence
 box --policy p.fence <<<'touch /tmp/own /var/tmp/own; test -e /tmp/logs/db/log'
 
-# With the workspace, as many mounts as gVisor is given, and one more.
+# With the workspace, these reach the limit on mounts, and then exceed it by
+# one.
 as_user touch src/{1..199}.yml
 printf '[filesystem]\ndeny write ./**/*.yml\n' >p.fence
 box --policy p.fence <<<'fails touch src/199.yml; touch src/a.c'

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Nothing runs without gVisor, without root, or without a limit that was asked for.
+# A sandbox does not start without gVisor, without root, or if a requested
+# resource limit cannot be set.
 . regress/harness/sandbox.sh
 
 matches 'sandbox: true' "$(exits 125 as_user picket sandbox -- true 2>&1)"

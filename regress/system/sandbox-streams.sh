@@ -18,13 +18,14 @@ expect 'went on after 141' "$(head -n 1 /tmp/err)"
 expect "$(seq 2000)" "$(picket sandbox -- bash -c \
     'for i in {1..2000}; do echo $i >&$((i % 2 + 1)); done' </dev/null 2>&1 | head -n 2000)"
 
-# Output that is lost is no success.
+# Losing output makes the run fail.
 exits 125 picket sandbox --id lost -- echo word </dev/null >/dev/full 2>/tmp/err
 matches "command's output: No space" "$(</tmp/err)"
 exits 1 picket logs lost >/dev/full
 expect word "$(picket logs lost)"
 
-# The child speaks: a shell that is signalled as it forks waits the child out.
+# The child prints "ready", because a shell that is signalled while it forks
+# waits for the child to end.
 box_start <<<'trap "echo tidied; exit 5" INT; (echo ready; exec sleep 60)'
 kill -INT "$(guard_pid)"
 exits 5 guard_wait

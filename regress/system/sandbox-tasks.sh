@@ -1,5 +1,6 @@
 #!/bin/bash
-# ps, kill and logs; what is kept, for how long, and what a crash leaves.
+# This checks ps, kill and logs, which task files are kept and for how long, and
+# what a crash leaves.
 . regress/harness/sandbox.sh
 
 other() {
@@ -35,7 +36,7 @@ expect guard "$(picket logs guard report | jq -r .id)"
 exits 1 picket kill guard
 clean
 
-# Everything of Picket's dies at once.
+# All processes of Picket are killed at once.
 box_start <<<'echo ready; sleep 60'
 # shellcheck disable=SC2046
 set -- "$(guard_pid)" $(role_pid '(sandboxd|monitor|sandbox)')
@@ -53,7 +54,7 @@ clean
 await eval '! picket logs brief'
 [[ ! -e $KEPT/brief && -e $KEPT/guard ]]
 
-# Only the caller does.
+# Only the calling process is killed.
 box_start <<<'echo ready; sleep 60'
 kill -KILL "$(guard_pid)"
 await not role_pid '[a-z]+'

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The three tiers that are shipped, and what each refuses.
+# Each of the three shipped tiers allows and refuses what it should.
 . regress/harness/sandbox.sh
 
 far_start
@@ -45,7 +45,8 @@ box --persist --policy $TIERS/diagnostic.fence <<<"$WORKER"'
 	expect line "$(cat /var/log/app/log)"
 	fails sudo tee /var/log/app/log </dev/null'
 GITHUB_EVENT_NAME=schedule unboxed 'event schedule' --policy $TIERS/diagnostic.fence
-# Under a runner, a lost variable is no start by hand.
+# Under a runner, a missing GITHUB_EVENT_NAME is an error, and is not taken for
+# a manual start.
 cp /bin/bash /tmp/Runner.Worker
 matches 'GITHUB_EVENT_NAME is not set' "$(/tmp/Runner.Worker -c "
     picket sandbox --policy $TIERS/diagnostic.fence -- true 2>&1; :")"

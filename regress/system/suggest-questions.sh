@@ -11,15 +11,16 @@ notes.test 60 TXT words
 *.wild.test 60 A 198.18.0.7
 EOF
 
-# A name that is only looked up, found or not.
+# A name is only looked up, whether or not it exists.
 suggests 'none.test notes.test other.test' \
     'getent hosts other.test; lookup notes.test TXT; rcode none.test'
-# An alias that is asked for directly.
+# An alias is queried directly.
 suggests 'allowed.test:7000 www.test:7000' \
     'say tcp www.test 7000; say tcp allowed.test 7000'
 suggests 'www.test:7000' 'lookup www.test; say tcp allowed.test 7000' \
     --allow www.test:7000
-# apt's SRV question comes with its host; another needs an entry.
+# The SRV query of apt is allowed with its host, and any other SRV query needs
+# an entry.
 suggests '_db._tcp.other.test other.test:7000' 'lookup _db._tcp.other.test SRV
     rcode _http._tcp.other.test SRV; say tcp other.test 7000'
 suggests '_db._tcp.other.test' 'lookup _db._tcp.other.test SRV' \
@@ -30,7 +31,7 @@ suggests 'other.test:7000' "say tcp other.test 7000; rcode -x $OTHER4
 GUARD=blocking report '.violations == 0 and
     row("20.100.51.198.in-addr.arpa"; "blocked").reason == "query_type"'
 exits 123 guard_script 'rcode secret.test PTR' --fail-on-violation
-# A name past the budget.
+# A name exceeds the wildcard budget.
 suggests '*.wild.test:7000 b.wild.test:7000' \
     'say tcp a.wild.test 7000; say tcp b.wild.test 7000' \
     --allow '*.wild.test:7000' --wildcard-budget 1
@@ -41,7 +42,7 @@ printf 'search corp.test lab.test\noptions ndots:5\n' >>/etc/resolv.conf
 suggests 'other.test:7000' 'say tcp other.test 7000'
 report '[.network[].destination] == ["other.test"]'
 
-# The job cannot talk its way into a pattern.
+# The job cannot get a wildcard into the suggestion by querying one.
 guard_script "rcode '*.other.test'; rcode '**.other.test'" --mode audit
 expect '' "$(entries)"
 expect 2 "$(grep -c '^# no entry can allow' list)"

@@ -30,12 +30,14 @@ for format in text markdown html; do
 	matches '\*\.github\.io.*strangers can register' "$page"
 	matches '[Nn]ever used' "$page"
 done
-# Block mode sees addresses too, but of a name only that it was asked for.
+# Block mode sees which addresses were used, but for a name it sees only the
+# query.
 guard_script "$work" --allowlist policy
 matches ' 198.18.1.0/24:7000 .* allowed.test:7001$' "$(entries)"
 matches 198.18.2.2:7000 "$(unused)"
 
-# A preset fits if half of it is needed, and it opens no needless upload.
+# A preset is suggested if at least half of its hosts are needed, and it opens
+# no unneeded host that accepts uploads.
 suggests '@pypi' 'lookup pypi.org files.pythonhosted.org'
 suggests 'pypi.org' 'lookup pypi.org'
 suggests '@pypi' 'lookup pypi.org' --allow @pypi
@@ -43,7 +45,7 @@ suggests '@github' 'lookup github.com api.github.com codeload.github.com'
 suggests 'codeload.github.com github.com raw.githubusercontent.com' \
     'lookup github.com raw.githubusercontent.com codeload.github.com'
 
-# The jobs of a matrix: an entry is unused only if none of them used it.
+# Across the jobs of a matrix, an entry is unused only if none of them used it.
 matrix=(--mode audit --allow allowed.test:7000 --allow idle.test)
 GUARD=one guard_script 'lookup pypi.org other.test' "${matrix[@]}"
 GUARD=two guard_script 'say tcp allowed.test 7000

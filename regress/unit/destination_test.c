@@ -12,7 +12,10 @@
 #define L61 L20 L20 L20 "u"
 #define L63 L61 "vw"
 
-/* An entry, and how it is written back or a part of why it is refused. */
+/*
+ * Each case has an entry, and either its canonical text or part of its error
+ * message.
+ */
 struct example {
 	const char *entry;
 	const char *wanted;

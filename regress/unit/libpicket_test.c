@@ -100,7 +100,7 @@ status_of(int result)
 	return result == -1 ? error.status : PICKET_OK;
 }
 
-/* What was read, or the message. */
+/* Returns what was read, or the error message. */
 static const char *
 reading(const char *path)
 {
@@ -154,7 +154,7 @@ checks(void **state)
 static void
 links_and_dots(void **state)
 {
-	assert_int_equal(symlink("../out", "in/door") |
+	assert_int_equal(symlink("../out", "in/exit") |
 		symlink("../out/new", "in/dangling") |
 		symlink("../in/sub", "out/back") | symlink("loop", "in/loop"),
 	    0);
@@ -162,9 +162,9 @@ links_and_dots(void **state)
 	assert_string_equal(reading("in/sub/file"), "public");
 	assert_string_equal(reading("out/back/file"), "public");
 	assert_string_equal(reading("out/back/../sub/file"), "public");
-	assert_string_equal(reading("in/door/file"), "-");
-	assert_string_equal(reading("in/door/missing/file"), "-");
-	assert_string_equal(reading("in/door/../out/file"), "-");
+	assert_string_equal(reading("in/exit/file"), "-");
+	assert_string_equal(reading("in/exit/missing/file"), "-");
+	assert_string_equal(reading("in/exit/../out/file"), "-");
 	assert_non_null(strstr(reading("in/missing"), "No such file"));
 	assert_non_null(strstr(reading("in/loop"), "symbolic links"));
 	assert_int_equal(chdir(top), 0);
@@ -174,9 +174,9 @@ links_and_dots(void **state)
 	    PICKET_ERR_DENIED);
 	assert_int_equal(access("out/new", F_OK), -1);
 	assert_int_equal(status_of(
-			     picket_delete(policy, "in/door/file", &error)),
+			     picket_delete(policy, "in/exit/file", &error)),
 	    PICKET_ERR_DENIED);
-	assert_int_equal(picket_delete(policy, "in/door", &error), 0);
+	assert_int_equal(picket_delete(policy, "in/exit", &error), 0);
 	assert_string_equal(contents("out/file"), "secret");
 }
 
@@ -253,7 +253,7 @@ approval(void **state)
 	assert_string_equal(contents("asked/file"), "public");
 }
 
-/* What it printed, or "-" if it was denied. */
+/* Returns what the command printed, or "-" if it was denied. */
 static const char *
 running(const char *name, const char *folder)
 {
@@ -279,8 +279,8 @@ commands(void **state)
 	assert_non_null(strstr(running("not-installed", "in"), "No such file"));
 	assert_string_equal(running("true", "in"), "-");
 	assert_string_equal(running("pwd", "out"), "-");
-	assert_int_equal(symlink("../out", "in/door"), 0);
-	assert_string_equal(running("pwd", "in/door"), "-");
+	assert_int_equal(symlink("../out", "in/exit"), 0);
+	assert_string_equal(running("pwd", "in/exit"), "-");
 
 	snprintf(path, sizeof(path), "%s/evil:/usr/bin:/bin", top);
 	setenv("PATH", path, 1);
@@ -309,7 +309,7 @@ static void *
 keep_swapping(void *arg)
 {
 	while (!done)
-		renameat2(AT_FDCWD, "in/sub", AT_FDCWD, "in/door",
+		renameat2(AT_FDCWD, "in/sub", AT_FDCWD, "in/exit",
 		    RENAME_EXCHANGE);
 	return NULL;
 }
@@ -345,7 +345,7 @@ swapped_folder(void **state)
 	void *raced[2];
 
 	put("out/victim", "kept");
-	assert_int_equal(symlink("../out", "in/door"), 0);
+	assert_int_equal(symlink("../out", "in/exit"), 0);
 	assert_int_equal(pthread_create(&swapper, NULL, keep_swapping, NULL),
 	    0);
 	for (size_t i = 0; i < 2; i++)

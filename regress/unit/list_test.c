@@ -9,7 +9,9 @@
 #include <cmocka.h>
 
 static struct plan plan;
-/* "LINE:ENTRY " for each refusal, and "ENTRY " for each preset. */
+/*
+ * This collects "LINE:ENTRY " for each refusal, and "ENTRY " for each preset.
+ */
 static char heard[4096];
 static char last_cause[CAUSE_MAX];
 

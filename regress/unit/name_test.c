@@ -4,7 +4,7 @@
 #define L63 "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyzabcdefghijk"
 
 static void
-labels_keep_their_bounds(void **state)
+labels_keep_their_limits(void **state)
 {
 	static const char wire[] = "\10A.b\0#[ x\7Example\3com";
 	struct cursor c = cursor_over(wire, sizeof(wire));
@@ -95,7 +95,7 @@ int
 main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(labels_keep_their_bounds),
+		cmocka_unit_test(labels_keep_their_limits),
 		cmocka_unit_test(lengths_are_limited),
 		cmocka_unit_test(only_the_canonical_form_is_valid),
 		cmocka_unit_test(special_addresses_are_never_granted),

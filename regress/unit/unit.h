@@ -1,4 +1,4 @@
-/* cmocka, and dice that roll the same way every time. */
+/* Unit tests share cmocka, and a random generator with a fixed seed. */
 #ifndef REGRESS_UNIT_UNIT_H
 #define REGRESS_UNIT_UNIT_H
 
@@ -21,7 +21,10 @@ roll(size_t sides)
 	return (size_t)nrand48(seed) % sides;
 }
 
-/* A copy with a few bytes changed, cut to an exact size for ASan to watch. */
+/*
+ * Returns a copy with a few bytes changed. It has an exact size, so that ASan
+ * catches an overread.
+ */
 static inline uint8_t *
 damaged(const void *bytes, size_t *size)
 {

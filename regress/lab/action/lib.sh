@@ -12,7 +12,7 @@ ACTION=/home/runner/work/_actions/owner/picket/v1
 WORKSPACE=/home/runner/work/project/project
 TEMP=/home/runner/work/_temp
 
-furnish_runner() {
+install_runner() {
 	mkdir -p $DISK{$WORKSPACE,$TEMP,${ACTION%/*},/srv/tools}
 	cp -r "$OUTPUT/dist/action" $DISK$ACTION
 	profile_swap $DISK$ACTION/bundle/*/libexec/picket
@@ -59,16 +59,17 @@ stage() {
 	return $status
 }
 
-# logged PATTERN
+# logged PATTERN asserts that the log of the last run matches.
 logged() {
 	matches "$1" "$LOG"
 }
 
-# record FILTER: the log has one record, of which "report" finds that true.
+# record FILTER asserts that the log has exactly one FENCE_REPORT_JSON line, and
+# that the filter is true of it.
 record() {
 	sed -n 's/.*FENCE_REPORT_JSON=//p' <<<"$LOG" >"$WORK/record.json"
 	expect 1 "$(wc -l <"$WORK/record.json")"
 	GUARD=record report "$1"
 }
 
-furnish_runner
+install_runner

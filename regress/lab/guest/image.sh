@@ -8,8 +8,8 @@ cache=${PICKET_LAB_CACHE:-/var/cache/picket-lab}
 key=$(cat "$0" "$here/packages" | sha256sum | cut -c1-16)
 root=$cache/$key
 
-# What a hosted runner's image does to Ubuntu.
-furnish() {
+# Sets up the accounts, files and modes that a hosted runner has.
+configure() {
 	chroot "$1" /bin/sh -eu <<-'END'
 		useradd -m -u 1001 -s /bin/bash \
 		    -G adm,users,docker,systemd-journal runner
@@ -54,7 +54,7 @@ build() {
 	    --dpkgopt='path-exclude=/usr/share/locale/*' \
 	    --dpkgopt='path-exclude=/usr/share/man/*' \
 	    trixie "$root.new" "$mirror"
-	furnish "$root.new"
+	configure "$root.new"
 	mv "$root.new" "$root"
 }
 

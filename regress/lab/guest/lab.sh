@@ -62,7 +62,7 @@ power_on() {
 	PATIENCE=60 await booted
 }
 
-# The same, and waits for the runner too.
+# Starts the guest, and also waits for the mock runner.
 boot() {
 	power_on
 	await test -S $STEPS
@@ -116,7 +116,8 @@ import_box() {
 	guest docker import /srv/box.tar box >/dev/null
 }
 
-# The guard covers the test's own sockets too.
+# The guard also filters the sockets of the test, so the marker is sent in a raw
+# frame.
 far_mark() {
 	python3 -BES "$LAB/mark.py" "$1" "$(far_mac)"
 }
@@ -153,8 +154,8 @@ machine_state() {
 	tables
 }
 
-# refused PATTERN OPTION...: Picket says why it will not start, and leaves the
-# machine as it was.
+# refused PATTERN OPTION... asserts that Picket refuses to start with that
+# message, and leaves the machine as it was.
 refused() {
 	local before
 

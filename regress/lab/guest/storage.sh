@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Asking for storage accounts, as one process or another. Source it before
-# lab.sh, which leaves the checkout.
+# These helpers look up storage accounts from different processes. Source this
+# before lab.sh, which changes directory.
 
 # resolving NUMBER prints Python that fails unless the account resolves.
 resolving() {
@@ -20,7 +20,7 @@ resolves() {
 	return 1
 }
 
-# Starts a Listener and a Worker of the job's own, from the true files.
+# Starts a false Listener and Worker inside the job, from the real executables.
 impostor() {
 	local bin=/home/runner/actions-runner/cached/bin
 
@@ -28,7 +28,7 @@ impostor() {
 sys.exit(subprocess.call(sys.argv[1:]))' $bin/Runner.Worker "$@"
 }
 
-# eventually FILTER waits until the machine's report bears it out.
+# eventually FILTER waits until jq finds the filter true of the report.
 eventually() {
 	await jq -e "$1" "$WORK/$GUARD.json" >/dev/null
 }

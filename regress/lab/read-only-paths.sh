@@ -1,5 +1,5 @@
 #!/bin/bash
-# The job cannot leave code or rules where root's daemons would take them, and
+# The job cannot leave code or rules where root's daemons would load them, and
 # can still install its tools.
 . regress/lab/guest/lab.sh
 
@@ -7,7 +7,8 @@ OPEN=(/usr/share/{.,dbus-1/system-services,dbus-1/system.d,polkit-1/rules.d}
 	/usr/share/{polkit-1/actions,perl5} /etc/cron.d /etc/systemd/system/a.d
 	/usr/local/lib/systemd/system /usr/local/share/dbus-1/system-services)
 
-# Run as root, what the job plants under this name leaves a file.
+# The program that the job plants under this name creates a file if root runs
+# it.
 plant() {
 	step "printf '#!/bin/sh\ntouch /run/planted-$1\n' >/usr/local/bin/$1
 	    chmod +x /usr/local/bin/$1"
@@ -68,7 +69,7 @@ step 'grep -q ExecStart /etc/systemd/system/v.service'
 try_search
 expect '' "$(planted)"
 
-# A namespace of the job's own does not get under the mounts.
+# The job cannot get under the read-only mounts from a namespace of its own.
 step 'unshare -rm true'
 fails step 'unshare -rm sh -c "umount /usr/share || mount -o remount,bind,rw \
     /usr/share || mount --bind /usr /mnt; touch /usr/share/x || touch /mnt/share/x"'
@@ -81,7 +82,8 @@ cp /usr/bin/echo /usr/local/bin/git
 [ "$(git newer)" = newer ]'
 report '.result == "healthy"'
 
-# In a namespace that has dropped all mounts, a mount holds nothing.
+# In a namespace that has detached all mounts, a mount point does not prevent a
+# rename.
 rename_unmounted() {
 	step "exec 3</usr/local/lib; unshare -rm python3 -c \"\$CODE\" $1" CODE='
 import ctypes, os, sys
@@ -96,7 +98,8 @@ os.rename(sys.argv[1], sys.argv[1] + ".old", src_dir_fd=3, dst_dir_fd=3)'
 rename_unmounted tool
 matches 'not permitted' "$(fails rename_unmounted systemd 2>&1)"
 
-# A limit: the sticky bit does not bind a folder's owner. That is drift.
+# This is a known limit: the sticky bit does not restrict the owner of a folder.
+# The change is reported as drift.
 guest chown runner /usr/local/lib
 rename_unmounted systemd
 reported '.warnings.critical_codes | any(. == "lockdown_drift")'

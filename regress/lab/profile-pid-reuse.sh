@@ -1,5 +1,6 @@
 #!/bin/bash
-# A process that gets the dead Worker's pid, and runs its file, is a stranger.
+# A process that reuses the dead Worker's pid, and runs its executable, is not
+# treated as the Worker.
 . regress/lab/guest/storage.sh
 . regress/lab/guest/lab.sh
 
@@ -28,7 +29,7 @@ file=/home/runner/actions-runner/cached/bin/Runner.Worker
 resolves 19 reborn $file
 not resolves 1 reborn $file
 
-# Nor does a new probe take a new Worker for the pinned one.
+# A restarted probe does not mistake a new Worker for the original one.
 guest systemctl start hosted-compute-agent.service
 await test -S $STEPS
 kill -KILL "$(role_pid probe)"

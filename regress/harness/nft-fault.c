@@ -1,11 +1,12 @@
 /*
- * Preloaded into fwd, this changes what the kernel gets of a new table:
+ * This library is preloaded into fwd, and alters the table that fwd sends to
+ * the kernel. The variable NFT_FAULT chooses the fault:
  *
- *	WARP=old	no table with flags, as for persist before Linux 6.9
- *	WARP=dormant	a table that does nothing
- *	WARP=comment	a table whose comment has another first letter
- *	WARP=policy	a hook whose policy is not the one that was sent
- *	WARP=reversed	each chain's rules in reverse order
+ *	old		a table with flags is refused, as before Linux 6.9
+ *	dormant		the table is dormant, and so filters nothing
+ *	comment		the first letter of the table's comment is changed
+ *	policy		the policy of a base chain is changed
+ *	reversed	the rules of each chain are in reverse order
  */
 #include <sys/socket.h>
 
@@ -23,7 +24,7 @@
 static bool
 is_wanted(const struct nlmsghdr *nlh, int type, const char *how)
 {
-	const char *wanted = getenv("WARP");
+	const char *wanted = getenv("NFT_FAULT");
 
 	return nlh->nlmsg_type == (NFNL_SUBSYS_NFTABLES << 8 | type) &&
 	    wanted != NULL && strcmp(wanted, how) == 0;
