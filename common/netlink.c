@@ -8,7 +8,10 @@
 
 #include "common/netlink.h"
 
-/* Others' changes may interrupt a dump. Past this, the last try stands. */
+/*
+ * A dump is repeated if a concurrent change interrupts it. After this many
+ * tries, the last result is used.
+ */
 #define DUMP_TRIES 20
 
 static void
@@ -62,7 +65,7 @@ nlbuf_next(const struct nlbuf *list, const struct nlmsghdr *nlh)
 	if (at >= list->used)
 		return NULL;
 	nlh = (const void *)&list->data[at];
-	/* libmnl takes the length for signed, so 2 GiB would pass. */
+	/* libmnl treats the length as signed, so it would accept 2 GiB. */
 	if (!mnl_nlmsg_ok(nlh, list->used - at) || nlh->nlmsg_len > INT_MAX)
 		return NULL;
 	return nlh;
@@ -172,7 +175,10 @@ netlink_header(const struct nlmsghdr *nlh, uint16_t type, size_t size)
 	return mnl_nlmsg_get_payload(nlh);
 }
 
-/* mnl_attr_for_each() would let an attribute reach into the padding. */
+/*
+ * This avoids mnl_attr_for_each(), which lets an attribute extend into the
+ * padding after its message.
+ */
 static const struct nlattr *
 find_between(const struct nlattr *attr, const char *end, uint16_t type)
 {

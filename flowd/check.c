@@ -46,11 +46,18 @@ check_head(const struct segment *s, enum head_status status,
 {
 	enum verdict verdict = check_names(s, status, head, name);
 
-	/* For another protocol any name will do; auditd has one from DNS. */
+	/*
+	 * The rest concerns audit mode's unlisted destinations. Another
+	 * protocol needs no report from us, because auditd has a name for it
+	 * from DNS.
+	 */
 	if (!s->unlisted ||
 	    (verdict == VERDICT_ALLOWED && status != HEAD_WHOLE))
 		return verdict;
-	/* Only a name that DNS gave this address for could open it. */
+	/*
+	 * Report the name only if DNS gave this address for it, because listing
+	 * any other name would not open the address.
+	 */
 	if (verdict != VERDICT_ALLOWED)
 		*name = (struct name){ 0 };
 	return VERDICT_POLICY;

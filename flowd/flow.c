@@ -1,7 +1,7 @@
 /*
- * Following a connection until the server has its head. The rule is that the
- * server can only ever put together the bytes that were judged: segments go on
- * in order, and one that comes again must say the same.
+ * Tracks each connection until the server has acknowledged its head. The server
+ * must be able to reassemble only bytes that were checked, so segments are
+ * accepted in order, and a retransmission must have the same bytes.
  */
 #include <netinet/tcp.h>
 
@@ -19,20 +19,23 @@
 #include "flowd/verdicts.h"
 
 #define FLOWS_MAX 4096
-/* Segments that one connection may have waiting, and all of them. */
+/* The most segments that are buffered for one connection, and for all. */
 #define BUFFERED_EACH 32
 #define BUFFERED_MAX  (QUEUED_MAX / 3)
 
-/* When there is no room, the oldest of the first of these makes way. */
+/*
+ * When the table is full, the oldest connection of the first stage that has any
+ * is evicted.
+ */
 enum stage {
-	STAGE_OPEN,    /* only what was queued before the mark still comes */
-	STAGE_REFUSED, /* and so is all that it sends */
-	STAGE_SILENT,  /* it has sent no byte */
-	STAGE_ACKED,   /* the server has the head, and will soon speak */
+	STAGE_OPEN,    /* done; packets queued before the mark may come */
+	STAGE_REFUSED, /* each further segment gets a reset */
+	STAGE_SILENT,  /* the client has sent no data */
+	STAGE_ACKED,   /* the server has acknowledged the head */
 	STAGE_ALLOWED, /* allowed, but the server may not have the head yet */
-	/* These never make way. */
+	/* Connections in the next two stages are never evicted. */
 	STAGE_READING,
-	STAGE_HELD, /* the reset waits while the probe finds the process */
+	STAGE_HELD, /* the reset is held until the process is found */
 	STAGES,
 };
 
@@ -51,7 +54,7 @@ struct buffered {
 	uint8_t bytes[];
 };
 
-/* Places in the stream count from `start`. */
+/* A connection under check. Offsets into its stream count from `start`. */
 struct flow {
 	struct five_tuple tuple;
 	RB_ENTRY(flow) node;
@@ -64,11 +67,10 @@ struct flow {
 	size_t size;
 	size_t nbuffered;
 	int64_t sent;	    /* the end of what may have reached the server */
-	int64_t marked_ack; /* an ack of this shows that FLOW_NAME_ALLOWED was
-			       taken */
+	int64_t marked_ack; /* see accept_segment() */
 	uint32_t start;
-	bool syn_acked;	   /* the server has agreed to `start` */
-	bool syn_had_data; /* its SYN went on with data */
+	bool syn_acked;	   /* the server has acknowledged `start` */
+	bool syn_had_data; /* a SYN with data was accepted */
 };
 
 static int
@@ -96,7 +98,7 @@ enter_stage(struct flow *f, enum stage stage)
 	f->stage = stage;
 	f->deadline = now_ms() + lifetimes_ms[stage];
 	TAILQ_INSERT_TAIL(&stages[stage], f, entry);
-	/* A hold has a timer of its own. */
+	/* STAGE_HELD needs no timer, because hold.c ends the hold. */
 	if (stage != STAGE_HELD)
 		role_timer_soon(timers[stage], lifetimes_ms[stage]);
 }
@@ -108,7 +110,10 @@ move(struct flow *f, enum stage stage)
 	enter_stage(f, stage);
 }
 
-/* Keeps them in the order of the stream. False if there is no room. */
+/*
+ * Copies a segment into the buffer, in sequence order. Returns false if the
+ * buffer is full.
+ */
 static bool
 buffer_segment(struct flow *f, const struct segment *s)
 {
@@ -134,7 +139,7 @@ buffer_segment(struct flow *f, const struct segment *s)
 	return true;
 }
 
-/* The caller frees it. */
+/* Removes the first buffered segment, which the caller must free. */
 static struct buffered *
 unbuffer_first(struct flow *f)
 {
@@ -172,7 +177,10 @@ discard(struct flow *f)
 	free(f);
 }
 
-/* NULL if there is no room. */
+/*
+ * Adds a connection, and evicts another if need be. Returns NULL if none can be
+ * evicted.
+ */
 static struct flow *
 create(const struct five_tuple *tuple, uint32_t start)
 {
@@ -194,7 +202,10 @@ create(const struct five_tuple *tuple, uint32_t start)
 	return f;
 }
 
-/* Audit mode has seen enough of a connection once it has a verdict. */
+/*
+ * Frees a connection's buffers, and moves it to `stage`. Audit mode marks it as
+ * open whatever the verdict, so that the kernel sends no more copies.
+ */
 static void
 finish_check(struct flow *f, enum stage stage)
 {
@@ -211,7 +222,10 @@ on_hold_over(void *arg)
 	verdicts_flush();
 }
 
-/* `name` may be NULL. */
+/*
+ * Reports a refused connection and resets it. If the rate allows, the reset is
+ * held until auditd has identified the process. `name` may be NULL.
+ */
 static void
 refuse(struct flow *f, const struct segment *s, enum verdict verdict,
     const struct name *name)
@@ -239,7 +253,10 @@ offset_of(const struct flow *f, const struct segment *s)
 	return (int32_t)(s->seq + ((s->flags & TH_SYN) != 0) - f->start);
 }
 
-/* Takes from the payload what the head has already. False if it differs. */
+/*
+ * Skips the part of the payload that repeats bytes of the head. Returns false
+ * if those bytes differ.
+ */
 static bool
 skip_repeat(const struct flow *f, int64_t offset, struct cursor *payload)
 {
@@ -264,7 +281,12 @@ accept_segment(struct flow *f, const struct segment *s)
 	int64_t end = offset_of(f, s) + (int64_t)s->payload.size;
 	enum flow_mark marks = 0;
 
-	/* Conntrack has no entry to mark until the SYN has gone. */
+	/*
+	 * A SYN cannot carry the mark, because conntrack confirms its entry
+	 * only after the SYN has left. The first segment with new bytes carries
+	 * it instead. fwd sets the mark before it gives the verdict, so an ACK
+	 * of `marked_ack` shows that the mark is set.
+	 */
 	if (s->flags & TH_SYN) {
 		f->syn_had_data = true;
 	} else if (f->stage == STAGE_ALLOWED && f->marked_ack == 0 &&
@@ -319,7 +341,11 @@ check_segment(struct flow *f, const struct segment *s)
 	int64_t offset = offset_of(f, s);
 	bool fin = s->flags & TH_FIN;
 
-	/* A server leaves an urgent byte out; a FIN could cut a name short. */
+	/*
+	 * Refuse urgent data, a changed retransmission, and a FIN inside the
+	 * head. A server leaves an urgent byte out of the stream, and a FIN
+	 * could cut a name short.
+	 */
 	if ((s->flags & TH_URG) || !skip_repeat(f, offset, &fresh) ||
 	    (fin && offset + (int64_t)fresh.size < (int64_t)f->size)) {
 		refuse(f, s, VERDICT_NO_NAME, NULL);
@@ -362,7 +388,10 @@ take_segment(struct flow *f, const struct segment *s)
 	}
 }
 
-/* We missed its start, or have had to forget it. */
+/*
+ * Handles a segment of a connection that is not in the table, because we missed
+ * its SYN, evicted it, or have no room for it.
+ */
 static void
 take_unknown(const struct segment *s)
 {
@@ -389,9 +418,9 @@ is_allowed(const struct flow *f)
 }
 
 /*
- * A SYN begins a new connection, whatever had its ports before. But with Fast
- * Open, the server's answer to one SYN could be passed off as an answer to
- * another, which would move the start of the stream.
+ * A SYN replaces any earlier connection on the same ports, unless TCP Fast Open
+ * is involved. The server's SYN-ACK to one SYN could then be taken for its
+ * answer to another, which would move the start of the stream.
  */
 static void
 take_syn(struct flow *f, const struct segment *s)
@@ -419,7 +448,11 @@ take_syn(struct flow *f, const struct segment *s)
 		verdicts_add_packet(s, QUEUE_ACCEPT, 0);
 }
 
-/* No web server answers a line that has not ended, and then reads on. */
+/*
+ * Returns true if the server has answered an unfinished first line that is not
+ * HTTP. The connection then uses another protocol, because no web server
+ * answers such a line and then reads on.
+ */
 static bool
 is_dialogue(const struct flow *f, const struct segment *reply, int64_t acked)
 {
@@ -441,14 +474,20 @@ take_reply(struct flow *f, const struct segment *s)
 		verdicts_add_marks(&f->tuple, FLOW_NAME_ALLOWED);
 		finish_check(f, STAGE_ACKED);
 	} else if (!(s->flags & TH_SYN)) {
-		/* On the server's data, the rules take the last step. */
+		/*
+		 * If the server sent data, the rules have opened the connection
+		 * themselves.
+		 */
 		if (is_allowed(f) && f->stage != STAGE_OPEN &&
 		    f->marked_ack != 0 && acked >= f->marked_ack)
 			finish_check(f,
 			    s->flags & TH_PUSH ? STAGE_OPEN : STAGE_ACKED);
 	} else if (!f->syn_acked && acked >= 0 && acked <= f->sent) {
 		f->syn_acked = true;
-		/* What it did not take of the SYN's data will come again. */
+		/*
+		 * The client retransmits any SYN data that was not
+		 * acknowledged.
+		 */
 		f->sent = acked;
 		if (f->stage == STAGE_ALLOWED)
 			verdicts_add_marks(&f->tuple, FLOW_NAME_ALLOWED);

@@ -1,6 +1,7 @@
 /*
- * The hosts that an HTTP/1 request names. Wherever RFC 9112 lets servers
- * differ, as on a bare LF, a folded line or a second Host, the request is bad.
+ * Finds the hosts that an HTTP/1 request names. The result is HEAD_BAD wherever
+ * RFC 9112 lets servers differ, as on a bare LF, a folded line or a second
+ * Host.
  */
 #include <ctype.h>
 
@@ -25,7 +26,10 @@ is_in_host(int c)
 	return isalnum(c) || c == '-' || c == '.' || c == '_';
 }
 
-/* A server picks its site by the host alone, so any port will do. */
+/*
+ * Reads a host, and ignores its port, because a server selects the site by the
+ * host alone.
+ */
 static bool
 read_authority(struct cursor *c, struct head *head)
 {
@@ -76,7 +80,10 @@ read_host(struct cursor value, struct head *head)
 	return cursor_left(&value) == 0;
 }
 
-/* The next bytes are not what must follow, unless they have yet to come. */
+/*
+ * Returns the status where a CRLF was expected and is missing: partial if it
+ * may still arrive, and otherwise bad.
+ */
 static enum head_status
 cut_short(struct cursor rest)
 {
@@ -96,7 +103,10 @@ http_read(struct cursor c, struct head *head)
 		struct cursor field = scan_while(&c, is_token), value;
 
 		if (cursor_left(&field) == 0) {
-			/* To some servers, a CR is the end already. */
+			/*
+			 * Refuse a request without a name at the CR of its last
+			 * line, because some servers do not wait for the LF.
+			 */
 			if (scan_peek(c) == '\r' && head->nnames == 0)
 				return HEAD_BAD;
 			return scan_text(&c, "\r\n") ? HEAD_WHOLE :

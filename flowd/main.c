@@ -1,6 +1,7 @@
 /*
- * picket-flowd reads the name that a new connection asks for. It can only tell
- * fwd what it found, and it sees only what the firewall has let through.
+ * picket-flowd checks the TLS server name or HTTP Host of each new connection.
+ * It sees only packets that the firewall has accepted, and has no capabilities,
+ * so it sends its verdicts to fwd.
  */
 #include <errno.h>
 #include <unistd.h>
@@ -14,11 +15,11 @@
 #include "flowd/report.h"
 #include "flowd/verdicts.h"
 
-/* Datagrams read in a row, before the loop's other work has a turn. */
+/* The most datagrams that are read before the event loop gets a turn. */
 #define TURN_MAX 64
 
 static const struct permit permits[] = {
-	/* The kernel's packets. */
+	/* flowd reads packets from the netlink socket that fwd bound. */
 	PERMIT(recvfrom),
 };
 
@@ -38,12 +39,15 @@ take_datagram(const struct nlbuf *datagram, bool trusted)
 	}
 }
 
-/* False once the socket is empty. */
+/* Reads and handles one datagram. Returns false once the socket is empty. */
 static bool
 read_datagram(void)
 {
 	static _Alignas(struct nlmsghdr) char room[NETLINK_MESSAGE_MAX];
-	/* A SYN that was lost may replace one that is still to be read. */
+	/*
+	 * After an overrun, drop all packets until the socket is empty. A lost
+	 * SYN may have replaced a connection whose own SYN is still unread.
+	 */
 	static bool overrun;
 	ssize_t n = recv(flow_fd, room, sizeof(room), MSG_DONTWAIT);
 
@@ -71,7 +75,10 @@ on_flow_socket(const struct message *m)
 	return true;
 }
 
-/* In audit mode, a command may be gone before its last hello is read. */
+/*
+ * Drains the socket before exiting, because in audit mode a command may end
+ * before its last ClientHello has been read.
+ */
 static bool
 on_stop(const struct message *m)
 {

@@ -1,6 +1,7 @@
 /*
- * Which protocol is it? The readers of TLS and HTTP are strict, so what is sent
- * to them must be all that the most lenient server could take for either.
+ * Decides whether a stream is TLS, HTTP or neither. A stream that is neither
+ * passes unchecked, so anything that even the most lenient server could take
+ * for TLS or HTTP must go to the strict parsers, or be refused here.
  */
 #include <ctype.h>
 
@@ -10,18 +11,24 @@
 #include "flowd/tls.h"
 #include "proto/flow.h"
 
-/* From change_cipher_spec to heartbeat. A server may skip some of them. */
+/*
+ * The TLS record types, from change_cipher_spec to heartbeat. All count as TLS,
+ * because a server may skip some of them and then read a ClientHello.
+ */
 #define RECORD_FIRST 20
 #define RECORD_LAST  24
 #define SSL2_HELLO   1
-/* Control bytes that a server might skip before a request. */
+/* A server might skip up to this many control bytes before a request. */
 #define CONTROLS_MAX 4
 
 /* The last two begin the PROXY protocol, after which anything may come. */
 static const char *const methods[] = { "GET", "HEAD", "POST", "PUT", "DELETE",
 	"CONNECT", "OPTIONS", "TRACE", "PATCH", "PROXY", "QUIT" };
 
-/* Python's server, for one, splits a line at all the spaces of Latin-1. */
+/*
+ * Accepts all the spaces of Latin-1, because some servers, such as Python's,
+ * split the request line at any of them.
+ */
 static int
 is_space(int c)
 {
@@ -73,7 +80,10 @@ count_controls(struct cursor lead)
 	return count;
 }
 
-/* HTTP/0.9 has no version, and its first line is the whole request. */
+/*
+ * Returns true if the next word looks like a request target. This catches
+ * HTTP/0.9, whose request is one line without a version.
+ */
 static bool
 has_target(struct cursor rest)
 {
@@ -86,8 +96,10 @@ has_target(struct cursor rest)
 }
 
 /*
- * A binary protocol may never end a line. Text must, since a server may take
- * any word for a method. `rest` follows the token that begins the line.
+ * Returns true if the line has a control byte, and no space follows its first
+ * token; `rest` is what follows that token. A binary protocol may never end a
+ * line, so it passes at once. Text must wait for the end of its line, because a
+ * server may take any word for a method.
  */
 static bool
 is_binary(struct cursor rest)

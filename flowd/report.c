@@ -3,7 +3,7 @@
 #include "common/role.h"
 #include "flowd/report.h"
 
-/* Connections that pass are counted for this long before auditd is woken. */
+/* Allowed connections are counted for this long before auditd is woken. */
 #define COUNT_MS 100
 
 static struct msg_flow_counts counts;
@@ -51,7 +51,10 @@ report_refused(const struct msg_flow_seen *seen)
 	if (chan_offer(self.peers[ROLE_AUDITD].chan, MSG_FLOW_SEEN, seen,
 		sizeof(*seen)))
 		return true;
-	/* auditd has the kernel's word for those. */
+	/*
+	 * VERDICT_POLICY refusals also arrive by NFLOG, so do not count them as
+	 * lost.
+	 */
 	counts.lost_refused += seen->verdict != VERDICT_POLICY;
 	role_timer_soon(count_timer, COUNT_MS);
 	return false;

@@ -1,4 +1,4 @@
-/* From the kernel's message, of the log or of the queue, to a TCP segment. */
+/* Decodes an NFLOG or NFQUEUE message into a TCP segment. */
 #include <netinet/tcp.h>
 
 #include <linux/netfilter/nfnetlink.h>
@@ -11,7 +11,7 @@
 
 #define LOGGED (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)
 #define QUEUED (NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_PACKET)
-/* Of a TCP header: the ports, the two numbers, its length and the flags. */
+/* We read this much of a TCP header: ports, seq, ack, data offset and flags. */
 #define HEADER_READ 14
 
 static bool
@@ -57,7 +57,10 @@ segment_read(const struct nlmsghdr *nlh, struct segment *s)
 		return false;
 	s->packet = ntohl(header.packet_id);
 	s->queued = true;
-	/* The kernel gives the length only of a packet that it has cut. */
+	/*
+	 * Refuse a truncated packet. The kernel adds NFQA_CAP_LEN only to
+	 * those.
+	 */
 	return nfnl_find(nlh, NFQA_CAP_LEN) == NULL &&
 	    read_packet(nfnl_find(nlh, NFQA_PAYLOAD), s);
 }

@@ -1,4 +1,7 @@
-/* The server name in a ClientHello: RFC 8446, 4.1.2, and RFC 6066, 3. */
+/*
+ * Finds the server name in a ClientHello. See RFC 8446, section 4.1.2, and RFC
+ * 6066, section 3.
+ */
 #include "flowd/scan.h"
 #include "flowd/tls.h"
 #include "proto/flow.h"
@@ -30,7 +33,9 @@ vector16(struct cursor *c, struct cursor *sub)
 	return cursor_u16(c, &len) && cursor_sub(c, len, sub);
 }
 
-/* Servers differ on which of several names counts, so there must be one. */
+/*
+ * Requires exactly one name, because servers differ on which of several counts.
+ */
 static bool
 read_server_name(struct cursor extension, struct head *head)
 {
@@ -47,7 +52,10 @@ read_server_name(struct cursor extension, struct head *head)
 	return head->nnames == 1 && cursor_left(&extension) == 0;
 }
 
-/* It reads as far as it can, so that a wrong name is stopped early. */
+/*
+ * Parses as much of the ClientHello as has arrived, so that a wrong name is
+ * refused before the rest is sent.
+ */
 static enum head_status
 read_hello(struct cursor body, struct head *head)
 {
@@ -70,7 +78,10 @@ read_hello(struct cursor body, struct head *head)
 	return present == declared ? HEAD_WHOLE : HEAD_PARTIAL;
 }
 
-/* With its header; SIZE_MAX until that is there. */
+/*
+ * Returns the handshake message's size with its header, or SIZE_MAX if the
+ * header is incomplete.
+ */
 static size_t
 message_size(const struct builder *message)
 {
@@ -82,7 +93,10 @@ message_size(const struct builder *message)
 	    SIZE_MAX;
 }
 
-/* Joins the records that hold the first message, and nothing else. */
+/*
+ * Joins the TLS records of the first handshake message. Returns false if one is
+ * malformed, or holds anything else.
+ */
 static bool
 join_records(struct cursor stream, struct builder *message)
 {
@@ -129,7 +143,7 @@ tls_read(struct cursor stream, struct head *head)
 		return HEAD_LONG;
 	cursor_skip(&body, HANDSHAKE_HEADER);
 	status = read_hello(body, head);
-	/* The message and its contents must end together. */
+	/* The extensions must end exactly where the handshake message does. */
 	if (status == (message.used == size ? HEAD_WHOLE : HEAD_PARTIAL))
 		return status;
 	return HEAD_BAD;

@@ -9,7 +9,11 @@ verdicts_flush(void)
 {
 	struct chan *fwd = self.peers[ROLE_FWD].chan;
 
-	/* The kernel bounds the packets. A lost step only costs a detour. */
+	/*
+	 * Verdicts must arrive, and the kernel's queue limits their number. A
+	 * batch of marks alone may be dropped if the channel is full, because
+	 * the connection's packets then only keep coming to flowd.
+	 */
 	if (has_packets)
 		chan_send(fwd, MSG_QUEUE_VERDICTS, &batch, sizeof(batch));
 	else if (batch.count > 0)

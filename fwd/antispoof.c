@@ -1,9 +1,12 @@
 /*
- * The other rules go by a packet's addresses and its connection. But any user
- * can tie a socket to an interface, or give it a false IPv6 source. What is
- * addressed to this machine would then leave it, the kernel's errors would
- * quote the job's bytes to that source, and conntrack would know of flows that
- * nobody has judged.
+ * The anti-spoofing rules compare a packet's addresses with the routing tables
+ * and its interface, before conntrack sees it.
+ *
+ * The other rules trust a packet's addresses and its connection. But any user
+ * can bind a socket to an interface, or give it a false IPv6 source. Without
+ * these rules, a packet addressed to this machine could leave it, the kernel's
+ * ICMP errors would quote the job's bytes to the false source, and conntrack
+ * would have entries for flows that the policy never checked.
  */
 #include <netinet/in.h>
 #include <netinet/icmp6.h>
@@ -19,9 +22,16 @@ static void
 spoofed_source_chain(const struct plan *plan)
 {
 	table_chain("spoofed_source");
-	/* A reset, or the end of a connection whose address is gone. */
+	/*
+	 * Let TCP segments other than SYNs go on. They are resets, or close a
+	 * connection whose local address has been removed.
+	 */
 	RULE(tcp_flags_are(TH_SYN, 0), go_back());
-	/* Not only the kernel's packets lack a uid: so do SMC's. */
+	/*
+	 * Let system accounts and the kernel's ICMPv6 go on. A packet without a
+	 * uid matches neither of the first two rules, and it must be ICMPv6,
+	 * because a user's SMC socket also sends packets without a uid.
+	 */
 	if (plan->scope == SCOPE_MACHINE) {
 		RULE(is_system_account(), go_back());
 		RULE(uid_is_not(0), go_to("spoofed"));
@@ -30,7 +40,11 @@ spoofed_source_chain(const struct plan *plan)
 	RULE(go_to("spoofed"));
 }
 
-/* A neighbour may have the link-local address that we have elsewhere. */
+/*
+ * This chain gets packets that are addressed to us but leave by another
+ * interface than loopback. Neighbour discovery goes on, because a neighbour may
+ * have the link-local address that we have on another link.
+ */
 static void
 own_address_chain(const struct plan *plan)
 {
@@ -45,7 +59,10 @@ own_address_chain(const struct plan *plan)
 	RULE(go_to("spoofed"));
 }
 
-/* Only this hook knows by which interface a diverted query leaves. */
+/*
+ * Drop a diverted DNS query that would leave the machine with a loopback
+ * destination. Only the postrouting hook sees its final interface.
+ */
 static void
 postrouting_hook(void)
 {
@@ -65,7 +82,10 @@ postrouting_hook(void)
 void
 antispoof_chains(const struct plan *plan)
 {
-	/* This early a packet counts as invalid, so no error goes back. */
+	/*
+	 * These packets have no conntrack entry yet, so they count as invalid,
+	 * and block mode drops them without sending an error to their source.
+	 */
 	table_chain("spoofed");
 	on_guarded(CHAIN_REFUSED);
 

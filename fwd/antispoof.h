@@ -4,7 +4,10 @@
 #include "common/policy/plan.h"
 
 void antispoof_chains(const struct plan *);
-/* Adds rules to the current chain, which must come before conntrack and NAT. */
+/*
+ * Adds the checks to the current chain, which must run before conntrack and
+ * NAT.
+ */
 void antispoof_output(void);
 
 #endif

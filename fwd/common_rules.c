@@ -82,7 +82,10 @@ pass_stub_queries(void)
 		    dport_is(NS_DEFAULTPORT), pass());
 }
 
-/* A SYN is judged whatever conntrack remembers of its ports. */
+/*
+ * A SYN never matches, so that it is checked against the policy even if
+ * conntrack still has an entry for its ports. Nor does DNS over TCP.
+ */
 void
 is_open_tcp(void)
 {

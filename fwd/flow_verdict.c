@@ -10,8 +10,9 @@ static int flow_fd = -1;
 static uint16_t queue;
 
 /*
- * By now the ports may belong to a new connection. Neither step alone opens
- * that one: NAMED takes the WAITING bit away, and HEARD only puts it back.
+ * Sets the conntrack mark that flowd asks for. The ports may belong to a new
+ * connection by this time, so neither flag alone opens one: FLOW_NAME_ALLOWED
+ * also clears MARK_WAITING, and FLOW_HEAD_ACKED only sets that bit again.
  */
 static void
 set_marks(const struct queue_verdict *v)
@@ -24,7 +25,9 @@ set_marks(const struct queue_verdict *v)
 	uint32_t mask = bits | MARK_WAITING(scope);
 	struct five_tuple reversed = five_tuple_reversed(&v->tuple);
 
-	/* After DNAT, conntrack knows these ends by the way back. */
+	/*
+	 * After DNAT, the packet's tuple matches only the entry's reply tuple.
+	 */
 	if ((errno = mark_set(&v->tuple, mask, bits)) == ENOENT)
 		errno = mark_set(&reversed, mask, bits);
 	if (errno != 0 && errno != ENOENT && rate_allows(&rate, 1, 1))
@@ -65,7 +68,10 @@ on_verdicts(const struct message *m)
 	return true;
 }
 
-/* TCP would never repeat a packet whose ruling was lost in a crash. */
+/*
+ * Drops all queued packets, whose verdicts may have been lost in a crash. TCP
+ * does not retransmit a packet while it is still in the queue.
+ */
 static void
 drop_waiting(void)
 {
@@ -76,7 +82,7 @@ drop_waiting(void)
 static void
 flowd_up(void)
 {
-	/* A fwd that comes only to delete the table has none. */
+	/* A fwd that was started only to delete the table has no socket. */
 	if (flow_fd != -1)
 		chan_send_copy(self.peers[ROLE_FLOWD].chan, MSG_FLOW_SOCKET,
 		    NULL, 0, flow_fd);

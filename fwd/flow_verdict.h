@@ -1,4 +1,4 @@
-/* Carrying out what flowd makes of a connection's first packets. */
+/* Applies the NFQUEUE verdicts and conntrack marks that flowd asks for. */
 #ifndef FWD_FLOW_VERDICT_H
 #define FWD_FLOW_VERDICT_H
 
@@ -6,9 +6,9 @@
 #include "fwd/nfbind.h"
 #include "proto/flow.h"
 
-/* Binds the socket's log and queue, unless an earlier life has. */
+/* Binds the socket to an NFLOG group and a queue, unless a previous fwd has. */
 void flow_verdict_start(int fd, struct nf_targets *);
-/* For fwd's table of peers. */
+/* Returns flowd's entry for fwd's table of peers. */
 struct peer flow_verdict_peer(void);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * Grants are members of the kernel's sets, and the kernel is their only
- * record: what a name needs is read from there before anything is written.
+ * A grant is a member of the set grants4 or grants6, with a timeout. fwd keeps
+ * no copy of those sets: it looks each member up in the kernel, and writes only
+ * those that are missing or expire too soon.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -10,16 +11,18 @@
 #include "fwd/table.h"
 #include "proto/flow.h"
 
-/* A grant that falls short by less than this is as good as a new one. */
+/* A grant is not renewed if that would extend it by less than this. */
 #define SLACK_MS 1000
-/* Look-ups sent together; their replies must fit the socket's buffer. */
+/*
+ * The most look-ups in one request; their replies must fit the socket's buffer.
+ */
 #define LOOKUP_BATCH 128
 
 struct grant {
 	struct key key; /* first, for key_compare() */
 	const char *set;
 	uint64_t until;
-	uint64_t left_ms; /* by the kernel; 0 if it has no such member */
+	uint64_t left_ms; /* as read back; 0 if the set lacks it */
 };
 
 struct grants {
@@ -63,7 +66,10 @@ grace_ms(const struct plan *plan, const struct rule *rule)
 	    GRACE_MS;
 }
 
-/* Adds every address with every port. False if any may not be granted. */
+/*
+ * Appends a grant for each pair of the answer's addresses and its rules' ports.
+ * Returns false if an address may not be granted, or there are too many.
+ */
 static bool
 list_grants(const struct plan *plan, const struct msg_answer *answer,
     struct grants *list)
@@ -100,7 +106,7 @@ list_grants(const struct plan *plan, const struct msg_answer *answer,
 	return true;
 }
 
-/* Of two answers that share a grant, the one that lasts longer decides. */
+/* Merges grants with the same key, and keeps the latest expiry. */
 static void
 merge_duplicates(struct grants *list)
 {
@@ -119,7 +125,10 @@ merge_duplicates(struct grants *list)
 	list->count = kept;
 }
 
-/* One request a member, since the kernel stops at the first that is absent. */
+/*
+ * Reads how long each grant has left. Every member gets its own message,
+ * because the kernel ends a message at the first member that is absent.
+ */
 static bool
 look_up_batch(struct grant *grants, size_t count)
 {
@@ -172,9 +181,10 @@ is_open(const struct grant *grant, uint64_t now)
 }
 
 /*
- * Before Linux 6.12, adding a member again does not renew it, and since then
- * it may shorten it. Deleting one that has just expired would fail the
- * transaction; adding it first makes sure that it is there.
+ * Renews a grant by deleting it and adding it again, because before Linux 6.12
+ * adding an existing member does not change its timeout. The delete is preceded
+ * by an add, since deleting a member that has just expired would fail the whole
+ * transaction.
  */
 static void
 add_changes(const struct grant *grant, uint64_t now)
@@ -201,7 +211,7 @@ open_all(struct grant *grants, size_t count)
 	now = now_ms();
 	request.used = 0;
 	for (size_t i = 0; i < count; i++) {
-		/* The answer has waited so long that it is of no use. */
+		/* Fail an answer whose grant would expire almost at once. */
 		if (grants[i].until < now + TTL_MIN_MS + SLACK_MS)
 			return false;
 		if (!is_open(&grants[i], now))
@@ -243,7 +253,10 @@ bind_port(const struct msg_answer *answer, uint16_t port)
 	return true;
 }
 
-/* Only the name that was asked for: an alias gets its own when it is. */
+/*
+ * Binds the queried name to the answer's addresses, for flowd. A CNAME target
+ * gets bindings only when it is looked up itself.
+ */
 static bool
 bind_name(const struct plan *plan, const struct msg_answer *answer)
 {
@@ -259,7 +272,7 @@ bind_name(const struct plan *plan, const struct msg_answer *answer)
 	}
 	if (plan->mode == MODE_BLOCK)
 		return bound;
-	/* Audit mode fails no answer for want of room. */
+	/* In audit mode, a full table of bindings does not fail the answer. */
 	bind_port(answer, PORT_UNLISTED);
 	return true;
 }

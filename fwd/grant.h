@@ -3,19 +3,22 @@
 
 #include "proto/dns.h"
 
-/* Clients go on using an address for a while after its TTL. */
+/* A grant outlasts its TTL by this long, because clients cache addresses. */
 #define GRACE_MS 30000
-/* For longer, where the address is of use only with the name. */
+/*
+ * On a port with the name check, the grant lasts longer, because the address is
+ * usable only with an allowed name.
+ */
 #define CHECKED_GRACE_MS (15 * 60000)
 
-/* Could a resolver that keeps to the plan have asked for this? */
+/* Checks that a resolver's answer is well formed, and cites only name rules. */
 bool grant_valid(const struct plan *, const struct msg_answer *);
 /*
- * Opens the rules' ports on the answers' addresses, all or none. True once
- * the kernel has shown each of them open for long enough.
+ * Opens the rules' ports on the answers' addresses in one transaction. Returns
+ * true only if each grant reads back from the kernel with enough time left.
  */
 bool grant_apply(const struct plan *, const struct msg_answer *, size_t count);
-/* The handler for MSG_BINDINGS. */
+/* Handles MSG_BINDINGS. */
 bool grant_on_bindings(const struct message *);
 
 #endif

@@ -1,7 +1,8 @@
 /*
- * The rules. Both scopes share the chains that apply the policy; they differ
- * in the hooks that lead there, and in what they take for a known connection.
- * A command's are here, and a machine's in machine.c.
+ * This file builds the table. Both scopes share the sets and the chains that
+ * apply the policy. They differ in the base chains that lead there, and in
+ * which packets count as part of a known connection. A command's base chains
+ * are here, and a machine's are in machine.c.
  */
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -17,15 +18,18 @@
 #include "fwd/task.h"
 #include "proto/probe.h"
 
-/* As long as conntrack keeps a UDP stream. */
+/* A UDP flow stays in the "flows" set for conntrack's own stream timeout. */
 #define UDP_FLOW_MS 120000
 
-/* Refused packets that auditd sees: for one destination, and for all. */
+/*
+ * The NFLOG samples for auditd have rate limits, for each destination and in
+ * all.
+ */
 enum {
 	SAMPLES_EACH_RATE = 20,
 	SAMPLES_EACH_BURST = 256,
 	SAMPLES_RATE = 1000,
-	/* An IP header and the eight bytes that hold the ports. */
+	/* A sample is the IP header and the eight bytes with the ports. */
 	SAMPLE_BYTES4 = 28,
 	SAMPLE_BYTES6 = 48,
 };
@@ -76,7 +80,11 @@ make_sets(void)
 	}
 }
 
-/* A flood to one place must not hide an attempt at another. */
+/*
+ * Logs a sample of the packet for auditd, and goes to `chain`. The limit for
+ * each destination comes first, so that a flood to one destination cannot use
+ * up the overall limit and hide an attempt at another.
+ */
 static void
 sample_then(const char *meter, const char *prefix, const char *chain)
 {
@@ -101,7 +109,10 @@ verdict_chains(void)
 	RULE(reject_with_icmp());
 
 	table_chain("stopped");
-	/* TCP ignores a segment that is out of place; a reset would end it. */
+	/*
+	 * Drop an invalid packet silently. TCP would ignore a segment outside
+	 * its window, but a reset in reply would end a sound connection.
+	 */
 	if (plan->mode == MODE_BLOCK)
 		RULE(state_in(STATE_INVALID), drop());
 	RULE(go_to(plan->mode == MODE_AUDIT ? "passed" : "rejected"));
@@ -109,7 +120,11 @@ verdict_chains(void)
 	table_chain(CHAIN_INBOUND);
 	RULE(count(), go_to("stopped"));
 
-	/* A SYN that comes back from the queue finds its place in the set. */
+	/*
+	 * Queue the first SYN to a refused destination, for syn_hold.c. The
+	 * destination is added to the "held" set, so that the SYN is refused,
+	 * and not queued again, when NF_REPEAT brings it back.
+	 */
 	table_chain("refusing");
 	RULES_FOR("held", listed_in(set, DESTINATION), go_to(CHAIN_REFUSED));
 	RULES_FOR("held", family_is(set->family), protocol_is(IPPROTO_TCP),
@@ -127,22 +142,29 @@ static void
 policy_chains(void)
 {
 	/*
-	 * Conntrack cannot tell a command's UDP flow from one that another
-	 * process left behind on the same ports, and never counts one without
-	 * replies as established. So we keep our own list.
+	 * Add each allowed UDP flow to the "flows" set, so that it outlives its
+	 * grant. Conntrack does not serve for this: it cannot distinguish a
+	 * command's flow from one that another process left on the same ports,
+	 * and it never counts a flow without replies as established.
 	 */
 	table_chain("granted");
 	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
 	    remember_in(set, UDP_FLOW_MS));
 	RULE(pass());
 
-	/* Queries show which names were used, but not ports or addresses. */
+	/*
+	 * Sample allowed packets for the report, because DNS queries show which
+	 * names were used, but not which ports or addresses.
+	 */
 	if (plan->report.is_kept) {
 		table_chain("log_allowed");
 		sample_then("allow_meter", "passed", "granted");
 	}
 	table_chain("listed");
-	/* No wider rule opens these. A command is not root on the host. */
+	/*
+	 * Only root may reach a destination in "root_only", even if a wider
+	 * rule covers it. A command's scope has no such exception.
+	 */
 	if (plan->scope == SCOPE_MACHINE)
 		RULES_FOR("root_only", listed_in(set, DESTINATION), uid_is(0),
 		    pass());
@@ -154,7 +176,10 @@ policy_chains(void)
 	RULES_FOR("allow", listed_in(set, DESTINATION),
 	    go_to(plan->report.is_kept ? "log_allowed" : "granted"));
 
-	/* Stray segments and replies are no attempt of the job's. */
+	/*
+	 * Apply the policy. Stray TCP segments and replies are stopped without
+	 * a report, because they are not attempts to connect.
+	 */
 	table_chain("check_policy");
 	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
 	    listed_in(set, DESTINATION), go_to("granted"));
@@ -163,7 +188,10 @@ policy_chains(void)
 	RULE(direction_is(IP_CT_DIR_REPLY), go_to("stopped"));
 	RULE(go_to("refusing"));
 
-	/* What was not diverted: a listed server, or a flow older than us. */
+	/*
+	 * This chain gets DNS traffic that was not diverted to dnsd: it goes to
+	 * a listed server, or its flow is older than the guard.
+	 */
 	table_chain("dns");
 	on_upstream("stopped");
 	on_loopback_address("stopped");
@@ -173,7 +201,11 @@ policy_chains(void)
 	on_upstream("passed");
 	RULE(go_to("rejected"));
 
-	/* Docker, for one, sends its nameserver's port 53 on to another. */
+	/*
+	 * Let the resolver reach only its upstreams. Match the destination
+	 * before NAT too, because Docker, for example, translates its
+	 * nameserver's port 53 to another port.
+	 */
 	table_chain("resolver");
 	for (size_t i = 0; i < plan->dns.nupstreams; i++)
 		RULE(was_translated(),
@@ -214,9 +246,11 @@ static void
 output_raw_hook(void)
 {
 	/*
-	 * A diverted flow would divert the next on its ports too: the
-	 * resolver's, or after our end anyone's. No two guards have the same
-	 * side door.
+	 * Track diverted UDP queries in a conntrack zone of their own.
+	 * Otherwise their NAT entry would also divert the next flow on the same
+	 * ports, which could be the resolver's, or anyone's after the guard has
+	 * ended. The zone id is dnsd's UDP redirect port, which is unique for
+	 * each running guard.
 	 */
 	table_chain("ct_zone");
 	RULE(protocol_is(IPPROTO_UDP), track_in_zone(setup->redirects[0].port));
@@ -225,7 +259,10 @@ output_raw_hook(void)
 	on_loopback_address("ct_zone");
 
 	table_chain("queries");
-	/* Conntrack would cost a repeated answer more than dnsd does. */
+	/*
+	 * Do not track queries to the stub address, because a conntrack entry
+	 * costs more than dnsd's answer from its cache.
+	 */
 	if (setup->has_stub_port)
 		RULE(address_is(DESTINATION, &setup->stub), do_not_track(),
 		    pass());
@@ -267,14 +304,21 @@ command_chains(void)
 	on_loopback_address("passed");
 	RULE(go_to("check_policy"));
 
-	/* dnsd answers by this command's policy, so nobody else may ask it. */
+	/*
+	 * Reject other processes' queries to dnsd, because it answers by this
+	 * command's policy.
+	 */
 	table_chain("others");
 	if (setup->has_stub_port)
 		RULE(address_is(DESTINATION, &setup->stub),
 		    dport_is(NS_DEFAULTPORT), go_to("rejected"));
 	on_redirect_port("rejected");
 
-	/* Nor may dnsd speak to other machines, or to a stub that would. */
+	/*
+	 * Let dnsd's replies go only over loopback and not to port 53, so that
+	 * dnsd cannot reach another machine, directly or through a local
+	 * resolver.
+	 */
 	table_chain("replies");
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX),
 	    dport_is_not(NS_DEFAULTPORT), pass());
@@ -284,7 +328,10 @@ command_chains(void)
 	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
 	RULE(packet_mark_is(MARK_LISTENER), go_to("replies"));
 	RULE(cgroup_is(setup->cgroup_id), go_to("job"));
-	/* The kernel's last ACK of a connection has no socket. */
+	/*
+	 * Accept TCP segments other than SYNs, because the last ACK of a
+	 * connection has no socket, and so matches no cgroup.
+	 */
 	RULE(tcp_flags_are(TH_SYN, 0), pass());
 	on_loopback_address("others");
 

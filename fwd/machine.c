@@ -1,4 +1,6 @@
-/* The hooks that put a whole machine, and its containers, under the policy. */
+/*
+ * The base chains that put a whole machine and its containers under the policy.
+ */
 #include <netinet/in.h>
 #include <netinet/icmp6.h>
 #include <netinet/tcp.h>
@@ -15,7 +17,10 @@
 static const struct msg_firewall *setup;
 static const struct snapshot *snapshot;
 
-/* Sends on what comes from, or goes to, a bridge with only containers on it. */
+/*
+ * Makes a chain that goes to `then` if the packet comes from a container
+ * bridge, or for !incoming goes to one. Any bridge but an uplink counts.
+ */
 static void
 container_chain(const char *name, bool incoming, const char *then)
 {
@@ -30,9 +35,11 @@ container_chain(const char *name, bool incoming, const char *then)
 }
 
 /*
- * The job can send any first packet to a bridge, and a multicast to loopback.
- * If a reply then comes from outside, conntrack takes the flow for established.
- * TCP would need a SYN from each side. Other flows get MARK_LOCAL_FLOW.
+ * The job may send any first packet to a container bridge, or as a multicast to
+ * loopback. If a forged reply then came from outside, conntrack would count the
+ * flow as established, although the policy never allowed it. Such flows
+ * therefore get MARK_LOCAL_FLOW, and "established" does not accept them. TCP
+ * needs no mark, because it would take a SYN from each side.
  */
 static void
 known_chains(void)
@@ -93,7 +100,10 @@ machine_output(void)
 	    listed_in(set, DESTINATION), pass());
 	pass_dhcp_client(68, 67);
 	pass_dhcp_client(546, 547);
-	/* Only the kernel and raw sockets can send these. */
+	/*
+	 * Accept multicast listener and neighbour discovery messages, which
+	 * only the kernel and raw sockets can send.
+	 */
 	RULE(protocol_is(IPPROTO_ICMPV6),
 	    icmp_type_between(MLD_LISTENER_QUERY, ND_NEIGHBOR_ADVERT), pass());
 	RULE(protocol_is(IPPROTO_ICMPV6),
@@ -114,7 +124,7 @@ machine_input(void)
 	pass_known();
 	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX), pass());
 	RULE(jump("from_container"));
-	/* Not even audit mode makes dnsd a resolver for other machines. */
+	/* Reject other machines' packets to dnsd's ports, in audit mode too. */
 	for (size_t i = 0; i < nitems(setup->redirects); i++) {
 		const struct redirect_port *redirect = &setup->redirects[i];
 
@@ -156,11 +166,18 @@ machine_forward(void)
 	on_dns("dns");
 	RULE(go_to("check_policy"));
 
-	/* A container engine's own resolver knows the containers' names. */
+	/*
+	 * Do not divert a container's queries to this machine or to its own
+	 * link, because the engine's resolver there knows the containers'
+	 * names.
+	 */
 	table_chain("container_nat");
 	RULE(destination_is(RTN_LOCAL), pass());
 	RULE(destination_is_on_same_link(), pass());
-	/* In audit mode too: Docker picks a public server in place of ours. */
+	/*
+	 * Divert the rest in audit mode too, because Docker gives a container a
+	 * public nameserver in place of our loopback one.
+	 */
 	RULE(go_to("divert_unlisted"));
 	container_chain("container_dns", true, "container_nat");
 	table_hook("prerouting_nat", "nat", NF_INET_PRE_ROUTING,
@@ -168,7 +185,10 @@ machine_forward(void)
 	on_dns("container_dns");
 }
 
-/* What goes to a container's false source must not count as a reply. */
+/*
+ * Do not track a container's packet whose source belongs to another link. A
+ * packet to that false source would otherwise be accepted as a reply.
+ */
 static void
 machine_prerouting(void)
 {

@@ -1,6 +1,8 @@
 /*
- * picket-fwd owns the nftables table. It alone holds CAP_NET_ADMIN, and it
- * reads nothing but fixed-size messages and the kernel's replies.
+ * picket-fwd owns the nftables table, and is the only unprivileged role that
+ * keeps CAP_NET_ADMIN. It reads fixed-size messages and the kernel's replies.
+ * Those include names that the job chose and packet headers, but it parses no
+ * packet.
  */
 #include <arpa/nameser.h>
 #include <errno.h>
@@ -29,25 +31,25 @@
 #define COMMAND_TABLE "picket_"
 
 static const struct permit permits[] = {
-	/* Netlink, on the sockets that the monitor opened. */
+	/* fwd uses netlink on sockets that the monitor opened. */
 	PERMIT(sendto),
 	PERMIT(recvfrom),
 	PERMIT_IF(setsockopt, { 1, SCMP_CMP_EQ, SOL_NETLINK, 0 },
 	    { 2, SCMP_CMP_EQ, NETLINK_ADD_MEMBERSHIP, 0 }),
-	/* Copying one of those for the role that reads it. */
+	/* It duplicates a socket to pass it to the role that reads it. */
 	PERMIT(dup),
 };
 
 static struct state {
 	bool installed;
 	bool snapshot_reported;
-	/* With the counts of tables that had to be replaced. */
+	/* These include the counts of tables that have been replaced. */
 	struct msg_counters counters;
 	struct nf_targets targets;
 	struct snapshot snapshot;
 } * state;
 
-/* The answers of one turn of the loop share a transaction. */
+/* Answers from one turn of the event loop wait here, to share a transaction. */
 static struct {
 	struct event *flush;
 	size_t count;
@@ -77,7 +79,11 @@ read_counters(void)
 	return counters;
 }
 
-/* Has someone else changed the table? `busy` says that we just did. */
+/*
+ * Reads the pending nftables notifications, and returns true if another process
+ * has changed our table. `busy` says that we have just changed it, so the
+ * notifications from our own socket are ignored.
+ */
 static bool
 was_changed(bool busy)
 {
@@ -92,7 +98,7 @@ was_changed(bool busy)
 		    !(busy && nlh->nlmsg_pid == setup.port_id))
 			return true;
 	}
-	/* Notices were lost, so look for ourselves. */
+	/* If notifications were lost, read the table back instead. */
 	return error != 0 && state->installed && table_verify() != NULL;
 }
 
@@ -123,13 +129,19 @@ install(bool replace)
 		       "machine is guarded until it reboots, or the table is "
 		       "someone else's",
 		    nft.table);
-	/* If we die in the kernel's commit, the next fwd must undo it. */
+	/*
+	 * Set this before the commit, so that if we die during it, the next fwd
+	 * knows that there may be a table to delete.
+	 */
 	state->installed = true;
 	if ((errno = table_install(replace)) != 0) {
 		state->installed = was_installed;
 		fatal("cannot install the firewall; see picket check-support");
 	}
-	/* Without an owner, any reload of the machine's firewall removes it. */
+	/*
+	 * Watch a table that has no owner, because any reload of the machine's
+	 * firewall removes it.
+	 */
 	if (!table.owned)
 		watch();
 	was_changed(true);
@@ -164,7 +176,10 @@ on_notification(int fd, short what, void *arg)
 		repair();
 }
 
-/* If they cannot all be granted, one must not fail the others. */
+/*
+ * Grants the answers, and sends the results to dnsd. If the batch fails, each
+ * is tried alone, so that one bad answer does not fail the others.
+ */
 static void
 grant_answers(const struct msg_answer *answers, size_t count)
 {
@@ -220,7 +235,10 @@ on_counters_wanted(const struct message *m)
 	return true;
 }
 
-/* Only the monitor can tell whether these tables' commands still live. */
+/*
+ * Sends the monitor the tokens of other commands' tables. Only the monitor can
+ * see their cgroups, and so find out which tables are stale.
+ */
 static void
 report_command_tables(void)
 {
@@ -300,7 +318,7 @@ on_firewall(const struct message *m)
 		snprintf(nft.table, sizeof(nft.table), MACHINE_TABLE);
 	else
 		name_command_table(setup.token, nft.table);
-	/* An earlier life may have left replies unread. */
+	/* Discard any replies that a previous fwd left unread. */
 	nft.fd = sockets[NETLINK_USE_TABLE];
 	netlink_receive(nft.fd, &nft.replies);
 	return setup.stub.family == AF_INET;
@@ -347,7 +365,7 @@ on_table_delete(const struct message *m)
 
 	name_command_table(msg->token, name);
 	orphans_reset_stale(sockets[NETLINK_USE_DIAG], name);
-	/* It may be gone: another start is clearing up too. */
+	/* ENOENT means that another guard has deleted the table first. */
 	if ((errno = table_delete(name)) != 0 && errno != ENOENT)
 		log_warn("cannot delete the stale table inet %s", name);
 	return true;
@@ -412,21 +430,27 @@ main(void)
 {
 	peers[ROLE_RESOLVER].table = from_resolver;
 	peers[ROLE_DNSD].table = role_no_messages;
-	/* Peers come after MSG_START, so the table stands by then. */
+	/* Peers connect after MSG_START, so the table exists by then. */
 	peers[ROLE_DNSD].up = announce_table;
 	peers[ROLE_AUDITD].table = from_auditd;
 	peers[ROLE_AUDITD].up = auditd_up;
 	peers[ROLE_FLOWD] = flow_verdict_peer();
 	role_init(from_monitor, peers);
 	state = role_state(sizeof(*state));
-	/* Trying the expression would cost an RCU wait where it is missing. */
+	/*
+	 * Prefer the xtables NFQUEUE target. Testing for the native expression
+	 * would cost an RCU grace period on a kernel that lacks it.
+	 */
 	if (!state->installed)
 		state->targets.native_queues = netfilter_has_queue_target() !=
 		    0;
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FWD),
 	    .jail = FD_JAIL,
 	    .capabilities = CAP_BIT(CAP_NET_ADMIN),
-	    /* It also caps those that all guards' fwds have in flight. */
+	    /*
+	     * RLIMIT_NOFILE also caps the descriptors in flight on Unix sockets
+	     * for this uid, which all guards' fwds share.
+	     */
 	    .max_files = 1024,
 	    .max_memory = 256 << 20,
 	    .slice_us = SLICE_URGENT_US,

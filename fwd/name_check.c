@@ -1,15 +1,16 @@
 /*
- * The name check has hooks of its own, behind the filter's, so no verdict that
- * flowd asks for can open an address.
+ * The rules of the name check, which send the start of each connection to ports
+ * 80 and 443 to flowd. Their base chains run after the filter's, so no verdict
+ * that flowd asks for can open an address.
  *
- * A connection is not let go as soon as its head is allowed: the client could
- * see to it that this copy never arrives, and send other bytes in its place.
- * It stays NAMED, with flowd comparing, until the server has acknowledged the
- * head or sends data.
+ * A connection stays under check after its head is allowed, because the client
+ * could make sure that this copy never arrives, and then send other bytes with
+ * the same sequence numbers. It has MARK_ALLOWED, and flowd compares any
+ * retransmission, until the server has acknowledged the head or sends data.
  *
- * SYNs and the server's packets are only logged, and the log is saved up. It
- * is sent off just before a packet is queued, so flowd wakes once and finds
- * them all in order.
+ * SYNs and the server's packets go to NFLOG and are not queued. The kernel
+ * batches those messages, and the rules flush the batch just before they queue
+ * a packet, so that flowd wakes once and reads everything in order.
  */
 #include <netinet/in.h>
 #include <netinet/ip.h>
@@ -21,7 +22,7 @@
 #include "fwd/rule.h"
 #include "proto/flow.h"
 
-/* The longest IP and TCP headers. */
+/* The size of the longest IPv4 and TCP headers together. */
 #define HEADERS_MAX 120
 
 static const struct plan *plan;
@@ -35,7 +36,11 @@ on_checked_port(void (*port_is)(uint16_t), const char *chain)
 	RULE(port_is(PORT_HTTP), protocol_is(IPPROTO_TCP), go_to(chain));
 }
 
-/* All else that gets this far has a grant to thank, or audit mode. */
+/*
+ * Skip the other direction, loopback, containers and addresses listed by IP.
+ * What remains was opened by a DNS grant, or passes in audit mode, and gets the
+ * SNI/Host check.
+ */
 static void
 pass_exempt(bool reply)
 {
@@ -51,7 +56,11 @@ pass_exempt(bool reply)
 	    pass());
 }
 
-/* The usual SYNs and ACKs need not wait. flowd judges those of other sizes. */
+/*
+ * Accept a segment without payload at once, if its TCP header has one of the
+ * usual sizes. nftables cannot compute a payload's length, so empty segments
+ * with other sizes go to flowd.
+ */
 static void
 empty_chains(void)
 {
@@ -78,13 +87,19 @@ waiting_chain(void)
 {
 	table_chain("name_check_waiting");
 	RULE(tcp_flags_are(TH_FIN | TH_URG, 0), jump("name_check_sizes"));
-	/* What has no connection cannot be marked. */
+	/*
+	 * A packet without a conntrack entry cannot be marked. Block mode drops
+	 * it, unless its connection is older than the guard.
+	 */
 	RULES_FOR("existing", state_in(STATE_INVALID | STATE_UNTRACKED),
 	    listed_in(set, DESTINATION), pass());
 	RULE(state_in(STATE_INVALID | STATE_UNTRACKED),
 	    plan->mode == MODE_BLOCK ? drop() : pass());
 	if (plan->mode == MODE_BLOCK) {
-		/* The byte is of no use, but what was saved up goes with it. */
+		/*
+		 * Log one byte with threshold 1, to flush the batched NFLOG
+		 * messages before this packet is queued.
+		 */
 		RULE(log_now_to(targets->flow_group, 1, NULL),
 		    queue_to(targets->flow_queue, targets->native_queues));
 		return;
@@ -103,10 +118,16 @@ client_chains(void)
 	RULE(count(), set_connection_mark(both, waiting),
 	    go_to("name_check_waiting"));
 
-	/* It is older than the guard, or someone's rule has wiped our bits. */
+	/*
+	 * A connection has no mark if it is older than the guard, or if another
+	 * table's rule has cleared our bits.
+	 */
 	table_chain("name_check_unmarked");
 	RULES_FOR("existing", listed_in(set, DESTINATION), pass());
-	/* Conntrack forgets one a minute after the server has closed it. */
+	/*
+	 * A segment other than a SYN is NEW if conntrack has dropped its
+	 * connection, which it does a minute after the server's FIN.
+	 */
 	RULE(state_in(STATE_NEW),
 	    go_to(plan->mode == MODE_BLOCK ? "rejected" : CHAIN_CHECKED));
 	RULES_FOR("grants", listed_in(set, DESTINATION), go_to(CHAIN_CHECKED));
@@ -119,7 +140,10 @@ client_chains(void)
 	RULE(connection_mark_is(both, 0), go_to("name_check_unmarked"));
 	RULE(go_to("name_check_waiting"));
 
-	/* A packet that flowd refuses comes here again. */
+	/*
+	 * A packet that flowd refuses returns here by NF_REPEAT, with
+	 * MARK_RESET, and is answered with a reset.
+	 */
 	table_chain("name_check_to_server");
 	if (plan->mode == MODE_BLOCK)
 		RULE(packet_mark_is(MARK_RESET(plan->scope)),

@@ -1,4 +1,4 @@
-/* The name check in the firewall: its rules, and the marks that they read. */
+/* The rules of the SNI/Host check, and the marks that they read. */
 #ifndef FWD_NAME_CHECK_H
 #define FWD_NAME_CHECK_H
 
@@ -6,23 +6,29 @@
 #include "fwd/nfbind.h"
 
 /*
- * Each scope has two bits at the top of the conntrack mark, since `run` and an
- * `exec` may check the same connection. It is WAITING, then NAMED, and with
- * both bits open.
+ * Each scope has its own two bits at the top of the conntrack mark, because
+ * `run` and an `exec` may check the same connection. A connection has
+ * MARK_WAITING until its name is allowed, then MARK_ALLOWED, and both bits once
+ * the check is over.
  */
 #define MARK_WAITING(scope) \
 	(UINT32_C(1) << ((scope) == SCOPE_COMMAND ? 28 : 30))
 #define MARK_ALLOWED(scope) (MARK_WAITING(scope) << 1)
 #define MARK_OPEN(scope)    (MARK_WAITING(scope) | MARK_ALLOWED(scope))
-/* A flow other than TCP that was let through only to a local link. */
+/*
+ * This conntrack mark is for a flow, other than TCP, that was accepted only
+ * because it went to a local link. See machine.c.
+ */
 #define MARK_LOCAL_FLOW (UINT32_C(1) << 27)
-/* Not a connection's mark, but that of a packet on its way to be rejected. */
+/*
+ * This is a packet mark, for a packet that the rules must answer with a reset.
+ */
 #define MARK_RESET(scope) (MARK_OPEN(scope) | 0x7069)
 
-/* Its first rule counts the connections that came under check. */
+/* This chain's first rule counts the connections that came under check. */
 #define CHAIN_CHECKED "name_check_begin"
 
-/* Adds to `table`, whose other chains and sets it uses. */
+/* Adds the chains to `table`. They refer to layout.c's chains and sets. */
 void name_check_chains(const struct plan *, const struct nf_targets *);
 
 #endif

@@ -9,9 +9,9 @@
 #include <linux/netfilter/nfnetlink_queue.h>
 
 #define BIND_TRIES 64
-/* The low numbers are the ones that people choose. */
+/* We pick from the upper range, because administrators use the low numbers. */
 #define FIRST_NUMBER 0x8000
-/* The kernel saves samples up for this many hundredths of a second. */
+/* The kernel batches NFLOG messages for this many hundredths of a second. */
 #define LOG_DELAY 2
 
 static struct nlbuf request;
@@ -23,7 +23,10 @@ begin_config(uint16_t type, uint16_t number)
 	return nfnl_begin(&request, type, AF_UNSPEC, number);
 }
 
-/* What is on the socket by now is not ours to read. */
+/*
+ * Sends the request without reading a reply, because the messages on the socket
+ * belong to the role that reads its packets.
+ */
 static void
 send_request(int fd, const char *what)
 {
@@ -68,8 +71,9 @@ nflog_unbind(int fd, uint16_t group)
 }
 
 /*
- * Without NFQA_CFG_F_GSO, the kernel cuts and sums a packet before it queues
- * it. That also copies pages which the sender could otherwise still write to.
+ * NFQA_CFG_F_GSO stays off, so the kernel segments and checksums a packet
+ * before it queues it. That also copies zero-copy pages, which the sender could
+ * otherwise change after the check.
  */
 bool
 nfqueue_bind(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting)

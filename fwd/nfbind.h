@@ -1,6 +1,7 @@
 /*
- * The sockets on which the kernel shows packets. Binding one takes our
- * capability; reading it takes none, and is left to another role.
+ * Binds netlink sockets to NFLOG groups and NFQUEUE numbers, and gives queue
+ * verdicts. Both need CAP_NET_ADMIN. Reading a bound socket does not, so fwd
+ * can pass it to a role without capabilities.
  */
 #ifndef FWD_NFBIND_H
 #define FWD_NFBIND_H
@@ -18,23 +19,23 @@ struct nf_targets {
 
 /* Binds a free NFLOG group, and returns it. Failure is fatal. */
 uint16_t nflog_bind_any(int fd, bool at_once);
-/* The kernel hands over the samples that it was saving up. */
+/* Unbinds the group, which makes the kernel flush its batched messages. */
 void nflog_unbind(int fd, uint16_t group);
 
 /*
- * Binds a free NFQUEUE number, and returns it. The reader sees so many bytes
- * of each packet. Past `max_waiting` packets, or when the socket is full or
- * closed, the kernel drops them. Failure is fatal.
+ * Binds a free NFQUEUE number, and returns it. The reader gets the first
+ * `bytes` of each packet. The kernel drops packets past `max_waiting`, or when
+ * the socket is full or closed. Failure is fatal.
  */
 uint16_t nfqueue_bind_any(int fd, uint32_t bytes, uint32_t max_waiting);
-/* The same for a given number. False, with errno set, if it is taken. */
+/* Binds a given number. Returns false, with errno set, if it is taken. */
 bool nfqueue_bind(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting);
 /*
- * NF_ACCEPT, NF_DROP or NF_REPEAT, for the packet with this id (in host
+ * Gives NF_ACCEPT, NF_DROP or NF_REPEAT to the packet with this id (in host
  * order). If the packet is gone, the socket's reader gets an NLMSG_ERROR.
  */
 void nfqueue_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict);
-/* NF_REPEAT, with the whole of the packet's own mark replaced. */
+/* Gives NF_REPEAT, and replaces the whole packet mark. */
 void nfqueue_repeat_marked(int fd, uint16_t queue, uint32_t packet,
     uint32_t mark);
 void nfqueue_drop_all(int fd, uint16_t queue);

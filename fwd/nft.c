@@ -9,7 +9,7 @@
 #include "common/log.h"
 #include "fwd/nft.h"
 
-/* So many fit into the 64 KiB of one attribute. */
+/* This many members fit into the 64 KiB of one netlink attribute. */
 #define MEMBERS_PER_MESSAGE 512
 /* Every kind of object names its table in the attribute of this type. */
 #define ATTR_TABLE NFTA_TABLE_NAME
@@ -100,7 +100,7 @@ nft_commit(const struct nlbuf *changes)
 	return netlink_request(nft.fd, &batch, &nft.replies);
 }
 
-/* Sends one request about a table, with one more attribute unless NULL. */
+/* Sends one request about a table, and about the object `name` unless NULL. */
 static int
 query(const char *table, uint16_t type, uint16_t flags, uint16_t name_type,
     const char *name)

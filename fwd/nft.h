@@ -17,13 +17,16 @@
 #define SET_NAME_MAX   16
 #define COMMENT_MAX    32
 
-/* A member of a set. Each field is padded to 32 bits, as in the registers. */
+/*
+ * The key of a set's member. Each field is padded to 32 bits, as in nftables'
+ * registers.
+ */
 struct key {
 	uint8_t len;
 	uint8_t bytes[31];
 };
 
-/* address . protocol . port */
+/* Returns the key that nft(8) writes as "address . protocol . port". */
 struct key key_of(const struct address *, uint8_t protocol, uint16_t port);
 void key_add_port(struct key *, uint16_t);
 int key_compare(const void *, const void *);
@@ -36,23 +39,27 @@ extern struct nft {
 
 /* Begins a message in `list`, for nlbuf_commit() to end. */
 struct nlmsghdr *nft_message(struct nlbuf *list, uint16_t type, uint16_t flags);
-/* Adds messages about members of a set. A timeout of 0 is none. */
+/* Appends messages about members of a set. A timeout of 0 means none. */
 void nft_members(struct nlbuf *, uint16_t type, const char *set,
     const struct key *, size_t count, uint64_t timeout_ms);
 void nft_put_comment(struct nlmsghdr *table, const char *);
 void nft_get_comment(const struct nlmsghdr *table, char text[COMMENT_MAX]);
 
-/* These return an errno. A transaction is applied whole or not at all. */
+/* Sends the messages as one atomic transaction. Returns an errno. */
 int nft_commit(const struct nlbuf *);
-/* `within` names a chain or a set, as attribute `within_type`; or is NULL. */
+/*
+ * Dumps objects into nft.replies, and returns an errno. `within`, unless NULL,
+ * is sent as attribute `within_type` and selects one chain or set.
+ */
 int nft_dump(uint16_t type, uint16_t within_type, const char *within);
+/* Returns a chain, or for NULL the table. Returns NULL and errno on failure. */
 const struct nlmsghdr *nft_get(const char *table, const char *chain);
 
-/* Is this a message of that type, or for -1 of any, about our table? */
+/* Returns true for a message of that type (-1 for any) about our table. */
 bool nft_is_ours(const struct nlmsghdr *, int type);
-/* The key of an NFTA_LIST_ELEM in a message about members. */
+/* Returns the key of an NFTA_LIST_ELEM in a message about members. */
 struct key nft_member_key(const struct nlattr *);
-/* A big-endian attribute of 64 bits; 0 if it is missing. */
+/* Returns a big-endian attribute of 64 bits, or 0 if it is missing. */
 uint64_t nft_u64(const struct nlattr *);
 
 #endif

@@ -15,7 +15,7 @@
 /* In the table's comment, the cgroup id follows this in decimal. */
 #define COMMENT_PREFIX "cgroup "
 
-/* The states in which there may be more to send. */
+/* The TCP states in which a socket may still have data to send. */
 #define SENDING                                                           \
 	(1 << TCP_SYN_SENT | 1 << TCP_SYN_RECV | 1 << TCP_ESTABLISHED |   \
 	    1 << TCP_FIN_WAIT1 | 1 << TCP_CLOSING | 1 << TCP_CLOSE_WAIT | \

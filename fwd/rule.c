@@ -11,7 +11,7 @@
 #include "common/log.h"
 #include "fwd/rule.h"
 
-/* Where these lie in a TCP, UDP or ICMP header. */
+/* The offsets of fields in a TCP, UDP or ICMP header. */
 enum {
 	AT_SPORT = 0,
 	AT_DPORT = 2,
@@ -20,7 +20,7 @@ enum {
 	AT_TCP_FLAGS = 13,
 };
 
-/* How long a key's rate is remembered. */
+/* A meter forgets a destination after this long without a packet. */
 #define METER_MS 10000
 
 static struct nftnl_rule *rule;
@@ -64,7 +64,11 @@ rule_add(const char *name)
 	return e;
 }
 
-/* The register so many bytes into a key, by the name that it reads back as. */
+/*
+ * Returns the register for this offset into a key. An aligned offset gets the
+ * 128-bit register's number, because the kernel reports it that way and
+ * table_verify() compares the two.
+ */
 static uint32_t
 register_at(size_t offset)
 {
@@ -452,7 +456,7 @@ uid_below(uint32_t uid)
 {
 	struct nftnl_expr *e;
 
-	/* An ordered comparison goes byte by byte. */
+	/* Convert the uid to big-endian, because cmp compares byte by byte. */
 	load_meta(0, NFT_META_SKUID);
 	e = rule_add("byteorder");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_BYTEORDER_SREG, NFT_REG_1);

@@ -1,5 +1,6 @@
 /*
- * The words that rules are made of. RULE() adds one to the current chain:
+ * Conditions, actions and verdicts, each of which appends nftables expressions
+ * to a rule. RULE() adds a rule to the current chain:
  *
  *	RULE(protocol_is(IPPROTO_UDP), dport_is(53), go_to("dns"));
  */
@@ -18,7 +19,7 @@
 
 #define RULE(...) (rule_begin(), __VA_ARGS__, rule_end())
 
-/* A rule for each set of a group, which the words know as `set`. */
+/* Adds a rule for each set of a group. Its arguments refer to it as `set`. */
 #define RULES_FOR(name, ...)                                       \
 	for (const struct set *set = table.first_set; set != NULL; \
 	     set = set->next)                                      \
@@ -27,7 +28,7 @@
 
 void rule_begin(void);
 void rule_end(void);
-/* For the words themselves. */
+/* These two are for the functions that implement expressions. */
 struct nftnl_expr *rule_add(const char *expression);
 void load_constant(const void *, size_t);
 
@@ -39,7 +40,7 @@ enum {
 	STATE_RELATED = NF_CT_STATE_BIT(IP_CT_RELATED),
 };
 
-/* Which end of a packet a look-up is about. */
+/* Selects the address and port that a condition examines. */
 enum end {
 	DESTINATION,
 	SOURCE,
@@ -61,20 +62,23 @@ void tcp_flags_are_not(uint8_t mask, uint8_t);
 void tcp_header_is(uint8_t bytes);
 void length_is(uint32_t);
 void packet_mark_is(uint32_t);
-/* A second port in the set's key is the other end's. */
+/* Looks the packet up in a set. A key's second port is the other end's. */
 void listed_in(const struct set *, enum end);
 
-/* On its way: `key` is NFT_META_IIF or _OIF, or their KIND. */
+/* Conditions on the interface: `key` is NFT_META_IIF or _OIF, or their KIND. */
 void interface_is(enum nft_meta_keys, uint32_t index);
 void interface_is_not(enum nft_meta_keys, uint32_t index);
 void interface_is_bridge(enum nft_meta_keys);
-/* By the routing tables: RTN_LOCAL, or for another host's RTN_UNICAST. */
+/*
+ * Conditions on the route: `type` is RTN_LOCAL, or RTN_UNICAST for a remote
+ * one.
+ */
 void destination_is(uint32_t type);
 void destination_is_on_same_link(void);
 void source_is_not_local(void);
 void source_is_on_other_link(void);
 
-/* On its connection and its socket. */
+/* Conditions on the conntrack entry and the socket. */
 void state_in(uint32_t);
 void direction_is(enum ip_conntrack_dir);
 void was_translated(void);
@@ -84,7 +88,7 @@ void uid_is_not(uint32_t);
 void uid_below(uint32_t);
 void cgroup_is(uint64_t id);
 
-/* On the rate: of all packets that come here, or of those to one key. */
+/* Conditions on the rate of all the rule's packets, or of one destination's. */
 void within_rate(unsigned per_second, unsigned burst);
 void over_rate_in(const struct set *, unsigned per_second, unsigned burst);
 
@@ -92,11 +96,14 @@ void over_rate_in(const struct set *, unsigned per_second, unsigned burst);
 void count(void);
 void remember_in(const struct set *, uint64_t timeout_ms);
 void log_to(uint16_t group, uint32_t bytes, const char *prefix_or_null);
-/* It is not saved up, and takes along what was. */
+/* Logs with threshold 1, which also flushes the group's batched messages. */
 void log_now_to(uint16_t group, uint32_t bytes, const char *prefix);
 void set_connection_mark(uint32_t mask, uint32_t);
 void do_not_track(void);
-/* Of the first direction only, so replies need no rule. */
+/*
+ * Sets the conntrack zone of the original direction only, so that replies are
+ * found without a rule.
+ */
 void track_in_zone(uint16_t);
 void mark_packet(uint32_t);
 
@@ -109,7 +116,7 @@ void go_to(const char *chain);
 void reject_with_reset(void);
 void reject_with_icmp(void);
 void redirect_to(uint16_t port);
-/* NF_REPEAT then starts at the hook's own chain again. */
+/* Sends the packet to NFQUEUE. NF_REPEAT restarts it at the base chain. */
 void queue_to(uint16_t queue, bool native);
 
 #endif

@@ -1,4 +1,4 @@
-/* The words that end a rule. */
+/* The verdicts that end a rule. rule.h declares them. */
 #include <netinet/in.h>
 
 #include <stdio.h>
@@ -79,7 +79,10 @@ redirect_to(uint16_t port)
 static void
 queue_by_xtables(uint16_t queue)
 {
-	/* The kernel gives it back padded; libnftnl frees it. */
+	/*
+	 * Pad the structure as the kernel does, so that it reads back the same.
+	 * libnftnl frees it.
+	 */
 	size_t size = roundup(sizeof(struct xt_NFQ_info_v3), sizeof(uint64_t));
 	struct xt_NFQ_info_v3 *info = xcalloc(1, size);
 	struct nftnl_expr *e = rule_add("target");

@@ -22,7 +22,10 @@ add_socket(struct snapshot *snapshot, const struct existing_socket *existing)
 	snapshot->sockets[snapshot->nsockets++] = *existing;
 }
 
-/* An old flow to a resolver would be a way round ours. */
+/*
+ * Returns true for a DNS flow. These are left out of the snapshot, because the
+ * job could use one to bypass dnsd.
+ */
 static bool
 carries_dns(const struct existing_socket *existing, const struct plan *plan)
 {
@@ -67,7 +70,10 @@ add_sockets(struct snapshot *snapshot, const struct plan *plan, int fd,
 		.states = ~(1U << TCP_TIME_WAIT) };
 	struct collector collector = { snapshot, plan };
 
-	/* A TCP socket that is only bound may still be made to listen. */
+	/*
+	 * Skip a TCP socket that is bound but not listening, because the job
+	 * could make it listen later.
+	 */
 	if (protocol == IPPROTO_TCP)
 		filter.states &= DIAG_TCP_STATES & ~(1U << TCP_CLOSE);
 	if ((errno = sockdiag_dump(fd, &filter, note_socket, &collector)) != 0)

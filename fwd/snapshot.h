@@ -1,4 +1,7 @@
-/* What the machine's network looked like just before the firewall went up. */
+/*
+ * A snapshot of the machine's sockets and bridges, taken just before the
+ * firewall is installed. The rules let these connections and listeners go on.
+ */
 #ifndef FWD_SNAPSHOT_H
 #define FWD_SNAPSHOT_H
 
@@ -9,7 +12,7 @@
 #define UPLINKS_MAX	     64
 
 struct existing_socket {
-	struct address address; /* the far end's, or the one listened on */
+	struct address address; /* the peer's, or the one listened on */
 	uint8_t protocol;
 	uint16_t local_port;
 	uint16_t remote_port; /* 0 for a listener */
@@ -18,12 +21,14 @@ struct existing_socket {
 struct snapshot {
 	uint32_t nuplinks;
 	uint32_t nsockets;
-	/* Bridges that lead to other machines, and not just to containers. */
+	/* The indexes of bridges that lead to other machines. */
 	uint32_t uplinks[UPLINKS_MAX];
 	struct existing_socket sockets[SNAPSHOT_SOCKETS_MAX];
 };
 
-/* Takes a sock_diag and a route socket. Failure is fatal. */
+/*
+ * Fills in the snapshot from a sock_diag and a route socket. Failure is fatal.
+ */
 void snapshot_take(struct snapshot *, const struct plan *, int diag, int route);
 
 #endif

@@ -16,7 +16,7 @@
 #include <linux/netfilter/nfnetlink_queue.h>
 
 #define PACKET_TYPE (NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_PACKET)
-/* More than the rules' rate limit lets into the queue. */
+/* The queue's length is more than the rules' rate limit lets into it. */
 #define WAITING_MAX (8 * HOLD_BURST)
 
 static int queue_fd;

@@ -6,7 +6,10 @@
 #include "fwd/table.h"
 #include "proto/firewall.h"
 
-/* Owner alone would take the table down with a crash. */
+/*
+ * The owner flag keeps other processes from changing the table. Without the
+ * persist flag, the kernel would delete it when its socket is closed.
+ */
 #define OWNED (NFT_TABLE_F_OWNER | TABLE_F_PERSIST)
 
 /* nft(8)'s numbers for the types in a key, so that it can list our sets. */

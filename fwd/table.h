@@ -1,24 +1,24 @@
 /*
- * Our table as it is meant to be: the messages that create it. They are sent
- * in one transaction, and then held against what the kernel reads back.
+ * The table is kept as the netlink messages that create it. They are sent in
+ * one transaction, and later compared with what the kernel reads back.
  */
 #ifndef FWD_TABLE_H
 #define FWD_TABLE_H
 
 #include "fwd/nft.h"
 
-/* Of a set whose members come and go. */
+/* The most members of a set with timeouts. */
 #define TIMED_SET_MAX 65536
 
-/* A set's key: an address, a protocol, and one port or two. */
+/* A set's key is an address, a protocol, and one or two ports. */
 struct set {
 	struct set *next;
-	const char *group;	 /* what layout.c calls it: "allow" */
-	char name[SET_NAME_MAX]; /* and the kernel: "allow4_24" */
+	const char *group;	 /* the name in our rules: "allow" */
+	char name[SET_NAME_MAX]; /* the kernel's: "allow4_24" */
 	uint8_t family;
-	uint8_t prefix; /* an address is cut to this before the look-up */
+	uint8_t prefix; /* an address is masked to this for the look-up */
 	uint8_t nports;
-	uint32_t flags; /* NFT_SET_TIMEOUT, unless the members are these: */
+	uint32_t flags; /* NFT_SET_TIMEOUT, or 0 if `members` lists them */
 	struct key *members;
 	size_t nmembers;
 };
@@ -29,11 +29,14 @@ extern struct table {
 	struct nlbuf rules;
 	struct set *first_set;
 	char comment[COMMENT_MAX]; /* or empty */
-	const char *chain;	   /* that rules are now added to */
-	bool owned; /* so the kernel lets nobody else change it */
+	const char *chain;	   /* the one that RULE() adds to */
+	bool owned; /* the kernel lets no other process change it */
 } table;
 
-/* A chain's rules follow it. They may jump to chains that come later. */
+/*
+ * Each begins a regular or a base chain, to which the following rules are
+ * added. A rule may jump to a chain that is defined later.
+ */
 void table_chain(const char *name);
 void table_hook(const char *name, const char *type, int hook, int priority);
 /* Makes GROUP4 and GROUP6, whose members expire. */
@@ -42,13 +45,13 @@ void table_timed_sets(const char *group, unsigned nports, bool from_packets);
 void table_member(const char *group, int family, unsigned prefix, struct key);
 void table_finish(void);
 
-/* Both return an errno. With `replace`, a table of our name goes first. */
+/* Both return an errno. `replace` first deletes the table of the same name. */
 int table_install(bool replace);
 int table_delete(const char *name);
 bool table_exists(void);
-/* NULL if the kernel has exactly this table, else the part that differs. */
+/* Returns NULL if the kernel has this table, or else the part that differs. */
 const char *table_verify(void);
-/* The packets that the first rule of a chain has counted. */
+/* Returns the packet counter of a chain's first rule. */
 uint64_t table_count(const char *chain);
 
 #endif

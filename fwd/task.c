@@ -1,8 +1,8 @@
 /*
  * A sandbox shares the machine's network stack, so it needs no forwarding, but
- * its loopback must be its own. The sender's socket is known only on the way
- * out, and the receiver's only on the way in, so a mark carries the one to the
- * other. Audit mode opens none of this.
+ * its local traffic must stay among its own sockets. The output hook knows only
+ * the sender's socket, and the input hook only the receiver's, so a packet mark
+ * identifies the sender to the input hook. These rules apply in audit mode too.
  */
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -13,7 +13,10 @@
 #include "fwd/rule.h"
 #include "fwd/task.h"
 
-/* Without the two bits on which Kubernetes acts. */
+/*
+ * Derives the sandbox's packet mark from its token. The bits 0x4000 and 0x8000
+ * stay clear, because Kubernetes masquerades or drops packets that have them.
+ */
 static uint32_t
 own_mark(const struct msg_firewall *setup)
 {
@@ -29,7 +32,7 @@ is_syn(void)
 void
 task_chains(const struct plan *plan, const struct msg_firewall *setup)
 {
-	/* Block mode reports the attempt, as any other. */
+	/* Block mode reports the attempt like any other refusal. */
 	table_chain("closed");
 	RULE(go_to(plan->mode == MODE_BLOCK ? CHAIN_REFUSED : "rejected"));
 
@@ -43,7 +46,10 @@ task_chains(const struct plan *plan, const struct msg_firewall *setup)
 	on_redirect_port("passed");
 	RULE(go_to("rejected"));
 
-	/* No dnsd's answers are tracked: not ours, nor the machine's. */
+	/*
+	 * Accept DNS answers from any stub address by their source, because
+	 * conntrack tracks neither this guard's nor a machine guard's.
+	 */
 	table_chain("to_task");
 	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX),
 	    address_in(SOURCE, &STUB_NETWORK, STUB_PREFIX),

@@ -1,4 +1,6 @@
-/* What a sandbox's table adds to a command's; see layout.c for the rest. */
+/*
+ * The rules that a sandbox's table adds to a command's, which are in layout.c.
+ */
 #ifndef FWD_TASK_H
 #define FWD_TASK_H
 

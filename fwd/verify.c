@@ -1,7 +1,8 @@
 /*
- * Reading the table back. The kernel adds handles, counts and defaults to what
- * it was given, and they differ between releases. So the test is that the same
- * objects come back in the same order, with every attribute that we sent.
+ * Reads the table back, and compares it with what was sent. The kernel adds
+ * handles, counts and defaults, which differ between releases. So the test is
+ * that the same objects come back in the same order, with every attribute that
+ * we sent.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,7 @@ attributes_of(const struct nlmsghdr *nlh)
 		mnl_nlmsg_get_payload_len(nlh) - header };
 }
 
-/* The next attribute of a type, which is then cut off; NULL if none is left. */
+/* Returns the next attribute of a type and moves past it, or returns NULL. */
 static const struct nlattr *
 take(struct span *rest, uint16_t type)
 {
@@ -163,7 +164,10 @@ same_table(void)
 	return strcmp(comment, table.comment) == 0;
 }
 
-/* The table counts its chains and sets, so one too many shows there. */
+/*
+ * Compares each chain. NFTA_TABLE_USE counts the table's chains and sets, so it
+ * reveals any that we did not make.
+ */
 static bool
 same_chains(void)
 {
@@ -191,7 +195,7 @@ table_verify(void)
 		return "the table itself";
 	if (!same_chains())
 		return "a chain";
-	/* A set's id means something only within its transaction. */
+	/* Ignore NFTA_SET_ID, which is valid only within its transaction. */
 	if (!same_objects(&table.sets, NFT_MSG_GETSET, NFT_MSG_NEWSET,
 		NFTA_SET_ID))
 		return "a set";

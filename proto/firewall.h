@@ -1,4 +1,4 @@
-/* Between the monitor and fwd. */
+/* The messages and constants that the monitor and fwd share. */
 #ifndef PROTO_FIREWALL_H
 #define PROTO_FIREWALL_H
 
@@ -16,10 +16,16 @@
 #define STUB_NETWORK ((struct address){ AF_INET, { 127, 80 } })
 #define STUB_PREFIX  16
 
-/* The firewall drops UDP to this port of the front, to show that it holds. */
+/*
+ * The firewall drops UDP to this port of the stub address, so that a failed
+ * send shows that the rules are in force.
+ */
 #define CANARY_PORT 9
 
-/* On what a command's dnsd sends, since its sockets are not in the cgroup. */
+/*
+ * This packet mark identifies the replies of a command's dnsd, whose sockets
+ * are not in the command's cgroup.
+ */
 #define MARK_LISTENER 0x3069
 
 /* The kernel gives auditd at least this many samples of each kind. */
@@ -30,8 +36,8 @@ enum {
 	MSG_NETLINK = 0x300, /* msg_netlink and a socket */
 	MSG_FIREWALL,	     /* msg_firewall */
 	/* To fwd, later. */
-	MSG_TABLE_DELETE, /* msg_table: a command's whose cgroup is gone */
-	MSG_TABLE_UNDO, /* our own; before ready, or once the command is gone */
+	MSG_TABLE_DELETE, /* msg_table: a stale one, without a cgroup */
+	MSG_TABLE_UNDO,	  /* delete our table: start failed or command ended */
 	/* From fwd. */
 	MSG_TABLE_FOUND, /* msg_table: another command's */
 };
@@ -41,7 +47,7 @@ enum netlink_use {
 	NETLINK_USE_LOG,   /* fwd binds it, and auditd reads it */
 	NETLINK_USE_HOLD,  /* the queue of refused SYNs */
 	NETLINK_USE_FLOW,  /* fwd binds it, and flowd reads it */
-	NETLINK_USE_WATCH, /* notices of changes to the ruleset */
+	NETLINK_USE_WATCH, /* notifications of ruleset changes */
 	NETLINK_USE_DIAG,
 	NETLINK_USE_ROUTE, /* for the machine's scope only */
 	NETLINK_USES,
@@ -53,9 +59,9 @@ struct msg_netlink {
 MSG_SIZE(msg_netlink, 4);
 
 /*
- * Names a command's cgroup, "picket-" and the token in hex, and its table.
- * The top 16 of its 48 bits tell apart the cgroup namespaces, since one that
- * cannot see a cgroup must not take its table for stale.
+ * The token names a command's table, and its cgroup, which is "picket-" and the
+ * token in hex. The top 16 of its 48 bits identify the cgroup namespace,
+ * because a guard that cannot see a cgroup must not take its table for stale.
  */
 struct msg_table {
 	uint64_t token;
@@ -65,7 +71,10 @@ MSG_SIZE(msg_table, 8);
 #define TOKEN_DIGITS 12
 #define TOKEN_FORMAT "%012" PRIx64
 
-/* A port of dnsd's, to which other DNS traffic of its kind is diverted. */
+/*
+ * A port of dnsd's, to which the firewall redirects DNS traffic of this family
+ * and protocol.
+ */
 struct redirect_port {
 	uint8_t family;
 	uint8_t protocol;
@@ -77,7 +86,7 @@ struct msg_firewall {
 	uint64_t cgroup_id;
 	uint32_t port_id; /* of the socket that owns the table */
 	struct redirect_port redirects[4];
-	uint8_t has_stub_port; /* dnsd has port 53 of the front */
+	uint8_t has_stub_port; /* dnsd has port 53 of the stub address */
 	struct address stub;   /* the address in the job's resolv.conf */
 	uint8_t pad[2];
 };

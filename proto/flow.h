@@ -1,8 +1,8 @@
 /*
- * The name check. The kernel shows flowd the start of each connection, and fwd
- * carries out what flowd makes of it:
+ * The messages of the name check. The kernel sends flowd the first packets of
+ * each connection, and fwd applies flowd's verdicts and conntrack marks:
  *
- *	kernel --packets--> flowd --RULINGS--> fwd --marks, verdicts--> kernel
+ *	kernel --packets--> flowd --QUEUE_VERDICTS--> fwd --netlink--> kernel
  *	                    flowd --FLOW_SEEN, FLOW_COUNTS--> auditd
  */
 #ifndef PROTO_FLOW_H
@@ -12,9 +12,9 @@
 
 #define PORT_HTTP  80
 #define PORT_HTTPS 443
-/* The longest hello or request head, in bytes of the stream. */
+/* The longest ClientHello or request head, in bytes of the stream. */
 #define HEAD_MAX 32768
-/* Packets that may wait in the kernel for a ruling. */
+/* The most packets that may wait in NFQUEUE for a verdict. */
 #define QUEUED_MAX 3072
 
 /* NFLOG prefixes. A client's packet has none, if its address is granted. */
@@ -23,36 +23,35 @@
 
 enum {
 	MSG_BINDINGS = 0x600, /* monitor to fwd and flowd: their shared memfd */
-	MSG_FLOW_SOCKET,      /* fwd to flowd: the socket that shows packets */
+	MSG_FLOW_SOCKET,      /* fwd to flowd: the NFLOG and NFQUEUE socket */
 	MSG_QUEUE_VERDICTS,   /* msg_queue_verdicts */
 	MSG_FLOW_SEEN,	      /* msg_flow_seen */
 	MSG_FLOW_COUNTS,      /* msg_flow_counts */
 };
 
-/* Does the name check cover this port? */
+/* Returns true if the name check is on, and covers this port. */
 bool flow_is_checked(const struct plan *, uint8_t protocol, uint16_t port);
 
-/* What becomes of a packet that waits. */
+/* What fwd is to do with a queued packet. */
 enum queue_action {
-	QUEUE_NO_PACKET, /* there is no packet */
+	QUEUE_NO_PACKET, /* the entry only sets marks */
 	QUEUE_ACCEPT,
 	QUEUE_DROP,
 	QUEUE_RESET,
 	QUEUE_ACTIONS,
 };
 
-/* A connection leaves the check in two steps; fwd/names.c says why. */
+/* A connection leaves the check in two steps; fwd/name_check.c says why. */
 enum flow_mark {
 	FLOW_NAME_ALLOWED = 1 << 0, /* its head is allowed */
-	FLOW_HEAD_ACKED = 1
-	    << 1, /* and the server has acknowledged that head */
+	FLOW_HEAD_ACKED = 1 << 1,   /* the server has acked it */
 	FLOW_CHECK_DONE = FLOW_NAME_ALLOWED | FLOW_HEAD_ACKED,
 };
 
 struct queue_verdict {
 	uint32_t packet;
 	uint8_t action;
-	uint8_t marks; /* taken before the packet moves */
+	uint8_t marks; /* set before the verdict is given */
 	uint8_t pad[2];
 	struct five_tuple tuple;
 };
@@ -64,11 +63,11 @@ struct msg_queue_verdicts {
 MSG_SIZE(msg_queue_verdicts, 772);
 
 /*
- * A connection that failed the check. Or, with VERDICT_POLICY, the name behind
- * one that audit mode let through to an address which nothing opens.
+ * Reports a connection that failed the check. With VERDICT_POLICY, it gives the
+ * name of one that audit mode let through to an address without a grant.
  */
 struct msg_flow_seen {
-	uint64_t hold; /* for MSG_RELEASE; 0 if nothing waits */
+	uint64_t hold; /* for MSG_RELEASE; 0 if nothing is held */
 	struct five_tuple tuple;
 	struct name name; /* zero if it gave none */
 	uint8_t verdict;
@@ -82,7 +81,10 @@ struct flow_count {
 	uint32_t count;
 };
 
-/* Connections that passed, and those that auditd had no time to hear of. */
+/*
+ * Counts the allowed connections by name, and the connections that could not be
+ * reported because auditd was busy.
+ */
 struct msg_flow_counts {
 	uint32_t lost_allowed;
 	uint32_t lost_refused;

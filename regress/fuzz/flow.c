@@ -1,8 +1,10 @@
 /*
- * Segments, reordered, repeated or lost. Each gets exactly one fate, and a
- * server that takes all that pass never has a head with a forbidden name.
+ * Feeds flowd segments that are reordered, repeated or lost. Each must get
+ * exactly one verdict, and a model server that receives the accepted ones must
+ * never reassemble a head with a forbidden name.
  *
- * The input is a byte of options, and then segments: flags, place, size, bytes.
+ * The input is a byte of options, and then segments, each of which has flags,
+ * an offset, a size and its bytes.
  */
 #include <netinet/tcp.h>
 
@@ -18,14 +20,13 @@
 
 #define START	     0xffffffe0 /* so that the numbers wrap */
 #define SEGMENTS_MAX 128
-/* In the flags. */
+/* These bits of a segment's flags are for the fuzzer. */
 #define FROM_SERVER 0x80
-#define LOST	    0x40 /* after it has passed */
+#define LOST	    0x40 /* lost after flowd has accepted it */
 
 enum {
-	LAST_WINS = 1 << 0, /* of two bytes for one place, not yet in order */
-	UNCONSTRAINED =
-	    1 << 1, /* any handshake, any reply, and no model server */
+	LAST_WINS = 1 << 0,	/* the server overwrites out-of-order bytes */
+	UNCONSTRAINED = 1 << 1, /* any handshake or reply; no model server */
 };
 
 static struct {
@@ -70,7 +71,7 @@ serve(const struct segment *s)
 		assert(is_allowed(&head.names[i]));
 }
 
-/* These stand in for common/binding.c and flowd/tell.c. */
+/* These replace common/binding.c, flowd/report.c and flowd/verdicts.c. */
 
 struct bindings *
 bindings_map(int fd, bool writable)
@@ -140,7 +141,10 @@ next_segment(struct cursor *c)
 		s.seq -= (s.flags & TH_SYN) != 0;
 		return s;
 	}
-	/* A web server acknowledges what it has, and speaks after the head. */
+	/*
+	 * The model server acknowledges all it has, and sends data only after
+	 * the head.
+	 */
 	s.flags &= ~TH_SYN;
 	s.ack = START + server.in_order;
 	if (server_head(&head) == HEAD_PARTIAL)

@@ -1,4 +1,7 @@
-/* The kernel's replies, and flowd's packets. All that is found lies inside. */
+/*
+ * Fuzzes the readers of netlink replies and of flowd's packets. Every attribute
+ * and payload that they return must lie inside its message.
+ */
 #include "common/netlink.h"
 #include "flowd/segment.h"
 #include "regress/fuzz/fuzz.h"

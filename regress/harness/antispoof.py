@@ -1,7 +1,8 @@
 """usage: antispoof.py HOW ADDRESS PORT [OWN-ADDRESS]
 
-Ways for a plain user to make a packet take another path than its addresses
-suggest. An error is only printed: what counts is what the far host gets.
+Each method lets an unprivileged user send a packet along another path than its
+addresses suggest. An error is only printed, because the tests check what the
+far host receives.
 """
 
 import socket

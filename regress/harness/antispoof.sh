@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# What is addressed to or from this machine must not get to the far host.
+# Helpers for the anti-spoofing tests. A packet that is addressed to this
+# machine, or has a false source, must not reach the far host.
 
-# On a bridge without a way out, as Docker's is.
+# These addresses are on a bridge that has no uplink, like Docker's.
 SPARE4=203.0.113.1 SPARE6=2001:db8:2::1
 SHARED6=fe80::7 # the far host has this one too
 
-# As on any machine. The far host forwards nothing.
+# Adds the bridge, and default routes to the far host, which forwards nothing.
 antispoof_setup() {
 	ip -batch - <<-EOF
 		route replace default via $FAR4
@@ -23,17 +24,18 @@ antispoof_setup() {
 	ip neighbour add $SHARED6 dev near0 lladdr "$(far_mac)"
 }
 
-# Leaves out the hosts' own traffic, and the resolver's.
+# Prints the packets that the far host got, except the two hosts' own traffic
+# and the resolver's.
 leaked_packets() {
 	far_log | awk '$1 == "packet" && $3 !~ /^(192\.0\.2\.|2001:db8::|fe80::.*:)/'
 }
 
-# spoof HOW... has the job try one way; see antispoof.py.
+# spoof HOW... has the job try one method; see antispoof.py.
 spoof() {
 	job py "$(<"$HARNESS/antispoof.py")" "$@"
 }
 
-# Both look at the leaked_packets after so many.
+# Both take the number of packets that had leaked before the attempt.
 got_out() {
 	[ -n "$(leaked_packets | tail -n +$(($1 + 1)))" ]
 }
@@ -42,7 +44,7 @@ stayed_in() {
 	expect '' "$(leaked_packets | tail -n +$(($1 + 1)))"
 }
 
-# spoof_each got_out|stayed_in
+# spoof_each got_out|stayed_in tries each method, and checks its result.
 spoof_each() {
 	local before method
 
@@ -70,7 +72,8 @@ spoof_each() {
 	EOF
 }
 
-# The policy must open UDP 7000 of ALLOWED6.
+# Checks that local, allowed and multicast traffic still works. The policy must
+# open UDP port 7000 of ALLOWED6.
 ordinary_traffic_passes() {
 	local link_local address
 
