@@ -110,6 +110,7 @@ as_user() {
 # mock_socket PATH imitates a daemon: anyone may connect, and receives "mock".
 mock_socket() {
 	mkdir -p "${1%/*}"
-	socat "UNIX-LISTEN:$1,fork,umask=0" SYSTEM:'echo mock' &
+	echo mock >/tmp/mock-greeting
+	socat -U "UNIX-LISTEN:$1,fork,umask=0" OPEN:/tmp/mock-greeting &
 	await socat -u "UNIX:$1" /dev/null 2>/dev/null
 }
