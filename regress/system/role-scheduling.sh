@@ -22,10 +22,9 @@ done
 
 # Before Linux 6.12, a process cannot choose its slice.
 if linux_is_at_least 6.12 && [ -n "$(slice $$)" ]; then
-	for role in fwd dnsd flowd; do
+	for role in fwd dnsd flowd resolver; do
 		expect 100000 "$(slice "$(role_pid $role)")"
 	done
-	expect 300000 "$(slice "$(role_pid resolver)")"
 	expect "$(slice $$)" "$(slice "$(role_pid auditd)")"
 	expect "$(slice $$)" "$(slice "$(job_pid)")"
 fi
