@@ -1,4 +1,5 @@
-# Node 24, act, actionlint and the type checker; see mk/tools.sh.
+# GitHub's runner, Node 24, act, actionlint and the type checker; see
+# mk/tools.sh.
 TOOLS := $(BUILD)/tools
 CACHE ?= $(if $(filter 0,$(shell id -u)),/var/cache,$(HOME)/.cache)/picket-tools
 

@@ -7,9 +7,10 @@ set -eu
 
 PACKAGES='nodejs=24 act=0.2 actionlint=1 typescript=5'
 MODULES='@types/node@24 prettier@3.6.0'
+RUNNER='actions-runner=2.324'
 
 cache=$2
-tools=$cache/$(echo "$PACKAGES $MODULES" | sha256sum | cut -c1-16)
+tools=$cache/$(echo "$PACKAGES $MODULES $RUNNER" | sha256sum | cut -c1-16)
 
 mkdir -p "$cache" "$(dirname "$1")"
 exec 9>"$cache/lock"
@@ -17,10 +18,13 @@ flock 9
 if [ ! -e "$tools/complete" ]; then
 	rm -rf "$1" "$tools"
 	command -v micromamba >/dev/null || exit 0
-	echo "INSTALL $PACKAGES $MODULES"
+	echo "INSTALL $PACKAGES $MODULES $RUNNER"
 	# shellcheck disable=SC2086 # a list of words
 	micromamba create --quiet --yes --prefix "$tools" \
 	    --override-channels --channel conda-forge $PACKAGES
+	# GitHub's runner contains its own .NET, and the tests give it our Node.
+	micromamba create --quiet --yes --prefix "$tools/runner" --no-deps \
+	    --override-channels --channel conda-forge $RUNNER
 	# shellcheck disable=SC2086
 	PATH=$tools/bin:$PATH npm install --silent --prefix "$tools/npm" \
 	    --no-package-lock --no-audit --no-fund --ignore-scripts $MODULES

@@ -22,6 +22,8 @@ make_disk() {
 		profile_swap $DISK/usr/local/libexec/picket
 	fi
 	install -D -t $DISK/usr/lib/lab "$LAB/agent.py" $HARNESS/{client.sh,wire.py}
+	install "$LAB/serve_steps.py" $DISK/usr/lib/lab/serve-steps
+	ln -s ../lib/lab/serve-steps $DISK/usr/bin
 	[ ! -d $STAGE/regress ] || cp -r $STAGE/regress/. $DISK/usr/local/sbin
 	install -m 644 "$LAB/hosted-compute-agent.service" $DISK/etc/systemd/system
 	ln -s ../hosted-compute-agent.service \

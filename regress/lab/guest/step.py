@@ -1,6 +1,7 @@
-"""usage: step.py SOCKET script|python TEXT [NAME=VALUE...]
+"""usage: step.py SOCKET script|python|exit TEXT [NAME=VALUE...]
 
-Has the mock Runner.Worker run the text with our standard streams.
+Has serve_steps.py run the text with our standard streams, or exit with the
+text as its status.
 """
 
 import json

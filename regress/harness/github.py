@@ -1,0 +1,158 @@
+"""usage: github.py STATE
+
+The part of GitHub that a runner talks to: the broker, the run service, the
+launch service, the results service and blob storage. They answer under any
+name. Each request is logged as web.py logs it, and one that is for none of them
+gets web.py's greeting. Its files are in STATE/github:
+
+    queue/NAME.yml          a workflow, which the next free runner gets
+    actions/OWNER/REPO/     an action, at any ref
+    jobs/NAME/log           the job's log, once the runner has uploaded it
+    jobs/NAME/summary       its steps' summaries, likewise
+    jobs/NAME/result.json   what the runner said when it completed the job
+"""
+
+import http.server
+import json
+import pathlib
+import subprocess
+import time
+import urllib.parse
+import uuid
+
+import server
+import workflow
+
+ROOT = pathlib.Path(server.STATE, "github")
+POLL_SECONDS = 30
+REDELIVER_SECONDS = 1
+UPLOADS = {"GetJobLogs": "log", "GetStepSummary": "summary"}
+
+jobs = {}  # by id: the job's folder and its workflow
+offered = {}  # by path in the queue: when a poll last returned it
+
+
+def next_message(_):
+    """Waits for a workflow, as the broker's long poll does.
+
+    The runner may have given up this poll, so a workflow stays in the queue,
+    and is offered again, until a runner acquires it.
+    """
+    for _ in range(POLL_SECONDS * 50):
+        for path in sorted(ROOT.glob("queue/*.yml")):
+            if time.monotonic() < offered.get(path, 0) + REDELIVER_SECONDS:
+                continue
+            offered[path] = time.monotonic()
+            job_id = str(uuid.uuid4())
+            jobs[job_id] = ROOT / "jobs" / path.stem, workflow.load(path)
+            host = jobs[job_id][1]["lab"]["run_service"]
+            return {"messageId": len(jobs), "messageType": "RunnerJobRequest",
+                    "body": json.dumps({
+                        "runner_request_id": job_id,
+                        "run_service_url": f"https://{host}/"})}
+        time.sleep(0.02)
+    return None
+
+
+def acquire_job(request):
+    job_id = request["jobMessageId"]
+    folder, job = jobs[job_id]
+    folder.mkdir(parents=True)
+    (ROOT / "queue" / f"{folder.name}.yml").unlink()
+    return workflow.message(job, job_id)
+
+
+def complete_job(request):
+    folder = jobs[request["jobId"]][0]
+    (folder / "result.new").write_text(json.dumps(request))
+    (folder / "result.new").rename(folder / "result.json")
+    return {}
+
+
+def resolve_actions(job_id, request):
+    host = jobs[job_id][1]["lab"]["codeload"]
+    return {"actions": {f"{each['action']}@{each['version']}": {
+        "name": each["action"], "resolved_name": each["action"],
+        "version": each["version"], "resolved_sha": "0" * 40,
+        "tar_url": f"https://{host}/tarball/{each['action']}",
+    } for each in request["actions"]}}
+
+
+def sign_upload(method, request):
+    job_id = request["workflow_job_run_backend_id"]
+    name = UPLOADS.get(method.removesuffix("SignedBlobURL"), "other")
+    url = f"https://{jobs[job_id][1]['lab']['storage']}/blob/{job_id}/{name}?a"
+    return {"logs_url": url, "summary_url": url, "diag_logs_url": url,
+            "soft_size_limit": 1 << 20,
+            "blob_storage_type": "BLOB_STORAGE_TYPE_AZURE"}
+
+
+def tarball(action):
+    folder = ROOT / "actions" / action
+    return subprocess.check_output(
+        ["tar", "-cI", "gzip -1", "-C", folder.resolve().parent,
+         folder.resolve().name])
+
+
+ENDPOINTS = {
+    "session": lambda _: {"sessionId": str(uuid.uuid4())},
+    "message": next_message,
+    "acquirejob": acquire_job,
+    "renewjob": lambda _: {"lockedUntil": "2100-01-01T00:00:00Z"},
+    "completejob": complete_job,
+}
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def read_body(self):
+        if self.headers["Transfer-Encoding"] != "chunked":
+            return self.rfile.read(int(self.headers["Content-Length"] or 0))
+        body = b""
+        while size := int(self.rfile.readline(), 16):
+            body += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return body
+
+    def route(self, first, *rest):
+        """Returns the reply, as bytes or as a value for JSON."""
+        body = self.read_body()
+        if first in ENDPOINTS:
+            return ENDPOINTS[first](json.loads(body or "null"))
+        if first == "tarball":
+            return tarball("/".join(rest))
+        if first == "blob":
+            with open(jobs[rest[0]][0] / rest[1], "ab") as file:
+                file.write(body)
+            return b""
+        if first == "twirp" and rest[-1].endswith("SignedBlobURL"):
+            return sign_upload(rest[-1], json.loads(body))
+        if first == "twirp":
+            return {"ok": True}
+        if "runnerresolve" in rest:
+            return resolve_actions(rest[1], json.loads(body))
+        return f"hello from {self.headers['Host']}\n".encode()
+
+    def respond(self):
+        path = urllib.parse.urlsplit(self.path).path
+        server.log(*self.client_address, self.headers["Host"], self.command,
+                   server.printable(path.encode()))
+        reply = self.route(*path[1:].split("/"))
+        self.send_response(200)
+        if not isinstance(reply, bytes):
+            self.send_header("Content-Type", "application/json")
+            reply = json.dumps(reply).encode()
+        self.send_header("Content-Length", len(reply))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    do_DELETE = do_GET = do_POST = do_PUT = respond
+
+    def log_message(self, *_):
+        pass
+
+
+server.serve_web(lambda conn, address, port, scheme:
+                 Handler(conn, (scheme, address, port), None))
+server.run()
