@@ -1,6 +1,7 @@
 // Turns the step's inputs into picket's command line. picket itself validates
 // the values.
 import { createHash } from "node:crypto";
+import { platformArgs } from "./platform.mjs";
 import { Failure, log } from "./runner.mjs";
 
 /**
@@ -15,7 +16,6 @@ import { Failure, log } from "./runner.mjs";
  * @property {boolean} failOnViolation
  */
 
-const FENCE_PROFILE = "github_hosted_workflow_bootstrap_v5";
 const PACKAGES_MAX = 256;
 
 /** @type {Record<string, string>} */
@@ -301,11 +301,6 @@ function readPackages(text) {
 	return names;
 }
 
-/** @param {Environment} env */
-export function isHosted(env) {
-	return env.RUNNER_ENVIRONMENT === "github-hosted";
-}
-
 /**
  * Fills in the defaults, and translates the other spellings of a value.
  * @param {Inputs} inputs
@@ -313,15 +308,13 @@ export function isHosted(env) {
  * @returns {Inputs}
  */
 function withDefaults(inputs, env) {
-	const { config, platform_profile: profile, name_check: check } = inputs;
+	const { config, name_check: check } = inputs;
 	const { GITHUB_RUN_ID: run = 0, GITHUB_RUN_ATTEMPT: attempt = 0 } = env;
 
 	if (config !== undefined) return { config };
 	return {
 		invocation_id: `fence-${run}-${attempt}`,
-		platform_profile: isHosted(env) ? "github-hosted" : "none",
 		...inputs,
-		...(profile === FENCE_PROFILE && { platform_profile: "github-hosted" }),
 		// Some YAML tools write on and off as booleans.
 		...(check === "true" && { name_check: "on" }),
 		...(check === "false" && { name_check: "off" }),
@@ -345,20 +338,19 @@ export function makeRequest(inputs, env) {
 
 	checkConflicts(inputs);
 	if (isSet(inputs, "sandbox")) request.args.push("--sandbox");
-	if (inputs.config !== undefined && !isHosted(env))
-		request.args.push("--default-profile=none");
 	for (const [name, value] of Object.entries(withDefaults(inputs, env))) {
 		if (name in TEXTS) {
 			const file = name === "policy" ? "policy.fence" : name;
 
 			request.files[file] = value;
 			request.args.push(`${TEXTS[name]}=${file}`);
-		} else if (name in VALUES) {
+		} else if (name in VALUES && name !== "platform_profile") {
 			request.args.push(`${VALUES[name]}=${value}`);
 		} else if (name in SWITCHES && isSet(inputs, name)) {
 			request.args.push(`${SWITCHES[name]}`);
 		}
 	}
+	request.args.push(...platformArgs(env, inputs));
 	return request;
 }
 

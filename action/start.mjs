@@ -8,13 +8,13 @@ import {
 	choice,
 	digests,
 	withInputNames,
-	isHosted,
 	makeRequest,
 	readInputs,
 	withoutJobVariables,
 } from "./inputs.mjs";
 import { checkMachine, inspectMachine } from "./machine.mjs";
 import { ROOT } from "./paths.mjs";
+import { isHosted } from "./platform.mjs";
 import { Failure, loadState, messageOf, saveState, log } from "./runner.mjs";
 import { startService } from "./service.mjs";
 

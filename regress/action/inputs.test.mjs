@@ -70,7 +70,10 @@ test("the profile is the default on a hosted runner alone", () => {
 test("a config is passed as written, and that default is an option", () => {
 	const config = '\n{ "mode": "block", "mode": "audit" }';
 
-	assert.deepEqual(request({ config }).args, ["--config=config"]);
+	assert.deepEqual(request({ config }).args, [
+		"--config=config",
+		"--default-profile=github-hosted",
+	]);
 	assert.equal(request({ config }).files.config, config);
 	assert.equal(request({ config }, RUN).files.config, config);
 });
