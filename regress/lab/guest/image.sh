@@ -1,12 +1,16 @@
 #!/bin/sh
+# usage: image.sh [SUITE]
+#
 # Prints the path of the guest's root, which it builds if the cache has none
-# for this script and this list of packages.
+# for this script and the suite's list of packages.
 set -eu
 
 here=$(dirname "$0")
 cache=${PICKET_LAB_CACHE:-/var/cache/picket-lab}
-key=$(cat "$0" "$here/packages" | sha256sum | cut -c1-16)
-root=$cache/$key
+suite=${1:-trixie}
+packages=$here/packages${1:+.$1}
+key=$(cat "$0" "$packages" | sha256sum | cut -c1-16)
+root=$cache/$suite-$key
 
 # Sets up the accounts, files and modes that a hosted runner has.
 configure() {
@@ -29,7 +33,6 @@ configure() {
 		ln -sf ../run/systemd/resolve/stub-resolv.conf /etc/resolv.conf
 		echo guest >/etc/hostname
 		echo '127.0.1.1 guest' >>/etc/hosts
-		rm -r /etc/systemd/system/timers.target.wants
 		ln -s /dev/null /etc/systemd/system/console-getty.service
 
 		mkdir -p /srv/box/bin /srv/box/etc /srv/box/tmp
@@ -49,11 +52,11 @@ build() {
 		exit 1
 	fi
 	rm -rf --one-file-system "$root.new"
-	mmdebstrap --quiet --variant=apt --include="$(xargs <"$here/packages")" \
+	mmdebstrap --quiet --variant=apt --include="$(xargs <"$packages")" \
 	    --dpkgopt='path-exclude=/usr/share/doc/*' \
 	    --dpkgopt='path-exclude=/usr/share/locale/*' \
 	    --dpkgopt='path-exclude=/usr/share/man/*' \
-	    trixie "$root.new" "$mirror"
+	    "$suite" "$root.new" "$mirror"
 	configure "$root.new"
 	mv "$root.new" "$root"
 }
@@ -61,7 +64,7 @@ build() {
 # The image has folders that all may write, so only root may reach it.
 install -d -m 700 "$cache"
 if [ ! -d "$root" ]; then
-	exec 9>"$cache/lock"
+	exec 9>"$cache/$suite.lock"
 	flock 9
 	[ -d "$root" ] || build >&2
 fi
