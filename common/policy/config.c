@@ -77,8 +77,7 @@ set_containers(struct config *config, const json_t *value)
 	struct plan *plan = config->compiler->plan;
 
 	plan->lockdown.preserve_containers = equals(value, "unsafe_preserve");
-	return plan->mode == MODE_BLOCK &&
-	    (plan->lockdown.preserve_containers || equals(value, "disable"));
+	return plan->lockdown.preserve_containers || equals(value, "disable");
 }
 
 static bool
@@ -92,8 +91,7 @@ static bool
 set_artifacts(struct config *config, const json_t *value)
 {
 	config->compiler->allow_github_artifacts = json_is_true(value);
-	return json_is_false(value) ||
-	    (json_is_true(value) && config->compiler->plan->mode == MODE_BLOCK);
+	return json_is_boolean(value);
 }
 
 static bool
@@ -139,7 +137,6 @@ set_port(struct config *config, const json_t *value)
 	return number_from_text(&port, config->port, UINT16_MAX) && port != 0;
 }
 
-/* The keys are read in this order, because some checks depend on the mode. */
 static const struct field config_fields[] = {
 	{ "schema_version", true, set_version, "invalid_schema_version", "1" },
 	{ "mode", true, set_mode, "invalid_mode", "block or audit" },
@@ -147,11 +144,11 @@ static const struct field config_fields[] = {
 	{ "platform_profile", false, set_profile, "invalid_platform_profile",
 	    FENCE_PROFILE " or none" },
 	{ "container_policy", false, set_containers, "invalid_container_policy",
-	    "disable or unsafe_preserve, and only in block mode" },
+	    "disable or unsafe_preserve" },
 	{ "disable_broad_github_domains", false, set_disable_broad_domains,
 	    BAD_JSON, "true or false" },
 	{ "allow_github_artifacts", false, set_artifacts,
-	    "invalid_allow_github_artifacts", "false, or in block mode true" },
+	    "invalid_allow_github_artifacts", "true or false" },
 	{ "allowlist", true, set_allowlist, BAD_JSON, "an array of objects" },
 	{ 0 },
 };

@@ -183,10 +183,6 @@ add_rules(struct compiler *c)
 void
 profile_apply(struct compiler *c)
 {
-	if (c->allow_github_artifacts && c->plan->mode == MODE_AUDIT)
-		problem(PROBLEM_USAGE,
-		    "--allow-github-artifacts is for block mode; audit mode "
-		    "stops no upload");
 	if (strcmp(c->profile, "none") != 0)
 		add_rules(c);
 	else if (c->plan->runner.service[0] != '\0')

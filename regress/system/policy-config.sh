@@ -28,7 +28,7 @@ while IFS=% read -r change code; do
 	fi
 done <<'END'
 .allowlist = []%
-.mode = "audit" | .allow_github_artifacts = false%
+.mode = "audit" | .container_policy = "disable" | .allow_github_artifacts = true%
 .container_policy = "unsafe_preserve" | .allow_github_artifacts = true%
 .platform_profile = "github_hosted_workflow_bootstrap_v5"%
 del(.platform_profile) | .disable_broad_github_domains = true%
@@ -37,8 +37,8 @@ del(.platform_profile) | .disable_broad_github_domains = true%
 .invocation_id = "a--b"%invalid_invocation_id
 .invocation_id = "a" * 65%invalid_invocation_id
 .platform_profile = "v4"%invalid_platform_profile
-.mode = "audit" | .container_policy = "disable"%invalid_container_policy
-.mode = "audit" | .allow_github_artifacts = true%invalid_allow_github_artifacts
+.mode = "audit" | .container_policy = "keep"%invalid_container_policy
+.mode = "audit" | .allow_github_artifacts = 1%invalid_allow_github_artifacts
 .disable_broad_github_domains = "true"%invalid_json_configuration
 .extra = 1%invalid_json_configuration
 del(.allowlist)%invalid_json_configuration

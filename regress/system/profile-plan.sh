@@ -56,7 +56,8 @@ done
 expect "$(hosted)" "$(hosted --allow "$(account 19)")"
 matches '^user' "$(hosted --allow "$(account 123456)" --allow "$(account x)")"
 refused 'root alone' --profile github-hosted --allow 168.63.129.16:80
-refused 'block mode' --profile github-hosted --mode audit --allow-github-artifacts
+expect "$(hosted --allow-github-artifacts)" \
+    "$(hosted --allow-github-artifacts --mode audit)"
 refused 'needs --profile' --runner-service a.service
 refused 'whole name' --profile github-hosted --runner-service ../a.service
 
