@@ -12,14 +12,14 @@
 static json_t *
 fence_syntax(const struct rule *rule)
 {
-	char text[NAME_TEXT_MAX];
+	char text[NAME_TEXT_MAX], ports[PORTS_TEXT_MAX];
 
 	if (rule->kind != RULE_ADDRESS && rule->protocol != IPPROTO_UDP)
 		return json_string(destination_line(rule, text));
-	return json_sprintf("%s %s %s %u",
+	return json_sprintf("%s %s %s %s",
 	    rule->kind == RULE_ADDRESS ? "ip" : "hostname",
 	    destination_host(rule, text), destination_protocol(rule),
-	    rule->port);
+	    destination_ports(rule, ports));
 }
 
 /*
@@ -121,9 +121,13 @@ add_query(json_t *lines, const struct attempt *a, const struct name *name)
 		usage_match(name, &patterns);
 	else
 		add_name(lines, name, IPPROTO_TCP, likely_port(name));
-	RULESET_FOREACH(i, &patterns)
-		add_name(lines, name, self.plan->rules[i].protocol,
-		    self.plan->rules[i].port);
+	RULESET_FOREACH(i, &patterns) {
+		struct rule exact = self.plan->rules[i];
+
+		exact.kind = RULE_NAME;
+		exact.name = *name;
+		add_rule(lines, &exact);
+	}
 	if (a->number == ns_t_srv)
 		add_rule(lines,
 		    &(struct rule){ .kind = RULE_SERVICE, .name = *name });

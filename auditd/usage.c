@@ -30,7 +30,7 @@ usage_match(const struct name *name, struct ruleset *rules)
 static bool
 opens(const struct rule *rule, const struct host_port *use)
 {
-	return rule->protocol == use->protocol && rule->port == use->port;
+	return rule_has_port(rule, use->protocol, use->port);
 }
 
 /*

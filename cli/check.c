@@ -103,12 +103,13 @@ check_command(const struct fence *f, const char *name, const char *folder)
 static int
 check_host(const struct fence *f, const char *entry)
 {
-	char cause[CAUSE_MAX] = "write one host, not a pattern or a network";
+	char cause[CAUSE_MAX] =
+	    "write one host and port, not a pattern, a network or a range";
 	char text[NAME_TEXT_MAX];
 	struct rule host;
 
 	if (!fence_host_parse(&host, entry, cause) ||
-	    host.kind == RULE_PATTERN ||
+	    host.kind == RULE_PATTERN || host.port_span > 0 ||
 	    (host.kind == RULE_ADDRESS &&
 		host.prefix < 8 * address_len(host.address.family))) {
 		problem_at(&(struct location){ "host", 0, entry }, cause);

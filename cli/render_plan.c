@@ -53,8 +53,8 @@ gather_rows(struct listing *listing, const struct plan *plan)
 		 * budget and a profile's.
 		 */
 		if (i > 0 && rule_compare_hosts(&rule[-1], rule) == 0 &&
-		    rule[-1].protocol == rule->protocol &&
-		    rule[-1].port == rule->port)
+		    port_covers(&rule[-1], rule) &&
+		    port_covers(rule, &rule[-1]))
 			continue;
 		row->rule = rule;
 		row->destination = strdup(destination_host(rule, text));
@@ -139,6 +139,14 @@ lockdown_text(const struct plan *plan, bool preserve)
 	return preserve ? "unsafe_preserve" : "disable";
 }
 
+static void
+print_ports_json(const struct rule *rule)
+{
+	printf("\"port\":%u,", rule->port);
+	if (rule->port_span > 0)
+		printf("\"last_port\":%u,", rule_last_port(rule));
+}
+
 /*
  * Prints the first members of a rule's object. Rules bypass jansson, which
  * would take longer to build 4,096 objects than the list takes to load. That is
@@ -147,9 +155,9 @@ lockdown_text(const struct plan *plan, bool preserve)
 static void
 print_rule_open(const struct rule *rule, const char *destination, bool first)
 {
-	printf("%s{\"destination\":\"%s\",\"protocol\":\"%s\",\"port\":%u,",
-	    first ? "" : ",", destination, destination_protocol(rule),
-	    rule->port);
+	printf("%s{\"destination\":\"%s\",\"protocol\":\"%s\",",
+	    first ? "" : ",", destination, destination_protocol(rule));
+	print_ports_json(rule);
 }
 
 static void
@@ -193,14 +201,16 @@ print_overrides_json(const struct plan *plan)
 
 	fputs(",\"overrides\":[", stdout);
 	for (const struct override *o = plan->overrides;
-	     o < &plan->overrides[plan->noverrides]; o++)
+	     o < &plan->overrides[plan->noverrides]; o++) {
 		printf("%s{\"effect\":\"%s\",\"destination\":\"%s\","
-		       "\"protocol\":\"%s\",\"port\":%u,\"line\":%u}",
+		       "\"protocol\":\"%s\",",
 		    o == plan->overrides ? "" : ",", effect_names[o->effect],
 		    destination_host(&o->rule, text),
 		    o->rule.protocol == 0 ? "any" :
-					    destination_protocol(&o->rule),
-		    o->rule.port, o->line);
+					    destination_protocol(&o->rule));
+		print_ports_json(&o->rule);
+		printf("\"line\":%u}", o->line);
+	}
 	putchar(']');
 }
 

@@ -90,6 +90,14 @@ binding_add(struct bindings *b, const struct binding_key *key, uint64_t now,
 	return true;
 }
 
+static bool
+key_covers(const struct binding_key *bound, const struct binding_key *key)
+{
+	return memcmp(bound, key, offsetof(struct binding_key, port)) == 0 &&
+	    bound->port <= key->port &&
+	    key->port - bound->port <= bound->port_span;
+}
+
 bool
 binding_is_live(const struct bindings *b, const struct binding_key *key,
     uint64_t now)
@@ -98,8 +106,7 @@ binding_is_live(const struct bindings *b, const struct binding_key *key,
 
 	for (uint32_t i = b->chains[chain_of(key)]; i != 0 && i <= highest;
 	     i = b->all[i].next) {
-		if (b->all[i].until > now &&
-		    memcmp(&b->all[i].key, key, sizeof(*key)) == 0)
+		if (b->all[i].until > now && key_covers(&b->all[i].key, key))
 			return true;
 		highest = i - 1;
 	}

@@ -23,6 +23,7 @@ struct binding_key {
 	struct address address;
 	uint8_t pad;
 	uint16_t port;
+	uint16_t port_span; /* as in a rule */
 };
 
 /*
@@ -54,7 +55,10 @@ struct binding_key binding_key_for(const struct name *);
  */
 bool binding_add(struct bindings *, const struct binding_key *, uint64_t now,
     uint64_t until);
-/* Returns false if the binding is missing, expired, or past a corrupt link. */
+/*
+ * Looks for a binding whose ports include the key's. Returns false if it is
+ * missing, expired, or past a corrupt link.
+ */
 bool binding_is_live(const struct bindings *, const struct binding_key *,
     uint64_t now);
 

@@ -1,7 +1,8 @@
 /*
- * A grant is a member of the set grants4 or grants6, with a timeout. fwd keeps
- * no copy of those sets: it looks each member up in the kernel, and writes only
- * those that are missing or expire too soon.
+ * A grant is a member with a timeout, of the set grants4 or grants6, or of one
+ * like them for a range of ports. fwd keeps no copy of those sets: it looks
+ * each member up in the kernel, and writes only those that are missing or
+ * expire too soon.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@
 #define LOOKUP_BATCH 128
 
 struct grant {
-	struct key key; /* first, for key_compare() */
+	struct key key;
 	const char *set;
 	uint64_t until;
 	uint64_t left_ms; /* as read back; 0 if the set lacks it */
@@ -47,66 +48,84 @@ grant_valid(const struct plan *plan, const struct msg_answer *answer)
 	return true;
 }
 
+/*
+ * Appends the grant of a rule's ports on an address. Returns false if there are
+ * too many.
+ */
 static bool
-has_port(const struct rule **rules, size_t count, const struct rule *rule)
+add_grant(struct grants *list, const struct rule *rule,
+    const struct address *address, uint64_t until)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (rules[i]->port == rule->port &&
-		    rules[i]->protocol == rule->protocol)
-			return true;
-	}
-	return false;
-}
-
-static uint64_t
-grace_ms(const struct plan *plan, const struct rule *rule)
-{
-	return flow_is_checked(plan, rule->protocol, rule->port) ?
-	    CHECKED_GRACE_MS :
-	    GRACE_MS;
+	if (list->count == TIMED_SET_MAX)
+		return false;
+	if (powerof2(list->count))
+		list->all = xreallocarray(list->all, 2 * list->count + 1,
+		    sizeof(*list->all));
+	list->all[list->count++] = (struct grant){ table_key(rule, address),
+		table_grant_set(rule, address->family)->name, until, 0 };
+	return true;
 }
 
 /*
- * Appends a grant for each pair of the answer's addresses and its rules' ports.
+ * A port on which every connection must name its server has a longer grace
+ * period, so it gets a grant of its own even inside a range.
+ */
+static bool
+add_rule_grants(const struct plan *plan, const struct rule *rule,
+    const struct address *address, uint64_t expires, struct grants *list)
+{
+	static const struct rule web[] = {
+		{ .protocol = IPPROTO_TCP, .port = PORT_HTTP },
+		{ .protocol = IPPROTO_TCP, .port = PORT_HTTPS },
+	};
+
+	for (size_t i = 0; plan->name_check && i < nitems(web); i++) {
+		if (port_covers(rule, &web[i]) &&
+		    !add_grant(list, &web[i], address,
+			expires + CHECKED_GRACE_MS))
+			return false;
+	}
+	return add_grant(list, rule, address, expires + GRACE_MS);
+}
+
+/*
+ * Appends the grants for each pair of the answer's addresses and its rules.
  * Returns false if an address may not be granted, or there are too many.
  */
 static bool
 list_grants(const struct plan *plan, const struct msg_answer *answer,
     struct grants *list)
 {
-	static const struct rule *ports[RULES_MAX];
-	size_t nports = 0, most;
-
 	RULESET_FOREACH(i, &answer->rules) {
-		if (!has_port(ports, nports, &plan->rules[i]))
-			ports[nports++] = &plan->rules[i];
-	}
-	if ((most = list->count + nports * answer->naddresses) > TIMED_SET_MAX)
-		return false;
-	list->all = xreallocarray(list->all, most, sizeof(*list->all));
-	for (size_t a = 0; nports > 0 && a < answer->naddresses; a++) {
-		struct address address = address_from_bytes(answer->family,
-		    answer->addresses[a]);
+		const struct rule *rule = &plan->rules[i];
 
-		if (!address_is_grantable(&address))
-			return false;
-		for (size_t p = 0; !address_is_loopback(&address) && p < nports;
-		     p++)
-			if (!overrides_deny_address(plan, ports[p], &address))
-				list->all[list->count++] = (struct grant){
-					.key = key_of(&address,
-					    ports[p]->protocol, ports[p]->port),
-					.until = answer->expires +
-					    grace_ms(plan, ports[p]),
-					.set = address.family == AF_INET ?
-					    "grants4" :
-					    "grants6"
-				};
+		for (size_t a = 0; a < answer->naddresses; a++) {
+			struct address address =
+			    address_from_bytes(answer->family,
+				answer->addresses[a]);
+
+			if (!address_is_grantable(&address))
+				return false;
+			if (!address_is_loopback(&address) &&
+			    !overrides_deny_address(plan, rule, &address) &&
+			    !add_rule_grants(plan, rule, &address,
+				answer->expires, list))
+				return false;
+		}
 	}
 	return true;
 }
 
-/* Merges grants with the same key, and keeps the latest expiry. */
+static int
+grant_compare(const void *left, const void *right)
+{
+	const struct grant *a = left, *b = right;
+	int order = key_compare(&a->key, &b->key);
+
+	return order != 0 ? order : strcmp(a->set, b->set);
+}
+
+/* Merges grants with the same key and set, and keeps the latest expiry. */
 static void
 merge_duplicates(struct grants *list)
 {
@@ -114,10 +133,10 @@ merge_duplicates(struct grants *list)
 
 	if (list->count == 0)
 		return;
-	qsort(list->all, list->count, sizeof(*list->all), key_compare);
+	qsort(list->all, list->count, sizeof(*list->all), grant_compare);
 	for (const struct grant *g = list->all; g < &list->all[list->count];
 	     g++) {
-		if (kept == 0 || key_compare(&list->all[kept - 1], g) != 0)
+		if (kept == 0 || grant_compare(&list->all[kept - 1], g) != 0)
 			list->all[kept++] = *g;
 		else if (list->all[kept - 1].until < g->until)
 			list->all[kept - 1] = *g;
@@ -237,12 +256,13 @@ grant_on_bindings(const struct message *m)
 }
 
 static bool
-bind_port(const struct msg_answer *answer, uint16_t port)
+bind_ports(const struct msg_answer *answer, uint16_t port, uint16_t span)
 {
 	struct binding_key key = binding_key_for(&answer->name);
 	uint64_t now = now_ms();
 
 	key.port = port;
+	key.port_span = span;
 	for (size_t a = 0; a < answer->naddresses; a++) {
 		key.address = address_from_bytes(answer->family,
 		    answer->addresses[a]);
@@ -267,13 +287,15 @@ bind_name(const struct plan *plan, const struct msg_answer *answer)
 	RULESET_FOREACH(i, &answer->rules) {
 		const struct rule *rule = &plan->rules[i];
 
-		if (flow_is_checked(plan, rule->protocol, rule->port))
-			bound = bound && bind_port(answer, rule->port);
+		if (rule_has_port(rule, IPPROTO_TCP, PORT_HTTP) ||
+		    rule_has_port(rule, IPPROTO_TCP, PORT_HTTPS))
+			bound = bound &&
+			    bind_ports(answer, rule->port, rule->port_span);
 	}
 	if (plan->mode == MODE_BLOCK)
 		return bound;
 	/* In audit mode, a full table of bindings does not fail the answer. */
-	bind_port(answer, PORT_UNLISTED);
+	bind_ports(answer, PORT_UNLISTED, 0);
 	return true;
 }
 

@@ -52,11 +52,14 @@ make_sets(void)
 
 	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
 	     r++) {
-		if (r->kind == RULE_ADDRESS)
-			table_member(r->flags & RULE_FOR_ROOT ? "root_only" :
-								"allow",
-			    r->address.family, r->prefix,
-			    key_of(&r->address, r->protocol, r->port));
+		if (r->kind == RULE_ADDRESS) {
+			table_rule(r->flags & RULE_FOR_ROOT ? "root_only" :
+							      "allow",
+			    r);
+		} else if (r->port_span > 0) {
+			table_grant_set(r, AF_INET);
+			table_grant_set(r, AF_INET6);
+		}
 	}
 	for (size_t i = 0; i < snapshot->nsockets; i++) {
 		const struct existing_socket *existing = &snapshot->sockets[i];

@@ -31,12 +31,20 @@ key_add_port(struct key *key, uint16_t port)
 }
 
 struct key
-key_of(const struct address *address, uint8_t protocol, uint16_t port)
+key_without_port(const struct address *address, uint8_t protocol)
 {
 	struct key key = { 0 };
 
 	key_add(&key, address->bytes, address_len(address->family));
 	key_add(&key, &protocol, sizeof(protocol));
+	return key;
+}
+
+struct key
+key_of(const struct address *address, uint8_t protocol, uint16_t port)
+{
+	struct key key = key_without_port(address, protocol);
+
 	key_add_port(&key, port);
 	return key;
 }

@@ -14,7 +14,7 @@
 #include "common/netlink.h"
 
 #define TABLE_NAME_MAX 32
-#define SET_NAME_MAX   16
+#define SET_NAME_MAX   32
 #define COMMENT_MAX    32
 
 /*
@@ -28,6 +28,8 @@ struct key {
 
 /* Returns the key that nft(8) writes as "address . protocol . port". */
 struct key key_of(const struct address *, uint8_t protocol, uint16_t port);
+/* Returns "address . protocol", for a set that has one range of ports. */
+struct key key_without_port(const struct address *, uint8_t protocol);
 void key_add_port(struct key *, uint16_t);
 int key_compare(const void *, const void *);
 

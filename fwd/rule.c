@@ -340,7 +340,8 @@ load_key(const struct set *set, enum end end)
 
 	load_address(end, set->family, set->prefix);
 	load_meta(at, NFT_META_L4PROTO);
-	load_port(at + NFT_REG32_SIZE, end);
+	if (set->nports > 0)
+		load_port(at + NFT_REG32_SIZE, end);
 	if (set->nports == 2)
 		load_port(at + 2 * NFT_REG32_SIZE,
 		    end == SOURCE ? DESTINATION : SOURCE);
@@ -351,6 +352,10 @@ listed_in(const struct set *set, enum end end)
 {
 	struct nftnl_expr *e;
 
+	if (set->nports == 0) {
+		compare_port(end, NFT_CMP_GTE, set->first_port);
+		compare_port(end, NFT_CMP_LTE, set->last_port);
+	}
 	load_key(set, end);
 	e = rule_add("lookup");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_LOOKUP_SREG, NFT_REG_1);

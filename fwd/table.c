@@ -56,14 +56,19 @@ table_hook(const char *name, const char *type, int hook, int priority)
 	nlbuf_commit(&table.chains);
 }
 
+/* `rule` is NULL, or the rule whose range of ports the set may have to have. */
 static struct set *
-set_for(const char *group, int family, unsigned prefix)
+set_for(const char *group, int family, unsigned prefix, const struct rule *rule)
 {
+	bool is_range = rule != NULL && rule->port_span > 0;
+	uint16_t first = is_range ? rule->port : 0;
+	uint16_t last = is_range ? rule_last_port(rule) : 0;
 	struct set **link = &table.first_set, *set;
 	int len;
 
 	for (; (set = *link) != NULL; link = &set->next) {
 		if (set->family == family && set->prefix == prefix &&
+		    set->first_port == first && set->last_port == last &&
 		    strcmp(set->group, group) == 0)
 			return set;
 	}
@@ -71,19 +76,24 @@ set_for(const char *group, int family, unsigned prefix)
 	set->group = group;
 	set->family = family;
 	set->prefix = prefix;
+	set->first_port = first;
+	set->last_port = last;
 	len = snprintf(set->name, sizeof(set->name), "%s%d", group,
 	    family == AF_INET ? 4 : 6);
 	if (prefix < 8 * address_len(family))
-		snprintf(&set->name[len], sizeof(set->name) - len, "_%u",
+		len += snprintf(&set->name[len], sizeof(set->name) - len, "_%u",
 		    prefix);
+	if (is_range)
+		snprintf(&set->name[len], sizeof(set->name) - len,
+		    "_ports_%u_%u", first, last);
 	return set;
 }
 
 void
 table_timed_sets(const char *group, unsigned nports, bool from_packets)
 {
-	struct set *sets[] = { set_for(group, AF_INET, 32),
-		set_for(group, AF_INET6, 128) };
+	struct set *sets[] = { set_for(group, AF_INET, 32, NULL),
+		set_for(group, AF_INET6, 128, NULL) };
 
 	for (size_t i = 0; i < nitems(sets); i++) {
 		sets[i]->nports = nports;
@@ -92,16 +102,45 @@ table_timed_sets(const char *group, unsigned nports, bool from_packets)
 	}
 }
 
-void
-table_member(const char *group, int family, unsigned prefix, struct key key)
+const struct set *
+table_grant_set(const struct rule *rule, int family)
 {
-	struct set *set = set_for(group, family, prefix);
+	struct set *set = set_for("grants", family, 8 * address_len(family),
+	    rule);
 
+	set->flags = NFT_SET_TIMEOUT;
+	return set;
+}
+
+struct key
+table_key(const struct rule *rule, const struct address *address)
+{
+	return rule->port_span > 0 ?
+	    key_without_port(address, rule->protocol) :
+	    key_of(address, rule->protocol, rule->port);
+}
+
+static void
+add_member(struct set *set, struct key key)
+{
 	if (powerof2(set->nmembers))
 		set->members = xreallocarray(set->members,
 		    2 * set->nmembers + 1, sizeof(key));
 	set->members[set->nmembers++] = key;
-	set->nports = (key.len - address_len(family)) / NFT_REG32_SIZE - 1;
+	set->nports = (key.len - address_len(set->family)) / NFT_REG32_SIZE - 1;
+}
+
+void
+table_member(const char *group, int family, unsigned prefix, struct key key)
+{
+	add_member(set_for(group, family, prefix, NULL), key);
+}
+
+void
+table_rule(const char *group, const struct rule *rule)
+{
+	add_member(set_for(group, rule->address.family, rule->prefix, rule),
+	    table_key(rule, &rule->address));
 }
 
 static void

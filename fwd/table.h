@@ -5,12 +5,17 @@
 #ifndef FWD_TABLE_H
 #define FWD_TABLE_H
 
+#include "common/policy/plan.h"
 #include "fwd/nft.h"
 
 /* The most members of a set with timeouts. */
 #define TIMED_SET_MAX 65536
 
-/* A set's key is an address, a protocol, and one or two ports. */
+/*
+ * A set's key is an address, a protocol, and one or two ports. Each range of
+ * ports has sets of its own, whose keys have no port, so that all sets are hash
+ * tables and ranges may overlap.
+ */
 struct set {
 	struct set *next;
 	const char *group;	 /* the name in our rules: "allow" */
@@ -18,6 +23,8 @@ struct set {
 	uint8_t family;
 	uint8_t prefix; /* an address is masked to this for the look-up */
 	uint8_t nports;
+	uint16_t first_port; /* of the range, if nports is 0 */
+	uint16_t last_port;
 	uint32_t flags; /* NFT_SET_TIMEOUT, or 0 if `members` lists them */
 	struct key *members;
 	size_t nmembers;
@@ -43,6 +50,12 @@ void table_hook(const char *name, const char *type, int hook, int priority);
 void table_timed_sets(const char *group, unsigned nports, bool from_packets);
 /* Adds to a group's set for this family and prefix, made when first needed. */
 void table_member(const char *group, int family, unsigned prefix, struct key);
+/* Adds an address rule to a group's sets. */
+void table_rule(const char *group, const struct rule *);
+/* Returns the set for a name rule's grants, made when first needed. */
+const struct set *table_grant_set(const struct rule *, int family);
+/* Returns the key that opens the rule's protocol and ports on an address. */
+struct key table_key(const struct rule *, const struct address *);
 void table_finish(void);
 
 /* Both return an errno. `replace` first deletes the table of the same name. */

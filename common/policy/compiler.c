@@ -14,6 +14,7 @@ compiler_init(struct compiler *c, enum compile_target target)
 						    SCOPE_COMMAND;
 	c->plan->name_check = true;
 	c->plan->budgets[BUDGET_USER] = WILDCARD_BUDGET_DEFAULT;
+	c->plan->budgets[BUDGET_ANY_HOST] = WILDCARD_BUDGET_MAX;
 	compiler_set_id(c, "picket");
 }
 

@@ -86,16 +86,25 @@ copy_lower(char copy[ENTRY_MAX], const char *text, char *cause)
 	return true;
 }
 
+/* Parses one port, a range FIRST-LAST, or "*" for every port. */
 static bool
-parse_port(struct rule *rule, const char *text, char *cause)
+parse_ports(struct rule *rule, char *text, char *cause)
 {
-	unsigned port;
+	const char *end = cut(text, '-');
+	unsigned first = 1, last = UINT16_MAX;
 
-	if (!number_from_text(&port, text, UINT16_MAX) || port == 0)
+	if ((strcmp(text, "*") != 0 || end != NULL) &&
+	    (!number_from_text(&first, text, UINT16_MAX) || first == 0 ||
+		!number_from_text(&last, end != NULL ? end : text, UINT16_MAX)))
 		return refuse(cause,
-		    "%s port; write one number from 1 to 65535, such as 443",
-		    text[0] == '\0' ? "empty" : "bad");
-	rule->port = port;
+		    "%s port; write a number from 1 to 65535, a range such as "
+		    "8000-9000, or * for all",
+		    text[0] == '\0' && end == NULL ? "empty" : "bad");
+	if (last < first)
+		return refuse(cause, "the range is backwards; write %u-%u",
+		    MAX(last, 1), first);
+	rule->port = first;
+	rule->port_span = last - first;
 	return true;
 }
 
@@ -209,9 +218,25 @@ parse_name(struct rule *rule, char *host, enum dialect dialect, char *cause)
 			    "labels; write one such as *.example.com");
 	} else if (is_service(host)) {
 		rule->kind = RULE_SERVICE;
-		rule->protocol = rule->port = 0;
+		rule->protocol = rule->port = rule->port_span = 0;
 	}
 	return true;
+}
+
+/*
+ * Makes the rule for "*:PORT". It has a budget of its own, because it matches
+ * every name that the job looks up, and would soon spend the user's.
+ */
+static bool
+parse_any_host(struct rule *rule, const struct parts *parts, char *cause)
+{
+	if (parts->port == NULL || rule->port_span > 0)
+		return refuse(cause,
+		    "too broad: any host can be allowed on one port only, as in "
+		    "*:6443; to allow everything, use audit mode");
+	rule->kind = RULE_PATTERN;
+	rule->budget = BUDGET_ANY_HOST;
+	return name_from_text(&rule->name, "**");
 }
 
 static bool
@@ -227,6 +252,8 @@ parse_host(struct rule *rule, const struct parts *parts, enum dialect dialect,
 	if (parts->prefix != NULL)
 		return refuse(cause,
 		    "not a network; write one such as 192.0.2.0/24");
+	if (strcmp(parts->host, "*") == 0 || strcmp(parts->host, "**") == 0)
+		return parse_any_host(rule, parts, cause);
 	return parse_name(rule, parts->host, dialect, cause);
 }
 
@@ -348,7 +375,7 @@ destination_parse(struct rule *rule, const char *entry, enum dialect dialect,
 		return false;
 	if (!drop_path(scheme, text, cause) || !split(&parts, text, cause))
 		return false;
-	if (parts.port != NULL && !parse_port(rule, parts.port, cause))
+	if (parts.port != NULL && !parse_ports(rule, parts.port, cause))
 		return false;
 	if (rule->port == 0)
 		return refuse(cause, "no port; write udp://HOST:PORT");
@@ -375,8 +402,8 @@ bool
 destination_parse_long(struct rule *rule, const char *const words[4],
     enum dialect dialect, char cause[CAUSE_MAX])
 {
-	char host[ENTRY_MAX];
-	struct parts parts = { .host = host };
+	char host[ENTRY_MAX], port[ENTRY_MAX];
+	struct parts parts = { .host = host, .port = port };
 	const char *type;
 
 	memset(rule, 0, sizeof(*rule));
@@ -386,7 +413,8 @@ destination_parse_long(struct rule *rule, const char *const words[4],
 		rule->protocol = IPPROTO_UDP;
 	else
 		return refuse(cause, "bad protocol; write tcp or udp");
-	if (!parse_port(rule, words[3], cause) ||
+	if (!copy_lower(port, words[3], cause) ||
+	    !parse_ports(rule, port, cause) ||
 	    !copy_lower(host, words[1], cause))
 		return false;
 	parts.prefix = cut(host, '/');
@@ -415,16 +443,27 @@ destination_host(const struct rule *rule, char text[NAME_TEXT_MAX])
 }
 
 const char *
+destination_ports(const struct rule *rule, char text[PORTS_TEXT_MAX])
+{
+	if (rule->port_span == UINT16_MAX - 1)
+		return "*";
+	snprintf(text, PORTS_TEXT_MAX, rule->port_span > 0 ? "%u-%u" : "%u",
+	    rule->port, (uint16_t)rule_last_port(rule));
+	return text;
+}
+
+const char *
 destination_entry(const struct rule *rule, char text[NAME_TEXT_MAX])
 {
 	bool ipv6 = rule->address.family == AF_INET6;
-	char host[NAME_TEXT_MAX];
+	char host[NAME_TEXT_MAX], ports[PORTS_TEXT_MAX];
 
 	if (rule->kind == RULE_SERVICE)
 		return destination_host(rule, text);
-	snprintf(text, NAME_TEXT_MAX, "%s%s%.1008s%s:%u",
+	snprintf(text, NAME_TEXT_MAX, "%s%s%.1000s%s:%s",
 	    rule->protocol == IPPROTO_UDP ? "udp://" : "", ipv6 ? "[" : "",
-	    destination_host(rule, host), ipv6 ? "]" : "", rule->port);
+	    destination_host(rule, host), ipv6 ? "]" : "",
+	    destination_ports(rule, ports));
 	return text;
 }
 
@@ -432,7 +471,8 @@ const char *
 destination_line(const struct rule *rule, char text[NAME_TEXT_MAX])
 {
 	if (rule->kind != RULE_ADDRESS && rule->protocol == IPPROTO_TCP &&
-	    rule->port == PORT_DEFAULT && name_labels(&rule->name) > 1)
+	    rule->port == PORT_DEFAULT && rule->port_span == 0 &&
+	    name_labels(&rule->name) > 1)
 		return destination_host(rule, text);
 	return destination_entry(rule, text);
 }

@@ -9,6 +9,8 @@
 #define ENTRY_MAX 320
 #define CAUSE_MAX 512
 
+#define PORTS_TEXT_MAX sizeof("65534-65535")
+
 enum dialect {
 	DIALECT_PICKET,
 	DIALECT_ANY_DEPTH, /* a leading "*." means "**." */
@@ -31,6 +33,8 @@ bool destination_starts_long(const char *word);
  */
 const char *destination_host(const struct rule *, char text[NAME_TEXT_MAX]);
 const char *destination_entry(const struct rule *, char text[NAME_TEXT_MAX]);
+/* Returns the port, the range or "*". */
+const char *destination_ports(const struct rule *, char text[PORTS_TEXT_MAX]);
 /* Returns the shortest entry that parses to the rule. */
 const char *destination_line(const struct rule *, char text[NAME_TEXT_MAX]);
 /* Returns "tcp" or "udp", or "dns" for a RULE_SERVICE. */

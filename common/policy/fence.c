@@ -235,11 +235,11 @@ search_hosts(const struct fence *f, const struct rule *host, uint32_t rank)
 
 /* Does the same for the "host *" rules, whose pattern is a lone "**". */
 static uint32_t
-any_host_rank(const struct fence *f, uint8_t protocol, uint16_t port,
-    uint32_t rank)
+any_host_rank(const struct fence *f, const struct rule *ports, uint32_t rank)
 {
-	const struct rule any = { .port = port,
-		.protocol = protocol,
+	const struct rule any = { .port = ports->port,
+		.port_span = ports->port_span,
+		.protocol = ports->protocol,
 		.kind = RULE_PATTERN,
 		.name = { 4, "\2**" } };
 
@@ -251,7 +251,7 @@ static uint32_t
 host_rank(const struct fence *f, const struct rule *host, uint32_t rank)
 {
 	if (host->kind == RULE_ADDRESS)
-		rank = any_host_rank(f, host->protocol, host->port, rank);
+		rank = any_host_rank(f, host, rank);
 	return search_hosts(f, host, rank);
 }
 
@@ -273,12 +273,14 @@ has_rules(const struct fence *f, enum fence_list list)
 static uint32_t
 covering_rank(const struct fence *f, const struct fence_rule *rule)
 {
+	static const struct rule https = { .protocol = IPPROTO_TCP,
+		.port = PORT_DEFAULT };
 	uint32_t floor = rank_of(rule->effect, 0), rank;
 
 	if (rule->list != LIST_HOST)
 		return index_cover(f->indexes[rule->list], rule->pattern);
 	if (rule->flags & FENCE_MACHINE_PRESET)
-		rank = any_host_rank(f, IPPROTO_TCP, PORT_DEFAULT, floor);
+		rank = any_host_rank(f, &https, floor);
 	else
 		rank = host_rank(f, rule->host, floor);
 	return rank > floor ? rank : 0;

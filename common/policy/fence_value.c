@@ -227,6 +227,7 @@ fence_host_parse(struct rule *host, const char *entry, char cause[CAUSE_MAX])
 		return false;
 	if (any) {
 		host->kind = RULE_PATTERN;
+		host->budget = BUDGET_ANY_HOST;
 		name_from_text(&host->name, "**");
 	}
 	if (states_port(rest))

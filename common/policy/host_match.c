@@ -85,7 +85,24 @@ bool
 port_covers(const struct rule *outer, const struct rule *inner)
 {
 	return (outer->protocol == 0 || outer->protocol == inner->protocol) &&
-	    (outer->port == 0 || outer->port == inner->port);
+	    (outer->port == 0 ||
+		(outer->port <= inner->port &&
+		    rule_last_port(inner) <= rule_last_port(outer)));
+}
+
+bool
+ports_intersect(struct rule *rule, const struct rule *other)
+{
+	unsigned first = MAX(rule->port, other->port);
+	unsigned last = MIN(rule_last_port(rule), rule_last_port(other));
+
+	if (port_covers(other, rule))
+		return true;
+	if (rule->protocol != other->protocol || first > last)
+		return false;
+	rule->port = first;
+	rule->port_span = last - first;
+	return true;
 }
 
 bool

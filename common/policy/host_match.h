@@ -12,8 +12,11 @@
 bool pattern_matches(const struct name *pattern, const struct name *);
 /* Is every name or address of `inner` also one of `outer`'s? */
 bool host_covers(const struct rule *outer, const struct rule *inner);
-/* The same for the protocol and the port, where zero stands for any. */
+/* The same for the protocol and the ports, where zero stands for any. */
 bool port_covers(const struct rule *outer, const struct rule *inner);
+/* Narrows the rule to the ports that `other` has too. False if there are none.
+ */
+bool ports_intersect(struct rule *, const struct rule *other);
 /*
  * Does `outer` allow everything that `inner` allows? A pattern covers no
  * address, and a RULE_SERVICE covers only the same service.

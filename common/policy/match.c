@@ -75,8 +75,12 @@ matcher_set_reply(struct matcher *m, const struct name *name, bool approved)
 bool
 override_covers_port(const struct override *override, const struct rule *rule)
 {
+	struct rule shared = { .protocol = rule->protocol,
+		.port = rule->port,
+		.port_span = rule->port_span };
+
 	return rule->origin != ORIGIN_PLATFORM &&
-	    port_covers(&override->rule, rule);
+	    ports_intersect(&shared, &override->rule);
 }
 
 bool

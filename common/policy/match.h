@@ -41,7 +41,8 @@ struct match matcher_find(const struct matcher *, const struct name *,
 /* Stores the user's first reply. An approved name counts as an exact rule. */
 void matcher_set_reply(struct matcher *, const struct name *, bool approved);
 
-/* Does the override apply to that rule's origin, protocol and port? */
+/* Does the override apply to the rule's origin, protocol and any of its ports?
+ */
 bool override_covers_port(const struct override *, const struct rule *);
 /* Does an address override keep this rule from opening that address? */
 bool overrides_deny_address(const struct plan *, const struct rule *,

@@ -37,28 +37,72 @@ override_inside(const struct plan *plan, const struct rule *network)
 }
 
 /*
- * Adds what the overrides leave of a rule. A network with an override inside it
- * is split in two, recursively, until no part has one. `line` is that
- * override's, for the message if the plan gets full.
+ * Could the override apply to a host of the rule's? One for an address applies
+ * to a name's rule too, through the addresses in the name's answers.
+ */
+static bool
+hosts_may_overlap(const struct rule *override, const struct rule *rule)
+{
+	if (override->kind == RULE_ADDRESS && rule->kind != RULE_ADDRESS)
+		return true;
+	return (override->kind == RULE_PATTERN && rule->kind != RULE_NAME) ||
+	    host_covers(override, rule) || host_covers(rule, override);
+}
+
+/*
+ * Returns an override that has some of the rule's ports but not all, or NULL.
+ * `split` is then a port at which the override begins or has just ended.
+ */
+static const struct override *
+override_in_range(const struct plan *plan, const struct rule *rule,
+    unsigned *split)
+{
+	for (const struct override *o = plan->overrides;
+	     rule->port_span > 0 && o < &plan->overrides[plan->noverrides];
+	     o++) {
+		struct rule shared = *rule;
+
+		if (ports_intersect(&shared, &o->rule) &&
+		    shared.port_span < rule->port_span &&
+		    hosts_may_overlap(&o->rule, rule)) {
+			*split = shared.port > rule->port ?
+			    shared.port :
+			    rule_last_port(&shared) + 1;
+			return o;
+		}
+	}
+	return NULL;
+}
+
+/*
+ * Adds what the overrides leave of a rule. A range of ports or a network with
+ * an override inside it is split in two, recursively, until no part has one.
+ * `line` is that override's, for the message if the plan gets full.
  */
 static void
 add_remainder(struct compiler *c, struct rule rule, unsigned line)
 {
-	const struct override *hole = NULL;
-	unsigned bit = rule.prefix;
+	const struct override *hole;
+	struct rule upper = rule;
+	unsigned split;
 
 	if (c->policy.full || is_overridden(c, &rule))
 		return;
-	if (rule.kind != RULE_ADDRESS ||
-	    (hole = override_inside(c->plan, &rule)) == NULL) {
+	if ((hole = override_in_range(c->plan, &rule, &split)) != NULL) {
+		upper.port = split;
+		upper.port_span = rule_last_port(&rule) - split;
+		rule.port_span = split - 1 - rule.port;
+	} else if (rule.kind == RULE_ADDRESS &&
+	    (hole = override_inside(c->plan, &rule)) != NULL) {
+		upper.address.bytes[rule.prefix / 8] |= 0x80 >> rule.prefix % 8;
+		upper.prefix = ++rule.prefix;
+	} else {
 		policy_add(&c->policy,
 		    &(struct location){ c->fence_path, line, NULL }, &rule);
 		return;
 	}
-	rule.prefix++;
 	add_remainder(c, rule, hole->line);
-	rule.address.bytes[bit / 8] |= 0x80 >> bit % 8;
-	add_remainder(c, rule, hole->line);
+	add_remainder(c, upper, hole->line);
 }
 
 void
@@ -72,7 +116,7 @@ overrides_apply(struct compiler *c)
 		return;
 	rules = memcpy(xcalloc(count, sizeof(*rules)), plan->rules,
 	    count * sizeof(*rules));
-	plan->nrules = 0;
+	plan->nrules = c->policy.nranges = 0;
 	for (size_t i = 0; i < count; i++)
 		add_remainder(c, rules[i], 0);
 	policy_finish(&c->policy);

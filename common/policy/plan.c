@@ -15,6 +15,7 @@ const char *const risk_codes[RISKS] = {
 	[RISK_OPEN_WILDCARD] = "open_wildcard",
 	[RISK_SHARED_HOST] = "shared_host",
 	[RISK_BROAD_NETWORK] = "broad_network",
+	[RISK_ANY_HOST] = "any_host",
 };
 
 int
@@ -38,7 +39,7 @@ rule_valid(const struct rule *r)
 		return false;
 	if (r->kind == RULE_SERVICE)
 		return name_valid(&r->name);
-	if (r->port == 0 ||
+	if (r->port == 0 || rule_last_port(r) > UINT16_MAX ||
 	    (r->protocol != IPPROTO_TCP && r->protocol != IPPROTO_UDP))
 		return false;
 	if (r->kind == RULE_ADDRESS)

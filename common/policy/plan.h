@@ -11,6 +11,7 @@
 
 #define POLICY_TEXT_MAX		(1024 * 1024)
 #define RULES_MAX		4096
+#define PORT_RANGES_MAX		256
 #define WILDCARD_BUDGET_DEFAULT 8
 #define WILDCARD_BUDGET_MAX	4096
 #define UPSTREAMS_MAX		3
@@ -42,6 +43,7 @@ enum rule_risk {
 	RISK_OPEN_WILDCARD,
 	RISK_SHARED_HOST,
 	RISK_BROAD_NETWORK,
+	RISK_ANY_HOST,
 	RISKS,
 };
 
@@ -51,7 +53,8 @@ extern const char *const risk_codes[RISKS];
 /* A budget is how many different names its wildcard rules admit together. */
 enum budget {
 	BUDGET_USER,
-	BUDGETS = 8, /* the others are a profile's */
+	BUDGET_ANY_HOST = 7, /* for "*:PORT"; those before it are a profile's */
+	BUDGETS,
 };
 
 /* Flags that only the rules of a platform profile have. */
@@ -63,7 +66,8 @@ enum {
 
 struct rule {
 	uint16_t port;
-	uint8_t protocol; /* IPPROTO_TCP or IPPROTO_UDP */
+	uint16_t port_span; /* in a range, the last port less the first */
+	uint8_t protocol;   /* IPPROTO_TCP or IPPROTO_UDP */
 	uint8_t kind;
 	uint8_t origin;
 	uint8_t flags;
@@ -74,6 +78,19 @@ struct rule {
 	struct address address; /* RULE_ADDRESS, without host bits */
 	struct name name;	/* the other kinds */
 };
+
+static inline unsigned
+rule_last_port(const struct rule *rule)
+{
+	return rule->port + rule->port_span;
+}
+
+static inline bool
+rule_has_port(const struct rule *rule, uint8_t protocol, uint16_t port)
+{
+	return rule->protocol == protocol && rule->port <= port &&
+	    port <= rule_last_port(rule);
+}
 
 /* If several rules match, the effect that comes last here wins. */
 enum effect {
@@ -87,7 +104,8 @@ enum effect {
  * An "ask host" or "deny host" line of a .fence file. It takes precedence over
  * every rule but the platform's. A protocol or a port of zero matches any, and
  * the pattern "**" matches any host. The compiler has already cut the overrides
- * out of the address rules. If the plan is interactive, what an approved "ask"
+ * out of the address rules, and split each range of ports where an override's
+ * begins or ends. If the plan is interactive, what an approved "ask"
  * would open is among the rules too.
  */
 struct override {

@@ -29,6 +29,8 @@ rule_compare(const void *left, const void *right)
 		return a->protocol - b->protocol;
 	if (a->port != b->port)
 		return a->port - b->port;
+	if (a->port_span != b->port_span)
+		return a->port_span - b->port_span;
 	return a->budget - b->budget;
 }
 
@@ -53,12 +55,39 @@ find_or_add(struct policy *policy, const struct rule *rule)
 	return *node;
 }
 
+/*
+ * Counts the different ranges of ports, and returns false past their limit.
+ * Each has sets of its own in the firewall, which a new connection tries in
+ * turn.
+ */
+static bool
+count_range(struct policy *policy, const struct rule *rule)
+{
+	uint32_t range = (uint32_t)rule->port << 16 | rule->port_span;
+
+	for (size_t i = 0; i < policy->nranges; i++) {
+		if (policy->ranges[i] == range)
+			return true;
+	}
+	if (policy->nranges == PORT_RANGES_MAX)
+		return false;
+	policy->ranges[policy->nranges++] = range;
+	return true;
+}
+
 void
 policy_add(struct policy *policy, const struct location *location,
     const struct rule *rule)
 {
 	struct rule *kept = find_or_add(policy, rule);
 
+	if (rule->port_span > 0 && !policy->full &&
+	    !count_range(policy, rule)) {
+		policy->full = true;
+		policy->refuse(location,
+		    "past the limit of 256 different ranges of ports; let "
+		    "entries share a range");
+	}
 	/*
 	 * Of two equal rules, keep the platform's, because overrides do not
 	 * apply to it. Otherwise prefer the user's to a preset's.

@@ -20,6 +20,8 @@ struct policy {
 	void *context; /* for `expand` */
 
 	void *seen;
+	uint32_t ranges[PORT_RANGES_MAX];
+	size_t nranges;
 	size_t text_size;
 	bool full;
 };
@@ -36,7 +38,7 @@ void policy_finish(struct policy *);
 
 /* Compares by kind, and then by name or by address and prefix. */
 int rule_compare_hosts(const struct rule *, const struct rule *);
-/* Also compares the protocol, port and budget, but not the origin. */
+/* Also compares the protocol, ports and budget, but not the origin. */
 int rule_compare(const void *, const void *);
 
 #endif

@@ -46,7 +46,7 @@ read_budget(struct reader *r, const char *name, const char *count)
 {
 	unsigned number;
 
-	if (r->nbudgets == BUDGETS || count == NULL ||
+	if (r->nbudgets == BUDGET_ANY_HOST || count == NULL ||
 	    !number_from_text(&number, count, WILDCARD_BUDGET_MAX))
 		return false;
 	r->compiler->plan->budgets[r->nbudgets] = number;

@@ -16,6 +16,8 @@ const char *const risk_messages[RISKS] = {
 			     "can receive data there",
 	[RISK_BROAD_NETWORK] = "opens a great many addresses; list a smaller "
 			       "network, or names",
+	[RISK_ANY_HOST] = "opens this port of every name, so the job can send "
+			  "data to anyone; list the hosts",
 };
 
 /*
@@ -77,8 +79,7 @@ is_open_wildcard(const char *pattern)
 {
 	const char *suffix = strchr(strrchr(pattern, '*'), '.');
 
-	return suffix == NULL ||
-	    psl_is_public_suffix(psl_builtin(), &suffix[1]) ||
+	return psl_is_public_suffix(psl_builtin(), &suffix[1]) ||
 	    matches_any_glob(&suffix[1], cloud_suffixes,
 		nitems(cloud_suffixes));
 }
@@ -94,6 +95,8 @@ risk_of(const struct rule *rule)
 	if (rule->kind == RULE_ADDRESS &&
 	    rule->prefix <= (ipv4 ? BROAD_PREFIX4 : BROAD_PREFIX6))
 		return RISK_BROAD_NETWORK;
+	if (rule->kind == RULE_PATTERN && name_labels(&rule->name) == 1)
+		return RISK_ANY_HOST;
 	if (rule->kind == RULE_PATTERN &&
 	    is_open_wildcard(name_to_text(&rule->name, text)))
 		return RISK_OPEN_WILDCARD;

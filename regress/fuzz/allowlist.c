@@ -30,7 +30,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct plan plan = { .uid = 1,
 		.id = "a",
 		.dns = { .nupstreams = 1, .upstreams = { { AF_INET } } } };
-	struct policy policy = { &plan, refuse, expand, NULL, NULL, 0, false };
+	struct policy policy = { .plan = &plan,
+		.refuse = refuse,
+		.expand = expand };
 	char text[NAME_TEXT_MAX];
 
 	plan.nrules = 0;

@@ -43,6 +43,13 @@ static const struct example good[] = {
 	{ "[2001:db8::/32]:22", "[2001:db8::/32]:22" },
 	{ "2001:db8::/32:22", "[2001:db8::/32]:22" },
 	{ "[::ffff:192.0.2.0/120]", "192.0.2.0/24:443" },
+	{ "example.com:80-90", "example.com:80-90" },
+	{ "example.com:443-443", "example.com:443" },
+	{ "example.com:1-65535", "example.com:*" },
+	{ "https://example.com:443-444/", "example.com:443-444" },
+	{ "udp://192.0.2.0/24:*", "udp://192.0.2.0/24:*" },
+	{ "[2001:db8::/64]:2-65535", "[2001:db8::/64]:2-65535" },
+	{ "*:6443", "**:6443" },
 	{ "*.*.example.com", "*.*.example.com:443" },
 	{ "a.*.example.com", "a.*.example.com:443" },
 	{ "prod-*.example.com", "prod-*.example.com:443" },
@@ -58,7 +65,17 @@ static const struct example bad[] = {
 	{ "example.com:4294967739", "bad port" },
 	{ "example.com:+443", "bad port" },
 	{ "example.com::443", "bad port" },
-	{ "example.com:80-90", "bad port" },
+	{ "example.com:80-", "bad port" },
+	{ "example.com:-80", "bad port" },
+	{ "example.com:0-80", "bad port" },
+	{ "example.com:80-65536", "bad port" },
+	{ "example.com:80-90-100", "bad port" },
+	{ "example.com:*-90", "bad port" },
+	{ "example.com:8*", "bad port" },
+	{ "example.com:90-80", "backwards; write 80-90" },
+	{ "*:*", "too broad" },
+	{ "*:80-90", "too broad" },
+	{ "https://*", "too broad" },
 	{ "udp://example.com", "no port" },
 	{ "ftp://example.com", "unknown scheme" },
 	{ "https://example.com/a", "write https://example.com" },
@@ -149,7 +166,7 @@ only_a_leading_star_label_gains_depth(void **state)
 static void
 check_round_trip(const struct rule *rule)
 {
-	char cause[CAUSE_MAX], text[NAME_TEXT_MAX], port[8];
+	char cause[CAUSE_MAX], text[NAME_TEXT_MAX], port[PORTS_TEXT_MAX];
 	const char *words[4] = { "hostname", text, destination_protocol(rule),
 		port };
 	struct rule again;
@@ -164,7 +181,7 @@ check_round_trip(const struct rule *rule)
 	if (rule->kind == RULE_SERVICE)
 		return;
 	destination_host(rule, text);
-	snprintf(port, sizeof(port), "%u", rule->port);
+	words[3] = destination_ports(rule, port);
 	if (rule->kind == RULE_ADDRESS)
 		words[0] = strchr(text, '/') == NULL ? "ip" : "cidr";
 	assert_true(

@@ -18,13 +18,16 @@ static const char *const labels[] = { "a", "b", "ab", "aba", "a_b",
 static void
 random_entry(char *text, bool wild)
 {
-	static const char *const ports[] = { ":443", ":80", "" };
+	static const char *const ports[] = { ":443", ":80", ":79-80", ":80-443",
+		":444-500", ":*", "" };
 	unsigned prefix = wild ? 29 + roll(4) : 32;
 	unsigned last = roll(8) >> (32 - prefix) << (32 - prefix);
-	size_t port = roll(wild ? 3 : 2), form = roll(wild ? 13 : 12);
+	size_t port = roll(wild ? nitems(ports) : 2),
+	       form = roll(wild ? 13 : 12);
+	bool has_port = ports[port][0] != '\0';
 
-	if (port < 2 ? roll(4) == 0 : roll(2))
-		text = stpcpy(text, port < 2 ? "udp://" : "tcp://");
+	if (has_port ? roll(4) == 0 : roll(2))
+		text = stpcpy(text, has_port ? "udp://" : "tcp://");
 	if (form == 12) {
 		text = stpcpy(text, "*");
 	} else if (form < 2) {
@@ -82,7 +85,9 @@ static bool
 naive_matches(const struct rule *rule, const struct rule *request)
 {
 	if ((rule->protocol != 0 && rule->protocol != request->protocol) ||
-	    (rule->port != 0 && rule->port != request->port) ||
+	    (rule->port != 0 &&
+		(request->port < rule->port ||
+		    request->port > rule->port + rule->port_span)) ||
 	    rule->address.family != request->address.family)
 		return false;
 	if (rule->kind != RULE_ADDRESS)

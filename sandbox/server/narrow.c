@@ -60,8 +60,6 @@ is_for_sandboxes(const struct rule *rule)
 static bool
 job_allows(const struct plan *job, const struct rule *rule)
 {
-	if (job == NULL || job->mode == MODE_AUDIT)
-		return true;
 	for (size_t i = 0; i < job->noverrides; i++) {
 		const struct override *override = &job->overrides[i];
 
@@ -85,7 +83,8 @@ add_rule(struct plan *plan, const struct rule *rule)
 	if (plan->nrules++ == RULES_MAX)
 		fatalx("past the limit of %d rules", RULES_MAX);
 	*kept = *rule;
-	kept->budget = BUDGET_USER;
+	if (rule->budget != BUDGET_ANY_HOST)
+		kept->budget = BUDGET_USER;
 	kept->flags = is_platform_address(rule) ? RULE_FOR_ROOT : 0;
 }
 
@@ -113,8 +112,8 @@ compare_closed_first(const void *a, const void *b)
 }
 
 /*
- * For a requested rule that is wider than the job's policy, adds those of the
- * job's rules that it covers.
+ * For a requested rule that is wider than the job's policy, adds what it has in
+ * common with each of the job's rules: the narrower host, on the shared ports.
  */
 static void
 add_covered_rules(struct plan *plan, const struct rule *request,
@@ -125,9 +124,20 @@ add_covered_rules(struct plan *plan, const struct rule *request,
 	size_t before = plan->nrules;
 
 	for (size_t i = 0; i < job->nrules; i++) {
-		if (is_for_sandboxes(&job->rules[i]) &&
-		    rule_covers(request, &job->rules[i]))
-			add_rule(plan, &job->rules[i]);
+		const struct rule *listed = &job->rules[i];
+		struct rule shared;
+
+		if (host_covers(request, listed))
+			shared = *listed;
+		else if (host_covers(listed, request))
+			shared = *request;
+		else
+			continue;
+		if (is_for_sandboxes(listed) &&
+		    ports_intersect(&shared, request) &&
+		    ports_intersect(&shared, listed) &&
+		    rule_covers(request, &shared) && job_allows(job, &shared))
+			add_rule(plan, &shared);
 	}
 	if (warnings++ < WARNINGS_MAX)
 		log_warnx("warning: %s is beyond the job's policy, and %s",
@@ -149,7 +159,8 @@ narrow_rules(struct plan *plan, const struct plan *request,
 	     r < &request->rules[request->nrules]; r++) {
 		if (!is_for_sandboxes(r))
 			continue;
-		if (job_allows(job, r))
+		if (job == NULL || job->mode == MODE_AUDIT ||
+		    job_allows(job, r))
 			add_rule(plan, r);
 		else
 			add_covered_rules(plan, r, job);
@@ -176,6 +187,7 @@ narrow(struct plan *plan, const struct plan *request, const struct plan *job)
 	plan->report.fail_on_violation = request->report.fail_on_violation != 0;
 	plan->report.is_kept = true;
 	plan->budgets[BUDGET_USER] = request->budgets[BUDGET_USER];
+	plan->budgets[BUDGET_ANY_HOST] = request->budgets[BUDGET_ANY_HOST];
 	memcpy(plan->id, request->id, strlen(request->id));
 	/*
 	 * The resolver may reach its upstream, so the caller must not choose
