@@ -2,7 +2,7 @@
 # usage: lint.sh TOOLS
 #
 # Checks the formatting and types of the Actions' JavaScript, and every workflow:
-# the project's, the lab's, and those in the docs.
+# the project's and those in the docs.
 set -eu
 
 if [ ! -d "$1" ]; then
@@ -32,5 +32,4 @@ awk -v folder="$examples" '
 ' README.md docs/*.md
 
 echo "ACTIONLINT"
-actionlint .github/workflows/*.yml regress/lab/action/workflows/*.yml \
-    "$examples"/*.yml
+actionlint .github/workflows/*.yml "$examples"/*.yml

@@ -21,6 +21,18 @@ row full-post 'The post step, 20,000 refused names (s)'
 # shellcheck disable=SC2016
 LAUNCH='TIMEFORMAT="took %R"; shorten() { "$@" | tail -c 100000; }; set -o pipefail; time shorten'
 
+# The first step only has the runner fetch the Action.
+start_job() {
+	boot
+	workflow_start <<-'EOF'
+		steps:
+		  - uses: owner/picket@v1
+		    with:
+		      enabled: false
+		  - run: serve-steps
+	EOF
+}
+
 timed() {
 	stage "$@"
 	sed -n 's/^took //p' <<<"$LOG"
@@ -32,12 +44,10 @@ sandboxed() {
 
 [[ " ${CONTENDERS[*]} " == *' picket '* ]] || exit 0
 CONTENDER=picket
-INPUTS=(RUNNER_ENVIRONMENT=github-hosted)
 LONG=$(printf 'host-%d.example.test\n' {1..4000})
-far_start
-profile_zone
+github_start
 for ((round = 0; round < ROUNDS; round++)); do
-	boot
+	start_job
 	sample pre timed pre INPUT_ALLOWLIST=allowed.test:7000
 	reaches tcp allowed.test 7000
 	blocked tcp $OTHER4 7000
@@ -47,8 +57,8 @@ for ((round = 0; round < ROUNDS; round++)); do
 done
 
 # The rest is measured once.
+start_job
 head -c 75000000 /dev/urandom | base64 >$DISK$WORKSPACE/log
-boot
 sample sudo sandboxed true
 sample long-pre timed pre "INPUT_ALLOWLIST=$LONG" INPUT_SANDBOX=true
 # Until the guard has fetched its names, the scripted upstream takes a CPU.

@@ -8,11 +8,14 @@ gets web.py's greeting. Its files are in STATE/github:
     queue/NAME.yml          a workflow, which the next free runner gets
     actions/OWNER/REPO/     an action, at any ref
     jobs/NAME/log           the job's log, once the runner has uploaded it
+    jobs/NAME/step-ID       one step's log, by its external_id in result.json
     jobs/NAME/summary       its steps' summaries, likewise
     jobs/NAME/result.json   what the runner said when it completed the job
+    jobs/NAME/cancel        a file that you create to cancel the job
 """
 
 import http.server
+import itertools
 import json
 import pathlib
 import subprocess
@@ -26,30 +29,41 @@ import workflow
 ROOT = pathlib.Path(server.STATE, "github")
 POLL_SECONDS = 30
 REDELIVER_SECONDS = 1
-UPLOADS = {"GetJobLogs": "log", "GetStepSummary": "summary"}
+UPLOADS = {"GetJobLogs": "log", "GetStepLogs": "step-{step_backend_id}",
+           "GetStepSummary": "summary"}
 
 jobs = {}  # by id: the job's folder and its workflow
-offered = {}  # by path in the queue: when a poll last returned it
+offered = {}  # by the file behind a message: when a poll last returned it
+message_ids = itertools.count(1)
+
+
+def is_due(path):
+    """The runner may have given up a poll, so a message is offered again for
+    as long as its file exists."""
+    if time.monotonic() < offered.get(path, 0) + REDELIVER_SECONDS:
+        return False
+    offered[path] = time.monotonic()
+    return True
+
+
+def due_messages():
+    for job_id, (folder, _) in list(jobs.items()):
+        if (folder / "cancel").exists() and is_due(folder / "cancel"):
+            yield "JobCancellation", {"jobId": job_id, "timeout": "00:05:00"}
+    for path in filter(is_due, sorted(ROOT.glob("queue/*.yml"))):
+        job_id = str(uuid.uuid4())
+        jobs[job_id] = ROOT / "jobs" / path.stem, workflow.load(path)
+        host = jobs[job_id][1]["lab"]["run_service"]
+        yield "RunnerJobRequest", {"runner_request_id": job_id,
+                                   "run_service_url": f"https://{host}/"}
 
 
 def next_message(_):
-    """Waits for a workflow, as the broker's long poll does.
-
-    The runner may have given up this poll, so a workflow stays in the queue,
-    and is offered again, until a runner acquires it.
-    """
+    """Waits for a message, as the broker's long poll does."""
     for _ in range(POLL_SECONDS * 50):
-        for path in sorted(ROOT.glob("queue/*.yml")):
-            if time.monotonic() < offered.get(path, 0) + REDELIVER_SECONDS:
-                continue
-            offered[path] = time.monotonic()
-            job_id = str(uuid.uuid4())
-            jobs[job_id] = ROOT / "jobs" / path.stem, workflow.load(path)
-            host = jobs[job_id][1]["lab"]["run_service"]
-            return {"messageId": len(jobs), "messageType": "RunnerJobRequest",
-                    "body": json.dumps({
-                        "runner_request_id": job_id,
-                        "run_service_url": f"https://{host}/"})}
+        for kind, body in due_messages():
+            return {"messageId": next(message_ids), "messageType": kind,
+                    "body": json.dumps(body)}
         time.sleep(0.02)
     return None
 
@@ -64,6 +78,7 @@ def acquire_job(request):
 
 def complete_job(request):
     folder = jobs[request["jobId"]][0]
+    (folder / "cancel").unlink(missing_ok=True)
     (folder / "result.new").write_text(json.dumps(request))
     (folder / "result.new").rename(folder / "result.json")
     return {}
@@ -81,6 +96,7 @@ def resolve_actions(job_id, request):
 def sign_upload(method, request):
     job_id = request["workflow_job_run_backend_id"]
     name = UPLOADS.get(method.removesuffix("SignedBlobURL"), "other")
+    name = name.format(**request)
     url = f"https://{jobs[job_id][1]['lab']['storage']}/blob/{job_id}/{name}?a"
     return {"logs_url": url, "summary_url": url, "diag_logs_url": url,
             "soft_size_limit": 1 << 20,

@@ -103,6 +103,7 @@ def message(workflow, job_id):
     secrets = {"github_token": JOB_TOKEN, "system.github.token": JOB_TOKEN,
                **lab["secrets"]}
     variables = {
+        "DistributedTask.EnhancedAnnotations": "true",  # enables ::notice
         "system.github.job": name,
         "system.github.launch_endpoint": f"https://{lab['launch']}/",
         "system.github.results_endpoint": f"https://{lab['results']}/",

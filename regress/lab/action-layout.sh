@@ -1,30 +1,43 @@
 #!/bin/bash
 # The Action is protected where links lead to it, and where it is the workspace.
+# deadline: 120
 . regress/lab/action/lib.sh
 
-# A runner that caches actions, and has updated itself, leaves these links.
-EXTERNALS=${NODE%/node24/*}
-far_start
+# A runner that has updated itself, and caches actions, leaves these links.
+EXTERNALS=$RUNNER/externals
+github_start
 boot
-step "mv $ACTION cached; ln -s ~/cached $ACTION
-    mv $EXTERNALS $EXTERNALS.2; ln -s externals.2 $EXTERNALS"
-stage pre
+guest runuser -u runner -- sh -ec "mv $EXTERNALS $EXTERNALS.2
+    ln -s externals.2 $EXTERNALS"
+workflow_start <<EOF
+steps:
+  - run: mv $ACTION ~/cached; ln -s ~/cached $ACTION
+  - uses: owner/picket@v1
+    with:
+      start: main
+  - run: serve-steps
+EOF
 for name in $ACTION $EXTERNALS{,.2} /home/runner/cached; do
-	matches busy "$(step "mv -T $name $name.old" 2>&1 || :)"
+	matches busy "$(exits 1 step "mv -T $name $name.old" 2>&1)"
 done
 fails step "touch $ACTION/action/post.mjs"
-stage post
+workflow_end
 record '.result == "healthy"'
 
 # A reboot undoes the lockdown, and the old copy does not prevent a new start.
 power_off
 boot
-step "cp -r cached/. $WORKSPACE; rm $TEMP/state"
-ACTION=$WORKSPACE
-stage main INPUT_SUDO_POLICY=unsafe_preserve
-step "sudo -n true; touch $WORKSPACE/output"
+workflow_start <<'EOF'
+steps:
+  - run: cp -r ~/cached/. .
+  - uses: ./
+    with:
+      sudo_policy: unsafe_preserve
+  - run: serve-steps
+EOF
+step 'sudo -n true; touch output'
 for file in action.yml action/post.mjs; do
-	matches Read-only "$(step "touch $WORKSPACE/$file" 2>&1 || :)"
+	matches Read-only "$(exits 1 step "touch $file" 2>&1)"
 done
-stage post
+workflow_end
 record '.controls.readiness == "ready_degraded"'

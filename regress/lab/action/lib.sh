@@ -91,23 +91,47 @@ job_is_waiting() {
 	test -S $STEPS || job_has_ended
 }
 
-# Queues the job on standard input, and returns once it has reached a step
-# "run: serve-steps". Until workflow_end, "step" and "job" run in that step.
-workflow_start() {
+# Queues the job on standard input, and returns at once.
+workflow_queue() {
 	JOB=$GITHUB/jobs/$((++JOBS_QUEUED))
 	cat >"$GITHUB/next"
 	mv "$GITHUB/next" "$GITHUB/queue/$JOBS_QUEUED.yml"
+}
+
+# Queues the job on standard input, and returns once it has reached a step
+# "run: serve-steps". Until workflow_end, "step" and "job" run in that step.
+workflow_start() {
+	workflow_queue
 	PATIENCE=${PATIENCE:-90} await job_is_waiting
+}
+
+end_step() {
+	[ ! -S $STEPS ] || python3 -BES "$LAB/step.py" $STEPS exit "${1:-0}"
+}
+
+# workflow_next [STATUS] ends that step, and waits for the next such step.
+workflow_next() {
+	end_step "$@"
+	PATIENCE=${PATIENCE:-90} await job_is_waiting
+}
+
+# Cancels the job, as the button on GitHub does. Call workflow_end afterwards.
+workflow_cancel() {
+	touch "$JOB/cancel"
+}
+
+# Prints logs of the runner's without their timestamps.
+plain_log() {
+	sed -E 's/^\xef\xbb\xbf//; s/^[0-9-]+T[0-9:.]+Z //' "$@"
 }
 
 # workflow_end [STATUS] ends that step, waits for the job, and succeeds if the
 # job did. LOG and SUMMARY are then what the runner has uploaded.
 workflow_end() {
-	[ ! -S $STEPS ] || python3 -BES "$LAB/step.py" $STEPS exit "${1:-0}"
+	end_step "$@"
 	PATIENCE=${PATIENCE:-90} await job_has_ended
 	touch "$JOB"/{log,summary}
-	LOG=$(sed -E 's/^\xef\xbb\xbf//; s/^[0-9-]+T[0-9:.]+Z //' "$JOB/log" |
-		tee "$STATE/job.log")
+	LOG=$(plain_log "$JOB/log")
 	# shellcheck disable=SC2034
 	SUMMARY=$(<"$JOB/summary")
 	[ "$(jq -r .conclusion "$JOB/result.json")" = succeeded ]
@@ -117,6 +141,36 @@ workflow_end() {
 workflow() {
 	workflow_start
 	workflow_end
+}
+
+# concluded NAME succeeded|failed|skipped|canceled asserts that of a step of the
+# job that has ended. LOG is then that step's output, without the runner's echo
+# of its inputs or script.
+concluded() {
+	local result log
+
+	result=$(jq --arg name "$1" '.stepResults[] | select(.name == $name)' \
+	    "$JOB/result.json")
+	expect "$1: $2" "$1: $(jq -r .conclusion <<<"$result")"
+	log=$JOB/step-$(jq -r .external_id <<<"$result")
+	touch "$log"
+	LOG=$(plain_log "$log" | sed '/^##\[group\]Run /,/^##\[endgroup\]/d')
+}
+
+# stage pre|main|post|../sandbox/main [NAME=VALUE...] runs a stage of the Action
+# inside the step "serve-steps", for a test that needs one many times. It gets
+# the state that was saved last. LOG is then its raw output.
+LAUNCH='exec' # the benchmark puts a stopwatch here
+stage() {
+	local status=0 saved
+
+	# shellcheck disable=SC2012 # the runner chooses these names
+	saved=$(ls -tr $DISK$TEMP/_runner_file_commands/save_state_* |
+		xargs sed -n 's/^picket=//p' | tail -n 1)
+	step "$LAUNCH $NODE $ACTION/action/$1.mjs" "STATE_picket=$saved" "${@:2}" \
+	    </dev/null >"$STATE/stage.log" 2>&1 || status=$?
+	LOG=$(<"$STATE/stage.log")
+	return $status
 }
 
 # logged PATTERN
@@ -130,6 +184,32 @@ record() {
 	sed -n 's/.*FENCE_REPORT_JSON=//p' <<<"$LOG" >"$WORK/record.json"
 	expect 1 "$(wc -l <"$WORK/record.json")"
 	GUARD=record report "$1"
+}
+
+# Prints the end of the job's log, and the errors of the runner and the Action's
+# service. Until a job ends, the runner keeps each step's log on its own disk.
+show_job() {
+	local diag=$DISK$RUNNER/_diag
+
+	echo "==> the job <=="
+	if [ -s "$JOB/log" ]; then
+		plain_log "$JOB/log"
+	else
+		plain_log "$JOB"/step-* $diag/pages/* || :
+	fi | tail -n 50
+	echo "==> the runner's errors <=="
+	# The Listener cancels its poll whenever a job starts or ends.
+	grep -h '^\[[^]]* ERR ' $diag/{Runner,Worker}_*.log |
+		grep -Ev '####|BrokerServer.*cancel' | tail -n 12
+	tail -vn 10 $DISK/var/lib/picket-action/service.log
+}
+
+# run.sh shows only the last 200 lines, so the other logs are kept short.
+show_logs() {
+	{
+		tail -vn 10 "$STATE"/*.log
+		[ -z "${JOB-}" ] || show_job
+	} 2>/dev/null | cut -c -200 || :
 }
 
 JOBS_QUEUED=0
