@@ -51,8 +51,12 @@ build() {
 		echo "apt knows no Debian mirror; run apt-get update" >&2
 		exit 1
 	fi
+	# mmdebstrap ignores the machine's apt settings, which say whether to
+	# check the dates of that mirror's index.
+	dates=$(apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date)
 	rm -rf --one-file-system "$root.new"
 	mmdebstrap --quiet --variant=apt --include="$(xargs <"$packages")" \
+	    ${dates:+"--aptopt=$dates"} \
 	    --dpkgopt='path-exclude=/usr/share/doc/*' \
 	    --dpkgopt='path-exclude=/usr/share/locale/*' \
 	    --dpkgopt='path-exclude=/usr/share/man/*' \
