@@ -2,8 +2,8 @@
 
 The part of GitHub that a runner talks to: the broker, the run service, the
 launch service, the results service and blob storage. They answer under any
-name. Each request is logged as web.py logs it, and one that is for none of them
-gets web.py's greeting. Its files are in STATE/github:
+name. Each request is logged as web.py logs it, and one that is for none of
+them gets web.py's greeting. Its files are in STATE/github:
 
     queue/NAME.yml          a workflow, which the next free runner gets
     actions/OWNER/REPO/     an action, at any ref

@@ -129,8 +129,11 @@ def message(workflow, job_id):
             **{key: {"value": value} for key, value in variables.items()},
             **{key: {"value": value, "isSecret": True}
                for key, value in secrets.items()}},
-        "contextData": {"github": context(github),
-                        "vars": context(lab["vars"])},
+        # The runner expands an input's default only if it has every context.
+        "contextData": {
+            "github": context(github), "vars": context(lab["vars"]),
+            "inputs": context({}), "needs": context({}), "matrix": None,
+            "strategy": context({})},
         "environmentVariables": [token(job.get("env", {}))],
         "jobContainer": token(job["container"]) if "container" in job
         else None,

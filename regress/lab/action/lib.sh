@@ -140,7 +140,7 @@ workflow_end() {
 # Runs the job on standard input to its end.
 workflow() {
 	workflow_start
-	workflow_end
+	workflow_end 0
 }
 
 # concluded NAME succeeded|failed|skipped|canceled asserts that of a step of the
@@ -164,7 +164,7 @@ LAUNCH='exec' # the benchmark puts a stopwatch here
 stage() {
 	local status=0 saved
 
-	# shellcheck disable=SC2012 # the runner chooses these names
+	# shellcheck disable=SC2011 # the runner chooses these names
 	saved=$(ls -tr $DISK$TEMP/_runner_file_commands/save_state_* |
 		xargs sed -n 's/^picket=//p' | tail -n 1)
 	step "$LAUNCH $NODE $ACTION/action/$1.mjs" "STATE_picket=$saved" "${@:2}" \
