@@ -1,5 +1,5 @@
-# The bundle on GitHub's own runners. The Action is local here, so it starts in
-# main; the lab covers pre.
+# The bundle on GitHub's own runners. In the job "guard" the Action is local, so
+# it starts in main. In the job "pre" it starts in its pre hook.
 name: Acceptance
 
 on:
@@ -89,3 +89,65 @@ jobs:
         run: |
           sleep 20m
           bash source/regress/action/accept.sh ${{ matrix.mode }}
+
+  pre:
+    needs: bundle
+    strategy:
+      fail-fast: false
+      matrix:
+        runner:
+          - ubuntu-22.04
+          - ubuntu-22.04-arm
+          - ubuntu-24.04
+          - ubuntu-24.04-arm
+          - ubuntu-26.04
+          - ubuntu-26.04-arm
+        mode: [block, audit]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 10
+    permissions:
+      actions: read
+      contents: read
+    env:
+      KEY: ${{ matrix.runner }}-${{ matrix.mode }}-${{ github.run_id }}-${{ github.run_attempt }}
+    steps:
+      - uses: $/regress/action/fetch
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ inputs.commit }}
+          path: source
+          persist-credentials: false
+      - name: The job is guarded before the Action's step
+        run: bash source/regress/action/accept.sh ${{ matrix.mode }} "$BUILT"
+      - uses: $/regress/action/built
+        with:
+          mode: ${{ matrix.mode }}
+          invocation_id: acceptance
+          allowlist: example.com
+          allow_github_artifacts: true
+
+      - run: head -c 1M /dev/urandom | tee original >sent
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: ${{ env.KEY }}
+          path: sent
+          retention-days: 1
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: ${{ env.KEY }}
+          path: artifact
+      - name: The artifact came back
+        run: cmp original artifact/sent
+
+      - uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          key: ${{ env.KEY }}
+          path: sent
+      - run: rm sent
+      - uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        with:
+          key: ${{ env.KEY }}
+          path: sent
+          fail-on-cache-miss: true
+      - name: The cache came back
+        run: cmp original sent

@@ -31,6 +31,9 @@ jobs:
 
   accept:
     needs: latest
+    permissions:
+      actions: read
+      contents: read
     uses: ./.github/workflows/acceptance.yml
     with:
       commit: ${{ needs.latest.outputs.commit }}

@@ -70,6 +70,9 @@ jobs:
 
   accept:
     needs: commit
+    permissions:
+      actions: read
+      contents: read
     uses: ./.github/workflows/acceptance.yml
     with:
       commit: ${{ needs.commit.outputs.commit }}

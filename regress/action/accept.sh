@@ -1,5 +1,5 @@
 #!/bin/bash
-# usage: accept.sh block|audit
+# usage: accept.sh block|audit [ACTION-FOLDER]
 #
 # A step of .github/workflows/acceptance.yml, which allows example.com only.
 set -eux -o pipefail
@@ -16,8 +16,11 @@ reported() {
 	    /run/picket/acceptance/report.json
 }
 
+post=${2:-picket}/action/post.mjs
+
+test -f "$post"
 fetch example.com
-fails touch picket/action/post.mjs
+fails touch "$post"
 if [ "$1" = block ]; then
 	fails fetch example.org
 	fails sudo -n true

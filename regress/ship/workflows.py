@@ -22,7 +22,7 @@ class Workflows(unittest.TestCase):
         for job in JOBS.values():
             for step in job.get('steps', []):
                 if 'uses' in step:
-                    self.assertRegex(step['uses'], r'^\./|@[0-9a-f]{40}$')
+                    self.assertRegex(step['uses'], r'^[.$]/|@[0-9a-f]{40}$')
 
     def test_least_permissions(self):
         for flow in FLOWS.values():
@@ -71,6 +71,21 @@ class Workflows(unittest.TestCase):
         self.assertEqual(len(boxes), 2)
         for part in JOBS['acceptance', 'bundle'], guard, start, proof, *boxes:
             self.assertNotIn('if', part)
+
+    def test_acceptance_covers_pre_artifacts_and_caches(self):
+        pre = JOBS['acceptance', 'pre']
+        self.assertEqual(pre['strategy'],
+                         JOBS['acceptance', 'guard']['strategy'])
+        # accept.sh comes before the Action's step, so only pre can pass it.
+        self.assertRegex(
+            ' '.join(s.get('uses') or s['run'] for s in pre['steps']),
+            r'^\$/regress/action/fetch .*accept.sh.* \$/regress/action/built '
+            '.*upload-artifact.*download-artifact.* cmp '
+            '.*cache/save.*cache/restore.* cmp ')
+        for part in pre, *pre['steps']:
+            self.assertNotIn('if', part)
+        for caller in RELEASE['accept'], JOBS['drift', 'accept']:
+            self.assertEqual(caller['permissions'], pre['permissions'])
 
     def test_the_latest_release_is_run_on_a_schedule(self):
         self.assertIn('schedule', FLOWS['drift']['on'])
