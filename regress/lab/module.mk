@@ -1,9 +1,12 @@
 TESTS += $(addprefix lab:,$(sort $(wildcard regress/lab/*.sh)))
-lab_NEEDS += all lab-image
+lab_NEEDS += all lab-image lab-image-forky
 
 run-bench: lab-image
 
 lab-image:
 	@unshare --mount sh regress/lab/guest/image.sh >/dev/null
 
-.PHONY: lab-image
+lab-image-forky:
+	@unshare --mount sh regress/lab/guest/image.sh forky >/dev/null
+
+.PHONY: lab-image lab-image-forky

@@ -10,13 +10,30 @@ DISK=/tmp/disk       # the guest's files: change them before or after it boots
 GUEST=/tmp/guest     # its root as it sees it, with /run and its mounts
 STEPS=$GUEST/run/runner/steps
 
+# Ubuntu 26.04 has sudo-rs as sudo, beside the original as sudo.ws. Its coreutils
+# are the Rust ones, except for cp, mv and rm.
+imitate_ubuntu() {
+	local name
+
+	mv $DISK/usr/bin/sudo{,.ws}
+	mv $DISK/usr/sbin/visudo{,.ws}
+	ln -s ../lib/cargo/bin/sudo $DISK/usr/bin
+	ln -s ../lib/cargo/bin/visudo $DISK/usr/sbin
+	for name in "$DISK"/usr/lib/cargo/bin/coreutils/*; do
+		name=${name##*/}
+		[[ $name == @(cp|mv|rm) || ! -e $DISK/usr/bin/$name ]] ||
+		    ln -sf "../lib/cargo/bin/coreutils/$name" $DISK/usr/bin
+	done
+}
+
 make_disk() {
 	local image
 
-	image=$(sh "$LAB/image.sh")
+	image=$(sh "$LAB/image.sh" "${LAB_SUITE-}")
 	mkdir -p $DISK /tmp/{upper,overlay,docker,containerd}
 	mount -n -t overlay overlay $DISK \
 	    -o "lowerdir=$image,upperdir=/tmp/upper,workdir=/tmp/overlay"
+	[ "${LAB_SUITE-}" != forky ] || imitate_ubuntu
 	if [ -z "${BARE-}" ]; then # else the test installs Picket itself
 		make -s -C $SOURCE -o all install DESTDIR=$DISK >/dev/null
 		profile_swap $DISK/usr/local/libexec/picket
