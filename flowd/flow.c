@@ -5,86 +5,17 @@
  */
 #include <netinet/tcp.h>
 
-#include <bsd/sys/queue.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/hold.h"
 #include "common/role.h"
-#include "common/tree.h"
 #include "flowd/check.h"
 #include "flowd/flow.h"
+#include "flowd/flow_table.h"
 #include "flowd/parse.h"
 #include "flowd/report.h"
 #include "flowd/verdicts.h"
-
-#define FLOWS_MAX 4096
-/* The most segments that are buffered for one connection, and for all. */
-#define BUFFERED_EACH 32
-#define BUFFERED_MAX  (QUEUED_MAX / 3)
-
-/*
- * When the table is full, the oldest connection of the first stage that has any
- * is evicted.
- */
-enum stage {
-	STAGE_OPEN,    /* done; packets queued before the mark may come */
-	STAGE_REFUSED, /* each further segment gets a reset */
-	STAGE_SILENT,  /* the client has sent no data */
-	STAGE_ACKED,   /* the server has acknowledged the head */
-	STAGE_ALLOWED, /* allowed, but the server may not have the head yet */
-	/* Connections in the next two stages are never evicted. */
-	STAGE_READING,
-	STAGE_HELD, /* the reset is held until the process is found */
-	STAGES,
-};
-
-static const uint64_t lifetimes_ms[STAGES] = {
-	[STAGE_OPEN] = 10000,
-	[STAGE_REFUSED] = 120000,
-	[STAGE_SILENT] = 300000,
-	[STAGE_ACKED] = 1000,
-	[STAGE_ALLOWED] = 120000,
-	[STAGE_READING] = 10000,
-};
-
-struct buffered {
-	TAILQ_ENTRY(buffered) entry;
-	struct segment segment;
-	uint8_t bytes[];
-};
-
-/* A connection under check. Offsets into its stream count from `start`. */
-struct flow {
-	struct five_tuple tuple;
-	RB_ENTRY(flow) node;
-	TAILQ_ENTRY(flow) entry;
-	TAILQ_HEAD(, buffered) buffered;
-	enum stage stage;
-	uint64_t deadline;
-	uint64_t hold; /* for MSG_RELEASE */
-	uint8_t *head;
-	size_t size;
-	size_t nbuffered;
-	int64_t sent;	    /* the end of what may have reached the server */
-	int64_t marked_ack; /* see accept_segment() */
-	uint32_t start;
-	bool syn_acked;	   /* the server has acknowledged `start` */
-	bool syn_had_data; /* a SYN with data was accepted */
-};
-
-static int
-flow_compare(const struct flow *a, const struct flow *b)
-{
-	return memcmp(&a->tuple, &b->tuple, sizeof(a->tuple));
-}
-
-static RB_HEAD(flows, flow) flows;
-RB_GENERATE_STATIC(flows, flow, node, flow_compare)
-
-static TAILQ_HEAD(, flow) stages[STAGES];
-static struct event *timers[STAGES];
-static size_t nflows, nbuffered;
 
 static bool
 auditing(void)
@@ -92,133 +23,43 @@ auditing(void)
 	return self.plan->mode == MODE_AUDIT;
 }
 
+/* Puts a connection that is still under check on the list for its state. */
 static void
-enter_stage(struct flow *f, enum stage stage)
+keep_alive(struct flow *f)
 {
-	f->stage = stage;
-	f->deadline = now_ms() + lifetimes_ms[stage];
-	TAILQ_INSERT_TAIL(&stages[stage], f, entry);
-	/* STAGE_HELD needs no timer, because hold.c ends the hold. */
-	if (stage != STAGE_HELD)
-		role_timer_soon(timers[stage], lifetimes_ms[stage]);
-}
-
-static void
-move(struct flow *f, enum stage stage)
-{
-	TAILQ_REMOVE(&stages[f->stage], f, entry);
-	enter_stage(f, stage);
-}
-
-/*
- * Copies a segment into the buffer, in sequence order. Returns false if the
- * buffer is full.
- */
-static bool
-buffer_segment(struct flow *f, const struct segment *s)
-{
-	struct cursor payload = s->payload;
-	struct buffered *b, *later;
-
-	if (f->nbuffered == BUFFERED_EACH || nbuffered == BUFFERED_MAX)
-		return false;
-	b = xcalloc(1, sizeof(*b) + payload.size);
-	b->segment = *s;
-	b->segment.payload = cursor_over(b->bytes, payload.size);
-	cursor_copy(&payload, b->bytes, payload.size);
-	TAILQ_FOREACH(later, &f->buffered, entry) {
-		if ((int32_t)(later->segment.seq - s->seq) > 0)
-			break;
-	}
-	if (later != NULL)
-		TAILQ_INSERT_BEFORE(later, b, entry);
+	if (f->stage != STAGE_READING && f->stage != STAGE_ALLOWED)
+		return;
+	if (f->nbuffered > 0)
+		flow_touch(f, LRU_GAP);
+	else if (f->closing)
+		flow_touch(f, LRU_CLOSING);
+	else if (f->size > 0)
+		flow_touch(f, LRU_HEAD);
 	else
-		TAILQ_INSERT_TAIL(&f->buffered, b, entry);
-	f->nbuffered++;
-	nbuffered++;
-	return true;
-}
-
-/* Removes the first buffered segment, which the caller must free. */
-static struct buffered *
-unbuffer_first(struct flow *f)
-{
-	struct buffered *b = TAILQ_FIRST(&f->buffered);
-
-	TAILQ_REMOVE(&f->buffered, b, entry);
-	f->nbuffered--;
-	nbuffered--;
-	return b;
-}
-
-static void
-clear_buffers(struct flow *f)
-{
-	hold_cancel(f->hold);
-	f->hold = 0;
-	while (f->nbuffered > 0) {
-		struct buffered *b = unbuffer_first(f);
-
-		verdicts_add_packet(&b->segment, QUEUE_RESET, 0);
-		free(b);
-	}
-	free(f->head);
-	f->head = NULL;
-	f->size = 0;
-}
-
-static void
-discard(struct flow *f)
-{
-	clear_buffers(f);
-	TAILQ_REMOVE(&stages[f->stage], f, entry);
-	RB_REMOVE(flows, &flows, f);
-	nflows--;
-	free(f);
+		flow_touch(f, f->syn_acked ? LRU_SILENT : LRU_SYN);
 }
 
 /*
- * Adds a connection, and evicts another if need be. Returns NULL if none can be
- * evicted.
- */
-static struct flow *
-create(const struct five_tuple *tuple, uint32_t start)
-{
-	struct flow *f;
-
-	for (size_t i = 0; nflows == FLOWS_MAX && i < STAGE_READING; i++) {
-		if (!TAILQ_EMPTY(&stages[i]))
-			discard(TAILQ_FIRST(&stages[i]));
-	}
-	if (nflows == FLOWS_MAX)
-		return NULL;
-	f = xcalloc(1, sizeof(*f));
-	f->tuple = *tuple;
-	f->start = start;
-	TAILQ_INIT(&f->buffered);
-	RB_INSERT(flows, &flows, f);
-	enter_stage(f, STAGE_SILENT);
-	nflows++;
-	return f;
-}
-
-/*
- * Frees a connection's buffers, and moves it to `stage`. Audit mode marks it as
- * open whatever the verdict, so that the kernel sends no more copies.
+ * Frees a connection's buffers, and ends its check: LRU_RESET refuses it, and
+ * any other list opens it. Audit mode marks it as open whatever the verdict, so
+ * that the kernel sends no more copies.
  */
 static void
-finish_check(struct flow *f, enum stage stage)
+finish_check(struct flow *f, enum lru lru)
 {
-	clear_buffers(f);
-	move(f, auditing() ? STAGE_OPEN : stage);
-	if (auditing())
+	if (auditing()) {
 		verdicts_add_marks(&f->tuple, FLOW_CHECK_DONE);
+		lru = LRU_MARKED;
+	}
+	flow_clear(f);
+	f->stage = lru == LRU_RESET ? STAGE_REFUSED : STAGE_OPEN;
+	flow_touch(f, lru);
 }
 
 static void
 on_hold_over(void *arg)
 {
-	finish_check(arg, STAGE_REFUSED);
+	finish_check(arg, LRU_RESET);
 	verdicts_flush();
 }
 
@@ -233,7 +74,7 @@ refuse(struct flow *f, const struct segment *s, enum verdict verdict,
 	static struct rate rate;
 	struct msg_flow_seen seen = { .tuple = f->tuple,
 		.verdict = s->unlisted ? VERDICT_POLICY : verdict };
-	bool buffered = s->queued && buffer_segment(f, s);
+	bool buffered = s->queued && flow_buffer(f, s);
 
 	if (name != NULL)
 		seen.name = *name;
@@ -241,10 +82,12 @@ refuse(struct flow *f, const struct segment *s, enum verdict verdict,
 		seen.hold = f->hold = hold_begin(on_hold_over, f);
 	if (!buffered)
 		verdicts_add_packet(s, QUEUE_RESET, 0);
-	if (report_refused(&seen) && seen.hold != 0)
-		move(f, STAGE_HELD);
-	else
-		finish_check(f, STAGE_REFUSED);
+	if (report_refused(&seen) && seen.hold != 0) {
+		f->stage = STAGE_HELD;
+		flow_touch(f, LRU_HELD);
+	} else {
+		finish_check(f, LRU_RESET);
+	}
 }
 
 static int64_t
@@ -284,7 +127,7 @@ accept_segment(struct flow *f, const struct segment *s)
 	/*
 	 * A SYN cannot carry the mark, because conntrack confirms its entry
 	 * only after the SYN has left. The first segment with new bytes carries
-	 * it instead. fwd sets the mark before it gives the verdict, so an ACK
+	 * it instead. The mark is set before that segment leaves, so an ACK
 	 * of `marked_ack` shows that the mark is set.
 	 */
 	if (s->flags & TH_SYN) {
@@ -295,23 +138,26 @@ accept_segment(struct flow *f, const struct segment *s)
 		marks = FLOW_NAME_ALLOWED;
 	}
 	f->sent = MAX(f->sent, end);
+	f->closing |= (s->flags & TH_FIN) != 0;
 	verdicts_add_packet(s, QUEUE_ACCEPT, marks);
 }
 
 static void
 read_more(struct flow *f, const struct segment *s, struct cursor fresh)
 {
-	size_t len = MIN(cursor_left(&fresh), HEAD_MAX - f->size);
+	bool fin = s->flags & TH_FIN;
 	enum head_status status;
 	enum verdict verdict;
 	struct head head;
 	struct name name;
 
-	f->head = xreallocarray(f->head, f->size + len, 1);
-	cursor_copy(&fresh, &f->head[f->size], len);
-	f->size += len;
-	status = head_read(cursor_over(f->head, f->size), s->flags & TH_FIN,
-	    &head);
+	flow_append(f, fresh);
+	if (!fin && f->size < HEAD_MAX && head_continues(f->tail, fresh)) {
+		accept_segment(f, s);
+		return;
+	}
+	status = head_read(cursor_over(f->head, f->size), fin, &head);
+	f->tail = head.tail;
 	if ((verdict = check_head(s, status, &head, &name)) !=
 	    VERDICT_ALLOWED) {
 		refuse(f, s, verdict, &name);
@@ -320,11 +166,9 @@ read_more(struct flow *f, const struct segment *s, struct cursor fresh)
 	if (status == HEAD_WHOLE)
 		report_allowed(&name, f->tuple.port);
 	if (status != HEAD_PARTIAL && auditing())
-		finish_check(f, STAGE_OPEN);
+		finish_check(f, LRU_MARKED);
 	else if (status != HEAD_PARTIAL)
-		move(f, STAGE_ALLOWED);
-	else if (f->stage == STAGE_SILENT)
-		move(f, STAGE_READING);
+		f->stage = STAGE_ALLOWED;
 	accept_segment(f, s);
 }
 
@@ -350,10 +194,8 @@ check_segment(struct flow *f, const struct segment *s)
 	    (fin && offset + (int64_t)fresh.size < (int64_t)f->size)) {
 		refuse(f, s, VERDICT_NO_NAME, NULL);
 	} else if (is_ahead(f, s)) {
-		if (offset > HEAD_MAX || !buffer_segment(f, s))
+		if (offset > HEAD_MAX || !flow_buffer(f, s))
 			verdicts_add_packet(s, QUEUE_DROP, 0);
-		else if (f->stage == STAGE_SILENT)
-			move(f, STAGE_READING);
 	} else if (f->stage != STAGE_ALLOWED &&
 	    (cursor_left(&fresh) > 0 || (fin && f->size > 0))) {
 		read_more(f, s, fresh);
@@ -365,13 +207,13 @@ check_segment(struct flow *f, const struct segment *s)
 static void
 take_segment(struct flow *f, const struct segment *s)
 {
-	if (f->stage == STAGE_OPEN || f->stage == STAGE_ACKED) {
+	if (f->stage == STAGE_OPEN) {
 		verdicts_add_packet(s, QUEUE_ACCEPT, FLOW_HEAD_ACKED);
-		move(f, STAGE_OPEN);
+		flow_touch(f, auditing() ? LRU_MARKED : LRU_OPEN);
 	} else if (f->stage == STAGE_REFUSED) {
 		verdicts_add_packet(s, QUEUE_RESET, 0);
 	} else if (f->stage == STAGE_HELD) {
-		if (!s->queued || !buffer_segment(f, s))
+		if (!s->queued || !flow_buffer(f, s))
 			verdicts_add_packet(s, QUEUE_DROP, 0);
 	} else if (!f->syn_acked && !(s->flags & TH_SYN)) {
 		verdicts_add_packet(s, QUEUE_DROP, 0);
@@ -381,40 +223,37 @@ take_segment(struct flow *f, const struct segment *s)
 	while ((f->stage == STAGE_READING || f->stage == STAGE_ALLOWED) &&
 	    f->nbuffered > 0 &&
 	    !is_ahead(f, &TAILQ_FIRST(&f->buffered)->segment)) {
-		struct buffered *b = unbuffer_first(f);
+		struct buffered *b = flow_unbuffer(f);
 
 		check_segment(f, &b->segment);
 		free(b);
 	}
+	keep_alive(f);
 }
 
 /*
  * Handles a segment of a connection that is not in the table, because we missed
- * its SYN, evicted it, or have no room for it.
+ * its SYN or evicted it. Its bytes cannot be checked, but that is no fault of
+ * the job's.
  */
 static void
 take_unknown(const struct segment *s)
 {
-	struct flow *f;
-
 	if (auditing()) {
 		verdicts_add_marks(&s->tuple, FLOW_CHECK_DONE);
-	} else if (s->payload.size == 0) {
-		verdicts_add_packet(s, QUEUE_RESET, 0);
-	} else if ((f = create(&s->tuple, s->seq)) != NULL) {
-		refuse(f, s, VERDICT_CHECK_LIMIT, NULL);
+	} else if (s->payload.size == 0 && !(s->flags & (TH_FIN | TH_URG))) {
+		verdicts_add_packet(s, QUEUE_ACCEPT, 0);
 	} else {
 		verdicts_add_packet(s, QUEUE_RESET, 0);
-		report_refused(&(struct msg_flow_seen){ .tuple = s->tuple,
-		    .verdict = VERDICT_CHECK_LIMIT });
+		if (s->payload.size > 0)
+			report_overload();
 	}
 }
 
 static bool
 is_allowed(const struct flow *f)
 {
-	return f->stage == STAGE_ALLOWED || f->stage == STAGE_ACKED ||
-	    f->stage == STAGE_OPEN;
+	return f->stage == STAGE_ALLOWED || f->stage == STAGE_OPEN;
 }
 
 /*
@@ -430,22 +269,24 @@ take_syn(struct flow *f, const struct segment *s)
 
 	if (f != NULL && !again) {
 		if (f->syn_had_data && !(f->syn_acked && is_allowed(f))) {
-			finish_check(f, STAGE_REFUSED);
-		} else if (has_data && f->stage == STAGE_SILENT &&
+			finish_check(f, LRU_RESET);
+		} else if (has_data && f->stage == STAGE_READING &&
 		    !f->syn_acked) {
 			verdicts_add_packet(s, QUEUE_DROP, 0);
 			return;
 		} else {
-			discard(f);
+			flow_discard(f);
 			f = NULL;
 		}
 	}
-	if (f == NULL && (f = create(&s->tuple, s->seq + 1)) == NULL)
-		take_unknown(s);
-	else if (has_data || (s->flags & (TH_URG | TH_FIN)))
+	if (f == NULL)
+		f = flow_create(&s->tuple, s->seq + 1);
+	if (has_data || (s->flags & (TH_URG | TH_FIN))) {
 		take_segment(f, s);
-	else
+	} else {
 		verdicts_add_packet(s, QUEUE_ACCEPT, 0);
+		keep_alive(f);
+	}
 }
 
 /*
@@ -468,20 +309,21 @@ take_reply(struct flow *f, const struct segment *s)
 {
 	int64_t acked = (int32_t)(s->ack - f->start);
 
-	if ((s->flags & (TH_ACK | TH_RST)) != TH_ACK)
+	if (!(s->flags & TH_ACK))
 		return;
+	f->closing |= (s->flags & TH_FIN) != 0;
 	if (is_dialogue(f, s, acked)) {
 		verdicts_add_marks(&f->tuple, FLOW_NAME_ALLOWED);
-		finish_check(f, STAGE_ACKED);
+		finish_check(f, LRU_ACKED);
 	} else if (!(s->flags & TH_SYN)) {
 		/*
 		 * If the server sent data, the rules have opened the connection
 		 * themselves.
 		 */
-		if (is_allowed(f) && f->stage != STAGE_OPEN &&
-		    f->marked_ack != 0 && acked >= f->marked_ack)
+		if (is_allowed(f) && f->marked_ack != 0 &&
+		    acked >= f->marked_ack && f->lru != LRU_MARKED)
 			finish_check(f,
-			    s->flags & TH_PUSH ? STAGE_OPEN : STAGE_ACKED);
+			    s->flags & TH_PUSH ? LRU_MARKED : LRU_ACKED);
 	} else if (!f->syn_acked && acked >= 0 && acked <= f->sent) {
 		f->syn_acked = true;
 		/*
@@ -492,15 +334,29 @@ take_reply(struct flow *f, const struct segment *s)
 		if (f->stage == STAGE_ALLOWED)
 			verdicts_add_marks(&f->tuple, FLOW_NAME_ALLOWED);
 	}
+	keep_alive(f);
+}
+
+/*
+ * A reset only makes the connection the first to be evicted. Its check stays as
+ * it is, because the other end may ignore the reset.
+ */
+static void
+take_reset(struct flow *f, const struct segment *s)
+{
+	verdicts_add_packet(s, QUEUE_DROP, 0);
+	if (f != NULL && f->stage != STAGE_HELD && f->nbuffered == 0)
+		flow_touch(f, LRU_RESET);
 }
 
 void
 flows_take(const struct segment *s)
 {
-	struct flow key = { .tuple = s->tuple };
-	struct flow *f = RB_FIND(flows, &flows, &key);
+	struct flow *f = flow_find(&s->tuple);
 
-	if (s->reply) {
+	if (s->flags & TH_RST) {
+		take_reset(f, s);
+	} else if (s->reply) {
 		if (f != NULL)
 			take_reply(f, s);
 	} else if (s->flags & TH_SYN) {
@@ -509,51 +365,5 @@ flows_take(const struct segment *s)
 		take_unknown(s);
 	} else {
 		take_segment(f, s);
-	}
-}
-
-void
-flows_forget(void)
-{
-	while (!RB_EMPTY(&flows))
-		discard(RB_ROOT(&flows));
-}
-
-static void
-expire(struct flow *f)
-{
-	if (f->stage == STAGE_READING && !auditing()) {
-		refuse(f, &(struct segment){ 0 }, VERDICT_CHECK_LIMIT, NULL);
-	} else if (f->stage == STAGE_ACKED) {
-		verdicts_add_marks(&f->tuple, FLOW_HEAD_ACKED);
-		move(f, STAGE_OPEN);
-	} else {
-		discard(f);
-	}
-}
-
-static void
-on_deadline(int fd, short what, void *arg)
-{
-	size_t stage = (struct event **)arg - timers;
-	uint64_t now = now_ms();
-	struct flow *f, *next;
-
-	TAILQ_FOREACH_SAFE(f, &stages[stage], entry, next) {
-		if (f->deadline > now) {
-			role_timer_set(timers[stage], f->deadline - now);
-			break;
-		}
-		expire(f);
-	}
-	verdicts_flush();
-}
-
-void
-flows_init(void)
-{
-	for (size_t i = 0; i < STAGES; i++) {
-		TAILQ_INIT(&stages[i]);
-		timers[i] = role_timer(on_deadline, &timers[i]);
 	}
 }

@@ -13,8 +13,16 @@ enum head_status {
 	HEAD_LONG,  /* over HEAD_MAX bytes */
 };
 
+/* Where a partial head ends, if that lets head_continues() skip more of it. */
+enum head_tail {
+	TAIL_OTHER,
+	TAIL_REQUEST_LINE, /* after the method */
+	TAIL_VALUE,	   /* in the value of a field other than Host */
+};
+
 /* The names found so far. A request has two if its target is absolute. */
 struct head {
+	enum head_tail tail;
 	size_t nnames;
 	struct name names[2];
 };

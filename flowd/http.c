@@ -112,12 +112,31 @@ http_read(struct cursor c, struct head *head)
 			return scan_text(&c, "\r\n") ? HEAD_WHOLE :
 						       cut_short(c);
 		}
-		if (cursor_left(&c) > 0 && !scan_text(&c, ":"))
-			return HEAD_BAD;
+		if (!scan_text(&c, ":"))
+			return cursor_left(&c) > 0 ? HEAD_BAD : HEAD_PARTIAL;
 		value = scan_while(&c, is_in_value);
-		if (cursor_left(&c) > 0 && scan_equals(field, "Host") &&
+		if (!scan_equals(field, "Host"))
+			head->tail = cursor_left(&c) > 0 ? TAIL_OTHER :
+							   TAIL_VALUE;
+		else if (cursor_left(&c) > 0 &&
 		    (!read_host(value, head) || ++nhosts > 1))
 			return HEAD_BAD;
 	}
 	return cut_short(c);
+}
+
+bool
+http_value_continues(struct cursor c)
+{
+	for (;;) {
+		struct cursor field;
+
+		scan_while(&c, is_in_value);
+		if (!scan_text(&c, "\r\n"))
+			return cursor_left(&c) == 0;
+		field = scan_while(&c, is_token);
+		if (cursor_left(&field) == 0 || scan_equals(field, "Host") ||
+		    !scan_text(&c, ":"))
+			return false;
+	}
 }

@@ -5,5 +5,7 @@
 
 /* Parses an HTTP/1 request, and adds the hosts that it names to the head. */
 enum head_status http_read(struct cursor, struct head *);
+/* Returns true if these bytes lead from TAIL_VALUE to TAIL_VALUE again. */
+bool http_value_continues(struct cursor);
 
 #endif

@@ -12,6 +12,7 @@
 #include "common/role.h"
 #include "flowd/check.h"
 #include "flowd/flow.h"
+#include "flowd/flow_table.h"
 #include "flowd/report.h"
 #include "flowd/verdicts.h"
 
@@ -55,8 +56,10 @@ read_datagram(void)
 		take_datagram(&(struct nlbuf){ room, n, n }, !overrun);
 		return true;
 	}
-	if ((overrun = errno == ENOBUFS))
-		flows_forget();
+	if ((overrun = errno == ENOBUFS)) {
+		flow_discard_all();
+		report_overload();
+	}
 	return overrun;
 }
 
@@ -84,7 +87,7 @@ on_stop(const struct message *m)
 {
 	chan_drain(peers[ROLE_FWD].chan);
 	for (size_t i = 0;
-	     flow_fd != -1 && i < 4 * QUEUED_MAX && read_datagram(); i++)
+	     flow_fd != -1 && i < 8 * QUEUED_MAX && read_datagram(); i++)
 		continue;
 	verdicts_flush();
 	report_finish();
@@ -122,11 +125,12 @@ main(void)
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_FLOWD),
 	    .jail = FD_JAIL,
 	    .max_files = 32,
-	    .max_memory = 384 << 20,
+	    .max_memory = 1 << 30,
 	    .slice_us = SLICE_URGENT_US,
 	    .permits = permits,
 	    .npermits = nitems(permits) });
-	flows_init();
+	flow_table_init();
+	verdicts_init();
 	report_init();
 	role_loop();
 }

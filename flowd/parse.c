@@ -123,8 +123,11 @@ read_text(struct cursor stream, bool ended, struct head *head)
 	if (scan_contains(line, "HTTP/"))
 		return whole ? http_read(stream, head) : HEAD_PARTIAL;
 	word = scan_while(&line, is_token);
-	if (is_method(word))
+	if (is_method(word)) {
+		if (cursor_left(&line) > 0)
+			head->tail = TAIL_REQUEST_LINE;
 		return whole ? HEAD_BAD : HEAD_PARTIAL;
+	}
 	if (count_controls(lead) > CONTROLS_MAX || is_binary(line))
 		return HEAD_OTHER;
 	if (!whole)
@@ -157,10 +160,20 @@ head_read(struct cursor stream, bool ended, struct head *head)
 	enum head_status status;
 
 	head->nnames = 0;
+	head->tail = TAIL_OTHER;
 	if ((status = read_any(stream, ended, head)) != HEAD_PARTIAL)
 		return status;
 	if (cursor_left(&stream) >= HEAD_MAX)
 		return HEAD_LONG;
 	/* Some servers take the end of the stream for the end of the head. */
 	return ended ? HEAD_BAD : HEAD_PARTIAL;
+}
+
+bool
+head_continues(enum head_tail tail, struct cursor more)
+{
+	if (tail != TAIL_REQUEST_LINE)
+		return tail == TAIL_VALUE && http_value_continues(more);
+	scan_while(&more, is_in_line);
+	return cursor_left(&more) == 0;
 }

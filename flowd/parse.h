@@ -7,5 +7,11 @@
  * says that the client has closed its side after these bytes. It does no I/O.
  */
 enum head_status head_read(struct cursor, bool ended, struct head *);
+/*
+ * Returns true if a partial head with this tail stays partial, in the same kind
+ * of place and with the same names, once these bytes are added. It does not
+ * check HEAD_MAX. This spares a long head from being parsed for each segment.
+ */
+bool head_continues(enum head_tail, struct cursor more);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/role.h"
 #include "flowd/report.h"
+#include "proto/event.h"
 
 /* Allowed connections are counted for this long before auditd is woken. */
 #define COUNT_MS 100
@@ -58,6 +59,21 @@ report_refused(const struct msg_flow_seen *seen)
 	counts.lost_refused += seen->verdict != VERDICT_POLICY;
 	role_timer_soon(count_timer, COUNT_MS);
 	return false;
+}
+
+void
+report_overload(void)
+{
+	static struct rate rate;
+
+	if (rate_allows(&rate, 1, 1))
+		finding_send(self.monitor, false, CONTROL_NONE,
+		    "name_check_overload",
+		    "the name check was overloaded or restarted, and lost track "
+		    "of connections, which %s; see picket-flowd(8)",
+		    self.plan->mode == MODE_AUDIT ?
+			"may be missing here" :
+			"were reset if they sent more");
 }
 
 void

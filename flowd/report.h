@@ -9,6 +9,8 @@ void report_init(void);
 void report_allowed(const struct name *, uint16_t port);
 /* Returns false if auditd is down, or its channel is full. */
 bool report_refused(const struct msg_flow_seen *);
+/* Raises a finding, because a connection that may be alive is not known. */
+void report_overload(void);
 /* Sends the remaining counts, before flowd exits. */
 void report_finish(void);
 

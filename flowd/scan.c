@@ -11,19 +11,6 @@ scan_peek(struct cursor c)
 	return cursor_u8(&c, &byte) ? byte : -1;
 }
 
-struct cursor
-scan_while(struct cursor *c, int (*test)(int))
-{
-	struct cursor ahead = *c, taken;
-	size_t len = 0;
-	uint8_t byte;
-
-	while (cursor_u8(&ahead, &byte) && test(byte))
-		len++;
-	cursor_sub(c, len, &taken);
-	return taken;
-}
-
 bool
 scan_text(struct cursor *c, const char *text)
 {
@@ -48,11 +35,13 @@ scan_equals(struct cursor c, const char *text)
 bool
 scan_contains(struct cursor c, const char *text)
 {
-	while (!scan_text(&c, text)) {
-		if (!cursor_skip(&c, 1))
-			return false;
+	int first = tolower((uint8_t)*text);
+
+	for (; c.offset < c.size; c.offset++) {
+		if (tolower(c.data[c.offset]) == first && scan_text(&c, text))
+			return true;
 	}
-	return true;
+	return false;
 }
 
 int

@@ -57,6 +57,7 @@ segment_read(const struct nlmsghdr *nlh, struct segment *s)
 		return false;
 	s->packet = ntohl(header.packet_id);
 	s->queued = true;
+	s->has_mark = nfnl_find(nlh, NFQA_MARK) != NULL;
 	/*
 	 * Refuse a truncated packet. The kernel adds NFQA_CAP_LEN only to
 	 * those.

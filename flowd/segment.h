@@ -13,6 +13,7 @@ struct segment {
 	uint32_t ack;
 	uint8_t flags;
 	bool queued;   /* it awaits a verdict; otherwise it is an NFLOG copy */
+	bool has_mark; /* it is queued, and its packet mark is not 0 */
 	bool reply;    /* the server sent it */
 	bool unlisted; /* in audit mode: no grant covers its destination */
 };

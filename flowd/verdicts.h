@@ -6,6 +6,7 @@
 #include "flowd/segment.h"
 #include "proto/flow.h"
 
+void verdicts_init(void);
 /* Adds a verdict for a queued segment. It does nothing for an NFLOG copy. */
 void verdicts_add_packet(const struct segment *, enum queue_action,
     enum flow_mark);

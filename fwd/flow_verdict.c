@@ -45,6 +45,31 @@ is_valid(const struct queue_verdict *v)
 		flow_is_checked(self.plan, v->tuple.protocol, v->tuple.port));
 }
 
+/*
+ * A packet carries its connection's marks to the rules where it can. That needs
+ * no request of its own, and finds the conntrack entry whatever its zone and
+ * its NAT. But it would lose a packet mark that another firewall has set.
+ */
+static void
+apply(const struct queue_verdict *v)
+{
+	enum scope scope = self.plan->scope;
+
+	if (v->action == QUEUE_ACCEPT && !v->has_packet_mark &&
+	    (v->marks == FLOW_NAME_ALLOWED || v->marks == FLOW_HEAD_ACKED)) {
+		nfqueue_repeat_marked(queue, v->packet,
+		    MARK_ACCEPT(scope, v->marks));
+		return;
+	}
+	if (v->marks != 0)
+		set_marks(v);
+	if (v->action == QUEUE_RESET)
+		nfqueue_repeat_marked(queue, v->packet, MARK_RESET(scope));
+	else if (v->action != QUEUE_NO_PACKET)
+		nfqueue_verdict(queue, v->packet,
+		    v->action == QUEUE_ACCEPT ? NF_ACCEPT : NF_DROP);
+}
+
 static bool
 on_verdicts(const struct message *m)
 {
@@ -52,19 +77,13 @@ on_verdicts(const struct message *m)
 
 	if (msg->count > nitems(msg->verdicts))
 		return false;
-	for (const struct queue_verdict *v = msg->verdicts;
-	     v < &msg->verdicts[msg->count]; v++) {
-		if (!is_valid(v))
+	for (size_t i = 0; i < msg->count; i++) {
+		if (!is_valid(&msg->verdicts[i]))
 			return false;
-		if (v->marks != 0)
-			set_marks(v);
-		if (v->action == QUEUE_RESET)
-			nfqueue_repeat_marked(flow_fd, queue, v->packet,
-			    MARK_RESET(self.plan->scope));
-		else if (v->action != QUEUE_NO_PACKET)
-			nfqueue_verdict(flow_fd, queue, v->packet,
-			    v->action == QUEUE_ACCEPT ? NF_ACCEPT : NF_DROP);
 	}
+	for (size_t i = 0; i < msg->count; i++)
+		apply(&msg->verdicts[i]);
+	nfqueue_send(flow_fd);
 	return true;
 }
 

@@ -111,6 +111,18 @@ waiting_chain(void)
 	    PREFIX_UNLISTED));
 }
 
+/* Acts on a packet that has come back by NF_REPEAT, with a verdict's mark. */
+static void
+on_verdict_marks(void)
+{
+	RULE(packet_mark_is(MARK_ACCEPT(plan->scope, FLOW_NAME_ALLOWED)),
+	    set_connection_mark(both, allowed), mark_packet(0), pass());
+	RULE(packet_mark_is(MARK_ACCEPT(plan->scope, FLOW_HEAD_ACKED)),
+	    set_connection_mark(waiting, waiting), mark_packet(0), pass());
+	RULE(packet_mark_is(MARK_RESET(plan->scope)),
+	    set_connection_mark(both, waiting), go_to("rejected"));
+}
+
 static void
 client_chains(void)
 {
@@ -125,8 +137,8 @@ client_chains(void)
 	table_chain("name_check_unmarked");
 	RULES_FOR("existing", listed_in(set, DESTINATION), pass());
 	/*
-	 * A segment other than a SYN is NEW if conntrack has dropped its
-	 * connection, which it does a minute after the server's FIN.
+	 * A segment other than a SYN is NEW if its conntrack entry has been
+	 * deleted. Nothing then shows that its head was allowed.
 	 */
 	RULE(state_in(STATE_NEW),
 	    go_to(plan->mode == MODE_BLOCK ? "rejected" : CHAIN_CHECKED));
@@ -135,19 +147,15 @@ client_chains(void)
 
 	table_chain("name_check_client");
 	pass_exempt(false);
-	RULE(tcp_flags_are(TH_RST, TH_RST), pass());
+	RULE(tcp_flags_are(TH_RST, TH_RST),
+	    log_to(targets->flow_group, HEADERS_MAX, NULL), pass());
 	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to(CHAIN_CHECKED));
 	RULE(connection_mark_is(both, 0), go_to("name_check_unmarked"));
 	RULE(go_to("name_check_waiting"));
 
-	/*
-	 * A packet that flowd refuses returns here by NF_REPEAT, with
-	 * MARK_RESET, and is answered with a reset.
-	 */
 	table_chain("name_check_to_server");
 	if (plan->mode == MODE_BLOCK)
-		RULE(packet_mark_is(MARK_RESET(plan->scope)),
-		    set_connection_mark(both, waiting), go_to("rejected"));
+		on_verdict_marks();
 	RULE(connection_mark_is(both, both), tcp_flags_are(TH_SYN, 0), pass());
 	on_guarded("name_check_client");
 }

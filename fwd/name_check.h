@@ -21,9 +21,13 @@
  */
 #define MARK_LOCAL_FLOW (UINT32_C(1) << 27)
 /*
- * This is a packet mark, for a packet that the rules must answer with a reset.
+ * These are packet marks, with which a verdict sends a packet through the rules
+ * again. The rules then answer it with a reset, or give its connection the
+ * marks of an enum flow_mark. Only a process with CAP_NET_ADMIN or CAP_NET_RAW
+ * could set one itself, and either lets it get around the firewall anyway.
  */
-#define MARK_RESET(scope) (MARK_OPEN(scope) | 0x7069)
+#define MARK_RESET(scope)	  (MARK_OPEN(scope) | 0x7069)
+#define MARK_ACCEPT(scope, marks) (MARK_RESET(scope) | (marks) << 16)
 
 /* This chain's first rule counts the connections that came under check. */
 #define CHAIN_CHECKED "name_check_begin"

@@ -14,7 +14,7 @@
 /* The kernel batches NFLOG messages for this many hundredths of a second. */
 #define LOG_DELAY 2
 
-static struct nlbuf request;
+static struct nlbuf request, verdicts;
 
 static struct nlmsghdr *
 begin_config(uint16_t type, uint16_t number)
@@ -24,15 +24,15 @@ begin_config(uint16_t type, uint16_t number)
 }
 
 /*
- * Sends the request without reading a reply, because the messages on the socket
+ * Sends requests without reading a reply, because the messages on the socket
  * belong to the role that reads its packets.
  */
 static void
-send_request(int fd, const char *what)
+send_messages(int fd, struct nlbuf *messages, const char *what)
 {
-	nlbuf_commit(&request);
-	if (send(fd, request.data, request.used, 0) == -1)
+	if (send(fd, messages->data, messages->used, 0) == -1)
 		log_warn("cannot %s", what);
+	messages->used = 0;
 }
 
 static struct nlmsghdr *
@@ -67,7 +67,8 @@ void
 nflog_unbind(int fd, uint16_t group)
 {
 	begin_log_command(group, NFULNL_CFG_CMD_UNBIND);
-	send_request(fd, "unbind the NFLOG group");
+	nlbuf_commit(&request);
+	send_messages(fd, &request, "unbind the NFLOG group");
 }
 
 /*
@@ -107,32 +108,40 @@ static struct nlmsghdr *
 begin_verdict(uint8_t type, uint16_t queue, uint32_t packet, uint32_t verdict)
 {
 	struct nfqnl_msg_verdict_hdr header = { htonl(verdict), htonl(packet) };
-	struct nlmsghdr *nlh = begin_config(NFNL_SUBSYS_QUEUE << 8 | type,
-	    queue);
+	struct nlmsghdr *nlh = nfnl_begin(&verdicts,
+	    NFNL_SUBSYS_QUEUE << 8 | type, AF_UNSPEC, queue);
 
 	mnl_attr_put(nlh, NFQA_VERDICT_HDR, sizeof(header), &header);
 	return nlh;
 }
 
 void
-nfqueue_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict)
+nfqueue_verdict(uint16_t queue, uint32_t packet, uint32_t verdict)
 {
 	begin_verdict(NFQNL_MSG_VERDICT, queue, packet, verdict);
-	send_request(fd, "give a verdict");
+	nlbuf_commit(&verdicts);
 }
 
 void
-nfqueue_repeat_marked(int fd, uint16_t queue, uint32_t packet, uint32_t mark)
+nfqueue_repeat_marked(uint16_t queue, uint32_t packet, uint32_t mark)
 {
 	mnl_attr_put_u32(begin_verdict(NFQNL_MSG_VERDICT, queue, packet,
 			     NF_REPEAT),
 	    NFQA_MARK, htonl(mark));
-	send_request(fd, "give a verdict");
+	nlbuf_commit(&verdicts);
+}
+
+void
+nfqueue_send(int fd)
+{
+	if (verdicts.used > 0)
+		send_messages(fd, &verdicts, "give a verdict");
 }
 
 void
 nfqueue_drop_all(int fd, uint16_t queue)
 {
 	begin_verdict(NFQNL_MSG_VERDICT_BATCH, queue, INT32_MAX, NF_DROP);
-	send_request(fd, "empty a queue");
+	nlbuf_commit(&verdicts);
+	nfqueue_send(fd);
 }

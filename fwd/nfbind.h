@@ -31,13 +31,14 @@ uint16_t nfqueue_bind_any(int fd, uint32_t bytes, uint32_t max_waiting);
 /* Binds a given number. Returns false, with errno set, if it is taken. */
 bool nfqueue_bind(int fd, uint16_t queue, uint32_t bytes, uint32_t max_waiting);
 /*
- * Gives NF_ACCEPT, NF_DROP or NF_REPEAT to the packet with this id (in host
+ * Prepares NF_ACCEPT, NF_DROP or NF_REPEAT for the packet with this id (in host
  * order). If the packet is gone, the socket's reader gets an NLMSG_ERROR.
  */
-void nfqueue_verdict(int fd, uint16_t queue, uint32_t packet, uint32_t verdict);
-/* Gives NF_REPEAT, and replaces the whole packet mark. */
-void nfqueue_repeat_marked(int fd, uint16_t queue, uint32_t packet,
-    uint32_t mark);
+void nfqueue_verdict(uint16_t queue, uint32_t packet, uint32_t verdict);
+/* Prepares NF_REPEAT, which replaces the whole packet mark. */
+void nfqueue_repeat_marked(uint16_t queue, uint32_t packet, uint32_t mark);
+/* Gives all the prepared verdicts, in one system call. */
+void nfqueue_send(int fd);
 void nfqueue_drop_all(int fd, uint16_t queue);
 
 #endif

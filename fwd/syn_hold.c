@@ -27,7 +27,8 @@ on_hold_over(void *arg)
 {
 	uint32_t *packet = arg;
 
-	nfqueue_verdict(queue_fd, queue_number, *packet, NF_REPEAT);
+	nfqueue_verdict(queue_number, *packet, NF_REPEAT);
+	nfqueue_send(queue_fd);
 	free(packet);
 }
 

@@ -168,7 +168,7 @@ open_name_check(void)
 {
 	netlinks[NETLINK_USE_FLOW] = open_netlink(NETLINK_NETFILTER, NULL);
 	set_option(netlinks[NETLINK_USE_FLOW], SOL_SOCKET, SO_RCVBUFFORCE,
-	    32 << 20);
+	    256 << 20);
 	open_bindings();
 }
 

@@ -15,7 +15,7 @@
 /* The longest ClientHello or request head, in bytes of the stream. */
 #define HEAD_MAX 32768
 /* The most packets that may wait in NFQUEUE for a verdict. */
-#define QUEUED_MAX 3072
+#define QUEUED_MAX 65536
 
 /* NFLOG prefixes. A client's packet has none, if its address is granted. */
 #define PREFIX_REPLY	"reply"
@@ -51,16 +51,17 @@ enum flow_mark {
 struct queue_verdict {
 	uint32_t packet;
 	uint8_t action;
-	uint8_t marks; /* set before the verdict is given */
-	uint8_t pad[2];
+	uint8_t marks; /* set before the packet leaves */
+	uint8_t has_packet_mark;
+	uint8_t pad;
 	struct five_tuple tuple;
 };
 
 struct msg_queue_verdicts {
 	uint32_t count;
-	struct queue_verdict verdicts[16];
+	struct queue_verdict verdicts[32];
 };
-MSG_SIZE(msg_queue_verdicts, 772);
+MSG_SIZE(msg_queue_verdicts, 1540);
 
 /*
  * Reports a connection that failed the check. With VERDICT_POLICY, it gives the

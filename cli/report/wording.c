@@ -36,8 +36,8 @@ static const struct translation causes[] = {
 	    "clear TLS server name or HTTP Host",
 	    0 },
 	{ "name_check_limit",
-	    "its first bytes were too long, too slow or among too many for "
-	    "the name check; see picket-flowd(8)",
+	    "its first bytes were beyond the limits of the name check; see "
+	    "picket-flowd(8)",
 	    0 },
 	{ 0 },
 };

@@ -21,7 +21,7 @@ enum verdict {
 	/* The rest come from the SNI and Host check of a connection. */
 	VERDICT_WRONG_NAME,  /* not allowed there, or not at that address */
 	VERDICT_NO_NAME,     /* none, or none that all servers would agree on */
-	VERDICT_CHECK_LIMIT, /* too long, too slow, or too many at once */
+	VERDICT_CHECK_LIMIT, /* its head is too long */
 	VERDICTS,
 };
 

@@ -13,6 +13,7 @@
 #include "common/binding.h"
 #include "common/role.h"
 #include "flowd/flow.h"
+#include "flowd/flow_table.h"
 #include "flowd/parse.h"
 #include "flowd/report.h"
 #include "flowd/verdicts.h"
@@ -119,6 +120,11 @@ report_allowed(const struct name *name, uint16_t port)
 	assert(is_allowed(name));
 }
 
+void
+report_overload(void)
+{
+}
+
 bool
 report_refused(const struct msg_flow_seen *seen)
 {
@@ -162,7 +168,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (self.plan == NULL) {
 		self.plan = &plan;
 		self.base = event_base_new();
-		flows_init();
+		flow_table_init();
 	}
 	memset(&server, 0, sizeof(server));
 	memset(verdict_counts, 0, sizeof(verdict_counts));
@@ -179,7 +185,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			s.packet = count++;
 		flows_take(&s);
 	}
-	flows_forget();
+	flow_discard_all();
 	while (count-- > 0)
 		assert(verdict_counts[count] == 1);
 	return 0;

@@ -9,7 +9,7 @@ SECONDS	?= 600
 INSTRUMENTS := -fPIE -fno-strict-aliasing -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,fuzzer-no-link
 
-flow_fuzz = $(head_fuzz) flowd/flow.c flowd/check.c
+flow_fuzz = $(head_fuzz) flowd/flow.c flowd/flow_table.c flowd/check.c
 head_fuzz = $(head_test_SOURCES)
 netlink_fuzz = flowd/segment.c
 nflog_fuzz = auditd/nflog.c
