@@ -8,6 +8,7 @@
 #include "auditd/attempts.h"
 #include "auditd/attribution.h"
 #include "auditd/connections.h"
+#include "auditd/flowlog.h"
 #include "auditd/name_cache.h"
 #include "auditd/usage.h"
 #include "common/role.h"
@@ -160,6 +161,20 @@ on_seen(const struct message *m)
 	return true;
 }
 
+static void
+add_overload_finding(void)
+{
+	static const struct msg_finding overload = { .control = CONTROL_NONE,
+		.code = "name_check_overload",
+		.detail =
+		    "the name check was overloaded or restarted, and lost "
+		    "track of some connections; see picket-flowd(8)" };
+	const struct finding *added = evidence_add_finding(&overload);
+
+	if (added != NULL)
+		flowlog_finding(added);
+}
+
 static bool
 on_counts(const struct message *m)
 {
@@ -169,6 +184,8 @@ on_counts(const struct message *m)
 		return false;
 	evidence->unretained[VERDICT_ALLOWED] += msg->lost_allowed;
 	evidence->unretained_samples += msg->lost_refused;
+	if (msg->overloaded)
+		add_overload_finding();
 	for (const struct flow_count *c = msg->names;
 	     c < &msg->names[msg->count]; c++) {
 		struct five_tuple tuple = { .protocol = IPPROTO_TCP,

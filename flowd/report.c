@@ -2,7 +2,6 @@
 
 #include "common/role.h"
 #include "flowd/report.h"
-#include "proto/event.h"
 
 /* Allowed connections are counted for this long before auditd is woken. */
 #define COUNT_MS 100
@@ -64,16 +63,8 @@ report_refused(const struct msg_flow_seen *seen)
 void
 report_overload(void)
 {
-	static struct rate rate;
-
-	if (rate_allows(&rate, 1, 1))
-		finding_send(self.monitor, false, CONTROL_NONE,
-		    "name_check_overload",
-		    "the name check was overloaded or restarted, and lost track "
-		    "of connections, which %s; see picket-flowd(8)",
-		    self.plan->mode == MODE_AUDIT ?
-			"may be missing here" :
-			"were reset if they sent more");
+	counts.overloaded = true;
+	role_timer_soon(count_timer, COUNT_MS);
 }
 
 void

@@ -89,9 +89,10 @@ struct flow_count {
 struct msg_flow_counts {
 	uint32_t lost_allowed;
 	uint32_t lost_refused;
+	uint32_t overloaded; /* flowd has lost track of a connection */
 	uint32_t count;
 	struct flow_count names[16];
 };
-MSG_SIZE(msg_flow_counts, 4236);
+MSG_SIZE(msg_flow_counts, 4240);
 
 #endif
