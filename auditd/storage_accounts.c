@@ -40,7 +40,8 @@ storage_accounts_describe(void)
 	json_t *list = json_array();
 
 	for (size_t i = 0; i < plan->nrules; i++) {
-		if (storage_is_account(storage, &plan->rules[i].name))
+		if (plan->rules[i].origin == ORIGIN_PLATFORM &&
+		    storage_is_account(storage, &plan->rules[i].name))
 			append(list, &plan->rules[i].name, "platform");
 	}
 	for (size_t i = 0; i < evidence->nstorage_accounts; i++)

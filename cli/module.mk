@@ -13,8 +13,8 @@ $(BUILD)/obj/cli/check_support.o: $(wildcard */module.mk */*/module.mk)
 
 $(BUILD)/obj/cli/report/html.o: cli/report/page.css cli/report/page.js
 
-# The profile is installed beside the helpers.
-PROGRAMS += $(BUILD)/libexec/picket/github-hosted.profile
+# The profiles are installed beside the helpers.
+PROGRAMS += $(patsubst cli/%,$(BUILD)/libexec/picket/%,$(wildcard cli/*.profile))
 $(BUILD)/libexec/picket/%.profile: cli/%.profile
 	@install -D -m 644 $< $@
 

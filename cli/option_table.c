@@ -62,6 +62,24 @@ set_artifacts(struct options *o, const char *value)
 }
 
 static void
+set_github_url(struct options *o, const char *value)
+{
+	compiler_add_source(&o->compiler, SOURCE_GITHUB_URL, value);
+}
+
+static void
+set_runner_url(struct options *o, const char *value)
+{
+	compiler_add_source(&o->compiler, SOURCE_RUNNER_URL, value);
+}
+
+static void
+set_runner_proxy(struct options *o, const char *value)
+{
+	o->compiler.allow_runner_proxy = true;
+}
+
+static void
 set_runner_service(struct options *o, const char *value)
 {
 	const char *suffix = strrchr(value, '.');
@@ -315,8 +333,10 @@ const struct flag option_table[] = {
 	    "like --allowlist, but a leading *. is any depth" },
 	{ "--policy", "FILE", TAKES_POLICY, set_policy,
 	    "allow, ask or deny as a .fence file says" },
-	{ "--profile", "none|github-hosted", TAKES_POLICY, set_profile,
+	{ "--profile", "none|github|github-hosted", TAKES_POLICY, set_profile,
 	    "also allow what the CI platform itself needs" },
+	{ "--github-url", "URL", TAKES_POLICY | GOES_WITH_CONFIG,
+	    set_github_url, "the profile's GitHub (default: the runner's)" },
 	{ "--disable-broad-github-domains", NULL, TAKES_POLICY,
 	    set_disable_broad_domains,
 	    "leave github.com and the like out of that profile" },
@@ -341,6 +361,10 @@ const struct flag option_table[] = {
 	{ "--runner-service", "UNIT", TAKES_MACHINE | GOES_WITH_CONFIG,
 	    set_runner_service,
 	    "the systemd service that starts the runner later" },
+	{ "--runner-url", "URL", TAKES_MACHINE | GOES_WITH_CONFIG,
+	    set_runner_url, "one more service that the runner needs; repeats" },
+	{ "--allow-runner-proxy", NULL, TAKES_MACHINE | GOES_WITH_CONFIG,
+	    set_runner_proxy, "open the runner's proxy, to every step too" },
 	{ "--protect", "FILE", TAKES_MACHINE | GOES_WITH_CONFIG, set_protect,
 	    "keep the job from replacing a file or folder; repeats" },
 	{ "--sandbox", NULL, TAKES_MACHINE | GOES_WITH_CONFIG, set_sandbox,
@@ -374,8 +398,8 @@ const struct flag option_table[] = {
 
 	{ "--config", "FILE", TAKES_CONFIG, set_config,
 	    "take the whole policy from a JSON file" },
-	{ "--default-profile", "none|github-hosted", TAKES_CONFIG,
-	    set_default_profile, "the profile to use if that file names none" },
+	{ "--default-profile", "none|github|github-hosted", TAKES_CONFIG,
+	    set_default_profile, "the profile to use if none is named" },
 	{ "--report", "FILE", TAKES_REPORT, set_report,
 	    "write the report to this file, as JSON" },
 	{ "--format", "text|markdown|json|html|allowlist|record|annotations",

@@ -134,10 +134,6 @@ options_parse(struct options *o, const struct command *command, char **args)
 		problem(PROBLEM_USAGE,
 		    "--config holds the whole policy; leave out %s",
 		    conflict->name);
-	if (o->compiler.config_path == NULL &&
-	    o->compiler.default_profile != NULL)
-		problem(PROBLEM_USAGE,
-		    "--default-profile needs --config; otherwise use --profile");
 	if ((command->takes & TAKES_COMMAND) && o->nwords == 0 && !saw_unknown)
 		problem(PROBLEM_USAGE, "no command to run; write picket %s %s",
 		    command->name, command->synopsis);

@@ -11,6 +11,7 @@
 #include "common/policy/profile.h"
 #include "common/policy/resolv_conf.h"
 #include "common/policy/risk.h"
+#include "common/policy/runner_check.h"
 
 static void
 load_allow(struct compiler *c, const char *entry)
@@ -52,6 +53,9 @@ load_source(struct compiler *c, const struct policy_source *source)
 	case SOURCE_CONFIG:
 		load_config(c, source->value);
 		break;
+	case SOURCE_GITHUB_URL:
+	case SOURCE_RUNNER_URL:
+		break; /* profile_apply() reads these. */
 	}
 }
 
@@ -70,6 +74,7 @@ compile_plan(struct compiler *c)
 	profile_apply(c);
 	policy_finish(&c->policy);
 	overrides_apply(c);
+	runner_check(c);
 	for (size_t i = 0; plan->report.is_kept && i < plan->nrules; i++)
 		plan->rules[i].risk = risk_of(&plan->rules[i]);
 	if (c->target != TARGET_DISPLAY &&

@@ -8,8 +8,7 @@ void
 compiler_init(struct compiler *c, enum compile_target target)
 {
 	*c = (struct compiler){ .target = target,
-		.plan = xcalloc(1, sizeof(*c->plan)),
-		.profile = "none" };
+		.plan = xcalloc(1, sizeof(*c->plan)) };
 	c->plan->scope = target == TARGET_MACHINE ? SCOPE_MACHINE :
 						    SCOPE_COMMAND;
 	c->plan->name_check = true;

@@ -10,6 +10,7 @@
 #include "common/policy/policy.h"
 
 struct fence;
+struct runner_settings;
 
 /* What the plan is for. */
 enum compile_target {
@@ -26,11 +27,13 @@ enum source_kind {
 	SOURCE_ENDPOINTS,
 	SOURCE_POLICY,
 	SOURCE_CONFIG,
+	SOURCE_GITHUB_URL,
+	SOURCE_RUNNER_URL,
 };
 
 struct policy_source {
 	enum source_kind kind;
-	const char *value; /* the entries for SOURCE_ALLOW, else a path */
+	const char *value; /* the entries for SOURCE_ALLOW, a path or a URL */
 };
 
 struct compiler {
@@ -44,18 +47,20 @@ struct compiler {
 	size_t nsources;
 	const char *fence_path;	     /* of the SOURCE_POLICY, or NULL */
 	const char *config_path;     /* of the SOURCE_CONFIG, or NULL */
-	const char *profile;	     /* "none" or "github-hosted" */
-	const char *default_profile; /* for a config that names none, or NULL */
+	const char *profile;	     /* NULL until one is named or chosen */
+	const char *default_profile; /* for when none is named, or NULL */
 	bool disable_broad_github_domains;
 	bool allow_github_artifacts;
+	bool allow_runner_proxy;
 	bool prints_json;	  /* suppresses warnings about the options */
 	const char *workspace;	  /* TARGET_SANDBOX: its real path */
 	bool policy_at_workspace; /* relative .fence paths start there */
 
 	/* The output, besides the plan. */
-	struct policy policy;	      /* adds rules to the plan */
-	struct fence *fence;	      /* the parsed SOURCE_POLICY, or NULL */
-	struct expansion *expansions; /* the presets that were named */
+	struct policy policy;		/* adds rules to the plan */
+	struct fence *fence;		/* the parsed SOURCE_POLICY, or NULL */
+	struct expansion *expansions;	/* the presets that were named */
+	struct runner_settings *runner; /* NULL unless they are needed */
 };
 
 #define ID_FORM "up to 64 of a-z and 0-9, with single hyphens between them"

@@ -66,9 +66,17 @@ set_id(struct config *config, const json_t *value)
 static bool
 set_profile(struct config *config, const json_t *value)
 {
-	config->compiler->profile = equals(value, "none") ? "none" :
-							    "github-hosted";
-	return equals(value, "none") || equals(value, FENCE_PROFILE);
+	static const char *const names[] = { "none", "github",
+		"github-hosted" };
+	struct compiler *c = config->compiler;
+
+	if (equals(value, FENCE_PROFILE))
+		c->profile = "github-hosted";
+	for (size_t i = 0; i < nitems(names); i++) {
+		if (equals(value, names[i]))
+			c->profile = names[i];
+	}
+	return c->profile != NULL;
 }
 
 static bool
@@ -142,7 +150,7 @@ static const struct field config_fields[] = {
 	{ "mode", true, set_mode, "invalid_mode", "block or audit" },
 	{ "invocation_id", true, set_id, "invalid_invocation_id", ID_FORM },
 	{ "platform_profile", false, set_profile, "invalid_platform_profile",
-	    FENCE_PROFILE " or none" },
+	    FENCE_PROFILE ", github-hosted, github or none" },
 	{ "container_policy", false, set_containers, "invalid_container_policy",
 	    "disable or unsafe_preserve" },
 	{ "disable_broad_github_domains", false, set_disable_broad_domains,
@@ -310,9 +318,6 @@ load_config(struct compiler *c, const char *path)
 	struct input in;
 
 	c->plan->scope = SCOPE_MACHINE;
-	/* Fence's default is its profile for hosted runners. */
-	c->profile = c->default_profile != NULL ? c->default_profile :
-						  "github-hosted";
 	if (!read_file(c, path, &in))
 		return;
 	if (policy_count_text(&c->policy, path, in.size))

@@ -153,9 +153,9 @@ matcher_find(const struct matcher *m, const struct name *name,
 		const struct override *o = strictest_override(m->plan,
 		    &overrides, rule);
 
-		/* Storage accounts match only the platform's rules. */
-		if (is_storage ? rule->origin != ORIGIN_PLATFORM :
-				 rule == m->storage)
+		/* Only the profile's own pattern matches a storage account. */
+		if (rule->kind == RULE_PATTERN &&
+		    is_storage != (rule == m->storage))
 			continue;
 		if (o != NULL && o->effect == EFFECT_ASK && reply == NULL)
 			match.ask_line = o->line;

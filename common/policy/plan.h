@@ -59,9 +59,10 @@ enum budget {
 
 /* Flags that only the rules of a platform profile have. */
 enum {
-	RULE_NEEDED = 1 << 0,	  /* a name to look up before we are ready */
-	RULE_FOR_ROOT = 1 << 1,	  /* an address that is closed to all others */
-	RULE_FOR_WORKER = 1 << 2, /* GitHub's storage; see storage.h */
+	RULE_NEEDED = 1 << 0,	   /* a name to look up before we are ready */
+	RULE_FOR_ROOT = 1 << 1,	   /* an address that is closed to all others */
+	RULE_FOR_WORKER = 1 << 2,  /* GitHub's storage; see storage.h */
+	RULE_FROM_RUNNER = 1 << 3, /* a host that the runner's settings name */
 };
 
 struct rule {

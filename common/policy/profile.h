@@ -5,11 +5,14 @@
 #include "common/policy/compiler.h"
 
 /*
- * Reads the file into memory. This must happen before root is dropped, since
- * the job's user may be unable to read it.
+ * Reads the files into memory. This must happen before root is dropped, since
+ * the job's user may be unable to read them.
  */
 void profile_read(const struct compiler *);
-/* Adds the profile's rules, and refuses the user's rules that conflict. */
+/*
+ * Chooses the profile, and reads the runner's settings if they are needed. Then
+ * adds the profile's rules, and refuses the user's rules that conflict.
+ */
 void profile_apply(struct compiler *);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "common/policy/host_match.h"
 #include "common/policy/storage.h"
+#include "common/policy/text.h"
 
 #define DIGITS_MAX 5
 
@@ -16,18 +17,19 @@ storage_rule(const struct plan *plan)
 	return NULL;
 }
 
-/* This relies on the pattern's '*' being the last byte of its first label. */
+/* This relies on the pattern's first label ending in a letter and a '*'. */
 bool
 storage_is_account(const struct rule *rule, const struct name *name)
 {
-	size_t star, last = name->wire[0];
+	size_t len = name->wire[0], digits = 0;
 
-	if (rule == NULL || (star = rule->name.wire[0]) > last ||
-	    last >= star + DIGITS_MAX)
+	if (rule == NULL)
 		return false;
-	for (size_t i = star; i <= last; i++) {
-		if (!isdigit(name->wire[i]))
-			return false;
-	}
-	return pattern_matches(&rule->name, name);
+	while (digits < len && isdigit(name->wire[len - digits]))
+		digits++;
+	return digits > 0 && digits <= DIGITS_MAX &&
+	    wildcard_matches((const char *)&rule->name.wire[1],
+		rule->name.wire[0] - 1, (const char *)&name->wire[1],
+		len - digits) &&
+	    pattern_matches(&rule->name, name);
 }

@@ -1,6 +1,6 @@
 /*
  * Recognises the names of GitHub's storage accounts. Anyone can register a name
- * of that form, so the user's rules never match one.
+ * of that form, so the user's patterns never match one.
  */
 #ifndef COMMON_POLICY_STORAGE_H
 #define COMMON_POLICY_STORAGE_H
@@ -11,7 +11,7 @@
 const struct rule *storage_rule(const struct plan *);
 /*
  * Returns true if the name matches the rule with one to five digits in place of
- * the '*'. The rule may be NULL.
+ * the last '*'. The rule may be NULL.
  */
 bool storage_is_account(const struct rule *, const struct name *);
 

@@ -53,14 +53,14 @@ test("action.yml and the manual have the inputs that the shim has", () => {
 	);
 });
 
-test("the profile is the default on a hosted runner alone", () => {
+test("the default profile depends on the runner", () => {
 	assert.deepEqual(request({}).args, [
 		"--id=fence-7-2",
-		"--profile=github-hosted",
+		"--default-profile=github-hosted",
 	]);
 	assert.deepEqual(request({}, RUN).args, [
 		"--id=fence-7-2",
-		"--profile=none",
+		"--default-profile=github",
 	]);
 	assert.ok(
 		request({ platform_profile: "none" }).args.includes("--profile=none"),
@@ -105,7 +105,7 @@ test("a config's own profile wins over the runner's default", (t) => {
 	const named = { platform_profile: "github_hosted_workflow_bootstrap_v5" };
 
 	assert.equal(profile({}, HOSTED), "github-hosted");
-	assert.equal(profile({}, RUN), "none");
+	assert.equal(profile({}, RUN), "github");
 	assert.equal(profile(named, RUN), "github-hosted");
 });
 

@@ -71,7 +71,10 @@ expect none "$(planned .profile --config c --default-profile none)"
 expect none "$(planned .profile --config base.json --default-profile github-hosted)"
 jq '.platform_profile = "github_hosted_workflow_bootstrap_v5"' base.json >c
 expect github-hosted "$(planned .profile --default-profile none --config c)"
-matches 'needs --config' "$(refusal 2 --default-profile none)"
+expect github "$(planned .profile --default-profile github)"
+expect none "$(planned .profile --default-profile github --profile none)"
+jq '.platform_profile = "github"' base.json >c
+expect github "$(planned .profile --config c)"
 jq '.allowlist[1].destination = "a.test" | .allowlist[2].prot = 1' base.json >c
 said=$(refusal 1 --config c)
 matches '^c: allowlist\[1\].destination "a.test": .* write hostname$' "$said"

@@ -1,10 +1,10 @@
 #!/bin/bash
-# This checks what the shipped github-hosted profile opens, and what may be
-# listed with it.
+# This checks what the shipped profiles open on github.com, and what may be
+# listed with them.
 . regress/harness/system.sh
 
 # Nothing here is enforced, so this is the one test with the real addresses.
-cp $SOURCE/cli/github-hosted.profile $STAGE/libexec/picket
+cp $SOURCE/cli/*.profile $STAGE/libexec/picket
 rules() {
 	picket render-plan "$@" | jq -r '.data.rules[] | [.origin, .destination,
 	    .port, .budget // empty, .only_for // empty] | join(" ")'
@@ -36,6 +36,7 @@ expect 'platform *.githubapp.com 443 8
 platform api.github.com 443
 platform github.com 443
 platform release-assets.githubusercontent.com 443' "$(hosted | grep -vxF "$narrow")"
+expect "$(hosted | grep -vE ' 16[89]\.|\*\.githubapp')" "$(rules --profile github)"
 expect '' "$(rules --allow-github-artifacts)"
 matches 'runner_worker_and_steps' "$(hosted --allow-github-artifacts)"
 
@@ -51,7 +52,10 @@ refused() {
 }
 for entry in "$(account 7)" "$(account 12345):80" "$(account 19):80"; do
 	refused allow-github-artifacts --profile github-hosted --allow "$entry"
+	refused allow-github-artifacts --profile github --allow "$entry"
+	refused allow-github-artifacts --default-profile github-hosted --allow "$entry"
 	matches '^user' "$(rules --allow "$entry")"
+	matches '^user' "$(rules --default-profile github --allow "$entry")"
 done
 expect "$(hosted)" "$(hosted --allow "$(account 19)")"
 matches '^user' "$(hosted --allow "$(account 123456)" --allow "$(account x)")"

@@ -75,6 +75,20 @@ rules_only_shrink(void **state)
 }
 
 static void
+a_servers_address_is_no_metadata_service(void **state)
+{
+	fill(&job, "192.0.2.7:443 192.0.2.9:80");
+	job.rules[0].origin = job.rules[1].origin = ORIGIN_PLATFORM;
+	job.rules[0].flags = RULE_FROM_RUNNER;
+	fill(&request, "192.0.2.7:443 192.0.2.9:80");
+	memset(&got, 0, sizeof(got));
+	narrow(&got, &request, &job);
+	assert_int_equal(got.nrules, 2);
+	assert_int_equal(got.rules[0].flags, 0);
+	assert_int_equal(got.rules[1].flags, RULE_FOR_ROOT);
+}
+
+static void
 the_jobs_denials_and_storage_rules_apply(void **state)
 {
 	fill(&job, "*.x.test *.storage.test bad.x.test");
@@ -112,6 +126,7 @@ int
 main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(rules_only_shrink),
+		cmocka_unit_test(a_servers_address_is_no_metadata_service),
 		cmocka_unit_test(the_jobs_denials_and_storage_rules_apply),
 		cmocka_unit_test(other_fields_do_not_pass) };
 

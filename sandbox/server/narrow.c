@@ -43,11 +43,15 @@ enum {
 _Static_assert(FROM_CALLER + NARROWED + UNUSED == sizeof(struct plan),
     "struct plan has a member that narrowing does not know");
 
-/* A profile lists only metadata and agent services by address. */
+/*
+ * A profile's files list only metadata and agent services by address. An
+ * Enterprise Server that has an address is a host like any other.
+ */
 static bool
 is_platform_address(const struct rule *rule)
 {
-	return rule->origin == ORIGIN_PLATFORM && rule->kind == RULE_ADDRESS;
+	return rule->origin == ORIGIN_PLATFORM && rule->kind == RULE_ADDRESS &&
+	    !(rule->flags & RULE_FROM_RUNNER);
 }
 
 static bool

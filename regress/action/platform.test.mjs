@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { platformArgs } from "../../action/platform.mjs";
+
+const SERVER = {
+	GITHUB_SERVER_URL: "https://ghes.test:8443",
+	GITHUB_API_URL: "https://ghes.test:8443/api/v3",
+	ACTIONS_RUNTIME_URL: "https://ghes.test:8443/_services/pipelines/secret/",
+};
+
+/** @param {Record<string, string>} env */
+function services(env) {
+	return platformArgs(env, {}).flatMap(
+		(arg) => arg.match(/^--runner-url=(.*)/)?.[1] ?? [],
+	);
+}
+
+test("the job's URLs are passed on without their paths", () => {
+	assert.deepEqual(platformArgs(SERVER, {}), [
+		"--default-profile=github",
+		"--github-url=https://ghes.test:8443",
+		"--github-url=https://ghes.test:8443",
+		"--runner-url=https://ghes.test:8443",
+	]);
+	assert.deepEqual(services({ ...SERVER, ACT: "true" }), []);
+});
+
+test("a results URL counts only if it is of the same GitHub", () => {
+	const dotcom = {
+		GITHUB_SERVER_URL: "https://github.com",
+		ACTIONS_RUNTIME_URL: "https://run.actions.githubusercontent.com/",
+	};
+	const results = "https://results.actions.githubusercontent.com";
+
+	for (const [env, url, counts] of /** @type {const} */ ([
+		[SERVER, "https://results.ghes.test:8443", true],
+		[SERVER, "https://ghes.test:22", false],
+		[SERVER, "https://notghes.test:8443", false],
+		[SERVER, results, false],
+		[dotcom, results, true],
+		[dotcom, "https://other.test", false],
+	])) {
+		const urls = services({ ...env, ACTIONS_RESULTS_URL: url });
+
+		assert.equal(urls.includes(url), counts, url);
+	}
+});
