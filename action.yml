@@ -30,7 +30,7 @@ inputs:
   apt_packages:
     description: Packages to install before sudo is taken away
   platform_profile:
-    description: github-hosted (the default on a hosted runner), Fence's name for it, or none
+    description: github-hosted (the default on a hosted runner), github (the default elsewhere), Fence's name for the first, or none
   disable_broad_github_domains:
     description: true closes github.com, api.github.com, release assets and most of githubapp.com
   allow_github_artifacts:

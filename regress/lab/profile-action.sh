@@ -3,7 +3,8 @@
 # its log.
 # deadline: 300
 . regress/lab/action/lib.sh
-. regress/lab/action/deployments.sh
+# shellcheck source=regress/lab/action/deployments.sh
+. $SOURCE/regress/lab/action/deployments.sh
 
 # job_on ENVIRONMENT [INPUTS] starts a job. Its env tries to open another host.
 job_on() {

@@ -3,7 +3,8 @@
 # GitHub downloads its action, completes and uploads its log.
 # deadline: 300
 . regress/lab/action/lib.sh
-. regress/lab/action/deployments.sh
+# shellcheck source=regress/lab/action/deployments.sh
+. $SOURCE/regress/lab/action/deployments.sh
 
 unit=hosted-compute-agent.service
 dropin=$DISK/etc/systemd/system/$unit.d/picket.conf
