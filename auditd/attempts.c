@@ -9,7 +9,7 @@
  * to an attempt serves as the key.
  */
 static void *by_attempt;
-static size_t class_counts[3];
+static size_t class_counts[ATTEMPT_CLASSES];
 
 bool
 verdict_is_violation(enum verdict verdict)
@@ -20,9 +20,11 @@ verdict_is_violation(enum verdict verdict)
 int
 attempt_compare_row(const struct attempt *a, const struct attempt *b)
 {
-	int order = (a->verdict == VERDICT_ALLOWED) -
-	    (b->verdict == VERDICT_ALLOWED);
+	int order = a->service - b->service;
 
+	if (order == 0)
+		order = (a->verdict == VERDICT_ALLOWED) -
+		    (b->verdict == VERDICT_ALLOWED);
 	if (order == 0)
 		order = name_compare(&a->name, &b->name);
 	if (order != 0 || a->name.len != 0)
@@ -61,6 +63,8 @@ class_count(const struct attempt *attempt)
 {
 	if (attempt->verdict == VERDICT_ALLOWED)
 		return &class_counts[0];
+	if (attempt->service != 0)
+		return &class_counts[3];
 	return &class_counts[1 + (attempt->activity == ACTIVITY_CONNECTION)];
 }
 

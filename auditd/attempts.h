@@ -7,8 +7,8 @@
 /* True for every refusal but that of a query type, which no rule can allow. */
 bool verdict_is_violation(enum verdict);
 /*
- * Sorts refusals first, and then by destination, so that the attempts of one
- * row of the report are adjacent.
+ * Sorts the job's refusals first and those of system services last, and then by
+ * destination, so that the attempts of one row of the report are adjacent.
  */
 int attempt_compare(const struct attempt *, const struct attempt *);
 /* The same order, but returns 0 for any two attempts that share a row. */

@@ -8,6 +8,7 @@
 #include "auditd/actors.h"
 #include "auditd/attempts.h"
 #include "auditd/attribution.h"
+#include "auditd/services.h"
 #include "common/role.h"
 
 #define LOOKUPS_MAX 512
@@ -174,6 +175,12 @@ attribution_add_connection(const struct attempt *attempt,
 		attribute_unheld(attempt, tuple);
 }
 
+static void
+attribute_query(const struct refusal *r)
+{
+	start_lookup(&r->tuple, &r->attempt, ROLE_DNSD, r->hold);
+}
+
 bool
 attribution_on_query(const struct message *m)
 {
@@ -183,7 +190,11 @@ attribution_on_query(const struct message *m)
 	if (msg->verdict >= VERDICTS || !name_valid(&msg->name) ||
 	    !address_valid(&msg->tuple.source))
 		return false;
-	start_lookup(&msg->tuple, &attempt, ROLE_DNSD, msg->hold);
+	services_identify((struct refusal){ .attempt = attempt,
+			      .tuple = msg->tuple,
+			      .hold = msg->hold,
+			      .cgroup = msg->cgroup },
+	    attribute_query);
 	return true;
 }
 
@@ -269,6 +280,8 @@ on_ping(int fd, short what, void *arg)
 
 static const struct chan_row from_probe[] = {
 	{ MSG_ACTOR, sizeof(struct msg_actor), PHASE_RUN, 0, on_actor },
+	{ MSG_SERVICE, sizeof(struct msg_service), PHASE_RUN, 0,
+	    services_on_answer },
 	{ 0 },
 };
 

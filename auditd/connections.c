@@ -10,6 +10,7 @@
 #include "auditd/connections.h"
 #include "auditd/flowlog.h"
 #include "auditd/name_cache.h"
+#include "auditd/services.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 #include "proto/flow.h"
@@ -23,6 +24,7 @@ static struct pending_match {
 	struct name name;  /* for a sample, the guess from DNS */
 	uint64_t deadline; /* 0 once it has been matched */
 	bool is_sample;
+	uint8_t service; /* for a sample, as in struct attempt */
 } pending[PENDING_MAX];
 
 /* The ends of the ring. They only grow, and are used modulo PENDING_MAX. */
@@ -55,11 +57,13 @@ count_refusal(const struct attempt *attempt, const struct five_tuple *tuple,
 }
 
 static void
-count_sample(const struct five_tuple *tuple, const struct name *name)
+count_sample(const struct pending_match *sample, const struct name *name)
 {
+	const struct five_tuple *tuple = &sample->tuple;
 	struct attempt attempt = connection_attempt(tuple, name,
 	    VERDICT_POLICY);
 
+	attempt.service = sample->service;
 	if (flow_is_checked(self.plan, tuple->protocol, tuple->port))
 		usage_add_named(&attempt);
 	count_refusal(&attempt, tuple, 0);
@@ -75,7 +79,7 @@ expire_oldest(void)
 	const struct pending_match *p = &pending[oldest++ % PENDING_MAX];
 
 	if (p->deadline != 0 && p->is_sample)
-		count_sample(&p->tuple, &p->name);
+		count_sample(p, &p->name);
 }
 
 static void
@@ -104,7 +108,7 @@ match_or_queue(struct pending_match arrived)
 			 * Use flowd's name even if it is empty: only a rule for
 			 * the address allows a connection that gives no name.
 			 */
-			count_sample(&arrived.tuple,
+			count_sample(arrived.is_sample ? &arrived : p,
 			    arrived.is_sample ? &p->name : &arrived.name);
 			return;
 		}
@@ -117,18 +121,19 @@ match_or_queue(struct pending_match arrived)
 }
 
 void
-connections_add_sample(const struct five_tuple *tuple)
+connections_add_sample(const struct five_tuple *tuple, uint8_t service)
 {
-	struct pending_match arrived = { .tuple = *tuple, .is_sample = true };
+	struct pending_match arrived = { .tuple = *tuple,
+		.is_sample = true,
+		.service = service };
 
-	evidence->samples++;
 	name_cache_find(&tuple->destination, &arrived.name);
 	if (self.plan->mode == MODE_AUDIT &&
 	    flow_is_checked(self.plan, tuple->protocol, tuple->port)) {
 		attribution_start(tuple);
 		match_or_queue(arrived);
 	} else {
-		count_sample(tuple, &arrived.name);
+		count_sample(&arrived, &arrived.name);
 	}
 }
 
@@ -137,6 +142,13 @@ connections_flush(void)
 {
 	while (oldest < next)
 		expire_oldest();
+}
+
+static void
+count_failed_check(const struct refusal *r)
+{
+	usage_add_named(&r->attempt);
+	count_refusal(&r->attempt, &r->tuple, r->hold);
 }
 
 static bool
@@ -152,12 +164,15 @@ on_seen(const struct message *m)
 		memcmp(&msg->name, &none, sizeof(none)) != 0))
 		return false;
 	attempt = connection_attempt(&msg->tuple, &msg->name, msg->verdict);
-	usage_add_named(&attempt);
 	if (msg->verdict == VERDICT_POLICY)
 		match_or_queue((struct pending_match){ .tuple = msg->tuple,
 		    .name = msg->name });
 	else
-		count_refusal(&attempt, &msg->tuple, msg->hold);
+		services_identify((struct refusal){ .attempt = attempt,
+				      .tuple = msg->tuple,
+				      .hold = msg->hold,
+				      .by_socket = true },
+		    count_failed_check);
 	return true;
 }
 

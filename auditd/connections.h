@@ -13,7 +13,7 @@ void connections_init(void);
  * Counts a refused packet. In audit mode, a packet to a port of the name check
  * first waits for flowd to send the connection's server name.
  */
-void connections_add_sample(const struct five_tuple *);
+void connections_add_sample(const struct five_tuple *, uint8_t service);
 /* Counts the samples that still wait for a name, under the name from DNS. */
 void connections_flush(void);
 

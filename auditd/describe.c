@@ -1,6 +1,7 @@
 #include <arpa/nameser.h>
 
 #include "auditd/describe.h"
+#include "auditd/services.h"
 #include "common/role.h"
 
 static const char *const reasons[VERDICTS] = {
@@ -86,6 +87,8 @@ describe_destination(const struct attempt *a)
 	json_t *object = json_object();
 	char text[NAME_TEXT_MAX];
 
+	if (a->service != 0)
+		put_text(object, "service", services_name(a->service));
 	put_text(object, "destination_kind",
 	    a->name.len != 0 ? "hostname" : "ip");
 	put_text(object, "destination", destination_text(a, text));

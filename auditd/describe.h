@@ -22,7 +22,7 @@ const char *decision_text(enum verdict);
 const char *reason_text(enum verdict);
 /*
  * Returns an object with "destination_kind", "destination", "decision" and, for
- * a refusal, "reason".
+ * a refusal, "reason". That of a system service also has "service".
  */
 json_t *describe_destination(const struct attempt *);
 /* Returns an object with "kind", and "query_type" or "protocol" and "port". */

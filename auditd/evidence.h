@@ -11,9 +11,11 @@
 #include "proto/probe.h"
 
 /*
- * There are three classes of attempt: allowed ones, refused queries and refused
- * connections.
+ * There are four classes of attempt: allowed ones, the job's refused queries,
+ * its refused connections, and the refusals of system services.
  */
+#define ATTEMPT_CLASSES	     4
+#define SERVICES_MAX	     255
 #define ATTEMPTS_PER_CLASS   8192
 #define FINDINGS_MAX	     64
 #define DENIALS_MAX	     256
@@ -29,7 +31,7 @@ enum activity {
 	ACTIVITY_CONNECTION,
 };
 
-/* A query or a connection of the job's, with the policy's verdict on it. */
+/* A query or a connection, with the policy's verdict on it. */
 struct attempt {
 	struct name name; /* len is 0 if only the address is known */
 	/* Zero if there is a name, except for VERDICT_WRONG_NAME. */
@@ -37,6 +39,7 @@ struct attempt {
 	uint8_t verdict;
 	uint8_t activity;
 	uint8_t protocol;
+	uint8_t service; /* 0 for the job, or 1 + an index of `services` */
 	uint16_t number; /* the query type, or the port */
 };
 
@@ -114,6 +117,8 @@ extern struct evidence {
 	size_t nrow_actors;
 	size_t nstorage_accounts;
 	struct storage_account storage_accounts[STORAGE_ACCOUNTS_MAX];
+	size_t nservices;
+	char services[SERVICES_MAX][SERVICE_NAME_MAX];
 	size_t ndenials;
 	struct {
 		struct denial what;
@@ -123,7 +128,7 @@ extern struct evidence {
 	struct name unresolved[UNRESOLVED_MAX];
 	struct msg_inventory inventory[INVENTORY_LISTS][INVENTORY_MAX];
 	struct host_port host_ports[HOST_PORTS_MAX]; /* sorted */
-	struct attempt_counter attempts[3 * ATTEMPTS_PER_CLASS];
+	struct attempt_counter attempts[ATTEMPT_CLASSES * ATTEMPTS_PER_CLASS];
 	struct row_actors row_actors[ACTOR_ROWS_MAX];
 } * evidence;
 

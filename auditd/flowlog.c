@@ -61,7 +61,8 @@ flowlog_attempt(const struct attempt_counter *s)
 		return;
 	details = describe_destination(&s->attempt);
 	json_object_update_new(details, describe_activity(&s->attempt));
-	append("network", details, FLOW_LOG_MAX - FINDINGS_ROOM);
+	append(s->attempt.service != 0 ? "system_service" : "network", details,
+	    FLOW_LOG_MAX - FINDINGS_ROOM);
 }
 
 void

@@ -3,6 +3,7 @@
 #include <linux/netlink.h>
 
 #include "auditd/nflog.h"
+#include "proto/firewall.h"
 
 #define PACKET_TYPE (NFNL_SUBSYS_ULOG << 8 | NFULNL_MSG_PACKET)
 /* An upper bound on NFULA_* types, far above those that Linux defines. */
@@ -15,13 +16,16 @@ skip_padding(struct cursor *c, size_t len)
 	cursor_skip(c, MIN(NLA_ALIGN(len) - len, cursor_left(c)));
 }
 
-/*
- * Walks a message's attributes. Returns false if one is malformed or repeated,
- * or if there is no payload. fwd's rules set a log prefix only for allowed
- * packets, which `prefixed` reports.
- */
+/* An attribute that is absent is empty. */
+struct attributes {
+	struct cursor payload;
+	struct cursor prefix;
+	struct cursor mark;
+};
+
+/* Returns false if an attribute is malformed or repeated. */
 static bool
-find_payload(struct cursor *c, struct cursor *payload, bool *prefixed)
+read_attributes(struct cursor *c, struct attributes *found)
 {
 	uint64_t seen = 0;
 
@@ -40,20 +44,21 @@ find_payload(struct cursor *c, struct cursor *payload, bool *prefixed)
 			return false;
 		seen |= UINT64_C(1) << type;
 		if (type == NFULA_PAYLOAD)
-			*payload = value;
-		/* An empty prefix still has its final NUL. */
+			found->payload = value;
 		if (type == NFULA_PREFIX)
-			*prefixed = cursor_left(&value) > 1;
+			found->prefix = value;
+		if (type == NFULA_MARK)
+			found->mark = value;
 	}
-	return seen >> NFULA_PAYLOAD & 1;
+	return true;
 }
 
 enum nflog_status
-nflog_read(struct cursor *datagram, struct five_tuple *sample)
+nflog_read(struct cursor *datagram, struct sample *sample)
 {
-	struct cursor body, payload;
+	struct attributes found = { 0 };
 	struct nlmsghdr header;
-	bool prefixed = false;
+	struct cursor body;
 
 	if (!cursor_copy(datagram, &header, sizeof(header)) ||
 	    header.nlmsg_len < sizeof(header) ||
@@ -63,8 +68,15 @@ nflog_read(struct cursor *datagram, struct five_tuple *sample)
 	if (header.nlmsg_type != PACKET_TYPE)
 		return NFLOG_OTHER;
 	if (!cursor_skip(&body, sizeof(struct nfgenmsg)) ||
-	    !find_payload(&body, &payload, &prefixed) ||
-	    !five_tuple_read(&payload, sample))
+	    !read_attributes(&body, &found) || found.payload.size == 0 ||
+	    !five_tuple_read(&found.payload, &sample->tuple))
 		return NFLOG_MALFORMED;
-	return prefixed ? NFLOG_ALLOWED : NFLOG_REFUSED;
+	sample->cgroup = 0;
+	if (found.prefix.size == sizeof(PREFIX_CGROUP) &&
+	    memcmp(found.prefix.data, PREFIX_CGROUP, found.prefix.size) == 0)
+		return cursor_u32(&found.mark, &sample->cgroup) ?
+		    NFLOG_REFUSED :
+		    NFLOG_MALFORMED;
+	/* Only allowed packets have another prefix. An empty one has a NUL. */
+	return found.prefix.size > 1 ? NFLOG_ALLOWED : NFLOG_REFUSED;
 }

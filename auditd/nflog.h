@@ -15,7 +15,12 @@ enum nflog_status {
 	NFLOG_MALFORMED,
 };
 
-/* Consumes one netlink message, and fills in the five-tuple of a sample. */
-enum nflog_status nflog_read(struct cursor *datagram, struct five_tuple *);
+struct sample {
+	struct five_tuple tuple;
+	uint32_t cgroup; /* of a refused sender that may be a system service */
+};
+
+/* Consumes one netlink message, and fills in the sample if it has one. */
+enum nflog_status nflog_read(struct cursor *datagram, struct sample *);
 
 #endif

@@ -7,6 +7,7 @@
 #include "auditd/publish.h"
 #include "auditd/report.h"
 #include "auditd/samples.h"
+#include "auditd/services.h"
 #include "common/role.h"
 
 /*
@@ -20,9 +21,10 @@
  * that a large report takes about 5% of auditd's time at most.
  */
 #define WRITE_TIME_FACTOR 20
+#define RETRY_MS	  2
 
 static struct event *change_timer, *heartbeat, *batch_end, *refresh_event,
-    *refresh_pause;
+    *refresh_pause, *retry;
 static int report_fd = -1;
 static bool report_due, stopping;
 static uint64_t writing_ms;    /* how long the last write took */
@@ -38,6 +40,27 @@ publish_on_change(void)
 		    MAX(CHANGE_DELAY_MS, WRITE_TIME_FACTOR * writing_ms));
 }
 
+/*
+ * True once the probe has said, for each refusal that came before the report
+ * was due, whether it is a system service's. Otherwise the report would lack
+ * it.
+ */
+static bool
+refusals_are_counted(void)
+{
+	static uint64_t awaited;
+	static bool is_waiting;
+
+	if (!is_waiting) {
+		samples_drain();
+		awaited = services_next();
+	}
+	if (stopping)
+		services_flush();
+	is_waiting = !services_are_done(awaited);
+	return !is_waiting;
+}
+
 static void
 write_if_due(void)
 {
@@ -45,7 +68,10 @@ write_if_due(void)
 
 	if (!report_due || report_fd == -1 || !evidence->ready)
 		return;
-	samples_drain();
+	if (!refusals_are_counted()) {
+		role_timer_set(retry, RETRY_MS);
+		return;
+	}
 	/*
 	 * The final report, or a requested one, may be the last that anyone
 	 * reads, so it includes the samples that still wait for a name.
@@ -66,6 +92,12 @@ write_if_due(void)
 		role_exit();
 	role_timer_set(heartbeat,
 	    MAX(HEARTBEAT_MS, WRITE_TIME_FACTOR * writing_ms));
+}
+
+static void
+on_retry(int fd, short what, void *arg)
+{
+	write_if_due();
 }
 
 static void
@@ -103,10 +135,12 @@ publish_on_counters(const struct message *m)
 	 * for the kernel's current NFLOG batch. Otherwise the report would call
 	 * those samples lost.
 	 */
-	if (evidence->counters.refused > evidence->samples)
+	if (evidence->counters.refused > evidence->samples) {
+		report_due = false;
 		role_timer_soon(batch_end, SAMPLES_BATCH_MS);
-	else
+	} else {
 		on_due(-1, 0, NULL);
+	}
 	return true;
 }
 
@@ -182,4 +216,5 @@ publish_init(void)
 	change_timer = role_timer(on_report_time, NULL);
 	heartbeat = role_timer(on_report_time, NULL);
 	batch_end = role_timer(on_due, NULL);
+	retry = role_timer(on_retry, NULL);
 }

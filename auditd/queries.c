@@ -3,6 +3,7 @@
 #include "auditd/attempts.h"
 #include "auditd/name_cache.h"
 #include "auditd/queries.h"
+#include "auditd/services.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 
@@ -20,6 +21,19 @@ is_reverse(const struct question *q)
 	return q->type == ns_t_ptr &&
 	    (name_head(&q->name, &ipv4, &labels) ||
 		name_head(&q->name, &ipv6, &labels));
+}
+
+static void
+count_identified(const struct refusal *r)
+{
+	/* The totals of the other verdicts become advice to the job's owner. */
+	enum verdict verdict = r->attempt.service != 0 ? VERDICT_POLICY :
+							 r->attempt.verdict;
+
+	evidence->queries[verdict] += r->count;
+	if (!attempts_count(&r->attempt, r->count))
+		evidence->unretained[verdict] += r->count;
+	evidence_changed();
 }
 
 static void
@@ -42,9 +56,10 @@ count_query(const struct query_count *q)
 	    (q->verdict == VERDICT_ALLOWED || self.plan->mode == MODE_AUDIT))
 		name_cache_add_query(&attempt.name,
 		    q->verdict == VERDICT_ALLOWED);
-	evidence->queries[q->verdict] += q->count;
-	if (!attempts_count(&attempt, q->count))
-		evidence->unretained[q->verdict] += q->count;
+	services_identify((struct refusal){ .attempt = attempt,
+			      .count = q->count,
+			      .cgroup = q->cgroup },
+	    count_identified);
 }
 
 bool
@@ -61,7 +76,8 @@ queries_on_counts(const struct message *m)
 	for (size_t i = 0; i < msg->count; i++) {
 		const struct query_count *q = &msg->queries[i];
 
-		if (q->verdict >= VERDICTS || !name_valid(&q->question.name))
+		if (q->verdict >= VERDICTS || !name_valid(&q->question.name) ||
+		    (q->verdict == VERDICT_ALLOWED && q->cgroup != 0))
 			return false;
 		count_query(q);
 	}

@@ -330,6 +330,7 @@ report_write(int fd)
 {
 	struct evbuffer *text = evbuffer_new();
 	struct rows rows = { .text = evbuffer_new(),
+		.services = evbuffer_new(),
 		.suggestions = json_object() };
 	bool written = ftruncate(fd, 0) == 0 && lseek(fd, 0, SEEK_SET) == 0;
 
@@ -343,12 +344,18 @@ report_write(int fd)
 	rows_build(&rows);
 	evbuffer_add_printf(text, ",\n");
 	dump_members(text, describe_after_rows(&rows));
+	if (self.plan->scope == SCOPE_MACHINE) {
+		evbuffer_add_printf(text, ",\n\"system_services\":[\n");
+		evbuffer_add_buffer(text, rows.services);
+		evbuffer_add_printf(text, "]");
+	}
 	evbuffer_add_printf(text, ",\n\"network\":[\n");
 	evbuffer_add_buffer(text, rows.text);
 	evbuffer_add_printf(text, "]}\n");
 
 	while (written && evbuffer_get_length(text) > 0)
 		written = evbuffer_write(text, fd) > 0;
+	evbuffer_free(rows.services);
 	evbuffer_free(rows.text);
 	evbuffer_free(text);
 	return written;

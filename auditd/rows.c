@@ -137,12 +137,12 @@ add_suggestions(struct rows *rows, json_t *suggested)
 
 /* Appends the row if it fits, and returns whether it did. Frees the row. */
 static bool
-add_row(struct rows *rows, json_t *row)
+add_row(struct rows *rows, struct evbuffer *list, json_t *row)
 {
 	struct evbuffer *text = evbuffer_new();
 	bool fits;
 
-	if (evbuffer_get_length(rows->text) > 0)
+	if (evbuffer_get_length(list) > 0)
 		evbuffer_add(text, ",\n", 2);
 	dump_json(text, row, 0);
 	json_decref(row);
@@ -153,7 +153,7 @@ add_row(struct rows *rows, json_t *row)
 	fits = 2 * evbuffer_get_length(text) <= rows->room;
 	if (fits) {
 		rows->room -= evbuffer_get_length(text);
-		evbuffer_add(rows->text, evbuffer_pullup(text, -1),
+		evbuffer_add(list, evbuffer_pullup(text, -1),
 		    evbuffer_get_length(text));
 	} else {
 		rows->omitted++;
@@ -184,7 +184,7 @@ add_destination(struct rows *rows, const struct item *items, size_t count)
 		json_array_append_new(allow, json_string(line));
 	put(row, "allow", allow);
 	rows->violations += violates;
-	if (add_row(rows, row) && self.plan->mode == MODE_AUDIT)
+	if (add_row(rows, rows->text, row) && self.plan->mode == MODE_AUDIT)
 		add_suggestions(rows, suggested);
 	json_decref(suggested);
 }
@@ -196,7 +196,7 @@ add_unretained(struct rows *rows, enum verdict verdict, uint64_t count)
 	if (count == 0)
 		return;
 	rows->violations += verdict != VERDICT_ALLOWED;
-	add_row(rows,
+	add_row(rows, rows->text,
 	    json_pack("{ss sn ss sI s[] s[]}", "destination_kind", "unretained",
 		"destination", "decision", decision_text(verdict), "count",
 		(json_int_t)count, "activities", "actors"));
@@ -223,7 +223,11 @@ rows_build(struct rows *rows)
 			 0;
 		     end++)
 			continue;
-		add_destination(rows, &items[i], end - i);
+		if (first->service != 0)
+			add_row(rows, rows->services,
+			    describe_row(&items[i], end - i));
+		else
+			add_destination(rows, &items[i], end - i);
 	}
 	free(items);
 }

@@ -9,14 +9,15 @@
 struct evbuffer;
 
 struct rows {
-	struct evbuffer *text; /* the rows' JSON, separated by commas */
-	size_t room;	       /* bytes left for rows and suggestions */
+	struct evbuffer *text;	   /* the rows' JSON, separated by commas */
+	struct evbuffer *services; /* the same for "system_services" */
+	size_t room;		   /* bytes left for rows and suggestions */
 	size_t violations;   /* refused rows that a policy could have allowed */
 	size_t omitted;	     /* rows that did not fit */
 	json_t *suggestions; /* lines to add, as the keys of an object */
 };
 
-/* Builds the rows. The caller sets `text`, `room` and `suggestions` first. */
+/* Builds the rows. The caller sets the buffers, `room` and `suggestions`. */
 void rows_build(struct rows *);
 /*
  * A stub resolver repeats a refused query with each search domain appended.

@@ -3,6 +3,7 @@
 #include "auditd/connections.h"
 #include "auditd/nflog.h"
 #include "auditd/samples.h"
+#include "auditd/services.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 
@@ -15,21 +16,39 @@
 static int packet_log = -1;
 
 static void
+note_use(const struct five_tuple *tuple, bool allows)
+{
+	usage_add_sample(&tuple->destination, tuple->protocol, tuple->port,
+	    allows);
+}
+
+static void
+count_refusal(const struct refusal *r)
+{
+	connections_add_sample(&r->tuple, r->attempt.service);
+	if (r->attempt.service == 0)
+		note_use(&r->tuple, false);
+}
+
+static void
 count_datagram(struct cursor datagram)
 {
 	while (cursor_left(&datagram) > 0) {
-		struct five_tuple sample;
+		struct sample sample;
 		enum nflog_status status = nflog_read(&datagram, &sample);
 
 		if (status == NFLOG_MALFORMED) {
 			evidence->unparsed_samples++;
 			return;
 		}
-		if (status == NFLOG_REFUSED)
-			connections_add_sample(&sample);
-		if (status != NFLOG_OTHER)
-			usage_add_sample(&sample.destination, sample.protocol,
-			    sample.port, status == NFLOG_ALLOWED);
+		if (status == NFLOG_ALLOWED)
+			note_use(&sample.tuple, true);
+		if (status != NFLOG_REFUSED)
+			continue;
+		evidence->samples++;
+		services_identify((struct refusal){ .tuple = sample.tuple,
+				      .cgroup = sample.cgroup },
+		    count_refusal);
 	}
 }
 

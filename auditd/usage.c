@@ -185,6 +185,7 @@ usage_add_named(const struct attempt *a)
 
 	/* A name that is allowed but matches no rule is a CNAME target. */
 	if (self.plan->mode == MODE_AUDIT && a->name.len != 0 &&
+	    a->service == 0 &&
 	    (a->verdict != VERDICT_ALLOWED || usage_is_listed(&use)))
 		add_host_port(&use);
 }
@@ -215,7 +216,7 @@ used_rules(void)
 		struct name name;
 		size_t count;
 
-		if (verdict_is_violation(a->verdict))
+		if (verdict_is_violation(a->verdict) || a->service != 0)
 			continue;
 		name = usage_host(a);
 		host_ports = usage_ports(&name, &count);

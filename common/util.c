@@ -23,6 +23,12 @@ xreallocarray(void *old, size_t count, size_t size)
 	return p;
 }
 
+uint64_t
+timespec_to_ms(struct timespec ts)
+{
+	return (uint64_t)ts.tv_sec * 1000 + ts.tv_nsec / 1000000;
+}
+
 static uint64_t
 clock_ms(clockid_t clock)
 {
@@ -30,7 +36,7 @@ clock_ms(clockid_t clock)
 
 	if (clock_gettime(clock, &ts) == -1)
 		fatal("clock_gettime");
-	return (uint64_t)ts.tv_sec * 1000 + ts.tv_nsec / 1000000;
+	return timespec_to_ms(ts);
 }
 
 uint64_t

@@ -22,6 +22,7 @@ uint64_t now_ms(void);
 /* Milliseconds since 1970, for display only: this clock can be stepped. */
 uint64_t wall_ms(void);
 struct timeval ms_to_timeval(uint64_t ms);
+uint64_t timespec_to_ms(struct timespec);
 
 /* A token bucket. Zeroed, it starts full. */
 struct rate {

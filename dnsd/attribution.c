@@ -35,7 +35,7 @@ is_first(const struct request *r, bool allowed, uint64_t now)
 	} slots[RECENT_SLOTS];
 	const struct name *name = &r->query.question.name;
 	struct recent *slot;
-	uint64_t hash = allowed;
+	uint64_t hash = allowed + 2 * (uint64_t)r->cgroup;
 
 	for (size_t i = 0; i < name->len; i++)
 		hash = 33 * hash + name->wire[i];
@@ -53,6 +53,7 @@ seen(const struct request *r, enum verdict verdict, uint64_t hold)
 	return (struct msg_query_seen){ .hold = hold,
 		.tuple = request_tuple(r),
 		.name = r->query.question.name,
+		.cgroup = verdict != VERDICT_ALLOWED ? r->cgroup : 0,
 		.verdict = verdict };
 }
 

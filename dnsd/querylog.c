@@ -30,6 +30,8 @@ counter_compare(const struct counter *a, const struct counter *b)
 {
 	if (a->counted.verdict != b->counted.verdict)
 		return a->counted.verdict - b->counted.verdict;
+	if (a->counted.cgroup != b->counted.cgroup)
+		return a->counted.cgroup < b->counted.cgroup ? -1 : 1;
 	return question_compare(&a->counted.question, &b->counted.question);
 }
 
@@ -62,9 +64,9 @@ send_if_auditing(void)
 }
 
 void
-querylog_query(const struct question *q, enum verdict verdict)
+querylog_query(const struct question *q, enum verdict verdict, uint32_t cgroup)
 {
-	struct counter key = { .counted = { *q, verdict } };
+	struct counter key = { .counted = { *q, verdict, .cgroup = cgroup } };
 	struct counter *c = RB_FIND(counters, &counters, &key);
 
 	if (c == NULL && *count_for(verdict) < COUNTERS_MAX) {

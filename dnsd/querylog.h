@@ -9,7 +9,7 @@
 #include "proto/dns.h"
 
 void querylog_init(void);
-void querylog_query(const struct question *, enum verdict);
+void querylog_query(const struct question *, enum verdict, uint32_t cgroup);
 /* Lets the report show this name for connections to the answer's addresses. */
 void querylog_answer(const struct name *, const struct msg_answer *);
 /* Reports a listed name that does not resolve. */

@@ -12,16 +12,20 @@ struct client {
 	union sockaddress address;
 	int fd;
 	socklen_t address_len;
-	/* On a wildcard socket, the query's destination, as IP_PKTINFO data. */
+	/*
+	 * On a wildcard socket, the query's destination, as IP_PKTINFO data.
+	 * There is room to receive the packet mark too.
+	 */
 	size_t control_len;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(
-	    sizeof(struct in6_pktinfo))];
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(uint32_t)) +
+	    CMSG_SPACE(sizeof(struct in6_pktinfo))];
 };
 
 struct request {
 	struct query query;
 	struct client client;
 	struct connection *connection; /* NULL for UDP */
+	uint32_t cgroup; /* the sender's, if it may be a system service */
 };
 
 typedef void request_fn(const struct request *);

@@ -53,7 +53,7 @@ serve_unlisted(const struct request *r, enum verdict verdict, uint64_t now)
 	int rcode = search != SEARCH_NONE ? ns_r_nxdomain : ns_r_refused;
 
 	if (search != SEARCH_INTERMEDIATE)
-		querylog_query(q, verdict);
+		querylog_query(q, verdict, r->cgroup);
 	if (self.plan->mode == MODE_AUDIT) {
 		if (search != SEARCH_INTERMEDIATE)
 			attribution_would_refuse(r, verdict, now);
@@ -70,7 +70,7 @@ serve_listed(const struct request *r, uint64_t now)
 {
 	const struct question *q = &r->query.question;
 
-	querylog_query(q, VERDICT_ALLOWED);
+	querylog_query(q, VERDICT_ALLOWED, 0);
 	/* These types carry addresses and ECH keys that we cannot check. */
 	if ((q->type == TYPE_HTTPS || q->type == TYPE_SVCB) &&
 	    self.plan->mode == MODE_BLOCK)

@@ -162,6 +162,25 @@ prepare_slot(size_t i)
 }
 
 /*
+ * Returns the packet mark, in which the firewall gives the sender's cgroup, and
+ * removes it from the control data, where the kernel puts it first.
+ */
+static uint32_t
+take_mark(struct msghdr *msg)
+{
+	struct cmsghdr *cmsg = CMSG_FIRSTHDR(msg);
+	uint32_t mark;
+
+	if (cmsg == NULL || cmsg->cmsg_level != SOL_SOCKET)
+		return 0;
+	memcpy(&mark, CMSG_DATA(cmsg), sizeof(mark));
+	msg->msg_controllen -= CMSG_SPACE(sizeof(mark));
+	memmove(cmsg, (char *)cmsg + CMSG_SPACE(sizeof(mark)),
+	    msg->msg_controllen);
+	return mark;
+}
+
+/*
  * Clears the interface in the query's IP_PKTINFO, which the reply reuses. The
  * reply keeps the local address as its source, and routing picks the interface.
  */
@@ -188,6 +207,7 @@ on_readable(int fd, short what, void *arg)
 		struct msghdr *msg = &in.headers[i].msg_hdr;
 		struct request *r = &in.requests[i];
 
+		r->cgroup = take_mark(msg);
 		clear_interface(msg);
 		r->client.fd = fd;
 		r->client.address_len = msg->msg_namelen;

@@ -34,6 +34,25 @@ enum {
 	SAMPLE_BYTES6 = 48,
 };
 
+/* The names of the chains and sets by which a packet is checked and refused. */
+struct check {
+	const char *start;
+	const char *refusing;
+	const char *refused;
+	const char *held;
+	const char *prefix;
+};
+
+static const struct check any_packet = { "check_policy", "refusing",
+	CHAIN_REFUSED, "held", NULL };
+/*
+ * A system service's sample carries its cgroup. It needs chains of its own,
+ * because the kernel allows no socket expression under the forward hook.
+ */
+static const struct check service_packet = { "check_service",
+	"refusing_service", CHAIN_REFUSED_SERVICE, "held_service",
+	PREFIX_CGROUP };
+
 static const struct plan *plan;
 static const struct msg_firewall *setup;
 static const struct nf_targets *targets;
@@ -47,7 +66,9 @@ make_sets(void)
 	if (plan->report.is_kept)
 		table_timed_sets("allow_meter", 1, true);
 	if (plan->mode == MODE_BLOCK)
-		table_timed_sets("held", 1, true);
+		table_timed_sets(any_packet.held, 1, true);
+	if (plan->mode == MODE_BLOCK && plan->scope == SCOPE_MACHINE)
+		table_timed_sets(service_packet.held, 1, true);
 	table_timed_sets("flows", 2, true);
 
 	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
@@ -91,13 +112,16 @@ make_sets(void)
 static void
 sample_then(const char *meter, const char *prefix, const char *chain)
 {
+	void (*log)(uint16_t, uint32_t, const char *) =
+	    prefix == service_packet.prefix ? log_cgroup_to : log_to;
+
 	RULES_FOR(meter,
 	    over_rate_in(set, SAMPLES_EACH_RATE, SAMPLES_EACH_BURST),
 	    go_to(chain));
 	RULE(family_is(AF_INET), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(targets->log_group, SAMPLE_BYTES4, prefix));
+	    log(targets->log_group, SAMPLE_BYTES4, prefix));
 	RULE(family_is(AF_INET6), within_rate(SAMPLES_RATE, SAMPLES_BURST),
-	    log_to(targets->log_group, SAMPLE_BYTES6, prefix));
+	    log(targets->log_group, SAMPLE_BYTES6, prefix));
 	RULE(go_to(chain));
 }
 
@@ -122,23 +146,40 @@ verdict_chains(void)
 
 	table_chain(CHAIN_INBOUND);
 	RULE(count(), go_to("stopped"));
+}
+
+static void
+check_chains(const struct check *check)
+{
+	/*
+	 * Apply the policy. Stray TCP segments and replies are stopped without
+	 * a report, because they are not attempts to connect.
+	 */
+	table_chain(check->start);
+	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
+	    listed_in(set, DESTINATION), go_to("granted"));
+	RULE(jump("listed"));
+	RULE(tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN), go_to("stopped"));
+	RULE(direction_is(IP_CT_DIR_REPLY), go_to("stopped"));
+	RULE(go_to(check->refusing));
 
 	/*
 	 * Queue the first SYN to a refused destination, for syn_hold.c. The
 	 * destination is added to the "held" set, so that the SYN is refused,
 	 * and not queued again, when NF_REPEAT brings it back.
 	 */
-	table_chain("refusing");
-	RULES_FOR("held", listed_in(set, DESTINATION), go_to(CHAIN_REFUSED));
-	RULES_FOR("held", family_is(set->family), protocol_is(IPPROTO_TCP),
+	table_chain(check->refusing);
+	RULES_FOR(check->held, listed_in(set, DESTINATION),
+	    go_to(check->refused));
+	RULES_FOR(check->held, family_is(set->family), protocol_is(IPPROTO_TCP),
 	    within_rate(HOLD_RATE, HOLD_BURST),
 	    remember_in(set, HOLD_MEMORY_MS),
 	    queue_to(targets->hold_queue, targets->native_queues));
-	RULE(go_to(CHAIN_REFUSED));
+	RULE(go_to(check->refused));
 
-	table_chain(CHAIN_REFUSED);
+	table_chain(check->refused);
 	RULE(count());
-	sample_then("meter", NULL, "stopped");
+	sample_then("meter", check->prefix, "stopped");
 }
 
 static void
@@ -179,17 +220,9 @@ policy_chains(void)
 	RULES_FOR("allow", listed_in(set, DESTINATION),
 	    go_to(plan->report.is_kept ? "log_allowed" : "granted"));
 
-	/*
-	 * Apply the policy. Stray TCP segments and replies are stopped without
-	 * a report, because they are not attempts to connect.
-	 */
-	table_chain("check_policy");
-	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
-	    listed_in(set, DESTINATION), go_to("granted"));
-	RULE(jump("listed"));
-	RULE(tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN), go_to("stopped"));
-	RULE(direction_is(IP_CT_DIR_REPLY), go_to("stopped"));
-	RULE(go_to("refusing"));
+	check_chains(&any_packet);
+	if (plan->scope == SCOPE_MACHINE)
+		check_chains(&service_packet);
 
 	/*
 	 * This chain gets DNS traffic that was not diverted to dnsd: it goes to

@@ -78,8 +78,25 @@ pass_dhcp_client(uint16_t client, uint16_t server)
 	    is_system_account(), pass());
 }
 
+/*
+ * Gives each UDP query to dnsd the id of its sender's cgroup as its mark, or 0
+ * if the sender cannot be a system service.
+ */
 static void
-machine_output(void)
+query_mark_chains(const struct plan *plan)
+{
+	table_chain("mark_query");
+	RULE(mark_packet(0));
+	RULE(may_be_service(plan->uid), mark_with_cgroup());
+
+	table_chain("to_dnsd");
+	RULE(address_is(DESTINATION, &setup->stub), dport_is(NS_DEFAULTPORT),
+	    go_to("mark_query"));
+	on_redirect_port("mark_query");
+}
+
+static void
+machine_output(const struct plan *plan)
 {
 	table_chain("dns_over_tls");
 	on_upstream("check_policy");
@@ -87,6 +104,7 @@ machine_output(void)
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(dport_is(DNS_OVER_TLS_PORT), jump("dns_over_tls"));
 	RULE(is_open_tcp(), pass());
+	RULE(protocol_is(IPPROTO_UDP), jump("to_dnsd"));
 	pass_stub_queries();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), go_to("via_loopback"));
@@ -109,6 +127,7 @@ machine_output(void)
 	RULE(protocol_is(IPPROTO_ICMPV6),
 	    icmp_type_between(MLD2_REPORT, MLD2_REPORT), pass());
 	RULE(protocol_is(IPPROTO_IGMP), go_to("stopped"));
+	RULE(may_be_service(plan->uid), go_to("check_service"));
 	RULE(go_to("check_policy"));
 
 	table_hook("output_nat", "nat", NF_INET_LOCAL_OUT,
@@ -209,7 +228,8 @@ machine_chains(const struct plan *plan, const struct msg_firewall *the_setup,
 	container_chain("from_container", true, "passed");
 	container_chain("to_container", false, "passed");
 	known_chains();
-	machine_output();
+	query_mark_chains(plan);
+	machine_output(plan);
 	machine_input();
 	machine_forward();
 	if (plan->mode == MODE_BLOCK)

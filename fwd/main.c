@@ -74,6 +74,8 @@ read_counters(void)
 
 	if (state->installed) {
 		counters.refused += table_count(CHAIN_REFUSED);
+		if (self.plan->scope == SCOPE_MACHINE)
+			counters.refused += table_count(CHAIN_REFUSED_SERVICE);
 		counters.inbound += table_count(CHAIN_INBOUND);
 	}
 	return counters;

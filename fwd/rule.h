@@ -87,6 +87,8 @@ void uid_is(uint32_t);
 void uid_is_not(uint32_t);
 void uid_below(uint32_t);
 void cgroup_is(uint64_t id);
+/* The socket is not the job's user's, and its cgroup may be a systemd unit. */
+void may_be_service(uint32_t job_uid);
 
 /* Conditions on the rate of all the rule's packets, or of one destination's. */
 void within_rate(unsigned per_second, unsigned burst);
@@ -106,6 +108,10 @@ void do_not_track(void);
  */
 void track_in_zone(uint16_t);
 void mark_packet(uint32_t);
+/* Sets the packet mark to the id of the cgroup of the socket's systemd unit. */
+void mark_with_cgroup(void);
+/* Logs the packet with that mark, and then gives it its own mark back. */
+void log_cgroup_to(uint16_t group, uint32_t bytes, const char *prefix);
 
 /* Verdicts. */
 void pass(void);

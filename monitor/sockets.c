@@ -66,6 +66,9 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 	}
 	if (self.plan->scope == SCOPE_COMMAND)
 		set_option(fd, SOL_SOCKET, SO_MARK, MARK_LISTENER);
+	else /* Before Linux 5.19 this fails, and every query is the job's. */
+		setsockopt(fd, SOL_SOCKET, SO_RCVMARK, &(int){ 1 },
+		    sizeof(int));
 	if (!tcp && !address_is_loopback(address))
 		set_option(fd, ipv6 ? IPPROTO_IPV6 : IPPROTO_IP,
 		    ipv6 ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);

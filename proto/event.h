@@ -62,6 +62,7 @@ struct query_count {
 	struct question question;
 	uint8_t verdict;
 	uint8_t pad;
+	uint32_t cgroup; /* of a refused query that may be a system service's */
 	uint32_t count;
 };
 
@@ -74,7 +75,7 @@ struct msg_queries {
 	uint32_t count;
 	struct query_count queries[24];
 };
-MSG_SIZE(msg_queries, 6376);
+MSG_SIZE(msg_queries, 6472);
 
 /* Addresses that a DNS answer gave for a name. */
 struct resolved {

@@ -28,6 +28,15 @@
  */
 #define MARK_LISTENER 0x3069
 
+/*
+ * The NFLOG prefix of a refused packet whose mark is the id of its cgroup. A
+ * machine's dnsd gets the same id, or 0, as the mark of each UDP query.
+ */
+#define PREFIX_CGROUP "cgroup"
+#ifndef SO_RCVMARK
+#define SO_RCVMARK 75
+#endif
+
 /* The kernel gives auditd at least this many samples of each kind. */
 #define SAMPLES_BURST 4096
 

@@ -8,6 +8,13 @@ text_valid(const char *text, size_t size)
 }
 
 bool
+service_name_valid(const char unit[SERVICE_NAME_MAX])
+{
+	return memchr(unit, '\0', SERVICE_NAME_MAX) != NULL &&
+	    unit[strspn(unit, ACTOR_LETTERS "@:")] == '\0';
+}
+
+bool
 actor_valid(const struct actor *a)
 {
 	bool valid = a->kind < ACTOR_KINDS &&

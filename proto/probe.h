@@ -38,6 +38,9 @@ enum {
 	MSG_QUERY_SEEN,	 /* msg_query_seen */
 	MSG_PACKET_HELD, /* msg_packet_held */
 	MSG_RELEASE,	 /* msg_release */
+	/* To the probe, and its answer. */
+	MSG_FIND_SERVICE, /* msg_find_service */
+	MSG_SERVICE,	  /* msg_service */
 };
 
 enum actor_kind {
@@ -87,8 +90,9 @@ struct msg_query_seen {
 	uint64_t hold; /* the id for MSG_RELEASE; 0 if nothing is held */
 	struct five_tuple tuple;
 	struct name name;
+	uint32_t cgroup; /* as in msg_find_service */
 	uint8_t verdict;
-	uint8_t pad[7];
+	uint8_t pad[3];
 };
 MSG_SIZE(msg_query_seen, 312);
 
@@ -105,6 +109,25 @@ struct msg_release {
 };
 MSG_SIZE(msg_release, 8);
 
+#define SERVICE_NAME_MAX 128
+
+/* Asks whether an attempt came from a system service. */
+struct msg_find_service {
+	uint64_t id;
+	struct five_tuple tuple; /* used only if `cgroup` is 0 */
+	uint32_t cgroup; /* the low 32 bits of the id of the unit's cgroup */
+	uint32_t pad;
+};
+MSG_SIZE(msg_find_service, 56);
+
+struct msg_service {
+	uint64_t id;
+	char unit[SERVICE_NAME_MAX]; /* empty unless that is proved */
+};
+MSG_SIZE(msg_service, 136);
+
+/* Checks that the name is terminated and safe to print. */
+bool service_name_valid(const char unit[SERVICE_NAME_MAX]);
 /* Checks the kind, and that each string is terminated and safe to print. */
 bool actor_valid(const struct actor *);
 

@@ -7,6 +7,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "auditd/probe/cgroups.h"
+#include "auditd/probe/services.h"
 #include "auditd/probe/drift.h"
 #include "auditd/probe/owner.h"
 #include "auditd/probe/sockets.h"
@@ -30,6 +32,8 @@ static const struct permit permits[] = {
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GET_SEALS, 0 }),
 	/* To notice when the Worker has exited. */
 	PERMIT(pidfd_open),
+	/* To notice new cgroups. */
+	PERMIT(inotify_add_watch),
 	/* sock_diag, on a socket that is open already. */
 	PERMIT(sendto),
 	PERMIT(recvfrom),
@@ -49,6 +53,8 @@ static const struct chan_row from_monitor[] = {
 static const struct chan_row from_auditd[] = {
 	{ MSG_FIND_ACTOR, sizeof(struct msg_find_actor), PHASE_RUN, 0,
 	    owner_on_find_actor },
+	{ MSG_FIND_SERVICE, sizeof(struct msg_find_service), PHASE_RUN, 0,
+	    services_on_find },
 	{ MSG_CHECK_DRIFT, 0, PHASE_RUN, 0, drift_on_check },
 	{ 0 },
 };
@@ -76,6 +82,7 @@ main(void)
 	role_init(from_monitor, peers);
 	close(FD_JAIL);
 	processes_init();
+	cgroups_init();
 	sockets_init();
 	drift_init();
 	worker_init();
@@ -90,5 +97,6 @@ main(void)
 		rights.file_uid = self.plan->uid;
 	confine(&rights);
 	worker_start();
+	services_start();
 	role_loop();
 }

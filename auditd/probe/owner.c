@@ -7,10 +7,6 @@
 #include "common/path.h"
 #include "common/role.h"
 
-#define STEP_VARIABLE "GITHUB_ACTION="
-/* Only this much of an environment is searched. */
-#define ENVIRONMENT_MAX (256 << 10)
-
 /* Counts the processes that have the socket open, and stops at two. */
 static unsigned
 count_owners(struct pids *pids, uint32_t inode, uint64_t deadline,
@@ -105,25 +101,9 @@ read_name(pid_t pid, char name[ACTOR_NAME_MAX])
 static void
 read_step(pid_t pid, struct actor *actor)
 {
-	static char text[ENVIRONMENT_MAX + 1];
-	FILE *file = actor->step[0] == '\0' ? proc_open(pid, "environ") : NULL;
-	const char *value;
-	size_t size, len;
-
-	if (file == NULL)
-		return;
-	/* text[0] stays NUL, so that the first variable follows a NUL too. */
-	size = 1 + fread(&text[1], 1, sizeof(text) - 2, file);
-	text[size] = '\0';
-	fclose(file);
-	value = memmem(text, size, "\0" STEP_VARIABLE, sizeof(STEP_VARIABLE));
-	if (value != NULL) {
-		value += sizeof(STEP_VARIABLE);
-		len = strspn(value, ACTOR_LETTERS);
-		if (value[len] == '\0' && len < sizeof(actor->step))
-			memcpy(actor->step, value, len);
-	}
-	explicit_bzero(text, size);
+	if (actor->step[0] == '\0')
+		process_getenv(pid, "GITHUB_ACTION", actor->step,
+		    sizeof(actor->step));
 }
 
 static enum actor_kind

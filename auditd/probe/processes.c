@@ -10,6 +10,10 @@
 #include "auditd/probe/processes.h"
 #include "common/cgroup.h"
 #include "common/log.h"
+#include "proto/probe.h"
+
+/* Only this much of an environment is searched. */
+#define ENVIRONMENT_MAX (256 << 10)
 
 int cgroup_root;
 static uint64_t sockfs_mount_id; /* every socket's inode is on this mount */
@@ -74,6 +78,32 @@ process_uid(pid_t pid)
 	    s.uids[1] != s.uids[2])
 		return -1;
 	return s.uids[0];
+}
+
+bool
+process_getenv(pid_t pid, const char *name, char *value, size_t size)
+{
+	static char text[ENVIRONMENT_MAX + 1];
+	FILE *file = proc_open(pid, "environ");
+	char key[64] = "";
+	size_t used, len = 1 + snprintf(&key[1], sizeof(key) - 1, "%s=", name);
+	const char *found;
+	bool fits = false;
+
+	if (file == NULL)
+		return false;
+	/* text[0] stays NUL, so that the first variable follows a NUL too. */
+	used = 1 + fread(&text[1], 1, sizeof(text) - 2, file);
+	text[used] = '\0';
+	fclose(file);
+	if ((found = memmem(text, used, key, len)) != NULL) {
+		found += len;
+		len = strspn(found, ACTOR_LETTERS);
+		if ((fits = found[len] == '\0' && len < size))
+			memcpy(value, found, len + 1);
+	}
+	explicit_bzero(text, used);
+	return fits;
 }
 
 /*

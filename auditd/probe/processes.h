@@ -26,6 +26,11 @@ bool pids_list_cgroup(struct pids *, const char *name);
 
 /* Returns -1 unless the real, effective and saved uids are the same. */
 uid_t process_uid(pid_t);
+/*
+ * Copies a variable of the process's environment. Returns false if it is unset,
+ * does not fit, or has a character other than ACTOR_LETTERS.
+ */
+bool process_getenv(pid_t, const char *name, char *value, size_t size);
 /* True if the process has that socket open. False once the deadline passes. */
 bool process_has_socket(pid_t, uint32_t inode, uint64_t deadline);
 

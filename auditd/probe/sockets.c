@@ -60,8 +60,10 @@ on_socket(const struct sockdiag_socket *s, void *arg)
 {
 	const struct search *search = arg;
 
-	if (match_socket(search->sender, search->packet, &s->tuple, s->inode))
+	if (match_socket(search->sender, search->packet, &s->tuple, s->inode)) {
 		search->sender->cgroup = s->cgroup_id;
+		search->sender->uid = s->uid;
+	}
 }
 
 static void
@@ -164,6 +166,15 @@ sockets_find(const struct msg_find_actor *request)
 	    !address_is_loopback(&packet->source))
 		search_others(&sender, request);
 	return sender;
+}
+
+bool
+sockets_for_each_listener(sockdiag_fn *fn, void *arg)
+{
+	struct sockdiag_filter filter = { .protocol = IPPROTO_TCP,
+		.states = 1U << TCP_LISTEN };
+
+	return sockdiag_dump(diag, &filter, fn, arg) == 0;
 }
 
 void

@@ -219,18 +219,23 @@ row_order(const void *left, const void *right)
 	return strcmp(a->destination, b->destination);
 }
 
+/*
+ * The rows of system services, which come last, are left out, because a reader
+ * of Fence's format would take them for the job's.
+ */
 static void
 add_rows(json_t *line, const struct report *r)
 {
-	struct row *rows = xcalloc(r->nrows, sizeof(*rows));
-	size_t shown = MIN(r->nrows, ROWS_MAX);
+	size_t count = r->nrows - r->nby_decision[DECISION_SERVICE];
+	struct row *rows = xcalloc(count, sizeof(*rows));
+	size_t shown = MIN(count, ROWS_MAX);
 
-	memcpy(rows, r->rows, r->nrows * sizeof(*rows));
-	qsort(rows, r->nrows, sizeof(*rows), row_order);
+	memcpy(rows, r->rows, count * sizeof(*rows));
+	qsort(rows, count, sizeof(*rows), row_order);
 	for (size_t i = 0; i < shown; i++)
 		json_array_append_new(json_object_get(line, "network"),
 		    convert_row(line, &rows[i]));
-	omit(line, "network_rows", r->nrows - shown);
+	omit(line, "network_rows", count - shown);
 	free(rows);
 }
 

@@ -84,6 +84,8 @@ put_row(FILE *out, const struct row *row, uint64_t started)
 	html_put(out, "<td>", describe_activities(&p, row));
 	fprintf(out, "<td>%" PRIu64 "<td>%" PRIu64 ".%" PRIu64 " s<td>",
 	    row->count, since / 1000, since % 1000 / 100);
+	if (row->service[0] != '\0')
+		html_put(out, "<p>", row->service);
 	json_array_foreach(row->actors, i, item) {
 		html_put(out, "<p><b>", member_text(item, "step"));
 		html_put(out, "</b> ", describe_process(&p, item));
@@ -97,6 +99,8 @@ put_row(FILE *out, const struct row *row, uint64_t started)
 	}
 	if (describe_cause(row)[0] != '\0')
 		html_put(out, "<p>", describe_cause(row));
+	if (row->decision == DECISION_SERVICE)
+		fputs("<p>not the job's, and so not a violation", out);
 	fputs("</tr>\n", out);
 }
 

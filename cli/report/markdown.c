@@ -10,7 +10,8 @@
 
 /*
  * GitHub drops a summary that is larger than 1 MiB. There are eight lists, none
- * starts an entry beyond these limits, and an entry takes under 20 KiB.
+ * starts an entry beyond these limits, and an entry takes under 20 KiB. A
+ * ninth, of system services, has a quarter of the room.
  */
 #define ENTRIES_MAX  500
 #define SECTION_ROOM (100 << 10)
@@ -105,6 +106,13 @@ put_cell(FILE *out, const char *text)
 	fputc(' ', out);
 }
 
+/* True for the lists that need no action, and so start out collapsed. */
+static bool
+is_folded(enum decision decision)
+{
+	return decision == DECISION_ALLOWED || decision == DECISION_SERVICE;
+}
+
 static void
 put_row(FILE *out, const struct row *row)
 {
@@ -114,7 +122,7 @@ put_row(FILE *out, const struct row *row)
 	put_cell(out, describe_destination(row));
 	put_cell(out, describe_activities(&p, row));
 	put_cell(out, describe_actors(&p, row));
-	if (row->decision != DECISION_ALLOWED) {
+	if (!is_folded(row->decision)) {
 		put_cell(out, describe_allow_lines(&p, row));
 		/*
 		 * describe_cause() passes an unknown reason through, and that
@@ -132,18 +140,19 @@ static void
 put_rows(FILE *out, const struct report *r, enum decision decision)
 {
 	const char *title = describe_decision(decision);
-	bool allowed = decision == DECISION_ALLOWED;
+	bool services = decision == DECISION_SERVICE;
 	size_t count = r->nby_decision[decision];
-	long start = ftell(out);
+	long start = ftell(out) - (services ? SECTION_ROOM * 3 / 4 : 0);
 	size_t i;
 
 	if (count == 0)
 		return;
-	if (allowed)
+	if (is_folded(decision))
 		fprintf(out,
-		    "\n<details><summary>Allowed (%zu)</summary>\n\n"
+		    "\n<details><summary>%c%s (%zu)</summary>\n\n%s"
 		    "| Destination | Tried | By |\n|---|---|---|\n",
-		    count);
+		    toupper(title[0]), &title[1], count,
+		    services ? SERVICES_TEXT "\n\n" : "");
 	else
 		fprintf(out,
 		    "\n#### %c%s (%zu)\n\n"
@@ -153,7 +162,7 @@ put_rows(FILE *out, const struct report *r, enum decision decision)
 	for (i = 0; i < count && has_room(out, start, i); i++)
 		put_row(out, &r->by_decision[decision][i]);
 	put_omitted(out, count - i);
-	if (allowed)
+	if (is_folded(decision))
 		fputs("\n</details>\n", out);
 }
 
@@ -192,6 +201,7 @@ render_markdown(FILE *out, const struct report *r)
 	put_notes(page, &notes.list[notes.ncritical],
 	    notes.count - notes.ncritical);
 	put_rows(page, r, DECISION_UNCOUNTED);
+	put_rows(page, r, DECISION_SERVICE);
 	put_rows(page, r, DECISION_ALLOWED);
 	if (s.adds)
 		put_lines(page, "Suggested allowlist", &s.needed);

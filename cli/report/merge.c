@@ -153,6 +153,7 @@ static const struct member_rule actor_rules[] = {
 };
 
 static const struct member_rule row_rules[] = {
+	{ "service", KEY, NULL },
 	{ "destination", KEY, NULL },
 	{ "decision", KEY, NULL },
 	{ "destination_kind", FIRST, NULL },
@@ -189,6 +190,7 @@ static const struct member_rule report_rules[] = {
 	{ "warnings", OBJECT, warnings_rules },
 	{ "omissions", OBJECT, omissions_rules },
 	{ "suggested_allowlist", UNION, NULL },
+	{ "system_services", UNION, row_rules },
 	{ "network", UNION, row_rules },
 	{ 0 },
 };

@@ -79,6 +79,20 @@ decision_of(const json_t *row)
 	return DECISIONS;
 }
 
+static bool
+rows_are_valid(const json_t *rows)
+{
+	const json_t *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row) {
+		if (decision_of(row) == DECISIONS ||
+		    !json_is_array(json_object_get(row, "activities")))
+			return false;
+	}
+	return true;
+}
+
 /*
  * Returns the name of the first required member that is missing or malformed,
  * or NULL. A missing member would read as 0 or "", and could make a bad run
@@ -102,10 +116,8 @@ first_bad_member(const json_t *json)
 		{ "omissions", JSON_OBJECT },
 		{ "network", JSON_ARRAY },
 	};
-	const json_t *row;
-	size_t i;
 
-	for (i = 0; i < nitems(required); i++) {
+	for (size_t i = 0; i < nitems(required); i++) {
 		const json_t *value = json_object_get(json, required[i].key);
 
 		if (value == NULL || json_typeof(value) != required[i].type)
@@ -116,11 +128,10 @@ first_bad_member(const json_t *json)
 	if (!member_is(json, "mode", "block") &&
 	    !member_is(json, "mode", "audit"))
 		return "mode";
-	json_array_foreach(json_object_get(json, "network"), i, row) {
-		if (decision_of(row) == DECISIONS ||
-		    !json_is_array(json_object_get(row, "activities")))
-			return "network";
-	}
+	if (!rows_are_valid(json_object_get(json, "network")))
+		return "network";
+	if (!rows_are_valid(json_object_get(json, "system_services")))
+		return "system_services";
 	return NULL;
 }
 
@@ -181,6 +192,7 @@ row_model(const json_t *row)
 	return (struct row){
 		.destination = member_text(row, "destination"),
 		.reason = member_text(row, "reason"),
+		.service = "",
 		.decision = member_is(row, "reason", "query_type") ?
 		    DECISION_UNCOUNTED :
 		    json_decision,
@@ -193,6 +205,19 @@ row_model(const json_t *row)
 		.actors = json_object_get(row, "actors"),
 		.allow = json_object_get(row, "allow"),
 	};
+}
+
+/* A system service's row has no advice, since the job needs nothing from it. */
+static struct row
+service_row_model(const json_t *json)
+{
+	struct row row = row_model(json);
+
+	row.decision = DECISION_SERVICE;
+	row.service = member_text(json, "service");
+	row.reason = "";
+	row.allow = NULL;
+	return row;
 }
 
 /*
@@ -213,7 +238,10 @@ row_order(const void *left, const void *right)
 struct report
 report_model(const json_t *json, const char *source)
 {
-	const json_t *network = json_object_get(json, "network"), *row;
+	const json_t *network = json_object_get(json, "network");
+	const json_t *services = json_object_get(json, "system_services");
+	size_t njob = json_array_size(network);
+	size_t nrows = njob + json_array_size(services);
 	struct report r = {
 		.json = json,
 		.source = source,
@@ -222,14 +250,16 @@ report_model(const json_t *json, const char *source)
 		.omissions = json_object_get(json, "omissions"),
 		.policy = json_object_get(json, "policy"),
 		.started = member_count(json, "started"),
-		.rows = xcalloc(json_array_size(network), sizeof(*r.rows)),
-		.nrows = json_array_size(network),
+		.rows = xcalloc(nrows, sizeof(*r.rows)),
+		.nrows = nrows,
 	};
 	uint64_t end = MAX(member_count(json, "updated"), r.started);
 	size_t i;
 
-	json_array_foreach(network, i, row) {
-		r.rows[i] = row_model(row);
+	for (i = 0; i < nrows; i++) {
+		r.rows[i] = i < njob ?
+		    row_model(json_array_get(network, i)) :
+		    service_row_model(json_array_get(services, i - njob));
 		r.nby_decision[r.rows[i].decision]++;
 		end = MAX(end, r.rows[i].last_seen);
 	}

@@ -15,6 +15,8 @@ enum decision {
 	/* Refused, but only for its query type, which is no violation. */
 	DECISION_UNCOUNTED,
 	DECISION_ALLOWED,
+	/* Refused, but a system service made the attempt, and not the job. */
+	DECISION_SERVICE,
 	DECISIONS,
 };
 
@@ -23,8 +25,9 @@ extern const char *const decision_names[DECISIONS];
 struct row {
 	const char *destination; /* "" if there was no room to keep it */
 	const char *reason;
+	const char *service; /* the unit, for DECISION_SERVICE */
 	enum decision decision;
-	enum decision json_decision; /* never DECISION_UNCOUNTED */
+	enum decision json_decision; /* one of decision_names */
 	bool is_address;
 	uint64_t count;
 	uint64_t first_seen;

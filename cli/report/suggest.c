@@ -90,7 +90,8 @@ gather_rows(struct suggestion *s, const struct report *r)
 		json_array_foreach(row->allow, i, line)
 			add_entry(blocked ? &s->blocked : &s->needed,
 			    safe_text(line));
-		if (row->json_decision != DECISION_WOULD_BLOCK)
+		if (row->json_decision != DECISION_WOULD_BLOCK ||
+		    row->decision == DECISION_SERVICE)
 			continue;
 		if (json_array_size(row->allow) > 0)
 			s->adds = true;

@@ -61,6 +61,8 @@ put_rows(FILE *out, const struct report *r, enum decision decision)
 	put_coloured(out, decision_colour(decision),
 	    describe_decision(decision));
 	fprintf(out, " (%zu)\n", count);
+	if (decision == DECISION_SERVICE)
+		fputs("  " SERVICES_TEXT "\n", out);
 	for (const struct row *row = rows; row < &rows[count]; row++) {
 		fprintf(out, "  - %-*s  %s", NAME_COLUMN,
 		    describe_destination(row), describe_activities(&p, row));
@@ -104,6 +106,7 @@ render_text(FILE *out, const struct report *r)
 	put_notes(out, "", &notes.list[notes.ncritical],
 	    notes.count - notes.ncritical);
 	put_rows(out, r, DECISION_UNCOUNTED);
+	put_rows(out, r, DECISION_SERVICE);
 	put_rows(out, r, DECISION_ALLOWED);
 	if (s.adds)
 		put_lines(out, "suggested allowlist", &s.needed);

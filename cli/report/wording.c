@@ -296,13 +296,14 @@ describe_actors(struct phrase *p, const struct row *row)
 	phrase_start(p);
 	if (member_is(json_array_get(row->actors, 0), "kind", "unknown") &&
 	    count == 1)
-		return p->text;
+		count = 0;
+	phrase_add(p, row->service);
 	for (size_t i = 0; i < MIN(count, ACTORS_SHOWN); i++) {
 		const json_t *actor = json_array_get(row->actors, i);
 		const char *step = member_text(actor, "step");
 		struct phrase process;
 
-		phrase_next(p, "; ");
+		phrase_next(p, i == 0 ? ": " : "; ");
 		phrase_add(p, describe_process(&process, actor));
 		if (step[0] != '\0') {
 			phrase_add(p, " in claimed step ");
@@ -338,6 +339,7 @@ describe_decision(enum decision decision)
 		[DECISION_WOULD_BLOCK] = "would block",
 		[DECISION_UNCOUNTED] = "not counted",
 		[DECISION_ALLOWED] = "allowed",
+		[DECISION_SERVICE] = "system services",
 	};
 
 	return texts[decision];

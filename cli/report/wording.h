@@ -5,6 +5,9 @@
 #include "cli/report/model.h"
 
 #define ACTORS_SHOWN 4 /* for each row */
+/* The explanation of the rows of DECISION_SERVICE. */
+#define SERVICES_TEXT \
+	"The machine's own services tried these, which the policy does not allow. They are not violations."
 
 /* A line of text in a fixed buffer. If it overflows, it ends in "...". */
 struct phrase {
@@ -50,7 +53,7 @@ const char *describe_headline(struct phrase *, const struct report *);
 const char *describe_run(struct phrase *, const struct report *);
 const char *describe_activities(struct phrase *, const struct row *);
 const char *describe_process(struct phrase *, const json_t *actor);
-/* The processes of a row, each with its step; "" if none is known. */
+/* A row's service and its processes, with their steps; "" if none is known. */
 const char *describe_actors(struct phrase *, const struct row *);
 /* The allowlist lines that would allow a refused row, separated by spaces. */
 const char *describe_allow_lines(struct phrase *, const struct row *);

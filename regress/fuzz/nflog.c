@@ -10,10 +10,11 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct cursor c = cursor_over(data, size);
 	enum nflog_status status;
-	struct five_tuple sample;
+	struct sample sample;
 
 	while ((status = nflog_read(&c, &sample)) != NFLOG_MALFORMED) {
-		assert(status == NFLOG_OTHER || five_tuple_valid(&sample));
+		assert(
+		    status == NFLOG_OTHER || five_tuple_valid(&sample.tuple));
 		assert(cursor_left(&c) < size);
 		size = cursor_left(&c);
 	}

@@ -67,6 +67,7 @@ static const struct kind {
 	BODY(FIND_ACTOR, msg_find_actor), BODY(ACTOR, msg_actor),
 	BARE(CHECK_DRIFT), BODY(QUERY_SEEN, msg_query_seen),
 	BODY(PACKET_HELD, msg_packet_held),
+	BODY(FIND_SERVICE, msg_find_service), BODY(SERVICE, msg_service),
 	BODY(STORAGE_AUTH, msg_storage_auth),
 	BODY(STORAGE_AUTH_SEEN, msg_storage_auth), FD(TERMINAL), FD(FREEZER),
 	BODY(ASK_HOST, name), BODY(ASK_HOST_REPLY, msg_ask_host_reply),
