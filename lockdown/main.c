@@ -19,6 +19,7 @@
 
 static const struct stage *const stages[] = {
 	&stage_dns,
+	&stage_nsswitch,
 	&stage_processes,
 	&stage_sudo,
 	&stage_containers,

@@ -21,8 +21,8 @@ struct stage {
 	bool (*undo)(void);
 };
 
-extern const struct stage stage_dns, stage_processes, stage_sudo,
-    stage_containers, stage_read_only, stage_protect, stage_search_path,
-    stage_sockets, stage_sandbox;
+extern const struct stage stage_dns, stage_nsswitch, stage_processes,
+    stage_sudo, stage_containers, stage_read_only, stage_protect,
+    stage_search_path, stage_sockets, stage_sandbox;
 
 #endif
