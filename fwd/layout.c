@@ -12,6 +12,8 @@
 #include "fwd/antispoof.h"
 #include "fwd/common_rules.h"
 #include "fwd/layout.h"
+#include "fwd/lifetime.h"
+#include "fwd/loopback.h"
 #include "fwd/machine.h"
 #include "fwd/name_check.h"
 #include "fwd/rule.h"
@@ -131,6 +133,10 @@ verdict_chains(void)
 	table_chain("passed");
 	RULE(pass());
 
+	table_chain("lasting");
+	RULE(set_lifetime(LIFETIME_LONG));
+	RULE(pass());
+
 	table_chain("rejected");
 	RULE(protocol_is(IPPROTO_TCP), reject_with_reset());
 	RULE(reject_with_icmp());
@@ -173,7 +179,7 @@ check_chains(const struct check *check)
 	    go_to(check->refused));
 	RULES_FOR(check->held, family_is(set->family), protocol_is(IPPROTO_TCP),
 	    within_rate(HOLD_RATE, HOLD_BURST),
-	    remember_in(set, HOLD_MEMORY_MS),
+	    remember_in(set, DESTINATION, HOLD_MEMORY_MS),
 	    queue_to(targets->hold_queue, targets->native_queues));
 	RULE(go_to(check->refused));
 
@@ -192,8 +198,9 @@ policy_chains(void)
 	 * and it never counts a flow without replies as established.
 	 */
 	table_chain("granted");
+	RULE(set_lifetime(LIFETIME_LONG), pass());
 	RULES_FOR("flows", protocol_is(IPPROTO_UDP),
-	    remember_in(set, UDP_FLOW_MS));
+	    remember_in(set, DESTINATION, UDP_FLOW_MS));
 	RULE(pass());
 
 	/*
@@ -211,7 +218,7 @@ policy_chains(void)
 	 */
 	if (plan->scope == SCOPE_MACHINE)
 		RULES_FOR("root_only", listed_in(set, DESTINATION), uid_is(0),
-		    pass());
+		    go_to("lasting"));
 	RULES_FOR("root_only", listed_in(set, DESTINATION), go_back());
 	RULES_FOR("grants", listed_in(set, DESTINATION),
 	    go_to(plan->report.is_kept && plan->mode == MODE_AUDIT ?
@@ -306,7 +313,9 @@ output_raw_hook(void)
 	on_guarded("to_divert");
 
 	antispoof_chains(plan);
+	loopback_chains();
 	table_hook("output_raw", "filter", NF_INET_LOCAL_OUT, PRIORITY_RAW);
+	loopback_raw_output();
 	antispoof_output();
 	RULE(dport_is(NS_DEFAULTPORT), go_to("queries"));
 	if (setup->has_stub_port)
@@ -362,6 +371,7 @@ command_chains(void)
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
+	loopback_output();
 	RULE(packet_mark_is(MARK_LISTENER), go_to("replies"));
 	RULE(cgroup_is(setup->cgroup_id), go_to("job"));
 	/*
@@ -372,6 +382,7 @@ command_chains(void)
 	on_loopback_address("others");
 
 	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);
+	loopback_input();
 	if (is_task)
 		task_input(setup);
 	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED), pass());
@@ -395,6 +406,8 @@ layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
 	snapshot = the_snapshot;
 
 	common_rules_init(plan, setup);
+	lifetime_objects(
+	    !targets->no_timeouts && plan->sandbox.network != NETWORK_HOST);
 	make_sets();
 	verdict_chains();
 	policy_chains();

@@ -8,6 +8,8 @@
 #include <arpa/nameser.h>
 
 #include "fwd/common_rules.h"
+#include "fwd/lifetime.h"
+#include "fwd/loopback.h"
 #include "fwd/machine.h"
 #include "fwd/name_check.h"
 #include "fwd/rule.h"
@@ -104,6 +106,7 @@ machine_output(const struct plan *plan)
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(dport_is(DNS_OVER_TLS_PORT), jump("dns_over_tls"));
 	RULE(is_open_tcp(), pass());
+	loopback_output();
 	RULE(protocol_is(IPPROTO_UDP), jump("to_dnsd"));
 	pass_stub_queries();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
@@ -141,6 +144,7 @@ machine_input(void)
 {
 	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);
 	pass_known();
+	loopback_input();
 	RULE(interface_is(NFT_META_IIF, LOOPBACK_INDEX), pass());
 	RULE(jump("from_container"));
 	/* Reject other machines' packets to dnsd's ports, in audit mode too. */
@@ -160,7 +164,7 @@ machine_input(void)
 	    listed_in(set, SOURCE), pass());
 	RULES_FOR("existing", protocol_is(IPPROTO_UDP), listed_in(set, SOURCE),
 	    pass());
-	RULES_FOR("listen", listed_in(set, DESTINATION), pass());
+	RULES_FOR("listen", listed_in(set, DESTINATION), go_to("lasting"));
 	RULE(go_to(CHAIN_INBOUND));
 }
 
@@ -170,7 +174,7 @@ machine_forward(void)
 	table_chain("published");
 	RULE(jump("from_container"));
 	RULES_FOR("listen", was_translated(),
-	    listed_in(set, ORIGINAL_DESTINATION), pass());
+	    listed_in(set, ORIGINAL_DESTINATION), go_to("lasting"));
 	RULE(go_to(CHAIN_INBOUND));
 	container_chain("towards_container", false, "published");
 

@@ -17,6 +17,7 @@
 #include "common/netfilter.h"
 #include "common/role.h"
 #include "fwd/common_rules.h"
+#include "fwd/conntrack_full.h"
 #include "fwd/flow_verdict.h"
 #include "fwd/grant.h"
 #include "fwd/layout.h"
@@ -45,6 +46,7 @@ static struct state {
 	bool snapshot_reported;
 	/* These include the counts of tables that have been replaced. */
 	struct msg_counters counters;
+	uint32_t conntrack_overflows;
 	struct nf_targets targets;
 	struct snapshot snapshot;
 } * state;
@@ -77,6 +79,7 @@ read_counters(void)
 		if (self.plan->scope == SCOPE_MACHINE)
 			counters.refused += table_count(CHAIN_REFUSED_SERVICE);
 		counters.inbound += table_count(CHAIN_INBOUND);
+		conntrack_check_overflows(&state->conntrack_overflows);
 	}
 	return counters;
 }
@@ -121,6 +124,14 @@ watch(void)
 }
 
 static void
+build_table(void)
+{
+	if (orphans_need_reset(self.plan))
+		orphans_note_cgroup(setup.cgroup_id);
+	layout_build(self.plan, &setup, &state->targets, &state->snapshot);
+}
+
+static void
 install(bool replace)
 {
 	bool was_installed = state->installed;
@@ -136,7 +147,15 @@ install(bool replace)
 	 * knows that there may be a table to delete.
 	 */
 	state->installed = true;
-	if ((errno = table_install(replace)) != 0) {
+	errno = table_install(replace);
+	/* A kernel answers ENOENT for a type of object that it lacks. */
+	if (errno == ENOENT && !was_installed) {
+		state->targets.no_timeouts = true;
+		table = (struct table){ 0 };
+		build_table();
+		errno = table_install(replace);
+	}
+	if (errno != 0) {
 		state->installed = was_installed;
 		fatal("cannot install the firewall; see picket check-support");
 	}
@@ -346,10 +365,9 @@ on_start(const struct message *m)
 	syn_hold_start(sockets[NETLINK_USE_HOLD], &state->targets.hold_queue);
 	if (self.plan->name_check)
 		flow_verdict_start(sockets[NETLINK_USE_FLOW], &state->targets);
-	if (orphans_need_reset(self.plan))
-		orphans_note_cgroup(setup.cgroup_id);
-	layout_build(self.plan, &setup, &state->targets, &state->snapshot);
+	build_table();
 	if (!restarted) {
+		state->conntrack_overflows = conntrack_overflows();
 		install(false);
 		report_command_tables();
 	} else if (was_changed(true) || table_verify() != NULL) {

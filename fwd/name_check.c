@@ -175,6 +175,15 @@ server_chains(void)
 	table_chain("name_check_from_server");
 	RULE(connection_mark_is(both, both), pass());
 	on_guarded("name_check_server");
+	/*
+	 * DNAT is undone only after this hook, so such a reply matches no
+	 * socket and no cgroup. The mark shows that some command's guard checks
+	 * it.
+	 */
+	if (plan->scope == SCOPE_COMMAND) {
+		RULE(connection_mark_is(both, 0), pass());
+		RULE(was_translated(), go_to("name_check_server"));
+	}
 }
 
 void

@@ -14,6 +14,7 @@ struct nf_targets {
 	uint16_t hold_queue; /* refused SYNs, which fwd reads */
 	uint16_t flow_group; /* flowd reads this and the next */
 	uint16_t flow_queue;
+	bool no_timeouts;   /* the kernel lacks "ct timeout" objects */
 	bool native_queues; /* the kernel lacks the xtables target */
 };
 

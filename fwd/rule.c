@@ -428,10 +428,10 @@ direction_is(enum ip_conntrack_dir direction)
 }
 
 void
-was_translated(void)
+status_has(uint32_t bits)
 {
 	load_conntrack(0, NFT_CT_STATUS);
-	has_any_bit(IPS_DST_NAT);
+	has_any_bit(bits);
 }
 
 void
@@ -503,11 +503,11 @@ within_rate(unsigned per_second, unsigned burst)
 }
 
 static struct nftnl_expr *
-update(const struct set *set, uint64_t timeout_ms)
+update(const struct set *set, enum end end, uint64_t timeout_ms)
 {
 	struct nftnl_expr *e;
 
-	load_key(set, DESTINATION);
+	load_key(set, end);
 	e = rule_add("dynset");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_SREG_KEY, NFT_REG_1);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_DYNSET_OP, NFT_DYNSET_OP_UPDATE);
@@ -519,14 +519,15 @@ update(const struct set *set, uint64_t timeout_ms)
 void
 over_rate_in(const struct set *set, unsigned per_second, unsigned burst)
 {
-	nftnl_expr_add_expr(update(set, METER_MS), NFTNL_EXPR_DYNSET_EXPR,
+	nftnl_expr_add_expr(update(set, DESTINATION, METER_MS),
+	    NFTNL_EXPR_DYNSET_EXPR,
 	    new_limit(per_second, burst, NFT_LIMIT_F_INV));
 }
 
 void
-remember_in(const struct set *set, uint64_t timeout_ms)
+remember_in(const struct set *set, enum end end, uint64_t timeout_ms)
 {
-	update(set, timeout_ms);
+	update(set, end, timeout_ms);
 }
 
 void

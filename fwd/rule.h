@@ -20,10 +20,11 @@
 #define RULE(...) (rule_begin(), __VA_ARGS__, rule_end())
 
 /* Adds a rule for each set of a group. Its arguments refer to it as `set`. */
-#define RULES_FOR(name, ...)                                       \
-	for (const struct set *set = table.first_set; set != NULL; \
-	     set = set->next)                                      \
-		if (strcmp(set->group, name) == 0)                 \
+#define RULES_FOR(name, ...) RULES_FOR_FAMILY(name, set->family, __VA_ARGS__)
+#define RULES_FOR_FAMILY(name, wanted, ...)                                   \
+	for (const struct set *set = table.first_set; set != NULL;            \
+	     set = set->next)                                                 \
+		if (strcmp(set->group, name) == 0 && set->family == (wanted)) \
 	RULE(__VA_ARGS__)
 
 void rule_begin(void);
@@ -81,7 +82,9 @@ void source_is_on_other_link(void);
 /* Conditions on the conntrack entry and the socket. */
 void state_in(uint32_t);
 void direction_is(enum ip_conntrack_dir);
-void was_translated(void);
+/* The entry has any of these IPS_ bits. */
+void status_has(uint32_t);
+#define was_translated() status_has(IPS_DST_NAT)
 void connection_mark_is(uint32_t mask, uint32_t);
 void uid_is(uint32_t);
 void uid_is_not(uint32_t);
@@ -96,7 +99,7 @@ void over_rate_in(const struct set *, unsigned per_second, unsigned burst);
 
 /* Actions. */
 void count(void);
-void remember_in(const struct set *, uint64_t timeout_ms);
+void remember_in(const struct set *, enum end, uint64_t timeout_ms);
 void log_to(uint16_t group, uint32_t bytes, const char *prefix_or_null);
 /* Logs with threshold 1, which also flushes the group's batched messages. */
 void log_now_to(uint16_t group, uint32_t bytes, const char *prefix);

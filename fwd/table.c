@@ -227,6 +227,7 @@ install_with(uint32_t flags, bool replace)
 		put_delete_table(&changes, nft.table);
 	put_new_table(&changes, flags);
 	nlbuf_append(&changes, &table.chains);
+	nlbuf_append(&changes, &table.objects);
 	nlbuf_append(&changes, &table.sets);
 	for (struct set *set = table.first_set; set != NULL; set = set->next)
 		nft_members(&changes, NFT_MSG_NEWSETELEM, set->name,

@@ -32,6 +32,7 @@ struct set {
 
 extern struct table {
 	struct nlbuf chains;
+	struct nlbuf objects;
 	struct nlbuf sets;
 	struct nlbuf rules;
 	struct set *first_set;

@@ -54,6 +54,9 @@ same_value(const struct nlattr *read, const struct nlattr *sent)
 
 	if (sent->nla_type & NLA_F_NESTED)
 		return contains(r, s, -1);
+	/* libnftnl sends an object's name without the NUL that comes back. */
+	if (r.size == s.size + 1 && ((const char *)r.start)[s.size] == '\0')
+		r.size--;
 	return r.size == s.size && memcmp(r.start, s.start, s.size) == 0;
 }
 
@@ -165,8 +168,8 @@ same_table(void)
 }
 
 /*
- * Compares each chain. NFTA_TABLE_USE counts the table's chains and sets, so it
- * reveals any that we did not make.
+ * Compares each chain. NFTA_TABLE_USE counts the table's chains, objects and
+ * sets, so it reveals any that we did not make.
  */
 static bool
 same_chains(void)
@@ -182,6 +185,8 @@ same_chains(void)
 			return false;
 		expected++;
 	}
+	NLBUF_FOREACH(sent, &table.objects)
+		expected++;
 	NLBUF_FOREACH(sent, &table.sets)
 		expected++;
 	return has_u32(nft_get(nft.table, NULL), NFTA_TABLE_USE, UINT32_MAX,
@@ -199,6 +204,8 @@ table_verify(void)
 	if (!same_objects(&table.sets, NFT_MSG_GETSET, NFT_MSG_NEWSET,
 		NFTA_SET_ID))
 		return "a set";
+	if (!same_objects(&table.objects, NFT_MSG_GETOBJ, NFT_MSG_NEWOBJ, -1))
+		return "a timeout";
 	if (!same_objects(&table.rules, NFT_MSG_GETRULE, NFT_MSG_NEWRULE, -1))
 		return "a rule";
 	for (struct set *set = table.first_set; set != NULL; set = set->next) {

@@ -3,6 +3,8 @@
  * the kernel. The variable NFT_FAULT chooses the fault:
  *
  *	old		a table with flags is refused, as before Linux 6.9
+ *	no_timeouts	an object is refused, as without
+ *CONFIG_NF_CONNTRACK_TIMEOUT
  *	dormant		the table is dormant, and so filters nothing
  *	comment		the first letter of the table's comment is changed
  *	policy		the policy of a base chain is changed
@@ -69,6 +71,8 @@ send(int fd, const void *data, size_t size, int flags)
 			errno = EOPNOTSUPP;
 			return -1;
 		}
+		if (is_wanted(nlh, NFT_MSG_NEWOBJ, "no_timeouts"))
+			replace(nlh, NFTA_OBJ_TYPE, NFT_OBJECT_MAX + 100);
 		if (is_wanted(nlh, NFT_MSG_NEWTABLE, "dormant"))
 			replace(nlh, NFTA_TABLE_FLAGS, NFT_TABLE_F_DORMANT);
 		if (is_wanted(nlh, NFT_MSG_NEWTABLE, "comment"))

@@ -50,3 +50,16 @@ boot
 run_start --mode audit
 expect hello "$(send bridge other.test 7000)"
 reported 'row("other.test"; "would_block") | any(.activities[]; .port == 7000)'
+power_off
+
+# Without docker-proxy, a port on 127.0.0.1 is published by DNAT alone.
+ip -o link show type bridge | cut -d : -f 2 | xargs -rn 1 ip link delete
+mkdir -p "$DISK/etc/docker"
+echo '{ "userland-proxy": false }' >"$DISK/etc/docker/daemon.json"
+boot
+import_box
+run_start --container-policy unsafe_preserve
+fails job say tcp 127.0.0.1 7102
+start_server -p 127.0.0.1:7102:7000
+await job say tcp 127.0.0.1 7102
+job say tcp 127.0.0.1 7102

@@ -1,0 +1,146 @@
+/*
+ * A table with conntrack rules makes the kernel track every connection, and a
+ * test suite's loopback connections would soon fill conntrack's table. Only NAT
+ * needs them tracked, as for a port that Docker publishes without its proxy.
+ *
+ * No rule can ask whether another table will translate a packet, so these rules
+ * find out by tracking a SYN now and then. Its server's address and port then
+ * go into these sets:
+ *
+ *	translated	The SYN was translated. All packets to and from that
+ *			server are tracked, whatever the other sets say.
+ *	plain		It was not. Packets other than SYNs are not tracked.
+ *	recent		It was not, a moment ago. Nor are SYNs tracked.
+ *
+ * Anything else is tracked, such as a connection that is older than the guard.
+ */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <arpa/nameser.h>
+
+#include "fwd/common_rules.h"
+#include "fwd/lifetime.h"
+#include "fwd/loopback.h"
+#include "fwd/rule.h"
+
+/*
+ * A new NAT rule for a port that is in use takes effect within this time. It is
+ * a whole number of jiffies on any kernel, so that it reads back the same.
+ */
+#define RECENT_MS 20
+#define KEPT_MS	  (UINT64_C(5) * 24 * 3600 * 1000)
+
+static const int families[] = { AF_INET, AF_INET6 };
+
+static void
+is_loopback(enum end end, int family)
+{
+	if (family == AF_INET)
+		address_in(end, &(struct address){ AF_INET, { 127 } }, 8);
+	else
+		address_is(end, &(struct address){ AF_INET6, { [15] = 1 } });
+}
+
+static void
+is_syn(void)
+{
+	tcp_flags_are(TH_SYN | TH_ACK, TH_SYN);
+}
+
+static const char *
+raw_chain(int family)
+{
+	return family == AF_INET ? "loopback4" : "loopback6";
+}
+
+static void
+add_raw_chain(int family)
+{
+	table_chain(raw_chain(family));
+	RULES_FOR_FAMILY("translated", family, listed_in(set, DESTINATION),
+	    go_back());
+	RULES_FOR_FAMILY("translated", family, listed_in(set, SOURCE),
+	    go_back());
+	RULE(is_syn(), go_to("loopback_syn"));
+	RULES_FOR_FAMILY("plain", family, listed_in(set, DESTINATION),
+	    do_not_track(), pass());
+	RULES_FOR_FAMILY("plain", family, listed_in(set, SOURCE),
+	    do_not_track(), pass());
+}
+
+void
+loopback_chains(void)
+{
+	table_timed_sets("translated", 1, true);
+	table_timed_sets("plain", 1, true);
+	table_timed_sets("recent", 1, true);
+
+	table_chain("loopback_syn");
+	RULES_FOR("recent", listed_in(set, DESTINATION), do_not_track(),
+	    pass());
+	for (size_t i = 0; i < nitems(families); i++)
+		add_raw_chain(families[i]);
+
+	table_chain("loopback_translated");
+	RULES_FOR("translated",
+	    remember_in(set, ORIGINAL_DESTINATION, KEPT_MS));
+	RULES_FOR("translated", is_loopback(DESTINATION, set->family),
+	    remember_in(set, DESTINATION, KEPT_MS));
+
+	/* Only the output hook sees a SYN that DNAT sends to a container. */
+	table_chain("loopback_sent");
+	RULE(was_translated(), go_to("loopback_translated"));
+	RULE(set_lifetime(LIFETIME_UNANSWERED));
+
+	/*
+	 * Only the input hook knows of SNAT too. DNS is always tracked, because
+	 * whether it is diverted depends on who asks.
+	 */
+	table_chain("loopback_received");
+	RULE(status_has(IPS_NAT_MASK), go_to("loopback_translated"));
+	RULE(dport_is(NS_DEFAULTPORT), go_to("loopback_translated"));
+	RULES_FOR("plain", remember_in(set, DESTINATION, KEPT_MS));
+	RULES_FOR("plain", listed_in(set, DESTINATION),
+	    go_to("loopback_plain"));
+
+	table_chain("loopback_plain");
+	RULES_FOR("recent", remember_in(set, DESTINATION, RECENT_MS));
+}
+
+void
+loopback_raw_output(void)
+{
+	for (size_t i = 0; i < nitems(families); i++)
+		RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX),
+		    protocol_is(IPPROTO_TCP),
+		    is_loopback(DESTINATION, families[i]),
+		    is_loopback(SOURCE, families[i]),
+		    jump(raw_chain(families[i])));
+}
+
+static void
+learn_in(const char *chain)
+{
+	for (size_t i = 0; i < nitems(families); i++)
+		RULE(state_in(STATE_NEW), is_syn(),
+		    is_loopback(ORIGINAL_DESTINATION, families[i]),
+		    jump(chain));
+}
+
+void
+loopback_output(void)
+{
+	/* Such a segment needs a connection, whose SYN the rules have seen. */
+	RULE(state_in(STATE_UNTRACKED),
+	    interface_is(NFT_META_OIF, LOOPBACK_INDEX),
+	    tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
+	    dport_is_not(NS_DEFAULTPORT), pass());
+	learn_in("loopback_sent");
+}
+
+void
+loopback_input(void)
+{
+	learn_in("loopback_received");
+}
