@@ -15,6 +15,12 @@ static const struct {
 	{ "serve", 2, tcp_serve, "ADDRESS PORT: accept, read and discard" },
 	{ "connects", 2, tcp_connects, "ADDRESS PORT: thousands a second" },
 	{ "bulk", 2, tcp_bulk, "ADDRESS PORT: Gbit/s sent" },
+	{ "loopback", 2, tcp_loopback,
+	    "ADDRESS PORT: thousands of connections a second, to itself" },
+	{ "http", 2, http_rate,
+	    "ADDRESS HOST: thousands of connections a second" },
+	{ "heads", 2, http_heads,
+	    "ADDRESS HOST: ms for 2,000 requests of 20 KB at once" },
 	{ "output", 1, spawn_until_output, "COMMAND...: ms until it prints" },
 	{ "exit", 1, spawn_until_exit, "COMMAND...: ms until it exits" },
 };

@@ -46,6 +46,11 @@ double tcp_pour(int fd);
 double tcp_serve(char **argv);
 double tcp_connects(char **argv);
 double tcp_bulk(char **argv);
+double tcp_loopback(char **argv);
+
+/* http.c */
+double http_rate(char **argv);
+double http_heads(char **argv);
 
 /* spawn.c */
 double spawn_until_output(char **argv);

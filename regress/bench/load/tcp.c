@@ -107,3 +107,26 @@ tcp_bulk(char **argv)
 {
 	return tcp_pour(open_stream(argv, connect));
 }
+
+/* Plays both ends: each connection carries one byte, and is closed in order. */
+double
+tcp_loopback(char **argv)
+{
+	int listener = open_stream(argv, bind);
+	double start = now_seconds();
+	size_t count;
+
+	if (listen(listener, SOMAXCONN) == -1)
+		err(1, "listen");
+	for (count = 0; now_seconds() - start < RATE_SECONDS; count++) {
+		int client = open_stream(argv, connect);
+		int server = tcp_accept(listener);
+
+		if (send(client, block, 1, 0) != 1 ||
+		    recv(server, block, 1, 0) != 1 || close(client) == -1 ||
+		    recv(server, block, 1, 0) != 0)
+			err(1, "loopback");
+		close(server);
+	}
+	return count / (now_seconds() - start) / 1e3;
+}
