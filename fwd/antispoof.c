@@ -44,6 +44,12 @@ spoofed_source_chain(const struct plan *plan)
  * This chain gets packets that are addressed to us but leave by another
  * interface than loopback. Neighbour discovery goes on, because a neighbour may
  * have the link-local address that we have on another link.
+ *
+ * The kernel's errors and resets belong to no cgroup, so they are dropped
+ * whoever caused them. Our own reset is one, if the refused socket is bound to
+ * an interface. It would find no neighbour there, and the kernel would then
+ * quote it in an ICMP error to the refused address. WSL does route 127.0.0.0/8
+ * to a link.
  */
 static void
 own_address_chain(const struct plan *plan)
@@ -52,10 +58,14 @@ own_address_chain(const struct plan *plan)
 	RULE(protocol_is(IPPROTO_ICMPV6),
 	    icmp_type_between(ND_ROUTER_SOLICIT, ND_NEIGHBOR_ADVERT),
 	    go_back());
-	if (plan->mode == MODE_BLOCK)
+	RULE(address_in(DESTINATION, &(struct address){ AF_INET, { 127 } }, 8),
+	    go_to("spoofed"));
+	if (plan->mode == MODE_BLOCK) {
 		RULE(protocol_is(IPPROTO_ICMPV6),
 		    icmp_type_between(ICMP6_DST_UNREACH, ICMP6_PARAM_PROB),
 		    drop());
+		RULE(tcp_flags_are(TH_RST, TH_RST), drop());
+	}
 	RULE(go_to("spoofed"));
 }
 

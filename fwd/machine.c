@@ -37,22 +37,39 @@ container_chain(const char *name, bool incoming, const char *then)
 }
 
 /*
- * The job may send any first packet to a container bridge, or as a multicast to
- * loopback. If a forged reply then came from outside, conntrack would count the
- * flow as established, although the policy never allowed it. Such flows
- * therefore get MARK_LOCAL_FLOW, and "established" does not accept them. TCP
- * needs no mark, because it would take a SYN from each side.
+ * A flow to or from a container bridge, or a multicast to loopback, passes
+ * without the policy. It could later leave the machine as an established flow,
+ * after a forged reply or once its socket is bound to another interface. So it
+ * gets MARK_LOCAL_FLOW, and a packet with that mark meets the policy if it
+ * leaves.
  */
 static void
-known_chains(void)
+local_flow_chains(void)
 {
 	table_chain("local_flow");
-	RULE(protocol_is(IPPROTO_TCP), pass());
 	RULE(state_in(STATE_NEW),
 	    set_connection_mark(MARK_LOCAL_FLOW, MARK_LOCAL_FLOW));
 	RULE(pass());
 	container_chain("via_bridge", false, "local_flow");
+	container_chain("from_container", true, "local_flow");
 
+	table_chain("marked_local");
+	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX), go_back());
+	RULE(jump("to_container"));
+	on_dns("dns");
+	RULE(go_to("check_policy"));
+}
+
+static void
+check_local_flows(void)
+{
+	RULE(connection_mark_is(MARK_LOCAL_FLOW, MARK_LOCAL_FLOW),
+	    jump("marked_local"));
+}
+
+static void
+known_chains(void)
+{
 	table_chain("via_loopback");
 	RULE(destination_is(RTN_LOCAL), pass());
 	RULE(was_translated(), pass());
@@ -63,7 +80,7 @@ known_chains(void)
 	RULE(tcp_flags_are(TH_ACK, TH_ACK), direction_is(IP_CT_DIR_REPLY),
 	    pass());
 	RULE(protocol_is(IPPROTO_TCP), go_back());
-	RULE(connection_mark_is(MARK_LOCAL_FLOW, 0), pass());
+	RULE(pass());
 }
 
 static void
@@ -105,6 +122,7 @@ machine_output(const struct plan *plan)
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(dport_is(DNS_OVER_TLS_PORT), jump("dns_over_tls"));
+	check_local_flows();
 	RULE(is_open_tcp(), pass());
 	loopback_output();
 	RULE(protocol_is(IPPROTO_UDP), jump("to_dnsd"));
@@ -179,6 +197,7 @@ machine_forward(void)
 	container_chain("towards_container", false, "published");
 
 	table_hook("forward", "filter", NF_INET_FORWARD, PRIORITY_FILTER);
+	check_local_flows();
 	RULE(state_in(STATE_ESTABLISHED | STATE_RELATED),
 	    direction_is(IP_CT_DIR_REPLY), pass());
 	RULE(is_open_tcp(), pass());
@@ -229,8 +248,8 @@ machine_chains(const struct plan *plan, const struct msg_firewall *the_setup,
 	setup = the_setup;
 	snapshot = the_snapshot;
 
-	container_chain("from_container", true, "passed");
 	container_chain("to_container", false, "passed");
+	local_flow_chains();
 	known_chains();
 	query_mark_chains(plan);
 	machine_output(plan);

@@ -16,7 +16,7 @@
 #define MARK_ALLOWED(scope) (MARK_WAITING(scope) << 1)
 #define MARK_OPEN(scope)    (MARK_WAITING(scope) | MARK_ALLOWED(scope))
 /*
- * This conntrack mark is for a flow, other than TCP, that was accepted only
+ * This conntrack mark is for a flow that was accepted only
  * because it went to a local link. See machine.c.
  */
 #define MARK_LOCAL_FLOW (UINT32_C(1) << 27)

@@ -12,6 +12,7 @@ import sys
 IP_PKTINFO, IPV6_FREEBIND = 8, 78
 QUERY = b"id\1\0\0\1\0\0\0\0\0\0\5spoof\4test\0\0\1\0\1"
 OWN_PORT = 7200
+AT_ONCE = struct.pack("ii", 1, 0)  # with this SO_LINGER, close() resets
 
 how, to = sys.argv[1], (sys.argv[2], int(sys.argv[3]))
 own = (sys.argv[-1], OWN_PORT)
@@ -61,8 +62,25 @@ def rebound_tcp():
     with socket.create_server(to, family=family):
         client = socket.create_connection(to, source_address=(own[0], 0))
         to_link(client).send(QUERY)
-        at_once = struct.pack("ii", 1, 0)
-        client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, at_once)
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, AT_ONCE)
+
+
+def moved(kind):
+    """The same, where the other end is an echo server."""
+    sock = socket.socket(family, kind)
+    sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, AT_ONCE)
+    sock.connect(to)
+    sock.send(QUERY)
+    sock.recv(99)
+    to_link(sock).send(QUERY)
+
+
+def moved_tcp():
+    moved(socket.SOCK_STREAM)
+
+
+def moved_udp():
+    moved(socket.SOCK_DGRAM)
 
 
 def reflected_udp():

@@ -20,6 +20,8 @@ antispoof_setup() {
 		address add $SHARED6/64 dev spare0 nodad
 		link set spare0 up
 	EOF
+	# A neighbour that is not on the bridge soon draws an ICMP error.
+	echo 10 | tee /proc/sys/net/ipv[46]/neigh/spare0/retrans_time_ms >/dev/null
 	far ip address add $SHARED6/64 dev far0 nodad preferred_lft 0
 	ip neighbour add $SHARED6 dev near0 lladdr "$(far_mac)"
 }

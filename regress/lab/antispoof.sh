@@ -56,4 +56,11 @@ expect word "$(box socat -t 20 - TCP:$SPARE4:7203 <<<word)"
 box socat UDP4-RECVFROM:7205,fork PIPE &
 await job say udp $BOX4 7205
 far_never 198.18.0.2
+
+# A flow with a container is not open on the link.
+box socat TCP-LISTEN:7206,fork PIPE &
+await job say tcp $BOX4 7206
+spoof moved_tcp $BOX4 7206 $SPARE4
+matches 'not permitted' "$(spoof moved_udp $BOX4 7205 $SPARE4)"
+far_never "packet [a-z]+ $BOX4"
 reported "row(\"$NEAR6\"; \"blocked\")"
