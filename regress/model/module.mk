@@ -1,0 +1,2 @@
+TESTS += model:regress/model/run.sh
+model_NEEDS += all lab-image
