@@ -19,6 +19,7 @@ static const char *const inventory_keys[INVENTORY_LISTS] = {
 	[INVENTORY_ROOT_LISTENER] = "root_listeners",
 	[INVENTORY_ROOT_SOCKET] = "root_sockets",
 	[INVENTORY_ROOT_PROCESS] = "root_processes",
+	[INVENTORY_RECLAIMED] = "reclaimed_paths",
 };
 
 /* Returns true if block mode left the job sudo or a container engine. */

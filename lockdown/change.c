@@ -15,7 +15,9 @@
 static struct change {
 	char *path;
 	uint64_t mount_id; /* 0 unless it is a mount */
-	mode_t old_mode;   /* 0 unless only the mode was changed */
+	mode_t old_mode;   /* 0 unless the owner or the mode was changed */
+	uid_t old_uid;
+	gid_t old_gid;
 	enum drift drift;
 } * changes;
 static size_t nchanges;
@@ -23,7 +25,12 @@ static size_t nchanges;
 static struct change *
 add_change(const char *path)
 {
-	changes = xreallocarray(changes, nchanges + 1, sizeof(*changes));
+	static size_t room;
+
+	if (nchanges == room) {
+		room = 2 * room + 64;
+		changes = xreallocarray(changes, room, sizeof(*changes));
+	}
 	changes[nchanges] = (struct change){ .path = strdup(path) };
 	if (changes[nchanges].path == NULL)
 		fatal("strdup");
@@ -67,12 +74,45 @@ change_write(const char *path, mode_t mode, const char *text)
 		fatal("cannot write %s", path);
 }
 
-void
-change_make_sticky(const char *path, mode_t old_mode)
+/*
+ * Works through a descriptor and checks the file's type, because the job may be
+ * able to put something else at the path.
+ */
+static bool
+set_owner(const char *path, uid_t uid, gid_t gid, mode_t mode)
 {
-	if (chmod(path, old_mode | S_ISVTX) == -1)
-		fatal("cannot set the sticky bit of %s", path);
-	add_change(path)->old_mode = old_mode;
+	int fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	char link[PATH_MAX];
+	struct stat st;
+	bool set;
+
+	if (fd == -1)
+		return false;
+	path_format(link, "/proc/self/fd/%d", fd);
+	errno = EPERM;
+	set = fstat(fd, &st) == 0 && ((st.st_mode ^ mode) & S_IFMT) == 0 &&
+	    ((st.st_uid == uid && st.st_gid == gid) ||
+		fchownat(fd, "", uid, gid, AT_EMPTY_PATH) == 0) &&
+	    (S_ISLNK(mode) || chmod(link, mode & ALLPERMS) == 0) &&
+	    fstat(fd, &st) == 0 && st.st_uid == uid && st.st_mode == mode;
+	close_quietly(fd);
+	return set;
+}
+
+void
+change_owner(const char *path, uid_t uid, gid_t gid, mode_t mode)
+{
+	struct change *change;
+	struct stat st;
+
+	if (lstat(path, &st) == -1)
+		fatal("%s", path);
+	change = add_change(path);
+	change->old_mode = st.st_mode;
+	change->old_uid = st.st_uid;
+	change->old_gid = st.st_gid;
+	if (!set_owner(path, uid, gid, mode))
+		fatal("cannot change the owner or mode of %s", path);
 }
 
 void
@@ -151,7 +191,7 @@ undo_one(const struct change *c)
 	struct stat st;
 
 	if (c->old_mode != 0)
-		return chmod(c->path, c->old_mode) == 0;
+		return set_owner(c->path, c->old_uid, c->old_gid, c->old_mode);
 	if (c->mount_id == 0)
 		return remove(c->path) == 0 && lstat(c->path, &st) == -1;
 	errno = EBUSY;

@@ -1,6 +1,6 @@
 /*
- * Every mount and file that the lockdown makes is made here, and is added to a
- * list so that it can be undone.
+ * Every mount, file and change of owner that the lockdown makes is made here,
+ * and is added to a list so that it can be undone.
  */
 #ifndef LOCKDOWN_CHANGE_H
 #define LOCKDOWN_CHANGE_H
@@ -13,7 +13,8 @@
 void change_mkdir(const char *path);
 /* Creates a file, which must not exist yet. */
 void change_write(const char *path, mode_t, const char *text);
-void change_make_sticky(const char *path, mode_t old_mode);
+/* Sets the owner, the group and the mode. It does not follow a link. */
+void change_owner(const char *path, uid_t, gid_t, mode_t);
 void change_symlink(const char *target, const char *path);
 /*
  * Bind-mounts `source`, with the mounts below it, on `path`. It follows a

@@ -18,11 +18,13 @@
 #include "proto/lockdown.h"
 
 static const struct stage *const stages[] = {
+	&stage_reclaim,
 	&stage_dns,
 	&stage_nsswitch,
 	&stage_processes,
 	&stage_sudo,
 	&stage_containers,
+	&stage_share,
 	&stage_read_only,
 	&stage_protect,
 	&stage_search_path,
@@ -33,10 +35,14 @@ static const struct stage *const stages[] = {
 /* How many stages were begun, and how many changes came before each. */
 static size_t nbegun, changes_before[nitems(stages)];
 
+static bool committed;
+
 /* If one stage cannot be undone, the others still are. */
 static void
 undo(void)
 {
+	if (committed)
+		return;
 	restore_uid();
 	while (nbegun > 0) {
 		const struct stage *stage = stages[--nbegun];
@@ -48,6 +54,8 @@ undo(void)
 			log_warnx("could not restore %s; a reboot will",
 			    stage->name);
 	}
+	/* The checks made these changes, before any stage was begun. */
+	change_undo(0);
 	chan_flush(self.monitor);
 }
 
@@ -121,7 +129,7 @@ on_apply(const struct message *m)
 static bool
 on_commit(const struct message *m)
 {
-	nbegun = 0;
+	committed = true;
 	role_exit();
 }
 

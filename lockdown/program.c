@@ -13,6 +13,7 @@
 #include "lockdown/baseline.h"
 #include "lockdown/job.h"
 #include "lockdown/program.h"
+#include "lockdown/reclaim.h"
 #include "lockdown/util.h"
 #include "proto/msg.h"
 
@@ -25,11 +26,9 @@ static const char *const folders[] = { "/usr/sbin", "/usr/bin", "/sbin",
 static void
 require_trusted(const char *path, const char *parent, const struct stat *st)
 {
-	if (!S_ISLNK(st->st_mode) &&
-	    (st->st_uid == job.account.uid || job_can_write(path)))
-		fatalx("%s can write %s, and so could become root; leave that "
-		       "to root alone",
-		    job.name, path);
+	reclaim(path);
+	if (!S_ISLNK(st->st_mode) && job_can_change(path))
+		fatalx("%s can still change %s", job.name, path);
 }
 
 void
@@ -44,16 +43,19 @@ program_open(struct program *p, const char *name)
 {
 	for (size_t i = 0; i < nitems(folders); i++) {
 		path_format(p->path, "%s/%s", folders[i], name);
-		p->fd = open(p->path, O_PATH | O_CLOEXEC);
-		if (p->fd == -1 && errno == ENOENT)
+		if (access(p->path, F_OK) == -1 && errno == ENOENT)
 			continue;
+		require_trusted_path(p->path);
+		baseline_watch(DRIFT_EXECUTABLE, WATCH_TARGET, p->path);
+		/* If the job keeps sudo, the program is never run. */
+		if (job.keeps_sudo)
+			return;
+		p->fd = open(p->path, O_PATH | O_CLOEXEC);
 		if (p->fd == -1 || fstat(p->fd, &p->identity) == -1)
 			fatal("cannot open %s", p->path);
 		if (!S_ISREG(p->identity.st_mode) || p->identity.st_uid != 0)
 			fatalx("%s is not a regular file of root's", p->path);
-		require_trusted_path(p->path);
 		p->name = name;
-		baseline_watch(DRIFT_EXECUTABLE, WATCH_TARGET, p->path);
 		return;
 	}
 }

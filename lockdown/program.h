@@ -18,7 +18,7 @@ struct program {
 	struct stat identity; /* as it was when it was opened */
 };
 
-/* Fatal if a job that loses sudo can change what that path leads to. */
+/* Unless the job keeps sudo, leaves every component of that path to root. */
 void require_trusted_path(const char *path);
 /* Finds a program in the system's directories, checks it, and opens it. */
 void program_open(struct program *, const char *name);

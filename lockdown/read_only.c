@@ -18,10 +18,9 @@
 #include "lockdown/baseline.h"
 #include "lockdown/change.h"
 #include "lockdown/job.h"
+#include "lockdown/reclaim.h"
 #include "lockdown/stage.h"
 #include "lockdown/util.h"
-
-#define SHARE "/usr/share"
 
 /* Patterns for glob(3). Each match is checked with all that is below it. */
 static const char *const system_paths[] = {
@@ -31,7 +30,7 @@ static const char *const system_paths[] = {
 	"/etc/{environment,group,passwd,shadow,sudo.conf,ld.so.*}",
 	"/run/{systemd/{system,generator*},tmpfiles.d,udev/rules.d}",
 	"/usr/lib/{modprobe.d,pam.d,systemd,tmpfiles.d,udev}",
-	"/usr/local/{sbin,lib/python3*/dist-packages}",
+	"/usr/local/lib/python3*/dist-packages",
 	"/usr/share/{apport,dbus-1,polkit-1}",
 };
 
@@ -41,20 +40,15 @@ static const char *const reserved[] = {
 	"/usr/local/lib/systemd",
 	"/usr/local/lib/tmpfiles.d",
 	"/usr/local/lib/udev",
+	"/usr/local/sbin",
 	"/usr/local/share/dbus-1",
 	"/usr/local/share/polkit-1",
 };
 
-/*
- * Root's daemons use too much of /usr/share to list. If the job can write
- * there, all of it becomes read-only, except these tools of a hosted image.
- */
-static const char share_tools[] = SHARE
-    "/{apache-maven-*,az_*,dotnet,gradle-*,kotlinc,miniconda,rust,sbt,swift}";
-
 /* Verifying repeats the whole pass, and fails if it needs another mount. */
 static bool verifying;
 static uint64_t deadline;
+static const char *target; /* the real path whose components are visited */
 
 static void
 mount_on_itself(const char *path, bool writable)
@@ -76,18 +70,21 @@ is_mount_point(const char *path)
 /*
  * Keeps the job from renaming one component of a path. A mount point cannot be
  * renamed, except from a mount namespace that lacks the mount. The parent's
- * sticky bit stops that too, if the job owns neither of the two.
+ * sticky bit stops that too, once the job owns neither of the two.
  */
 static void
 prevent_rename(const char *path, const char *parent, const struct stat *st)
 {
 	struct stat above;
 
+	if (S_ISDIR(st->st_mode) && strcmp(path, target) != 0)
+		reclaim_and_share(path);
 	if (!job_can_change(parent))
 		return;
-	if (stat(parent, &above) == 0 && !(above.st_mode & S_ISVTX) &&
-	    above.st_uid != job.account.uid && st->st_uid != job.account.uid)
-		change_make_sticky(parent, above.st_mode);
+	reclaim_owner(path);
+	if (stat(parent, &above) == 0 && !(above.st_mode & S_ISVTX))
+		change_owner(parent, above.st_uid, above.st_gid,
+		    above.st_mode | S_ISVTX);
 	if (!is_mount_point(path))
 		mount_on_itself(path, true);
 }
@@ -104,7 +101,9 @@ secure_components(const char *given, char path[PATH_MAX])
 	if (realpath(given, path) == NULL || stat(path, &st) == -1 ||
 	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
 		return false;
+	target = path;
 	xpath_walk(given, prevent_rename);
+	target = NULL;
 	return true;
 }
 
@@ -163,15 +162,6 @@ each_match(const char *pattern, void (*fn)(const char *))
 	globfree(&matches);
 }
 
-static void
-keep_writable(const char *path)
-{
-	struct stat st;
-
-	if (lstat(path, &st) == 0 && S_ISDIR(st.st_mode))
-		mount_on_itself(path, true);
-}
-
 /* Creates the directory if the job could. It stays there after a reboot. */
 static void
 reserve(const char *path)
@@ -204,10 +194,6 @@ secure_all(void)
 	if (job.keeps_sudo)
 		return;
 	deadline = now_ms() + LOCKDOWN_TIMEOUT_MS;
-	if (job_can_change(SHARE)) {
-		mount_on_itself(SHARE, false);
-		each_match(share_tools, keep_writable);
-	}
 	for (size_t i = 0; i < nitems(reserved); i++)
 		reserve(reserved[i]);
 	for (size_t i = 0; i < nitems(system_paths); i++)

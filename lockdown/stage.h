@@ -11,7 +11,7 @@
 /* Each function is optional, and is called for all stages before the next. */
 struct stage {
 	const char *name;    /* for the message that it could not be undone */
-	void (*check)(void); /* changes nothing */
+	void (*check)(void); /* changes nothing, except as in reclaim.h */
 	void (*apply)(void);
 	void (*verify)(void);
 	/*
@@ -24,5 +24,7 @@ struct stage {
 extern const struct stage stage_dns, stage_nsswitch, stage_processes,
     stage_sudo, stage_containers, stage_read_only, stage_protect,
     stage_search_path, stage_sockets, stage_sandbox;
+
+extern const struct stage stage_reclaim, stage_share;
 
 #endif

@@ -46,13 +46,17 @@ static char output[OUTPUT_MAX];
 
 static void read_source(const char *path, bool is_folder);
 
+/*
+ * Returns -1 for a missing source. If the job keeps sudo, a source is only
+ * watched, so one that cannot be edited is skipped and stops nothing.
+ */
 static int
 open_source(const char *path, bool is_folder)
 {
 	int fd = real_open(path, O_RDONLY | O_NONBLOCK, 0);
 	struct stat st;
 
-	if (fd == -1 && errno == ENOENT)
+	if (fd == -1 && (errno == ENOENT || job.keeps_sudo))
 		return -1;
 	if (fd == -1 && errno == ELOOP)
 		fatalx("%s is reached through a symbolic link; put the file "
@@ -60,11 +64,14 @@ open_source(const char *path, bool is_folder)
 		    path);
 	if (fd == -1 || fstat(fd, &st) == -1)
 		fatal("cannot open %s", path);
-	if (st.st_uid != 0 ||
-	    (st.st_mode & S_IFMT) != (is_folder ? S_IFDIR : S_IFREG))
+	if (st.st_uid == 0 &&
+	    (st.st_mode & S_IFMT) == (is_folder ? S_IFDIR : S_IFREG))
+		return fd;
+	if (!job.keeps_sudo)
 		fatalx("%s is not a %s that root owns", path,
 		    is_folder ? "folder" : "regular file");
-	return fd;
+	close(fd);
+	return -1;
 }
 
 static void
@@ -89,10 +96,10 @@ read_file(struct source *source, int fd)
 
 	if (!read_all(fd, FILE_SIZE_MAX, &text, &len))
 		fatal("cannot read %s", source->path);
-	if (len > FILE_SIZE_MAX)
+	if (len > FILE_SIZE_MAX && !job.keeps_sudo)
 		fatalx("%s is larger than %d KiB", source->path,
 		    FILE_SIZE_MAX / 1024);
-	if (strlen(text) != len)
+	if (strlen(text) != len && !job.keeps_sudo)
 		fatalx("%s has a NUL byte; save it as UTF-8", source->path);
 	source->edited = sudoers_exclude(text, &edit);
 	if (strcmp(source->edited, text) == 0) {
@@ -135,12 +142,17 @@ read_source(const char *path, bool is_folder)
 		if (strcmp(sources[i].path, path) == 0)
 			return;
 	}
+	if (nsources == FILES_MAX && job.keeps_sudo)
+		return;
 	if (nsources++ == FILES_MAX)
 		fatalx("sudo's policy has more than %d files", FILES_MAX);
 	path_format(source->path, "%s", path);
 	source->is_folder = is_folder;
+	/* The first open refuses a link, whose target is not ours to repair. */
+	if ((fd = real_open(path, O_PATH, 0)) != -1 || errno != ELOOP)
+		require_trusted_path(path);
+	close_quietly(fd);
 	fd = open_source(path, is_folder);
-	require_trusted_path(path);
 	if (fd != -1 && is_folder)
 		read_folder(source, fd);
 	else if (fd != -1)

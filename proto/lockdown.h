@@ -13,7 +13,7 @@
 
 enum {
 	/* From the monitor, in this order. */
-	MSG_LOCKDOWN_CHECK = 0x500, /* changes nothing */
+	MSG_LOCKDOWN_CHECK = 0x500, /* only repairs owners and modes */
 	MSG_LOCKDOWN_APPLY,	    /* struct address: the stub address */
 	MSG_LOCKDOWN_COMMIT,
 	/* To the monitor, which also gets MSG_INVENTORY and MSG_LOG. */

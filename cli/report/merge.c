@@ -94,6 +94,7 @@ static const struct member_rule machine_rules[] = {
 	{ "root_listeners", UNION, NULL },
 	{ "root_sockets", UNION, NULL },
 	{ "root_processes", UNION, NULL },
+	{ "reclaimed_paths", UNION, NULL },
 	{ 0 },
 };
 

@@ -80,7 +80,7 @@ boot
 run_start --mode audit
 report '.controls | .containers == "preserved_verified" and
     .sudo == "preserved_verified" and .readiness == "ready_observation_only"'
-step 'sudo -n true && docker run --rm box true && touch /usr/share/new'
+step 'sudo -n true && docker run --rm box true && touch /usr/share/perl5/new'
 
 # The start also works on a machine with neither sudo nor an engine.
 power_off

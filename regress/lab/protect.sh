@@ -29,5 +29,11 @@ step 'touch file work/a/beside; ln file work/space/link; mv work/space work/new'
 step 'df >/dev/null'
 report '.result == "healthy"'
 
+# The job keeps its home. So a rename from a user namespace is only reported.
+step 'test -O ~ -a -O work && chmod 700 ~'
+rename_unmounted /home/runner/tools.1
+reported '.warnings.critical_codes | index("lockdown_drift")'
+
 guest umount /run/picket-held/0
-reported '.warnings.critical_codes == ["lockdown_drift"]'
+reported 'any(.findings[]; .code == "lockdown_drift" and
+    (.detail | startswith("/run/picket-held/0 ")))'

@@ -3,7 +3,7 @@
 # can still install its tools.
 . regress/lab/guest/lab.sh
 
-OPEN=(/usr/share/{.,dbus-1/system-services,dbus-1/system.d,polkit-1/rules.d}
+OPEN=(/usr/share/{dbus-1/system-services,dbus-1/system.d,polkit-1/rules.d}
 	/usr/share/{polkit-1/actions,perl5} /etc/cron.d /etc/systemd/system/a.d
 	/usr/local/lib/systemd/system /usr/local/share/dbus-1/system-services)
 
@@ -29,7 +29,11 @@ try_search() {
 	guest systemctl start bare
 }
 
-mkdir -m 777 $DISK/usr/share/dotnet $DISK/opt/vendor
+mkdir -m 777 $DISK/usr/share/{dotnet,unheard-of} $DISK/opt/vendor
+install -m 777 /dev/null $DISK/usr/share/az_1.0.zip
+install -m 777 /dev/null $DISK/usr/share/rules
+ln -s rules $DISK/usr/share/link
+chown -h 1001 $DISK/usr/share/{link,unheard-of}
 mkdir -p $DISK/etc/systemd/system/a.d
 chmod -R a+w $DISK/usr/local/lib/systemd
 chmod 777 $DISK/usr/local/{lib,share}
@@ -71,8 +75,21 @@ expect '' "$(planted)"
 
 # The job cannot get under the read-only mounts from a namespace of its own.
 step 'unshare -rm true'
-fails step 'unshare -rm sh -c "umount /usr/share || mount -o remount,bind,rw \
-    /usr/share || mount --bind /usr /mnt; touch /usr/share/x || touch /mnt/share/x"'
+fails step 'unshare -rm sh -c "umount /usr/share/perl5 || mount -o remount,bind,rw \
+    /usr/share/perl5 || mount --bind /usr /mnt
+    touch /usr/share/perl5/x || touch /mnt/share/perl5/x"'
+
+# A new name in /usr/share is the job's, unless root's programs would read it.
+step 'cd /usr/share; mkdir -p az_2.0/Az new-tool; touch az_2.0.zip new-tool/file
+    rm az_1.0.zip az_2.0.zip; mv new-tool other-tool; rm -r other-tool'
+for name in udev p11-kit python containers apt dpkg pam-configs ca-certificates \
+    apport bash-completion perl systemd unheard-of; do
+	fails step "mkdir -p /usr/share/$name/new"
+	fails step "mv -T /usr/share/$name /usr/share/$name.old"
+done
+fails step 'rmdir /usr/share/udev'
+fails step 'echo >>/usr/share/rules'
+fails step 'rm /usr/share/link'
 
 step 'for folder in /opt/{tool,vendor,hostedtoolcache} /usr/share/dotnet \
     /usr/local/{lib/node_modules,lib/tool,share/tool} /usr/lib/jvm; do
@@ -82,24 +99,7 @@ cp /usr/bin/echo /usr/local/bin/git
 [ "$(git newer)" = newer ]'
 report '.result == "healthy"'
 
-# In a namespace that has detached all mounts, a mount point does not prevent a
-# rename.
-rename_unmounted() {
-	step "exec 3</usr/local/lib; unshare -rm python3 -c \"\$CODE\" $1" CODE='
-import ctypes, os, sys
-libc = ctypes.CDLL(None)
-MNT_DETACH = 2
-assert libc.mount(b"", b"/mnt", b"tmpfs", 0, None) == 0
-os.chdir("/mnt")
-assert libc.pivot_root(b".", b".") == 0
-assert libc.umount2(b".", MNT_DETACH) == 0
-os.rename(sys.argv[1], sys.argv[1] + ".old", src_dir_fd=3, dst_dir_fd=3)'
-}
-rename_unmounted tool
-matches 'not permitted' "$(fails rename_unmounted systemd 2>&1)"
-
-# This is a known limit: the sticky bit does not restrict the owner of a folder.
-# The change is reported as drift.
-guest chown runner /usr/local/lib
-rename_unmounted systemd
-reported '.warnings.critical_codes | any(. == "lockdown_drift")'
+rename_unmounted /usr/local/lib/tool
+for path in /usr/local/lib/systemd /usr/share/{dbus-1,unheard-of}; do
+	matches 'not permitted' "$(fails rename_unmounted "$path" 2>&1)"
+done

@@ -40,7 +40,7 @@ ln -s 30-not-ours $bad
 refused 'sudoers.d/bad is reached through a symbolic link'
 rm $bad && mkfifo $bad
 refused 'bad is not a regular file that root owns'
-rm $bad && install -o 1001 /dev/null $bad
+rm $bad && install -o 1002 /dev/null $bad
 refused 'bad is not a regular file that root owns'
 rm $bad && seq -f '# %070g' 4000 >$bad
 refused 'bad is larger than 128 KiB'
@@ -49,9 +49,6 @@ refused 'bad has a NUL byte'
 echo 'runner ALL=(' >$bad
 refused "visudo refuses sudo's policy.*syntax error"
 rm $bad
-guest setfacl -m u:runner:rwx /etc/elsewhere
-refused 'runner can write /etc/elsewhere,'
-guest setfacl -b /etc/elsewhere
 
 # A sudo rule from a source that Picket did not read also stops the start.
 policy other-sudoers <<<'runner ALL=(ALL) NOPASSWD: ALL'
@@ -92,11 +89,11 @@ expect "$on_disk" "$(cat $DISK/etc/sudoers $DISK/etc/sudoers.d/*)"
 guest systemctl stop picket-lab
 fails step 'sudo -n true'
 fails step 'docker version'
-fails step 'touch /usr/share/new'
+fails step 'touch /usr/share/perl5/new'
 power_off
 rm -r $DISK/etc/sudoers.d/[123]0-*
 boot
-step 'sudo -n true && docker version && touch /usr/share/new'
+step 'sudo -n true && docker version && touch /usr/share/perl5/new'
 
 # Both sudo implementations are installed, as on Ubuntu 26.04, and each has a
 # line that the other rejects.

@@ -1,7 +1,7 @@
 #!/bin/bash
-# Picket starts only if the job has no root process and cannot change the
-# programs that Picket runs. It lists the other resources of root that the job
-# can reach.
+# Picket starts only if the job has no root process, and the programs that
+# Picket runs behave. It lists the other resources of root that the job can
+# reach.
 # deadline: 120
 . regress/lab/guest/lab.sh
 
@@ -31,16 +31,6 @@ await root_sleeps 1002
 refused 'the job already has a root process, sleep'
 guest kill "$(guest pgrep -xf 'sleep 1002')"
 await not root_sleeps 1002
-
-for path in /usr/sbin/visudo /usr/sbin /usr/lib/cargo; do
-	guest setfacl -m u:runner:rwx $path
-	refused "runner can write (/usr/bin/\.\.)?(/usr)?${path#/usr},"
-	guest setfacl -b $path
-done
-guest chown runner /usr/lib/cargo/bin
-guest chmod 555 /usr/lib/cargo/bin
-refused 'runner can write .*cargo/bin,'
-guest chown root /usr/lib/cargo/bin
 
 cp -p $DISK/usr/sbin/visudo "$WORK"
 fake_visudo 'env >/run/environment; cat >/run/input; yes'

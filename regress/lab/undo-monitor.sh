@@ -30,4 +30,4 @@ chmod -x $DISK/usr/local/libexec/picket/picket-sandboxd
 run_start --sandbox
 await not role_pid lockdown >/dev/null
 fails step 'sudo -n true'
-fails step 'touch /usr/share/new'
+fails step 'touch /usr/share/perl5/new'

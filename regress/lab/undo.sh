@@ -40,7 +40,7 @@ for role in fwd resolver dnsd auditd probe; do
 done
 
 # These faults hit each step of the lockdown.
-for path in /etc/resolv.conf /etc/sudoers.d/runner /usr/share; do
+for path in /etc/resolv.conf /etc/sudoers.d/runner /usr/share/perl5; do
 	fault move_mount 'cannot mount on' "$path"
 done
 fault symlink 'cannot make' /run/systemd/system/docker.service
@@ -50,8 +50,8 @@ fault memfd_create 'cannot make a memfd'
 # A change that only claims to have worked is caught by trying it.
 sabotage lockdown -e inject=move_mount:retval=0 -P /etc/sudoers.d/runner
 refused 'cannot take every grant from runner'
-sabotage lockdown -e inject=move_mount:retval=0 -P /usr/share
-refused 'runner can still change /usr/share'
+sabotage lockdown -e inject=move_mount:retval=0 -P /usr/share/perl5
+refused 'runner can still change /usr/share/perl5'
 sabotage lockdown -e inject=symlink:retval=0 -P /run/systemd/system/docker.service
 refused 'docker.service is not stopped and masked'
 
@@ -73,16 +73,16 @@ wait $! || :
 repair
 expect "$before" "$(machine_state)"
 
-step 'sudo -n true && docker version && touch /usr/share/new' >/dev/null
+step 'sudo -n true && docker version && touch /usr/share/perl5/new' >/dev/null
 reaches tcp allowed.test 7000
 
 # A part that cannot be undone is named, and the others are undone.
 sabotage lockdown -e inject=mkdir:error=EIO -P /run/systemd/system/service.d \
-    -e inject=umount2:retval=0 -P /usr/share
+    -e inject=umount2:retval=0 -P /usr/share/perl5
 fails run_start
-matches 'cannot undo the change to /usr/share' "$(run_log)"
-matches "could not restore the system's folders" "$(run_log)"
-fails step 'touch /usr/share/new'
+matches 'cannot undo the change to /usr/share/perl5' "$(run_log)"
+matches 'could not restore /usr/share' "$(run_log)"
+fails step 'touch /usr/share/perl5/new'
 step 'sudo -n true && docker version' >/dev/null
 expect '' "$(tables)"
 

@@ -161,12 +161,27 @@ reported() {
 	await report_says "$1"
 }
 
+# rename_unmounted PATH has the job rename it to PATH.old from a user namespace
+# that has detached all mounts. A mount point does not prevent that.
+rename_unmounted() {
+	step "exec 3<${1%/*}/; unshare -rm python3 -c \"\$CODE\" ${1##*/}" CODE='
+import ctypes, os, sys
+libc = ctypes.CDLL(None)
+MNT_DETACH = 2
+assert libc.mount(b"", b"/mnt", b"tmpfs", 0, None) == 0
+os.chdir("/mnt")
+assert libc.pivot_root(b".", b".") == 0
+assert libc.umount2(b".", MNT_DETACH) == 0
+os.rename(sys.argv[1], sys.argv[1] + ".old", src_dir_fd=3, dst_dir_fd=3)'
+}
+
 # Prints all that a start may change and a failed one must put back.
 machine_state() {
 	guest sh -c 'cat /proc/self/mountinfo /etc/resolv.conf
 	    find /run/systemd/system* /usr/local/lib /usr/local/share -maxdepth 2
 	    find /run -path "/run/picket/*" ! -name "*lock"
-	    stat -c "%n %a" /opt /usr/local/lib /usr/local/share
+	    stat -c "%n %a %u" /etc /opt /usr /usr/local/lib /usr/local/share \
+	        /usr/share /usr/share/*
 	    systemctl show -p LoadState,ActiveState,NoExecPaths,ExecSearchPath \
 	        docker.socket docker containerd cron
 	    sudo -l -U runner 2>&1; pgrep -l picket || :'
