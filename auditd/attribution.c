@@ -16,10 +16,12 @@
 #define SEARCH_MS 500
 /*
  * A probe that is silent for this long is not checking for drift either, which
- * is a finding.
+ * is a warning. One that was only swapped out comes back and catches up, so the
+ * finding becomes critical only after several such periods in a row.
  */
-#define STALL_MS 20000
-#define PING_MS	 5000
+#define STALL_MS	20000
+#define STALLS_CRITICAL 6
+#define PING_MS		5000
 /*
  * Limits on look-ups for connections that are not held: a rate for all of them,
  * and the least interval between two for the same attempt.
@@ -43,6 +45,7 @@ static struct lookup {
 static struct event *stall, *ping;
 static uint64_t next_id;
 static size_t nlookups, npending;
+static unsigned nstalls; /* since the probe last answered */
 static bool probe_is_down;
 
 static void
@@ -69,6 +72,7 @@ finish_lookup(struct lookup *l)
 	release(l->holder, l->hold);
 	l->pending = false;
 	count_if_complete(l);
+	nstalls = 0;
 	if (--npending == 0)
 		event_del(stall);
 	else
@@ -260,9 +264,16 @@ probe_down(void)
 static void
 on_stall(int fd, short what, void *arg)
 {
-	finding_send(self.monitor, self.plan->scope == SCOPE_MACHINE,
-	    CONTROL_NONE, "probe_stalled",
-	    "the probe has not answered for %d seconds", STALL_MS / 1000);
+	bool critical = ++nstalls == STALLS_CRITICAL;
+
+	if (nstalls == 1 || critical)
+		finding_send(self.monitor, critical, CONTROL_NONE,
+		    "probe_stalled",
+		    "the probe has not answered for %u seconds",
+		    nstalls * STALL_MS / 1000);
+	if (!critical && self.plan->scope == SCOPE_MACHINE &&
+	    self.plan->mode == MODE_BLOCK)
+		role_timer_set(stall, STALL_MS);
 }
 
 /*

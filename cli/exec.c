@@ -70,7 +70,8 @@ exec_conclude(const struct options *o, const struct monitor_result *result)
 	model = report_model(report, NULL);
 	setlinebuf(stderr);
 	render_summary(stderr, &model);
-	if (member_count(model.warnings, "critical_findings") > 0)
+	if (member_count(model.warnings, "critical_findings") > 0 &&
+	    !plan_is_unconfined(o->compiler.plan))
 		status = EXIT_PICKET;
 	if (status != EXIT_PICKET &&
 	    o->compiler.plan->report.fail_on_violation &&

@@ -1,5 +1,6 @@
 #include <sys/vfs.h>
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdio.h>
@@ -87,4 +88,57 @@ cgroup_kill(int fd)
 	while (killed && is_populated(fd) && now_ms() < end)
 		usleep(100);
 	return !is_populated(fd);
+}
+
+int
+cgroup_open_own(int root)
+{
+	FILE *file = fopen("/proc/self/cgroup", "re");
+	char line[PATH_MAX];
+	int fd = -1;
+
+	if (file == NULL)
+		return -1;
+	while (fd == -1 && fgets(line, sizeof(line), file) != NULL) {
+		if (strncmp(line, "0::/", 4) != 0)
+			continue;
+		/* "0::/a/b" becomes "0:./a/b", whose end is a relative path. */
+		line[strcspn(line, "\n")] = '\0';
+		line[2] = '.';
+		fd = openat(root, &line[2], O_PATH | O_CLOEXEC);
+	}
+	fclose(file);
+	return fd;
+}
+
+/* Returns true if it moved a process, which may have forked meanwhile. */
+static bool
+move_processes(int from, int to_procs)
+{
+	FILE *list = fdopen(openat(from, "cgroup.procs", O_RDONLY | O_CLOEXEC),
+	    "r");
+	bool moved = false;
+	char pid[16];
+
+	if (list == NULL)
+		return false;
+	while (fgets(pid, sizeof(pid), list) != NULL)
+		moved |= write(to_procs, pid, strlen(pid)) != -1 ||
+		    errno == ESRCH;
+	fclose(list);
+	return moved;
+}
+
+void
+cgroup_release(int fd)
+{
+	uint64_t end = now_ms() + KILL_TIMEOUT_MS;
+	int root = cgroup_root_open(), own = cgroup_open_own(root);
+	int procs = openat(own, "cgroup.procs", O_WRONLY | O_CLOEXEC);
+
+	while (move_processes(fd, procs) && now_ms() < end)
+		continue;
+	close(procs);
+	close(own);
+	close(root);
 }

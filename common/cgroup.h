@@ -15,5 +15,12 @@ int cgroup_root_open(void);
  * to exit. Returns false if one is left after ten seconds.
  */
 bool cgroup_kill(int fd);
+/* Opens the caller's cgroup with O_PATH, or returns -1. */
+int cgroup_open_own(int root);
+/*
+ * Moves the processes of the cgroup whose directory is `fd` into the caller's
+ * own. It gives up on any that are left after ten seconds.
+ */
+void cgroup_release(int fd);
 
 #endif

@@ -100,7 +100,8 @@ has_identity(const struct identity *id)
 	return (uid_t)setfsuid(-1) ==
 	    (id->file_uid != 0 ? id->file_uid : id->uid) &&
 	    getgroups(0, NULL) == (int)id->ngroups &&
-	    prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1;
+	    (id->allow_new_privs ||
+		prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1);
 }
 
 void
@@ -121,7 +122,8 @@ drop_privileges(const struct identity *id)
 	}
 	set_capabilities(id->capabilities);
 	if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == -1 ||
-	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
+	    (!id->allow_new_privs &&
+		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1))
 		fatal("prctl");
 	if (!has_identity(id))
 		fatalx("privileges were not dropped");

@@ -23,6 +23,7 @@ struct identity {
 	 * set lacks, so a job's command keeps the set.
 	 */
 	bool keep_bounding_set;
+	bool allow_new_privs; /* so that setuid programs such as sudo work */
 };
 
 /* Takes the identity permanently, sets no_new_privs, and reads both back. */

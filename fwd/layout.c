@@ -379,7 +379,9 @@ command_chains(void)
 	 * connection has no socket, and so matches no cgroup.
 	 */
 	RULE(tcp_flags_are(TH_SYN, 0), pass());
-	on_loopback_address("others");
+	/* An audited command may move a process to another cgroup. */
+	if (!plan_is_unconfined(plan))
+		on_loopback_address("others");
 
 	table_hook("input", "filter", NF_INET_LOCAL_IN, PRIORITY_FILTER);
 	loopback_input();

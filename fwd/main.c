@@ -182,7 +182,8 @@ repair(void)
 {
 	if (!state->installed)
 		return;
-	finding_send(self.monitor, true, CONTROL_NETWORK, "network_drift",
+	finding_send(self.monitor, self.plan->mode == MODE_BLOCK,
+	    CONTROL_NETWORK, "network_drift",
 	    "the table inet %s was changed from outside; Picket put it back",
 	    nft.table);
 	state->counters = read_counters();

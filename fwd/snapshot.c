@@ -4,6 +4,7 @@
 
 #include "common/log.h"
 #include "common/netlink.h"
+#include "common/role.h"
 #include "common/sockdiag.h"
 #include "fwd/snapshot.h"
 
@@ -15,6 +16,10 @@ struct collector {
 static void
 add_socket(struct snapshot *snapshot, const struct existing_socket *existing)
 {
+	/* Audit mode passes the packets of an unlisted socket too. */
+	if (snapshot->nsockets == SNAPSHOT_SOCKETS_MAX &&
+	    self.plan->mode == MODE_AUDIT)
+		return;
 	if (snapshot->nsockets == SNAPSHOT_SOCKETS_MAX)
 		fatalx("this machine has over %d open sockets; close some, or "
 		       "start Picket earlier",
@@ -150,6 +155,9 @@ add_uplinks(struct snapshot *snapshot, int fd)
 		    !(has_outside_port(link->ifi_index, &links) ||
 			has_gateway(link->ifi_index, &routes)))
 			continue;
+		if (snapshot->nuplinks == UPLINKS_MAX &&
+		    self.plan->mode == MODE_AUDIT)
+			break;
 		if (snapshot->nuplinks == UPLINKS_MAX)
 			fatalx("over %d bridges lead to other machines",
 			    UPLINKS_MAX);

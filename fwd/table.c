@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/role.h"
 #include "fwd/table.h"
 #include "proto/firewall.h"
 
@@ -241,7 +242,13 @@ install_with(uint32_t flags, bool replace)
 int
 table_install(bool replace)
 {
-	int error = install_with(OWNED, replace);
+	/*
+	 * An audited job may delete every table, or save and restore them all.
+	 * The kernel would refuse that for a table with an owner.
+	 */
+	int error = self.plan->mode == MODE_AUDIT ?
+	    EOPNOTSUPP :
+	    install_with(OWNED, replace);
 
 	table.owned = error != EOPNOTSUPP;
 	return table.owned ? error : install_with(0, replace);

@@ -1,7 +1,7 @@
 /*
  * picket-launch starts in the command's cgroup. It is root only until it has
  * made the mount namespace. It then restricts itself, and executes the command
- * when the monitor sends MSG_START.
+ * when the monitor sends MSG_START. In audit mode it only becomes the user.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +16,7 @@
 #include "common/role.h"
 #include "common/uidswap.h"
 #include "launch/mounts.h"
+#include "launch/resolvers.h"
 #include "launch/restrict.h"
 #include "launch/supervisor/supervisor.h"
 #include "proto/launch.h"
@@ -57,11 +58,12 @@ set_environment(const struct passwd *pw)
 
 /* Sets up the mounts, which is all that needs root, and drops privileges. */
 static void
-become_user(void)
+become_user(bool unconfined)
 {
 	struct identity id = { .uid = self.plan->uid,
 		.gid = self.plan->gid,
-		.keep_bounding_set = true };
+		.keep_bounding_set = true,
+		.allow_new_privs = unconfined };
 	size_t count;
 	gid_t *groups = account_groups(&(struct account){ id.uid, id.gid },
 	    &count);
@@ -69,12 +71,17 @@ become_user(void)
 
 	/* Look accounts up first: our /run hides nscd and systemd. */
 	for (size_t i = 0; i < count; i++) {
-		if (groups[i] == id.gid || !is_engine_group(groups[i]))
+		if (unconfined || groups[i] == id.gid ||
+		    !is_engine_group(groups[i]))
 			groups[id.ngroups++] = groups[i];
 	}
 	id.groups = groups;
 	pw = getpwuid(id.uid);
-	mounts_setup(self.plan, &stub, restrict_closes_abstract_sockets());
+	if (unconfined)
+		resolvers_hide();
+	else
+		mounts_setup(self.plan, &stub,
+		    restrict_closes_abstract_sockets());
 	drop_privileges(&id);
 	free(groups);
 	if (pw != NULL)
@@ -84,9 +91,12 @@ become_user(void)
 static bool
 on_stub_address(const struct message *m)
 {
+	bool unconfined = plan_is_unconfined(self.plan);
+
 	stub = ((const struct msg_stub_address *)m->body)->address;
-	become_user();
-	restrict_self(self.plan->launch.has_file_rules);
+	become_user(unconfined);
+	if (!unconfined)
+		restrict_self(self.plan->launch.has_file_rules);
 	if (self.plan->launch.has_file_rules)
 		supervisor_prepare();
 	role_ready();

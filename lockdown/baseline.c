@@ -6,6 +6,7 @@
 #include "common/sealed.h"
 #include "lockdown/baseline.h"
 #include "lockdown/change.h"
+#include "lockdown/job.h"
 #include "proto/event.h"
 
 static struct baseline baseline;
@@ -15,14 +16,18 @@ baseline_watch(enum drift drift, enum watch_kind kind, const char *path)
 {
 	struct watched_path *watch = &baseline.watches[baseline.nwatches];
 
-	if (baseline.nwatches++ == WATCHES_MAX)
+	if (baseline.nwatches == WATCHES_MAX)
 		fatalx("there are more than %d files to watch", WATCHES_MAX);
-	if (strlen(path) >= sizeof(watch->path))
-		fatalx("cannot watch a path of over %d bytes: %s",
+	if (strlen(path) >= sizeof(watch->path)) {
+		incomplete("cannot watch a path of over %d bytes: %s",
 		    WATCHED_PATH_MAX - 1, path);
+		return;
+	}
 	*watch = (struct watched_path){ .drift = drift, .kind = kind };
 	snprintf(watch->path, sizeof(watch->path), "%s", path);
-	if (!watched_path_digest(watch, watch->digest))
+	if (watched_path_digest(watch, watch->digest))
+		baseline.nwatches++;
+	else if (!job.keeps_sudo)
 		fatal("cannot read %s", path);
 }
 
@@ -31,8 +36,11 @@ add_mount(const struct baseline_mount *seen, uint64_t id, void *arg)
 {
 	struct baseline_mount *mount = &baseline.mounts[baseline.nmounts];
 
-	if (baseline.nmounts++ == MOUNTS_MAX)
-		fatalx("the machine has more than %d mounts", MOUNTS_MAX);
+	if (baseline.nmounts == MOUNTS_MAX) {
+		incomplete("the machine has more than %d mounts", MOUNTS_MAX);
+		return;
+	}
+	baseline.nmounts++;
 	*mount = *seen;
 	mount->drift = change_drift(id);
 }
@@ -42,8 +50,10 @@ add_listener(const struct listener *listener, uint64_t cgroup, void *arg)
 {
 	char text[LISTENER_TEXT_MAX];
 
-	if (baseline.nlisteners == LISTENERS_MAX)
-		fatalx("root has more than %d listeners", LISTENERS_MAX);
+	if (baseline.nlisteners == LISTENERS_MAX) {
+		incomplete("root has more than %d listeners", LISTENERS_MAX);
+		return;
+	}
 	baseline.listeners[baseline.nlisteners++] = *listener;
 	inventory_send(self.monitor, INVENTORY_ROOT_LISTENER, "%s",
 	    listener_to_text(listener, text));

@@ -21,10 +21,17 @@ job_init(const struct plan *plan)
 	else
 		snprintf(job.name, sizeof(job.name), "uid %u", plan->uid);
 	job.groups = account_groups(&job.account, &job.ngroups);
-	job.keeps_sudo = plan->lockdown.preserve_sudo ||
-	    plan->mode == MODE_AUDIT;
+	job.is_audited = plan->mode == MODE_AUDIT;
+	job.keeps_sudo = plan->lockdown.preserve_sudo || job.is_audited;
 	job.keeps_containers = plan->lockdown.preserve_containers ||
-	    plan->mode == MODE_AUDIT;
+	    job.is_audited;
+}
+
+void
+exit_unless_auditing(void)
+{
+	if (!job.is_audited)
+		log_exit();
 }
 
 bool

@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "common/log.h"
 #include "common/policy/plan.h"
 #include "common/uidswap.h"
 
@@ -13,6 +14,7 @@ extern struct job {
 	size_t ngroups;
 	char name[LOGIN_NAME_MAX]; /* "uid N" if it has no account */
 	bool has_account;	   /* in the passwd database */
+	bool is_audited;
 	/* In audit mode, both of these are true. */
 	bool keeps_sudo;
 	bool keeps_containers;
@@ -27,5 +29,12 @@ bool job_can_write(const char *path);
  * a chmod(2).
  */
 bool job_can_change(const char *path);
+
+/*
+ * Reports something that the lockdown cannot list or watch. That is fatal in
+ * block mode, and is only logged in audit mode.
+ */
+#define incomplete(...) (log_warnx(__VA_ARGS__), exit_unless_auditing())
+void exit_unless_auditing(void);
 
 #endif

@@ -1,7 +1,8 @@
 /*
  * --protect is for files that something outside Picket runs by name after the
  * job, as the runner does with an Action's post step. Each becomes read-only,
- * and no component of its path can be renamed.
+ * and no component of its path can be renamed. Audit mode protects nothing,
+ * because the job's own chown -R or rm -r would fail there.
  */
 #include <stdlib.h>
 
@@ -65,6 +66,8 @@ protect_apply(void)
 	const struct plan *plan = self.plan;
 	char real[PATH_MAX];
 
+	if (job.is_audited)
+		return;
 	for (size_t i = 0; i < plan->lockdown.nprotected; i++)
 		xpath_walk(plan->lockdown.protected[i], prevent_rename);
 	for (size_t i = 0; i < plan->lockdown.nprotected; i++) {
@@ -77,6 +80,8 @@ protect_apply(void)
 static void
 protect_verify(void)
 {
+	if (job.is_audited)
+		return;
 	for (size_t i = 0; i < self.plan->lockdown.nprotected; i++) {
 		if (job_can_change(self.plan->lockdown.protected[i]))
 			fatalx("%s can still change %s", job.name,

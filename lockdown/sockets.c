@@ -76,14 +76,18 @@ sockets_report(void)
 	if (errno != 0)
 		fatal("cannot list the machine's Unix sockets");
 	NLBUF_FOREACH(nlh, &replies) {
-		if (now_ms() > deadline)
-			fatalx("trying root's Unix sockets took too long");
+		if (now_ms() > deadline) {
+			incomplete("trying root's Unix sockets took too long");
+			break;
+		}
 		if (!is_reachable(nlh, name))
 			continue;
-		if (count++ == SOCKETS_MAX)
-			fatalx(
+		if (count++ == SOCKETS_MAX) {
+			incomplete(
 			    "%s can reach more than %d of root's Unix sockets",
 			    job.name, SOCKETS_MAX);
+			break;
+		}
 		inventory_send(self.monitor, INVENTORY_ROOT_SOCKET, "%s", name);
 	}
 	nlbuf_free(&replies);

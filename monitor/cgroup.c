@@ -99,8 +99,9 @@ cgroup_create(void)
 
 	if (root == -1)
 		fatalx("cgroup v2 is not mounted; see picket check-support");
-	if (fstatat(root, "cgroup.procs", &st, 0) == -1 ||
-	    st.st_uid == self.plan->uid || (st.st_mode & (S_IWGRP | S_IWOTH)))
+	if (!plan_is_unconfined(self.plan) &&
+	    (fstatat(root, "cgroup.procs", &st, 0) == -1 ||
+		st.st_uid == self.plan->uid || (st.st_mode & 022)))
 		fatalx("the command could leave its cgroup: make cgroup.procs "
 		       "at the top of cgroup v2 writable by root alone");
 	/* Until it is locked, another monitor may remove it as stale. */

@@ -44,6 +44,8 @@ end(void)
 	if (ending)
 		return;
 	ending = true;
+	if (started && launch.pid == 0 && plan_is_unconfined(self.plan))
+		cgroup_release(cgroup);
 	if (!cgroup_kill(cgroup)) {
 		log_warnx("some of the command's processes will not die; they "
 			  "stay behind the firewall until the next start");
@@ -62,9 +64,11 @@ run_if_ready(void)
 	if (launch.pid == 0) {
 		end();
 	} else if (launch.ready) {
-		/* The launcher has cut off sudo and the engines' sockets. */
-		roles_announce(
-		    &(struct msg_controls){ ACCESS_DISABLED, ACCESS_DISABLED });
+		uint8_t state = plan_is_unconfined(self.plan) ?
+		    ACCESS_PRESERVED :
+		    ACCESS_DISABLED;
+
+		roles_announce(&(struct msg_controls){ state, state });
 		chan_send(launch.chan, MSG_START, NULL, 0);
 		started = true;
 		roles_start_probe();
@@ -149,6 +153,8 @@ roles_ready(void)
 static bool
 role_died(enum role role)
 {
+	if (started && plan_is_unconfined(self.plan))
+		return true;
 	failed = true;
 	end();
 	return false;

@@ -124,14 +124,16 @@ role_died(enum role role)
 static void
 signalled(int signo)
 {
+	bool audits = self.plan->mode == MODE_AUDIT;
+
 	if (signo != SIGTERM && signo != SIGINT && signo != SIGQUIT)
 		return;
 	if (ready)
-		report_critical("guard_stopped",
-		    "Picket was stopped; the firewall stays closed");
+		report_critical("guard_stopped", "Picket was stopped%s",
+		    audits ? "" : "; the firewall stays closed");
 	else
 		failed = true;
-	roles_stop(!ready);
+	roles_stop(!ready || audits);
 }
 
 /* auditd writes each report to a new file, which we then rename into place. */

@@ -19,6 +19,8 @@
 
 #define PERIOD_MS 2000
 #define DEPTH_MAX 4 /* of a sandbox's cgroups */
+/* A mount that should be brief is drift once it has lasted this long. */
+#define BRIEF_MS 10000
 
 static const struct {
 	const char *code;
@@ -42,6 +44,7 @@ struct extras {
 static struct scan {
 	struct extras mounts, listeners;
 	bool has_mount[MOUNTS_MAX];
+	uint64_t brief_since; /* 0 if the scan found no brief mount */
 } scans[2], *now = &scans[0], *before = &scans[1];
 
 static const struct baseline *baseline;
@@ -49,13 +52,24 @@ static uint8_t digests[WATCHES_MAX][DIGEST_SIZE]; /* as last seen */
 static struct event *timer;
 static int diag;
 
+/* A change is only a warning if the job was left the right to make it. */
+static bool
+is_critical(enum drift drift)
+{
+	const struct plan_lockdown *lockdown = &self.plan->lockdown;
+
+	if (self.plan->mode == MODE_AUDIT)
+		return false;
+	if (drift == DRIFT_SUDO)
+		return !lockdown->preserve_sudo;
+	return drift < DRIFT_EXECUTABLE ||
+	    !(lockdown->preserve_sudo || lockdown->preserve_containers);
+}
+
 static void
 report(enum drift drift, const char *what, const char *happened)
 {
-	const struct plan *plan = self.plan;
-	bool critical = drift < DRIFT_EXECUTABLE ||
-	    !(plan->mode == MODE_AUDIT || plan->lockdown.preserve_sudo ||
-		plan->lockdown.preserve_containers);
+	bool critical = is_critical(drift);
 
 	finding_send(self.monitor, critical,
 	    critical ? kinds[drift].control : CONTROL_NONE, kinds[drift].code,
@@ -101,6 +115,13 @@ on_mount(const struct baseline_mount *mount, uint64_t id, void *arg)
 			return;
 		}
 	}
+	if (mount->is_brief) {
+		now->brief_since = before->brief_since != 0 ?
+		    before->brief_since :
+		    now_ms();
+		if (now_ms() - now->brief_since < BRIEF_MS)
+			return;
+	}
 	if (is_new(&now->mounts, &before->mounts, mount->digest, DIGEST_SIZE))
 		report(DRIFT_MOUNT, mount->path, "was mounted");
 }
@@ -110,10 +131,12 @@ check_mounts(void)
 {
 	memset(now->has_mount, 0, baseline->nmounts);
 	now->mounts.count = 0;
+	now->brief_since = 0;
 	if (!mounts_for_each(on_mount, NULL))
 		fatal("cannot list the mounts");
 	for (size_t i = 0; i < baseline->nmounts; i++) {
-		if (before->has_mount[i] && !now->has_mount[i])
+		if (before->has_mount[i] && !now->has_mount[i] &&
+		    !baseline->mounts[i].is_brief)
 			report(baseline->mounts[i].drift,
 			    baseline->mounts[i].path,
 			    "was unmounted or changed");

@@ -48,7 +48,8 @@ struct watched_path {
 struct baseline_mount {
 	uint8_t digest[DIGEST_SIZE]; /* of its id, device, paths and options */
 	uint8_t drift;		     /* if it is unmounted or changed */
-	char path[127];		     /* the mount point, perhaps truncated */
+	uint8_t is_brief;	     /* it should be gone within seconds */
+	char path[126];		     /* the mount point, perhaps truncated */
 };
 
 /* One of root's listening TCP sockets. */

@@ -8,6 +8,9 @@
 
 #include "common/baseline/baseline.h"
 
+/* When snapd starts, it mounts a small image to see whether that works. */
+#define SNAPD_CHECK "/tmp/@(syscheck|sanity)-mountpoint-+([0-9])"
+
 /* The first fields of a line. Optional ones, "-" and the type follow. */
 enum {
 	ID,
@@ -66,6 +69,7 @@ parse_line(char *line, mount_fn *fn, void *arg)
 	if ((type = strstr(line, "- ")) == NULL)
 		return false;
 	snprintf(mount.path, sizeof(mount.path), "%s", fields[MOUNT_POINT]);
+	mount.is_brief = fnmatch(SNAPD_CHECK, mount.path, FNM_EXTMATCH) == 0;
 	if (!is_transient(fields[MOUNT_POINT], &type[2], strrchr(type, ' ')))
 		fn(&mount, strtoull(fields[ID], NULL, 10), arg);
 	return true;

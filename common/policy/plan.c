@@ -18,6 +18,14 @@ const char *const risk_codes[RISKS] = {
 	[RISK_ANY_HOST] = "any_host",
 };
 
+bool
+plan_is_unconfined(const struct plan *plan)
+{
+	return plan->mode == MODE_AUDIT && plan->scope == SCOPE_COMMAND &&
+	    plan->sandbox.network == NETWORK_NO_SANDBOX &&
+	    !plan->launch.has_file_rules;
+}
+
 int
 plan_seal(const struct plan *plan)
 {

@@ -239,6 +239,11 @@ struct plan {
 
 /* Checks every field, for a plan that comes from another process. */
 bool plan_valid(const struct plan *);
+/*
+ * True for picket exec in audit mode, whose command keeps all the rights of its
+ * user. The supervisor of file rules needs a confined command, in either mode.
+ */
+bool plan_is_unconfined(const struct plan *);
 /* Copies the plan into a sealed memfd. */
 int plan_seal(const struct plan *);
 /* Maps a sealed plan, and checks it. Any failure is fatal. */

@@ -47,7 +47,7 @@ guest sh -ec 'echo "runner ALL=NOPASSWD: ALL" >/etc/sudoers.d/late
     cp /usr/sbin/visudo /root; mv /root/visudo /usr/sbin
     touch /usr/local/libexec/picket/picket-sandbox
     mount -t tmpfs tmpfs /mnt
-    mount -o remount,bind,rw /usr/share
+    mount -o remount,bind,rw /usr/share/perl5
     rm /run/systemd/system/service.d/picket-search.conf'
 found sudo_drift true '^/etc/sudoers.d changed'
 found sudo_drift true '^/etc/sudoers.d/README changed'
@@ -57,7 +57,7 @@ found container_drift true '^/run/docker.sock changed'
 found executable_drift true '^/usr/sbin/visudo'
 found executable_drift true '/picket-sandbox changed'
 found mount_drift true '^/mnt was mounted'
-found lockdown_drift true '^/usr/share was'
+found lockdown_drift true '^/usr/share/perl5 was'
 found lockdown_drift true 'picket-search.conf'
 
 guest sh -c 'rm /etc/sudoers.d/late; umount /mnt; systemctl stop listener-2001'
@@ -66,8 +66,7 @@ found mount_drift true '^/mnt was mounted'
 report '.result == "critical" and (.controls | .sudo == "critical_drift" and
     .containers == "critical_drift" and .resident_health == "critical")'
 
-# A job that is allowed to keep root access may use it, but may not change the
-# sudo policy.
+# A job that is allowed to keep root access may use it.
 power_off
 boot
 import_box
@@ -75,7 +74,9 @@ run_start --sudo-policy unsafe_preserve --container-policy unsafe_preserve
 report '.controls.readiness == "ready_degraded" and .result == "warning"'
 step 'docker run -d -p 8002:80 box sleep 1000
     sudo -n mount -t tmpfs tmpfs /mnt
-    sudo -n touch /usr/share/new /usr/bin/sudo'
+    sudo -n touch /usr/share/perl5/new /usr/bin/sudo
+    echo "nobody ALL=ALL" | sudo -n tee /etc/sudoers.d/late'
+found sudo_drift false '^/etc/sudoers.d changed'
 found new_container false moby
 found new_root_listener false ':8002 '
 found mount_drift false '^/mnt'
@@ -91,6 +92,3 @@ fails guest sh -c 'cat /dev/zero >/run/filler'
 await grep -q 'critical: .*No space' $DISK/var/log/picket-lab.log
 guest rm /run/filler
 found evidence_write_failed true ''
-
-step 'echo "nobody ALL=ALL" | sudo -n tee /etc/sudoers.d/late'
-found sudo_drift true '^/etc/sudoers.d changed'

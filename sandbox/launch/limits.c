@@ -22,17 +22,9 @@ static char missing[32];
 static void
 open_cgroup(void)
 {
-	FILE *file = fopen("/proc/self/cgroup", "re");
-	char line[256], name[64] = "";
-
-	while (file != NULL && fgets(line, sizeof(line), file) != NULL) {
-		if (sscanf(line, "0::/%63[^\n]", name) == 1)
-			break;
-	}
-	if (file == NULL || (root = cgroup_root_open()) == -1 ||
-	    (cgroup = openat(root, name, O_PATH | O_CLOEXEC)) == -1)
+	if ((root = cgroup_root_open()) == -1 ||
+	    (cgroup = cgroup_open_own(root)) == -1)
 		fatal("cannot find the sandbox's cgroup");
-	fclose(file);
 }
 
 bool

@@ -1,0 +1,56 @@
+#!/bin/bash
+# In audit mode, no state of the machine stops the start, and the job may do to
+# the machine whatever it could without Picket.
+# deadline: 180
+. regress/lab/guest/lab.sh
+
+still_audits() {
+	await guest nft list table inet picket >/dev/null
+	reaches tcp other.test 7000
+}
+
+far_start
+boot
+import_box
+step 'mkdir -p work/action; touch work/action/post'
+
+# Block mode refuses each of these, or repairs it.
+guest sh -ec 'cd /etc/sudoers.d; ln -s README link
+    seq -f "# %070g" 8000 >large; touch $(seq -f many%g 130); chown runner /usr'
+daemon many 'all = [socket.socket(socket.AF_UNIX) for _ in range(300)]
+for s in all: s.bind(""); s.listen()
+all += [socket.create_server(("127.0.0.1", 0)) for _ in range(300)]'
+step 'docker run -d box sleep 1000' >/dev/null
+run_start --mode audit --protect /home/runner/work/action --protect /gone
+expect runner "$(guest stat -c %U /usr)"
+guest systemctl stop many
+power_off
+rm $DISK/etc/sudoers.d/{link,large,many*}
+
+boot
+run_start --mode audit --protect /home/runner/work/action
+step 'sudo -n chown -R runner: work; mv work old; rm -r old'
+step 'echo "nobody ALL=ALL" | sudo -n tee /etc/sudoers.d/new
+    sudo -n cp -p /usr/bin/sudo /usr/bin/sudo.new
+    sudo -n mv /usr/bin/sudo.new /usr/bin/sudo
+    sudo -n mount -t tmpfs tmpfs /mnt
+    sudo -n mount -o remount,noexec /run/lock
+    sudo -n systemctl daemon-reexec
+    sudo -n systemctl restart containerd docker
+    docker run --rm box true' >/dev/null
+still_audits
+for command in 'iptables -F' 'nft flush ruleset' 'nft delete table inet picket' \
+    'systemctl restart nftables' \
+    'sh -c "(echo flush ruleset; nft -s list ruleset) >/run/saved && nft -f /run/saved"'; do
+	step "sudo -n $command"
+	still_audits
+done
+reported '[.findings[].code] | contains(["sudo_drift", "executable_drift",
+    "mount_drift", "network_drift"])'
+reported 'row("other.test"; "would_block")'
+report '.result == "warning" and .controls.network == "verified" and
+    .controls.sudo == "preserved_verified"'
+
+step 'sudo -n systemctl stop picket-lab'
+expect '' "$(tables)"
+reaches tcp $OTHER4 7000
