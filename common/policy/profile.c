@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "common/log.h"
+#include "common/policy/host_match.h"
 #include "common/policy/input.h"
 #include "common/policy/problem.h"
 #include "common/policy/profile.h"
@@ -279,6 +280,20 @@ add_endpoint(struct compiler *c, const struct endpoint *e)
 		add_setting(c, e->routes[i], e->use == ENDPOINT_REQUIRED);
 }
 
+/* Returns true if one of the user's patterns has every storage account. */
+static bool
+lists_all_storage(const struct plan *plan)
+{
+	const struct rule *storage = storage_rule(plan);
+
+	for (size_t i = 0; storage != NULL && i < plan->nrules; i++) {
+		if (plan->rules[i].origin == ORIGIN_USER &&
+		    rule_covers(&plan->rules[i], storage))
+			return true;
+	}
+	return false;
+}
+
 static void
 add_rules(struct compiler *c, bool is_default)
 {
@@ -290,10 +305,15 @@ add_rules(struct compiler *c, bool is_default)
 		add_file(&r, &files[1]);
 	for (size_t i = 0; i < c->runner->nendpoints; i++)
 		add_endpoint(c, &c->runner->endpoints[i]);
-	/* A list that chose no profile may name the runner's hosts itself. */
+	c->plan->runner.allow_artifacts = c->allow_github_artifacts;
+	/*
+	 * A list that chose no profile may name the runner's hosts itself, and
+	 * the default must not take those from its steps.
+	 */
 	if (is_hosted || !is_default)
 		check_storage_accounts(c->plan);
-	c->plan->runner.allow_artifacts = c->allow_github_artifacts;
+	else if (lists_all_storage(c->plan))
+		c->plan->runner.allow_artifacts = true;
 }
 
 void

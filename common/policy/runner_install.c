@@ -1,6 +1,6 @@
 /*
- * Under "picket run" all of this happens in the compiler's process, which has
- * the uid of the job's user, since that user can write the runner's files.
+ * The job's user can write the runner's files, so root must not parse them. A
+ * subcommand that guards has become that user before it gets here.
  */
 #include <sys/wait.h>
 
@@ -26,17 +26,23 @@ struct search {
 	struct proc_id oldest;
 };
 
-/* O_NONBLOCK keeps a FIFO in a file's place from stalling the start. */
+/*
+ * O_NONBLOCK keeps a FIFO in a file's place from stalling the start. Only
+ * render-plan can still be root here, and it goes on as the file's owner.
+ */
 static bool
 read_regular(const struct account *account, const char *path, struct input *in)
 {
 	int fd = account_open(account, path, O_RDONLY | O_NONBLOCK);
 	struct stat st;
 
-	if (fd != -1 && fstat(fd, &st) == 0 && S_ISREG(st.st_mode))
-		return input_from_fd(in, fd, FILE_MAX);
-	close_quietly(fd);
-	return false;
+	if (fd == -1 || fstat(fd, &st) == -1 || !S_ISREG(st.st_mode)) {
+		close_quietly(fd);
+		return false;
+	}
+	if (geteuid() == 0 && st.st_uid != 0)
+		account_become(&(struct account){ st.st_uid, st.st_gid });
+	return input_from_fd(in, fd, FILE_MAX);
 }
 
 bool

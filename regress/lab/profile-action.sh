@@ -6,7 +6,7 @@
 # shellcheck source=regress/lab/action/deployments.sh
 . $SOURCE/regress/lab/action/deployments.sh
 
-# job_on ENVIRONMENT [INPUTS] starts a job. Its env tries to open another host.
+# job_on ENVIRONMENT starts a job. Its env tries to open another host.
 job_on() {
 	workflow_start <<-EOF
 		lab: {environment: $1, $HOSTS}
@@ -14,13 +14,13 @@ job_on() {
 		  ACTIONS_RUNTIME_URL: "https://other.test/"}
 		steps:
 		  - uses: owner/picket@v1
-		    with: {ephemeral: true, ${2-}}
+		    with: {ephemeral: true}
 		  - run: serve-steps
 	EOF
 }
 
 deployments_start
-for deployment in dotcom tenant server; do
+for deployment in dotcom tenant server address; do
 	deploy $deployment
 	boot
 	job_on self-hosted

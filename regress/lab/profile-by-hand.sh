@@ -17,8 +17,8 @@ job_with() {
 
 list="allowlist: '*.actions.githubusercontent.com $(account 3)'"
 github_start
-for inputs in "$list" "$list, platform_profile: none" \
-    'mode: audit, platform_profile: none'; do
+for inputs in "$list" "${list/$(account 3)/*.blob.core.windows.net}" \
+    "$list, platform_profile: none" 'mode: audit, platform_profile: none'; do
 	boot
 	job_with "$inputs"
 	job curl -fsS "https://$(account 3)/artifact"

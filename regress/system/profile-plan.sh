@@ -40,6 +40,12 @@ expect "$(hosted | grep -vE ' 16[89]\.|\*\.githubapp')" "$(rules --profile githu
 expect '' "$(rules --allow-github-artifacts)"
 matches 'runner_worker_and_steps' "$(hosted --allow-github-artifacts)"
 
+blobs=(--allow '*.blob.core.windows.net')
+matches _and_steps "$(rules --default-profile github "${blobs[@]}")"
+lacks _and_steps "$(rules --profile github "${blobs[@]}")"
+lacks _and_steps "$(rules --default-profile github-hosted "${blobs[@]}")"
+lacks _and_steps "$(rules --default-profile github --allow 'my*.blob.core.windows.net')"
+
 jq -n '{schema_version: 1, mode: "block", invocation_id: "a", allowlist: [],
     disable_broad_github_domains: true, allow_github_artifacts: true}' >config
 expect "${narrow/worker/worker_and_steps}" "$(rules --config config)"

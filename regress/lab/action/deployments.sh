@@ -5,15 +5,16 @@ TENANT_STORAGE=prodweu01resultssa2.blob.core.windows.net
 
 deployments_start() {
 	github_start {,api.,codeload.}octo.ghe.com '*.actions.octo.ghe.com' \
-	    {,codeload.}ghes.test
+	    ghes.test "codeload.ghes.test,IP:$PLATFORM4"
 	zone <<<"*ghes.test 60 A $PLATFORM4"
 }
 
-# deploy dotcom|tenant|server registers the runner there, and sets HOSTS to the
-# members of a workflow's "lab" key.
+# deploy dotcom|tenant|server|address registers the runner there, and sets HOSTS
+# to the members of a workflow's "lab" key. The last is a server without a name.
 deploy() {
-	local tenant=actions.octo.ghe.com server=ghes.test:8443
+	local tenant=actions.octo.ghe.com server=ghes.test:8443 codeload=codeload.
 
+	[ "$1" != address ] || server=$PLATFORM4 codeload=
 	# shellcheck disable=SC2034
 	case $1 in
 	dotcom)
@@ -27,11 +28,11 @@ deploy() {
   results: results-receiver.$tenant, codeload: codeload.octo.ghe.com,
   storage: $TENANT_STORAGE"
 		;;
-	server)
-		register_runner $server $server
+	server | address)
+		register_runner "$server" "$server"
 		HOSTS="server: '$server', api: '$server/api/v3',
   run_service: '$server', launch: '$server', results: '$server',
-  codeload: 'codeload.$server', storage: '$server'"
+  codeload: '$codeload$server', storage: '$server'"
 		;;
 	esac
 	sed -i '1s/^\(\xef\xbb\xbf\)\?/\xef\xbb\xbf/' "$DISK$RUNNER"/.{runner,credentials}
@@ -60,5 +61,6 @@ only_its_own() {
 		job curl -fsS https://ghes.test:8443/
 		fails job getent hosts github.com
 		;;
+	address) blocked tcp "$PLATFORM4" 7000 ;;
 	esac
 }
