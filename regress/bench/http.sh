@@ -29,18 +29,7 @@ listen names
   server far $SERVER:80
 EOF
 
-cat >nginx.conf <<EOF
-pid $STATE/nginx.pid;
-events { worker_connections 4096; }
-http {
-  access_log off;
-  $(printf "%s_temp_path $STATE; " client_body fastcgi proxy scgi uwsgi)
-  large_client_header_buffers 4 32k;
-  server { listen 80 backlog=4096; return 200 hello; }
-}
-EOF
-far nginx -e "$STATE/nginx.log" -c "$WORK/nginx.conf"
-await far_listens
+far_nginx 'listen 80 backlog=4096; return 200 hello;'
 
 # http MEASURE [NAME]
 http() {

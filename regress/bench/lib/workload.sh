@@ -84,6 +84,22 @@ far_listens() {
 	[ -n "$(far ss -Hltn sport $PORT)" ]
 }
 
+# far_nginx DIRECTIVES starts nginx with that one server, which listens on PORT.
+far_nginx() {
+	cat >nginx.conf <<-EOF
+		pid $STATE/nginx.pid;
+		events { worker_connections 4096; }
+		http {
+		  access_log off;
+		  $(printf "%s_temp_path $STATE; " client_body fastcgi proxy scgi uwsgi)
+		  large_client_header_buffers 4 32k;
+		  server { $1 }
+		}
+	EOF
+	far nginx -e "$STATE/nginx.log" -c "$WORK/nginx.conf"
+	await far_listens
+}
+
 serve_tcp() {
 	echo "server.test $SERVER" >server.names
 	publish server
