@@ -109,6 +109,16 @@ name_compare(const struct name *a, const struct name *b)
 	return memcmp(a->wire, b->wire, a->len);
 }
 
+uint64_t
+name_hash(const struct name *name)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < name->len; i++)
+		hash = 33 * hash + name->wire[i];
+	return hash;
+}
+
 unsigned
 name_labels(const struct name *name)
 {

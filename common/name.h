@@ -34,6 +34,8 @@ bool name_valid(const struct name *);
 /* Says whether the labels contain only letters, digits, '-' and '_'. */
 bool name_is_plain(const struct name *);
 int name_compare(const struct name *, const struct name *);
+/* A quick hash for a cache. Anyone can make two names collide. */
+uint64_t name_hash(const struct name *);
 unsigned name_labels(const struct name *);
 
 /* Copies the name without its first `count` labels. */

@@ -1,3 +1,6 @@
+#include <sys/stat.h>
+
+#include <resolv.h>
 #include <stdio.h>
 
 #include "common/log.h"
@@ -23,4 +26,12 @@ resolv_conf_text(const struct plan_dns *dns, const struct address *stub)
 	if (fclose(file) == EOF)
 		fatal("open_memstream");
 	return text;
+}
+
+bool
+resolv_conf_is_link(void)
+{
+	struct stat st;
+
+	return lstat(_PATH_RESCONF, &st) == 0 && S_ISLNK(st.st_mode);
 }

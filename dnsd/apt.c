@@ -18,7 +18,7 @@ host_question(const struct request *r, uint16_t type)
 static void
 answer(const struct request *r)
 {
-	lookup_answer(r, now_ms());
+	lookup_answer(r, NULL, now_ms());
 }
 
 static void

@@ -33,13 +33,10 @@ is_first(const struct request *r, bool allowed, uint64_t now)
 		uint64_t hash;
 		uint64_t until;
 	} slots[RECENT_SLOTS];
-	const struct name *name = &r->query.question.name;
-	struct recent *slot;
-	uint64_t hash = allowed + 2 * (uint64_t)r->cgroup;
+	uint64_t hash = name_hash(&r->query.question.name) + allowed +
+	    2 * (uint64_t)r->cgroup;
+	struct recent *slot = &slots[hash % RECENT_SLOTS];
 
-	for (size_t i = 0; i < name->len; i++)
-		hash = 33 * hash + name->wire[i];
-	slot = &slots[hash % RECENT_SLOTS];
 	if ((slot->hash == hash && slot->until > now) ||
 	    !rate_allows(&rates[allowed], HOLD_RATE, HOLD_BURST))
 		return false;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/policy/resolv_conf.h"
 #include "common/role.h"
 #include "common/tree.h"
 #include "dnsd/lookup.h"
@@ -16,6 +17,11 @@
 #define PREFETCH_WINDOW 32
 /* Longer than the resolver's own timeout for one question. */
 #define DEADLINE_MS 15000
+/*
+ * systemd-resolved has a cache of its own, which it flushes when a link's
+ * settings change. So its answers are used for only this long.
+ */
+#define RESOLVED_CACHE_MS 1000
 
 struct waiter {
 	TAILQ_ENTRY(waiter) entry;
@@ -25,6 +31,7 @@ struct waiter {
 
 struct lookup {
 	struct question question;
+	struct dns_server server; /* zeroes for the upstreams */
 	RB_ENTRY(lookup) by_question;
 	RB_ENTRY(lookup) by_id;	  /* while the resolver is asked */
 	TAILQ_ENTRY(lookup) idle; /* while it is not */
@@ -32,6 +39,7 @@ struct lookup {
 	size_t nwaiters;
 	struct event *timer; /* the deadline if asked, else the refresh */
 	uint64_t id;	     /* 0 unless asked */
+	uint64_t answered;
 	uint64_t expires;
 	struct records records;
 	uint8_t rcode;
@@ -43,7 +51,10 @@ struct lookup {
 static int
 compare_questions(const struct lookup *a, const struct lookup *b)
 {
-	return question_compare(&a->question, &b->question);
+	int order = question_compare(&a->question, &b->question);
+
+	return order != 0 ? order :
+			    memcmp(&a->server, &b->server, sizeof(a->server));
 }
 
 static int
@@ -105,7 +116,7 @@ discard(struct lookup *l)
 }
 
 static struct lookup *
-create(const struct question *q)
+create(const struct lookup *key)
 {
 	struct lookup *l = xcalloc(1, sizeof(*l)), *old, *next;
 
@@ -115,7 +126,8 @@ create(const struct question *q)
 		discard(old);
 	}
 	cache_bytes += sizeof(*l);
-	l->question = *q;
+	l->question = key->question;
+	l->server = key->server;
 	l->timer = role_timer(on_timer, l);
 	TAILQ_INIT(&l->waiters);
 	RB_INSERT(questions, &cache, l);
@@ -124,11 +136,24 @@ create(const struct question *q)
 }
 
 static struct lookup *
-entry_for(const struct question *q)
+entry_for(const struct question *q, const struct dns_server *server)
 {
-	struct lookup *l = find(q);
+	struct lookup key = { .question = *q }, *l;
 
-	return l != NULL ? l : create(q);
+	if (server != NULL)
+		key.server = *server;
+	l = RB_FIND(questions, &cache, &key);
+	return l != NULL ? l : create(&key);
+}
+
+static bool
+is_fresh(const struct lookup *l, uint64_t now)
+{
+	if (now >= l->answered + RESOLVED_CACHE_MS &&
+	    (self.plan->resolved.is_upstream ||
+		resolv_uses_resolved(&self.plan->dns)))
+		return false;
+	return l->expires > now;
 }
 
 /* Asks the resolver, unless it has been asked. Returns false if it cannot. */
@@ -137,7 +162,8 @@ ask(struct lookup *l)
 {
 	static uint64_t last_id;
 	struct chan *resolver = self.peers[ROLE_RESOLVER].chan;
-	struct msg_resolve msg = { .question = l->question };
+	struct msg_resolve msg = { .question = l->question,
+		.server = l->server };
 
 	if (l->id != 0)
 		return true;
@@ -212,6 +238,7 @@ succeed(struct lookup *l, int rcode, struct records records, uint64_t expires)
 
 	set_records(l, records);
 	l->rcode = rcode;
+	l->answered = now;
 	l->expires = expires;
 	reply = reply_from(l, now);
 	finish(l, &reply);
@@ -261,11 +288,20 @@ wait_on(struct lookup *l, const struct request *r, request_fn *then)
 }
 
 bool
-lookup_answer(const struct request *r, uint64_t now)
+lookup_is_asked(const struct question *q)
 {
-	struct lookup *l = entry_for(&r->query.question);
+	const struct lookup *l = find(q);
 
-	if (l->expires > now) {
+	return l != NULL && l->id != 0;
+}
+
+bool
+lookup_answer(const struct request *r, const struct dns_server *server,
+    uint64_t now)
+{
+	struct lookup *l = entry_for(&r->query.question, server);
+
+	if (is_fresh(l, now)) {
 		struct reply reply = reply_from(l, now);
 
 		request_reply(r, &reply);
@@ -282,7 +318,7 @@ void
 lookup_first(const struct question *q, const struct request *r,
     request_fn *then)
 {
-	struct lookup *l = entry_for(q);
+	struct lookup *l = entry_for(q, NULL);
 
 	note_use(l);
 	if (l->expires > now_ms() || !wait_on(l, r, then))
@@ -292,7 +328,7 @@ lookup_first(const struct question *q, const struct request *r,
 enum progress
 lookup_progress(const struct question *q, bool may_ask)
 {
-	struct lookup *l = entry_for(q);
+	struct lookup *l = entry_for(q, NULL);
 
 	l->listed = true;
 	if (l->expires != 0)
@@ -320,7 +356,7 @@ lookup_prefetch(void)
 			next++;
 			continue;
 		}
-		l = entry_for(&q);
+		l = entry_for(&q, NULL);
 		if (!l->listed && l->expires == 0) {
 			if (!ask(l))
 				return;
@@ -349,12 +385,10 @@ lookup_forget_all(void)
 		l->expires = 0;
 }
 
-/*
- * Allows the answer's aliases to be asked for. If that gives an alias new
- * ports, its cached answers expire, since their grants lack those ports.
+/* If an alias gains ports, its cached answers expire: their grants lack them.
  */
-static void
-learn_aliases(const struct name *name, const struct msg_answer *answer)
+void
+lookup_learn_aliases(const struct name *name, const struct msg_answer *answer)
 {
 	static const uint16_t types[] = { ns_t_a, ns_t_aaaa };
 
@@ -389,7 +423,7 @@ lookup_on_granted(const struct message *m)
 	querylog_answer(&q.name, answer);
 	succeed(l, ns_r_noerror, records_from_answer(&q, answer),
 	    answer->expires);
-	learn_aliases(&q.name, answer);
+	lookup_learn_aliases(&q.name, answer);
 	return true;
 }
 

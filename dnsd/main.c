@@ -10,6 +10,8 @@
 #include "dnsd/needed.h"
 #include "dnsd/policy.h"
 #include "dnsd/querylog.h"
+#include "dnsd/queued.h"
+#include "dnsd/relay.h"
 #include "dnsd/serve.h"
 #include "dnsd/storage.h"
 #include "dnsd/tcp.h"
@@ -130,15 +132,18 @@ static const struct chan_row from_resolver[] = {
 	{ MSG_RECORDS, sizeof(struct msg_records), PHASE_RUN, 0,
 	    lookup_on_records },
 	{ MSG_RESULT, sizeof(struct msg_result), PHASE_RUN, 0,
-	    lookup_on_result },
+	    queued_on_result },
+	{ MSG_DNS_ALIAS, sizeof(struct name), PHASE_RUN, 0, relay_on_alias },
 	{ 0 },
 };
 
 static const struct chan_row from_fwd[] = {
 	{ MSG_GRANTED, sizeof(struct msg_answer), PHASE_RUN, 0,
-	    lookup_on_granted },
+	    queued_on_granted },
 	{ MSG_NOT_GRANTED, sizeof(struct msg_result), PHASE_RUN, 0,
-	    lookup_on_result },
+	    queued_on_result },
+	{ MSG_DNS_PACKET, sizeof(struct msg_dns_packet), PHASE_RUN, 0,
+	    queued_on_packet },
 	{ MSG_GRANTS_LOST, 0, PHASE_RUN, 0, on_grants_lost },
 	{ 0 },
 };

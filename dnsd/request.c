@@ -1,13 +1,24 @@
 #include <arpa/nameser.h>
 
+#include "common/role.h"
 #include "dnsd/request.h"
 #include "dnsd/tcp.h"
 #include "dnsd/udp.h"
 
+/* fwd takes no message from us. If this one is lost, its timer steps in. */
+void
+request_accept_packet(uint32_t id)
+{
+	chan_offer(self.peers[ROLE_RESOLVER].chan, MSG_DNS_ACCEPT,
+	    &(struct msg_dns_accept){ id }, sizeof(struct msg_dns_accept));
+}
+
 void
 request_reply(const struct request *r, const struct reply *reply)
 {
-	if (r->connection != NULL)
+	if (r->packet != 0)
+		request_accept_packet(r->packet);
+	else if (r->connection != NULL)
 		tcp_reply(r->connection, &r->query, reply);
 	else
 		udp_reply(r, reply);
@@ -39,6 +50,8 @@ request_tuple(const struct request *r)
 	struct five_tuple tuple = { .port = NS_DEFAULTPORT,
 		.protocol = r->connection != NULL ? IPPROTO_TCP : IPPROTO_UDP };
 
+	if (r->packet != 0)
+		tuple.protocol = r->packet_protocol;
 	tuple.source = address_from_socket(&r->client.address,
 	    &tuple.source_port);
 	return tuple;

@@ -26,6 +26,12 @@ struct request {
 	struct client client;
 	struct connection *connection; /* NULL for UDP */
 	uint32_t cgroup; /* the sender's, if it may be a system service */
+	/*
+	 * If not 0, the query is only observed, and this is its id in fwd's
+	 * queue. Any reply is dropped, and lets the packet go on to its server.
+	 */
+	uint32_t packet;
+	uint8_t packet_protocol;
 };
 
 typedef void request_fn(const struct request *);
@@ -33,6 +39,8 @@ typedef void request_fn(const struct request *);
 typedef void packet_fn(struct request *, const void *packet, size_t);
 
 void request_reply(const struct request *, const struct reply *);
+/* Lets a packet leave fwd's queue. */
+void request_accept_packet(uint32_t id);
 /* Replies with the rcode and only the question. */
 void request_refuse(const struct request *, int rcode);
 /*

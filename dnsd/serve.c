@@ -9,6 +9,7 @@
 #include "dnsd/lookup.h"
 #include "dnsd/policy.h"
 #include "dnsd/querylog.h"
+#include "dnsd/relay.h"
 #include "dnsd/serve.h"
 #include "dnsd/storage.h"
 
@@ -43,6 +44,28 @@ answer_loopback(const struct request *r)
 	free(records.bytes);
 }
 
+/* Returns the server that the client chose, if the client is a relay. */
+static const struct dns_server *
+chosen_server(const struct request *r)
+{
+	struct five_tuple tuple;
+
+	if (!self.plan->resolved.is_upstream || self.plan->mode != MODE_BLOCK)
+		return NULL;
+	tuple = request_tuple(r);
+	return relay_server(&tuple);
+}
+
+/* Returns true if the client has to wait for a server. */
+static bool
+answer(const struct request *r, uint64_t now)
+{
+	if (r->packet == 0)
+		return lookup_answer(r, chosen_server(r), now);
+	request_accept_packet(r->packet);
+	return true;
+}
+
 static void
 serve_unlisted(const struct request *r, enum verdict verdict, uint64_t now)
 {
@@ -57,7 +80,7 @@ serve_unlisted(const struct request *r, enum verdict verdict, uint64_t now)
 	if (self.plan->mode == MODE_AUDIT) {
 		if (search != SEARCH_INTERMEDIATE)
 			attribution_would_refuse(r, verdict, now);
-		lookup_answer(r, now);
+		answer(r, now);
 	} else if (search != SEARCH_INTERMEDIATE) {
 		attribution_refuse(r, verdict, rcode, now);
 	} else {
@@ -69,13 +92,19 @@ static void
 serve_listed(const struct request *r, uint64_t now)
 {
 	const struct question *q = &r->query.question;
+	bool is_relayed = chosen_server(r) != NULL;
 
+	if (is_relayed && relay_is_repeat(q)) {
+		answer(r, now);
+		return;
+	}
 	querylog_query(q, VERDICT_ALLOWED, 0);
 	/* These types carry addresses and ECH keys that we cannot check. */
 	if ((q->type == TYPE_HTTPS || q->type == TYPE_SVCB) &&
 	    self.plan->mode == MODE_BLOCK)
 		answer_empty(r);
-	else if (apt_serve(r, now) || lookup_answer(r, now))
+	else if ((r->packet == 0 && !is_relayed && apt_serve(r, now)) ||
+	    answer(r, now))
 		attribution_allowed(r, now);
 }
 
@@ -105,18 +134,24 @@ serve_by_policy(const struct request *r)
 }
 
 void
-serve(struct request *r, const void *packet, size_t size)
+serve_query(const struct request *r)
 {
 	const struct name *name = &r->query.question.name;
+
+	if (policy_is_localhost(name))
+		answer_loopback(r);
+	else if (!self.plan->is_interactive || policy_is_hostname(name) ||
+	    !ask_user(r, serve_by_policy))
+		serve_by_policy(r);
+}
+
+void
+serve(struct request *r, const void *packet, size_t size)
+{
 	int rcode = query_read(&r->query, packet, size);
 
-	if (rcode != 0) {
-		if (rcode != QUERY_IGNORE)
-			request_refuse(r, rcode);
-	} else if (policy_is_localhost(name)) {
-		answer_loopback(r);
-	} else if (!self.plan->is_interactive || policy_is_hostname(name) ||
-	    !ask_user(r, serve_by_policy)) {
-		serve_by_policy(r);
-	}
+	if (rcode == 0)
+		serve_query(r);
+	else if (rcode != QUERY_IGNORE)
+		request_refuse(r, rcode);
 }

@@ -5,5 +5,7 @@
 #include "dnsd/request.h"
 
 packet_fn serve;
+/* The same for a request whose query has been read. */
+void serve_query(const struct request *);
 
 #endif

@@ -14,11 +14,13 @@
 
 /* The priorities of our base chains. A lower one runs earlier. */
 enum {
+	PRIORITY_DNS_QUERY = -301,
 	PRIORITY_RAW = -300,	     /* before conntrack */
 	PRIORITY_NAT_COMMAND = -111, /* before a machine's guard */
 	PRIORITY_NAT_MACHINE = -110, /* before the usual DNAT, at -100 */
 	PRIORITY_FILTER = -10,	     /* before Docker's FORWARD DROP */
 	PRIORITY_NAME_CHECK = -9,
+	PRIORITY_DNS_REPLY = 110, /* after NAT has restored the source */
 };
 
 /* Call this before the functions below. It keeps both pointers. */

@@ -11,6 +11,7 @@
 
 #include "fwd/antispoof.h"
 #include "fwd/common_rules.h"
+#include "fwd/dns_rules.h"
 #include "fwd/layout.h"
 #include "fwd/lifetime.h"
 #include "fwd/loopback.h"
@@ -230,88 +231,11 @@ policy_chains(void)
 	check_chains(&any_packet);
 	if (plan->scope == SCOPE_MACHINE)
 		check_chains(&service_packet);
-
-	/*
-	 * This chain gets DNS traffic that was not diverted to dnsd: it goes to
-	 * a listed server, or its flow is older than the guard.
-	 */
-	table_chain("dns");
-	on_upstream("stopped");
-	on_loopback_address("stopped");
-	RULE(go_to("check_policy"));
-
-	table_chain("upstream");
-	on_upstream("passed");
-	RULE(go_to("rejected"));
-
-	/*
-	 * Let the resolver reach only its upstreams. Match the destination
-	 * before NAT too, because Docker, for example, translates its
-	 * nameserver's port 53 to another port.
-	 */
-	table_chain("resolver");
-	for (size_t i = 0; i < plan->dns.nupstreams; i++)
-		RULE(was_translated(),
-		    address_is(ORIGINAL_DESTINATION, &plan->dns.upstreams[i]),
-		    original_dport_is(NS_DEFAULTPORT), pass());
-	on_dns("upstream");
-	RULE(go_to("rejected"));
-}
-
-static void
-divert_chains(void)
-{
-	table_chain("diverted");
-	for (size_t i = 0; i < nitems(setup->redirects); i++) {
-		const struct redirect_port *redirect = &setup->redirects[i];
-
-		if (redirect->port != 0)
-			RULE(family_is(redirect->family),
-			    protocol_is(redirect->protocol),
-			    redirect_to(redirect->port));
-	}
-
-	table_chain("divert_unlisted");
-	on_upstream("diverted");
-	RULE(jump("listed"));
-	RULE(go_to("diverted"));
-
-	table_chain("divert");
-	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
-	on_loopback_address("diverted");
-	if (plan->mode == MODE_AUDIT)
-		on_upstream("diverted");
-	else
-		RULE(go_to("divert_unlisted"));
 }
 
 static void
 output_raw_hook(void)
 {
-	/*
-	 * Track diverted UDP queries in a conntrack zone of their own.
-	 * Otherwise their NAT entry would also divert the next flow on the same
-	 * ports, which could be the resolver's, or anyone's after the guard has
-	 * ended. The zone id is dnsd's UDP redirect port, which is unique for
-	 * each running guard.
-	 */
-	table_chain("ct_zone");
-	RULE(protocol_is(IPPROTO_UDP), track_in_zone(setup->redirects[0].port));
-	table_chain("to_divert");
-	on_upstream("ct_zone");
-	on_loopback_address("ct_zone");
-
-	table_chain("queries");
-	/*
-	 * Do not track queries to the stub address, because a conntrack entry
-	 * costs more than dnsd's answer from its cache.
-	 */
-	if (setup->has_stub_port)
-		RULE(address_is(DESTINATION, &setup->stub), do_not_track(),
-		    pass());
-	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
-	on_guarded("to_divert");
-
 	antispoof_chains(plan);
 	loopback_chains();
 	table_hook("output_raw", "filter", NF_INET_LOCAL_OUT, PRIORITY_RAW);
@@ -413,7 +337,7 @@ layout_build(const struct plan *the_plan, const struct msg_firewall *the_setup,
 	make_sets();
 	verdict_chains();
 	policy_chains();
-	divert_chains();
+	dns_chains(plan, setup, targets);
 	if (plan->sandbox.network == NETWORK_HOST) {
 		table_hook("output", "filter", NF_INET_LOCAL_OUT,
 		    PRIORITY_FILTER);

@@ -117,7 +117,10 @@ query_mark_chains(const struct plan *plan)
 static void
 machine_output(const struct plan *plan)
 {
+	/* systemd-resolved would send any name that the job asks it for. */
 	table_chain("dns_over_tls");
+	if (plan->resolved.uid != 0)
+		RULE(uid_is(plan->resolved.uid), go_to("stopped"));
 	on_upstream("check_policy");
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
@@ -187,7 +190,7 @@ machine_input(void)
 }
 
 static void
-machine_forward(void)
+machine_forward(const struct plan *plan)
 {
 	table_chain("published");
 	RULE(jump("from_container"));
@@ -205,7 +208,11 @@ machine_forward(void)
 	    protocol_is(IPPROTO_UDP), pass());
 	RULE(state_in(STATE_RELATED), pass());
 	RULE(jump("towards_container"));
-	on_dns("dns");
+	/*
+	 * An audit does not report a container's server as a destination,
+	 * because Docker chose it, and block mode answers in its place.
+	 */
+	on_dns(plan->mode == MODE_AUDIT ? "passed" : "dns");
 	RULE(go_to("check_policy"));
 
 	/*
@@ -216,11 +223,7 @@ machine_forward(void)
 	table_chain("container_nat");
 	RULE(destination_is(RTN_LOCAL), pass());
 	RULE(destination_is_on_same_link(), pass());
-	/*
-	 * Divert the rest in audit mode too, because Docker gives a container a
-	 * public nameserver in place of our loopback one.
-	 */
-	RULE(go_to("divert_unlisted"));
+	RULE(go_to("divert_container"));
 	container_chain("container_dns", true, "container_nat");
 	table_hook("prerouting_nat", "nat", NF_INET_PRE_ROUTING,
 	    PRIORITY_NAT_MACHINE);
@@ -254,7 +257,7 @@ machine_chains(const struct plan *plan, const struct msg_firewall *the_setup,
 	query_mark_chains(plan);
 	machine_output(plan);
 	machine_input();
-	machine_forward();
+	machine_forward(plan);
 	if (plan->mode == MODE_BLOCK)
 		machine_prerouting();
 }

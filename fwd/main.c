@@ -18,6 +18,8 @@
 #include "common/role.h"
 #include "fwd/common_rules.h"
 #include "fwd/conntrack_full.h"
+#include "fwd/dns_queue.h"
+#include "fwd/dns_rules.h"
 #include "fwd/flow_verdict.h"
 #include "fwd/grant.h"
 #include "fwd/layout.h"
@@ -364,6 +366,9 @@ on_start(const struct message *m)
 		    nflog_bind_any(sockets[NETLINK_USE_LOG],
 			self.plan->mode == MODE_AUDIT);
 	syn_hold_start(sockets[NETLINK_USE_HOLD], &state->targets.hold_queue);
+	if (dns_rules_use_queue(self.plan))
+		dns_queue_start(sockets[NETLINK_USE_HOLD],
+		    &state->targets.dns_queue);
 	if (self.plan->name_check)
 		flow_verdict_start(sockets[NETLINK_USE_FLOW], &state->targets);
 	build_table();
@@ -436,6 +441,8 @@ static const struct chan_row from_monitor[] = {
 
 static const struct chan_row from_resolver[] = {
 	{ MSG_GRANT, sizeof(struct msg_answer), PHASE_RUN, 0, on_grant },
+	{ MSG_DNS_ACCEPT, sizeof(struct msg_dns_accept), PHASE_RUN, 0,
+	    dns_queue_on_accept },
 	{ 0 },
 };
 

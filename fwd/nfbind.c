@@ -145,3 +145,23 @@ nfqueue_drop_all(int fd, uint16_t queue)
 	nlbuf_commit(&verdicts);
 	nfqueue_send(fd);
 }
+
+void
+nfqueue_accept_up_to(int fd, uint16_t queue, uint32_t packet)
+{
+	begin_verdict(NFQNL_MSG_VERDICT_BATCH, queue, packet, NF_ACCEPT);
+	nlbuf_commit(&verdicts);
+	nfqueue_send(fd);
+}
+
+void
+nfqueue_set_flags(int fd, uint16_t queue, uint32_t flags)
+{
+	struct nlmsghdr *nlh =
+	    begin_config(NFNL_SUBSYS_QUEUE << 8 | NFQNL_MSG_CONFIG, queue);
+
+	mnl_attr_put_u32(nlh, NFQA_CFG_FLAGS, htonl(flags));
+	mnl_attr_put_u32(nlh, NFQA_CFG_MASK, htonl(flags));
+	nlbuf_commit(&request);
+	send_messages(fd, &request, "configure a queue");
+}

@@ -12,6 +12,7 @@
 struct nf_targets {
 	uint16_t log_group;  /* samples, which auditd reads */
 	uint16_t hold_queue; /* refused SYNs, which fwd reads */
+	uint16_t dns_queue;  /* on the same socket */
 	uint16_t flow_group; /* flowd reads this and the next */
 	uint16_t flow_queue;
 	bool no_timeouts;   /* the kernel lacks "ct timeout" objects */
@@ -41,5 +42,9 @@ void nfqueue_repeat_marked(uint16_t queue, uint32_t packet, uint32_t mark);
 /* Gives all the prepared verdicts, in one system call. */
 void nfqueue_send(int fd);
 void nfqueue_drop_all(int fd, uint16_t queue);
+/* Accepts that packet and all older ones. */
+void nfqueue_accept_up_to(int fd, uint16_t queue, uint32_t packet);
+/* Turns NFQA_CFG_F_ flags on. */
+void nfqueue_set_flags(int fd, uint16_t queue, uint32_t flags);
 
 #endif

@@ -339,7 +339,8 @@ load_key(const struct set *set, enum end end)
 	size_t at = address_len(set->family);
 
 	load_address(end, set->family, set->prefix);
-	load_meta(at, NFT_META_L4PROTO);
+	if (!set->any_protocol)
+		load_meta(at, NFT_META_L4PROTO);
 	if (set->nports > 0)
 		load_port(at + NFT_REG32_SIZE, end);
 	if (set->nports == 2)

@@ -113,6 +113,12 @@ void track_in_zone(uint16_t);
 void mark_packet(uint32_t);
 /* Sets the packet mark to the id of the cgroup of the socket's systemd unit. */
 void mark_with_cgroup(void);
+/*
+ * The same with the packet's priority, for a packet that leaves the machine. No
+ * routing rule looks at that. clear_priority() sets it to 0.
+ */
+void priority_from_cgroup(void);
+void clear_priority(void);
 /* Logs the packet with that mark, and then gives it its own mark back. */
 void log_cgroup_to(uint16_t group, uint32_t bytes, const char *prefix);
 
@@ -127,5 +133,7 @@ void reject_with_icmp(void);
 void redirect_to(uint16_t port);
 /* Sends the packet to NFQUEUE. NF_REPEAT restarts it at the base chain. */
 void queue_to(uint16_t queue, bool native);
+/* The same, but accepts the packet if no process has bound the queue. */
+void queue_or_pass(uint16_t queue, bool native);
 
 #endif

@@ -77,7 +77,7 @@ redirect_to(uint16_t port)
 }
 
 static void
-queue_by_xtables(uint16_t queue)
+queue_by_xtables(uint16_t queue, bool bypass)
 {
 	/*
 	 * Pad the structure as the kernel does, so that it reads back the same.
@@ -89,6 +89,7 @@ queue_by_xtables(uint16_t queue)
 
 	info->queuenum = queue;
 	info->queues_total = 1;
+	info->flags = bypass ? NFQ_FLAG_BYPASS : 0;
 	nftnl_expr_set_str(e, NFTNL_EXPR_TG_NAME, "NFQUEUE");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_TG_REV, 3);
 	nftnl_expr_set(e, NFTNL_EXPR_TG_INFO, info, size);
@@ -101,5 +102,19 @@ queue_to(uint16_t queue, bool native)
 		nftnl_expr_set_u16(rule_add("queue"), NFTNL_EXPR_QUEUE_NUM,
 		    queue);
 	else
-		queue_by_xtables(queue);
+		queue_by_xtables(queue, false);
+}
+
+void
+queue_or_pass(uint16_t queue, bool native)
+{
+	struct nftnl_expr *e;
+
+	if (!native) {
+		queue_by_xtables(queue, true);
+		return;
+	}
+	e = rule_add("queue");
+	nftnl_expr_set_u16(e, NFTNL_EXPR_QUEUE_NUM, queue);
+	nftnl_expr_set_u16(e, NFTNL_EXPR_QUEUE_FLAGS, NFT_QUEUE_FLAG_BYPASS);
 }

@@ -103,6 +103,18 @@ table_timed_sets(const char *group, unsigned nports, bool from_packets)
 	}
 }
 
+void
+table_server_sets(const char *group, uint16_t port)
+{
+	table_timed_sets(group, 0, true);
+	for (struct set *set = table.first_set; set != NULL; set = set->next) {
+		if (strcmp(set->group, group) != 0)
+			continue;
+		set->any_protocol = true;
+		set->first_port = set->last_port = port;
+	}
+}
+
 const struct set *
 table_grant_set(const struct rule *rule, int family)
 {
@@ -167,7 +179,8 @@ describe_set(const struct set *set, uint32_t id)
 	uint32_t type = set->family == AF_INET ? TYPE_IPV4 : TYPE_IPV6;
 	struct nlattr *nest;
 
-	type = type << TYPE_BITS | TYPE_PROTOCOL;
+	if (!set->any_protocol)
+		type = type << TYPE_BITS | TYPE_PROTOCOL;
 	for (size_t i = 0; i < set->nports; i++)
 		type = type << TYPE_BITS | TYPE_PORT;
 	mnl_attr_put_strz(nlh, NFTA_SET_TABLE, nft.table);
@@ -175,8 +188,8 @@ describe_set(const struct set *set, uint32_t id)
 	mnl_attr_put_u32(nlh, NFTA_SET_ID, htonl(id));
 	mnl_attr_put_u32(nlh, NFTA_SET_KEY_TYPE, htonl(type));
 	mnl_attr_put_u32(nlh, NFTA_SET_KEY_LEN,
-	    htonl(
-		address_len(set->family) + (1 + set->nports) * NFT_REG32_SIZE));
+	    htonl(address_len(set->family) +
+		(!set->any_protocol + set->nports) * NFT_REG32_SIZE));
 	if (set->flags != 0)
 		mnl_attr_put_u32(nlh, NFTA_SET_FLAGS, htonl(set->flags));
 	nest = mnl_attr_nest_start(nlh, NFTA_SET_DESC);

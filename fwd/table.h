@@ -23,6 +23,7 @@ struct set {
 	uint8_t family;
 	uint8_t prefix; /* an address is masked to this for the look-up */
 	uint8_t nports;
+	bool any_protocol;   /* the key is only an address */
 	uint16_t first_port; /* of the range, if nports is 0 */
 	uint16_t last_port;
 	uint32_t flags; /* NFT_SET_TIMEOUT, or 0 if `members` lists them */
@@ -49,6 +50,8 @@ void table_chain(const char *name);
 void table_hook(const char *name, const char *type, int hook, int priority);
 /* Makes GROUP4 and GROUP6, whose members expire. */
 void table_timed_sets(const char *group, unsigned nports, bool from_packets);
+/* The same for addresses that packets add, each for one port of TCP and UDP. */
+void table_server_sets(const char *group, uint16_t port);
 /* Adds to a group's set for this family and prefix, made when first needed. */
 void table_member(const char *group, int family, unsigned prefix, struct key);
 /* Adds an address rule to a group's sets. */

@@ -20,6 +20,7 @@
 #include "launch/mounts.h"
 
 #define OWN_RESOLV_CONF "/run/picket-resolv.conf"
+#define OWN_RESOLV_LINK "/run/picket-resolv.link"
 
 /* <linux/mount.h> clashes with the <sys/mount.h> of some glibc releases. */
 #ifndef OPEN_TREE_CLONE
@@ -106,8 +107,10 @@ replace_resolv_conf(const struct plan *plan, const struct address *stub)
 	int fd = open(OWN_RESOLV_CONF, O_WRONLY | O_CREAT | O_EXCL, 0644), tree;
 
 	if (fd == -1 || dprintf(fd, "%s", text) < 0 ||
-	    (tree = syscall(SYS_open_tree, AT_FDCWD, OWN_RESOLV_CONF,
-		 OPEN_TREE_CLONE)) == -1)
+	    symlink(OWN_RESOLV_CONF, OWN_RESOLV_LINK) == -1 ||
+	    (tree = syscall(SYS_open_tree, AT_FDCWD,
+		 resolv_conf_is_link() ? OWN_RESOLV_LINK : OWN_RESOLV_CONF,
+		 OPEN_TREE_CLONE | AT_SYMLINK_NOFOLLOW)) == -1)
 		fatal("cannot write the command's resolv.conf");
 	/* Without the file, resolvers ask 127.0.0.1, which is redirected. */
 	if (syscall(SYS_move_mount, tree, "", AT_FDCWD, _PATH_RESCONF,

@@ -1,7 +1,8 @@
 /*
  * Points /etc/resolv.conf at dnsd. The firewall redirects all DNS to dnsd in
- * any case, but a query that comes straight from a program, and not through a
- * local cache, can be attributed to its process.
+ * any case, but a query to the stub address needs no conntrack entry. The file
+ * is left alone in audit mode, where the job may change it. It is also left to
+ * systemd-resolved, which keeps its search domains up to date.
  */
 #include <sys/stat.h>
 
@@ -17,6 +18,7 @@
 #include "lockdown/dns.h"
 #include "lockdown/stage.h"
 #include "lockdown/units.h"
+#include "lockdown/util.h"
 
 #define RESOLVE	 "org.freedesktop.resolve1"
 #define MANAGER	 RESOLVE, "/org/freedesktop/resolve1", RESOLVE ".Manager"
@@ -40,16 +42,30 @@ flush_resolved(void)
 		fatal("cannot flush the cache of systemd-resolved");
 }
 
-/* If resolv.conf is a symbolic link, the mount covers the link itself. */
+/* A link is covered by a link; common/resolv.h says why. */
+static void
+cover_resolv_conf(void)
+{
+	char *text = resolv_conf_text(&self.plan->dns, &stub_address);
+	char file[PATH_MAX], link[PATH_MAX];
+	bool is_link = resolv_conf_is_link();
+
+	path_format(file, "/run/picket/%s/.resolv.conf", self.plan->id);
+	change_write(file, 0644, text);
+	free(text);
+	if (is_link)
+		change_symlink(file, path_format(link, "%s.link", file));
+	change_bind(is_link ? link : file, _PATH_RESCONF, false, DRIFT_MOUNT);
+}
+
 static void
 apply(void)
 {
-	char *text = resolv_conf_text(&self.plan->dns, &stub_address);
 	struct stat st;
 
-	if (lstat(_PATH_RESCONF, &st) == 0)
-		change_cover(_PATH_RESCONF, 0644, text, DRIFT_MOUNT);
-	free(text);
+	if (self.plan->mode == MODE_BLOCK && !self.plan->resolved.is_upstream &&
+	    lstat(_PATH_RESCONF, &st) == 0)
+		cover_resolv_conf();
 	flush_resolved();
 }
 

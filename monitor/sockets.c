@@ -88,7 +88,8 @@ listen_on(const struct address *address, uint16_t port, uint8_t protocol)
 
 /*
  * Binds port 53 of a random stub address. That fails if another server has
- * 0.0.0.0:53, and all queries then arrive at the redirect ports.
+ * 0.0.0.0:53, and all queries then arrive at the redirect ports. An audit
+ * leaves the port free, for such a server of the job's.
  */
 static void
 open_stub(void)
@@ -97,8 +98,8 @@ open_stub(void)
 		firewall.stub = STUB_NETWORK;
 		firewall.stub.bytes[2] = arc4random_uniform(256);
 		firewall.stub.bytes[3] = 1 + arc4random_uniform(254);
-		firewall.has_stub_port = listen_on(&firewall.stub,
-					     NS_DEFAULTPORT, IPPROTO_UDP) &&
+		firewall.has_stub_port = plan_uses_stub(self.plan) &&
+		    listen_on(&firewall.stub, NS_DEFAULTPORT, IPPROTO_UDP) &&
 		    listen_on(&firewall.stub, NS_DEFAULTPORT, IPPROTO_TCP);
 		if (!firewall.has_stub_port && nlisteners > 0)
 			close(listeners[--nlisteners].fd);

@@ -6,6 +6,12 @@
  *
  * An answer with addresses to open goes through fwd. Any other answer, and a
  * failure, goes straight back to dnsd.
+ *
+ * A packet in fwd's DNS queue takes the same path, and a reply among them gets
+ * its grants on the way:
+ *
+ *	fwd --DNS_PACKET--> dnsd --DNS_ACCEPT--> resolver --DNS_ACCEPT--> fwd
+ *	                    dnsd --DNS_REPLY--> resolver --GRANT or RESULT...
  */
 #ifndef PROTO_DNS_H
 #define PROTO_DNS_H
@@ -40,6 +46,10 @@ enum {
 	MSG_GRANTS_LOST,      /* fwd to dnsd: the table is new and empty */
 	MSG_RECORDS,	      /* msg_records */
 	MSG_RESULT,	      /* msg_result */
+	MSG_DNS_PACKET,	      /* msg_dns_packet */
+	MSG_DNS_REPLY,	      /* msg_dns_reply; also to the probe and back */
+	MSG_DNS_ALIAS,	      /* struct name: a reply ended at this alias */
+	MSG_DNS_ACCEPT,	      /* msg_dns_accept */
 };
 
 struct msg_listener {
@@ -47,12 +57,20 @@ struct msg_listener {
 };
 MSG_SIZE(msg_listener, 4);
 
+struct dns_server {
+	struct address address;
+	uint8_t pad[3];
+	uint32_t interface; /* the index of the one to use, or 0 for any */
+};
+
 struct msg_resolve {
 	uint64_t id;
 	struct question question;
 	uint8_t pad[6];
+	/* The server that systemd-resolved chose, or zeroes. */
+	struct dns_server server;
 };
-MSG_SIZE(msg_resolve, 272);
+MSG_SIZE(msg_resolve, 296);
 
 /* Times are absolute, on now_ms()'s clock, so queueing cannot extend them. */
 struct msg_answer {
@@ -90,5 +108,36 @@ struct msg_result {
 	uint8_t pad[4];
 };
 MSG_SIZE(msg_result, 16);
+
+/* Enough for the headers, and for an answer with ADDRESSES_MAX addresses. */
+#define DNS_PACKET_MAX 8000
+/* Marks the id of an answer or a result whose low bits are a packet's id. */
+#define ID_OBSERVED (UINT64_C(1) << 63)
+
+struct msg_dns_packet {
+	uint32_t id;	    /* never 0 */
+	uint32_t uid;	    /* of the socket that sent it, or 0 if unknown */
+	uint32_t interface; /* by which it leaves, or 0 */
+	uint32_t cgroup;    /* the sender's, if it may be a system service */
+	uint16_t size;
+	uint8_t is_forwarded;
+	uint8_t pad;
+	uint8_t bytes[DNS_PACKET_MAX]; /* from the IP header on */
+};
+MSG_SIZE(msg_dns_packet, 8020);
+
+struct msg_dns_reply {
+	uint32_t id;
+	uint16_t size;
+	uint8_t is_machines; /* the server is not just one program's choice */
+	struct address server;
+	uint8_t bytes[DNS_PACKET_MAX]; /* the DNS message */
+};
+MSG_SIZE(msg_dns_reply, 8024);
+
+struct msg_dns_accept {
+	uint32_t id;
+};
+MSG_SIZE(msg_dns_accept, 4);
 
 #endif

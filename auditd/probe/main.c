@@ -10,11 +10,13 @@
 #include "auditd/probe/cgroups.h"
 #include "auditd/probe/services.h"
 #include "auditd/probe/drift.h"
+#include "auditd/probe/nameservers.h"
 #include "auditd/probe/owner.h"
 #include "auditd/probe/sockets.h"
 #include "auditd/probe/worker.h"
 #include "common/confine.h"
 #include "common/role.h"
+#include "proto/dns.h"
 
 static const struct permit permits[] = {
 	/* Files and folders, for reading only. */
@@ -62,6 +64,8 @@ static const struct chan_row from_auditd[] = {
 static const struct chan_row from_resolver[] = {
 	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
 	    worker_on_storage_auth },
+	{ MSG_DNS_REPLY, sizeof(struct msg_dns_reply), PHASE_RUN, 0,
+	    nameservers_on_reply },
 	{ 0 },
 };
 

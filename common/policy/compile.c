@@ -77,7 +77,10 @@ compile_plan(struct compiler *c)
 	runner_check(c);
 	for (size_t i = 0; plan->report.is_kept && i < plan->nrules; i++)
 		plan->rules[i].risk = risk_of(&plan->rules[i]);
-	if (c->target != TARGET_DISPLAY &&
-	    (error = resolv_read(&plan->dns, plan->scope)) != NULL)
+	if (c->target == TARGET_DISPLAY)
+		return;
+	if (plan->scope == SCOPE_MACHINE)
+		resolv_find_resolved(plan);
+	if ((error = resolv_read(&plan->dns, plan->scope)) != NULL)
 		problem(PROBLEM_MACHINE, "%s", error);
 }

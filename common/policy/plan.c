@@ -26,6 +26,20 @@ plan_is_unconfined(const struct plan *plan)
 	    !plan->launch.has_file_rules;
 }
 
+bool
+plan_observes_dns(const struct plan *plan)
+{
+	return plan->mode == MODE_AUDIT &&
+	    plan->sandbox.network == NETWORK_NO_SANDBOX;
+}
+
+bool
+plan_uses_stub(const struct plan *plan)
+{
+	return !plan_observes_dns(plan) || plan->launch.has_file_rules ||
+	    plan->lockdown.serves_sandboxes;
+}
+
 int
 plan_seal(const struct plan *plan)
 {
@@ -106,7 +120,7 @@ plan_valid(const struct plan *plan)
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
 	    plan->lockdown.nprotected <= PROTECTED_MAX &&
-	    dns_valid(&plan->dns) &&
+	    dns_valid(&plan->dns) && plan->resolved.uid != plan->uid &&
 	    (!plan->launch.has_file_rules || fence_valid(plan));
 
 	for (size_t i = 0; valid && i < plan->lockdown.nprotected; i++)

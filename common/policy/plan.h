@@ -135,6 +135,13 @@ struct plan_dns {
 	char options[203];    /* the words of the "options" lines */
 };
 
+/* systemd-resolved, for the machine's scope only. */
+struct plan_resolved {
+	uint32_t uid;	     /* 0 if the machine does not have it */
+	uint8_t is_upstream; /* it is asked first, and then dns.upstreams */
+	uint8_t pad[3];
+};
+
 /* A .fence file, for picket-launch to read again as the job's user. */
 struct plan_fence {
 	char name[PATH_MAX];
@@ -230,6 +237,7 @@ struct plan {
 	uint8_t pad2[2];
 	uint32_t nrules;
 	uint32_t noverrides;
+	struct plan_resolved resolved;
 
 	/* The large members come last, so unused pages are never touched. */
 	struct rule rules[RULES_MAX]; /* sorted, without duplicates */
@@ -244,6 +252,13 @@ bool plan_valid(const struct plan *);
  * user. The supervisor of file rules needs a confined command, in either mode.
  */
 bool plan_is_unconfined(const struct plan *);
+/*
+ * True if queries go to their own servers, and dnsd only sees copies. A sandbox
+ * cannot reach the machine's loopback, so dnsd answers it in audit mode too.
+ */
+bool plan_observes_dns(const struct plan *);
+/* True if some resolv.conf or resolver is given dnsd's stub address. */
+bool plan_uses_stub(const struct plan *);
 /* Copies the plan into a sealed memfd. */
 int plan_seal(const struct plan *);
 /* Maps a sealed plan, and checks it. Any failure is fatal. */

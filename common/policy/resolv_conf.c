@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +11,8 @@
 #include "common/policy/resolv_conf.h"
 
 #define RESOLV_CONF	"/etc/resolv.conf"
-#define RESOLVED_CONF	"/run/systemd/resolve/resolv.conf"
+#define RESOLVED_DIR	"/run/systemd/resolve"
+#define RESOLVED_CONF	RESOLVED_DIR "/resolv.conf"
 #define RESOLV_TEXT_MAX 65536
 #define TOO_LONG	" is past the limit of 64 KiB; shorten it"
 #define BLANKS		" \t\r"
@@ -17,11 +20,8 @@
 static const struct address link_local = { AF_INET6, { 0xfe, 0x80 } };
 static const struct address multicast4 = { AF_INET, { 224 } };
 static const struct address multicast6 = { AF_INET6, { 0xff } };
-/* The addresses of systemd-resolved's stub listener. */
-static const struct address resolved_listeners[] = {
-	{ AF_INET, { 127, 0, 0, 53 } },
-	{ AF_INET, { 127, 0, 0, 54 } },
-};
+/* systemd-resolved's second stub listener. */
+static const struct address resolved_proxy = { AF_INET, { 127, 0, 0, 54 } };
 
 bool
 resolv_usable(const struct address *a)
@@ -137,17 +137,44 @@ copy_upstreams(struct plan_dns *to, const struct plan_dns *from)
 	memcpy(to->upstreams, from->upstreams, sizeof(to->upstreams));
 }
 
-static bool
-uses_resolved(const struct plan_dns *dns)
+bool
+resolv_has_upstream(const struct plan_dns *dns, const struct address *server)
 {
 	for (size_t i = 0; i < dns->nupstreams; i++) {
-		for (size_t j = 0; j < nitems(resolved_listeners); j++) {
-			if (address_compare(&dns->upstreams[i],
-				&resolved_listeners[j]) == 0)
-				return true;
-		}
+		if (address_compare(&dns->upstreams[i], server) == 0)
+			return true;
 	}
 	return false;
+}
+
+bool
+resolv_uses_resolved(const struct plan_dns *dns)
+{
+	return resolv_has_upstream(dns, &RESOLVED_STUB) ||
+	    resolv_has_upstream(dns, &resolved_proxy);
+}
+
+bool
+resolv_names_server(const struct address *server)
+{
+	struct plan_dns dns = { 0 };
+
+	return read_conf(&dns, RESOLV_CONF) &&
+	    resolv_has_upstream(&dns, server);
+}
+
+/* The firewall knows systemd-resolved by the owner of its runtime directory. */
+void
+resolv_find_resolved(struct plan *plan)
+{
+	struct stat st;
+
+	if (stat(RESOLVED_DIR, &st) == -1 || st.st_uid == 0 ||
+	    st.st_uid == plan->uid)
+		return;
+	plan->resolved.uid = st.st_uid;
+	plan->resolved.is_upstream = plan->dns.nupstreams == 0 &&
+	    resolv_names_server(&RESOLVED_STUB);
 }
 
 const char *
@@ -165,7 +192,7 @@ resolv_read(struct plan_dns *dns, enum scope scope)
 		return RESOLV_CONF TOO_LONG;
 	if (other.nupstreams > 0) {
 		copy_upstreams(dns, &other);
-	} else if (scope == SCOPE_MACHINE && uses_resolved(dns)) {
+	} else if (scope == SCOPE_MACHINE && resolv_uses_resolved(dns)) {
 		if (!read_conf(&other, RESOLVED_CONF))
 			return RESOLVED_CONF TOO_LONG;
 		if (other.nupstreams == 0)

@@ -4,6 +4,16 @@
 
 #include "common/policy/plan.h"
 
+/* The address of systemd-resolved's stub listener. */
+#define RESOLVED_STUB ((struct address){ AF_INET, { 127, 0, 0, 53 } })
+
+/* Fills in plan.resolved. Call it before resolv_read(). */
+void resolv_find_resolved(struct plan *);
+bool resolv_has_upstream(const struct plan_dns *, const struct address *);
+/* Returns true if systemd-resolved's stub listener is one of the upstreams. */
+bool resolv_uses_resolved(const struct plan_dns *);
+/* Reads resolv.conf, and returns true if it names this server. */
+bool resolv_names_server(const struct address *);
 /*
  * Fills in `dns`, and keeps the upstreams that it already has. A guard for the
  * whole machine would redirect a local resolver's own queries to itself, so for

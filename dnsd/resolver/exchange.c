@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/policy/resolv_conf.h"
 #include "common/role.h"
 #include "dnsd/resolver/chain.h"
 #include "dnsd/resolver/exchange.h"
@@ -18,7 +19,7 @@
 #define EDNS_SIZE 1232
 
 struct exchange {
-	struct address server;
+	struct dns_server server;
 	struct question question;
 	exchange_fn *done;
 	void *arg;
@@ -48,16 +49,22 @@ static bool
 open_socket(struct exchange *x, short events, event_fn *ready)
 {
 	union sockaddress to;
-	socklen_t len = address_to_socket(&x->server, NS_DEFAULTPORT, &to);
+	socklen_t len = address_to_socket(&x->server.address, NS_DEFAULTPORT,
+	    &to);
 
 	close_socket(x);
 	x->id = arc4random();
-	x->fd = socket(x->server.family,
+	x->fd = socket(x->server.address.family,
 	    (x->tcp ? SOCK_STREAM : SOCK_DGRAM) | SOCK_NONBLOCK, 0);
 	if (x->fd == -1)
 		return false;
 	if ((x->event = event_new(self.base, x->fd, events, ready, x)) == NULL)
 		fatalx("cannot watch a descriptor");
+	/* This fails before Linux 5.7, and the routes then pick the interface.
+	 */
+	if (x->server.interface != 0)
+		setsockopt(x->fd, SOL_SOCKET, SO_BINDTOIFINDEX,
+		    &x->server.interface, sizeof(x->server.interface));
 	return (connect(x->fd, &to.sa, len) == 0 || errno == EINPROGRESS) &&
 	    event_add(x->event, NULL) == 0;
 }
@@ -154,7 +161,7 @@ start_udp(struct exchange *x)
 /*
  * Anything but our reply is ignored, so that it cannot fail the look-up. That
  * includes an ICMP error, since a server that is restarting may answer the next
- * query.
+ * query. systemd-resolved is an exception, because other servers can stand in.
  */
 static void
 on_datagram(int fd, short what, void *arg)
@@ -164,6 +171,12 @@ on_datagram(int fd, short what, void *arg)
 	struct header header;
 	int rcode;
 
+	if (n == -1 && errno == ECONNREFUSED &&
+	    self.plan->resolved.is_upstream &&
+	    address_compare(&x->server.address, &RESOLVED_STUB) == 0) {
+		x->done(x->arg, NULL, 0);
+		return;
+	}
 	if (n == -1 || !is_our_reply(x, cursor_over(received, n), &header))
 		return;
 	rcode = header.flags & FLAG_RCODE;
@@ -183,7 +196,7 @@ on_datagram(int fd, short what, void *arg)
 }
 
 struct exchange *
-exchange_start(const struct address *server, const struct question *q,
+exchange_start(const struct dns_server *server, const struct question *q,
     exchange_fn *done, void *arg)
 {
 	struct exchange *x = xcalloc(1, sizeof(*x));

@@ -17,7 +17,7 @@ struct exchange;
 typedef void exchange_fn(void *arg, const void *packet, size_t);
 
 /* Returns NULL, and does not call `done`, if the query cannot be sent. */
-struct exchange *exchange_start(const struct address *server,
+struct exchange *exchange_start(const struct dns_server *server,
     const struct question *, exchange_fn *done, void *arg);
 /* Sends the UDP query again. Does nothing once the exchange uses TCP. */
 void exchange_resend(struct exchange *);

@@ -23,6 +23,7 @@ static const struct permit permits[] = {
 	/* Queries. The firewall limits them to port 53 of the upstreams. */
 	PERMIT_IF(socket, { 0, SCMP_CMP_EQ, AF_INET, 0 }),
 	PERMIT_IF(socket, { 0, SCMP_CMP_EQ, AF_INET6, 0 }),
+	PERMIT_IF(setsockopt, { 2, SCMP_CMP_EQ, SO_BINDTOIFINDEX, 0 }),
 	PERMIT(connect),
 	PERMIT(sendto),
 	PERMIT(recvfrom),
@@ -123,13 +124,19 @@ send_grant(const struct lookup *lookup, const struct chain *chain,
 		    now, answer->chain_expires);
 }
 
+static bool
+is_sound(const struct chain *chain, const struct msg_answer *answer)
+{
+	return chain != NULL && chain->sound && all_grantable(answer) &&
+	    !storage_is_in_chain(answer);
+}
+
 /* Audit mode also passes on an unsound answer, but grants nothing for it. */
 static void
 on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 {
 	struct lookup *lookup = arg;
-	bool sound = chain != NULL && chain->sound && all_grantable(answer) &&
-	    !storage_is_in_chain(answer);
+	bool sound = is_sound(chain, answer);
 
 	if (sound && answer->naddresses > 0)
 		send_grant(lookup, chain, answer);
@@ -151,7 +158,10 @@ on_resolve(const struct message *m)
 	struct lookup *lookup;
 	bool allowed;
 
-	if (!name_valid(&msg->question.name))
+	if (!name_valid(&msg->question.name) ||
+	    (msg->server.address.family != 0 &&
+		(!self.plan->resolved.is_upstream ||
+		    !address_valid(&msg->server.address))))
 		return false;
 	/* askd sends us the user's reply before it sends it to dnsd. */
 	chan_drain(peers[ROLE_ASKD].chan);
@@ -164,11 +174,66 @@ on_resolve(const struct message *m)
 	    admit_question(admit, &lookup->question, now_ms(),
 		&lookup->admission) == VERDICT_ALLOWED;
 	if (allowed || self.plan->mode == MODE_AUDIT) {
-		resolve(&lookup->question, on_reply, lookup);
+		resolve(&lookup->question, &msg->server, on_reply, lookup);
 	} else {
 		send_result(lookup, ns_r_refused, 0, 0);
 		free(lookup);
 	}
+	return true;
+}
+
+/*
+ * Grants what block mode would for an observed reply. A server that one program
+ * chose gets no grants, as in block mode, so the report suggests its addresses.
+ */
+static bool
+on_observed_reply(const struct message *m)
+{
+	const struct msg_dns_reply *msg = m->body;
+	struct lookup lookup = { .id = ID_OBSERVED | msg->id };
+	struct msg_answer answer = { 0 };
+	struct chain chain;
+	bool sound;
+
+	if (!plan_observes_dns(self.plan) || msg->size > sizeof(msg->bytes))
+		return false;
+	sound = msg->is_machines &&
+	    chain_read(&chain, &answer, msg->bytes, msg->size) &&
+	    is_sound(&chain, &answer);
+	if (sound && answer.naddresses > 0) {
+		lookup.question = chain.question;
+		admit_question(admit, &lookup.question, now_ms(),
+		    &lookup.admission);
+		send_grant(&lookup, &chain, &answer);
+		return true;
+	}
+	if (sound && answer.naliases > 0)
+		chan_send(peers[ROLE_DNSD].chan, MSG_DNS_ALIAS,
+		    &answer.aliases[answer.naliases - 1], sizeof(struct name));
+	send_result(&lookup, ns_r_noerror, 0, 0);
+	return true;
+}
+
+/* The probe checks whether resolv.conf has come to name an unknown server. */
+static bool
+on_unchecked_reply(const struct message *m)
+{
+	const struct msg_dns_reply *msg = m->body;
+
+	if (plan_observes_dns(self.plan) && !msg->is_machines &&
+	    chan_offer(peers[ROLE_PROBE].chan, MSG_DNS_REPLY, msg,
+		sizeof(*msg)))
+		return true;
+	return on_observed_reply(m);
+}
+
+static bool
+on_accept(const struct message *m)
+{
+	if (!plan_observes_dns(self.plan) && !self.plan->resolved.is_upstream)
+		return false;
+	chan_offer(peers[ROLE_FWD].chan, MSG_DNS_ACCEPT, m->body,
+	    sizeof(struct msg_dns_accept));
 	return true;
 }
 
@@ -195,6 +260,18 @@ static const struct chan_row from_dnsd[] = {
 	{ MSG_RESOLVE, sizeof(struct msg_resolve), PHASE_RUN, 0, on_resolve },
 	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
 	    storage_on_request },
+	{ MSG_DNS_REPLY, sizeof(struct msg_dns_reply), PHASE_RUN, 0,
+	    on_unchecked_reply },
+	{ MSG_DNS_ACCEPT, sizeof(struct msg_dns_accept), PHASE_RUN, 0,
+	    on_accept },
+	{ 0 },
+};
+
+static const struct chan_row from_probe[] = {
+	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
+	    storage_on_probe_reply },
+	{ MSG_DNS_REPLY, sizeof(struct msg_dns_reply), PHASE_RUN, 0,
+	    on_observed_reply },
 	{ 0 },
 };
 
@@ -212,6 +289,7 @@ main(void)
 	peers[ROLE_DNSD].table = from_dnsd;
 	peers[ROLE_FWD].table = role_no_messages;
 	peers[ROLE_ASKD].table = from_askd;
+	peers[ROLE_PROBE].table = from_probe;
 	role_init(from_monitor, peers);
 	state = role_state(sizeof(*state));
 	confine(&(struct confinement){ .uid = ROLE_UID(ROLE_RESOLVER),

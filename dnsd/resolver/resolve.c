@@ -2,9 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/policy/resolv_conf.h"
+#include "common/role.h"
 #include "dnsd/resolver/resolve.h"
 
 struct resolution {
+	struct question question; /* the one in progress */
+	struct dns_server server;
+	bool asks_resolved;
 	upstream_fn *done;
 	void *arg;
 	struct chain so_far;
@@ -47,16 +52,24 @@ on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 	bool partial = chain != NULL && is_partial(chain, answer);
 	struct chain joined;
 
+	/*
+	 * systemd-resolved may be stopped. It also fails if it insists on
+	 * DNSSEC or TLS, because block mode answers its queries without them.
+	 */
+	if (chain == NULL && r->asks_resolved) {
+		r->asks_resolved = false;
+		r->server = (struct dns_server){ 0 };
+		upstream_ask(&r->question, &r->server, on_reply, r);
+		return;
+	}
 	if (chain != NULL && r->section != NULL)
 		chain = chain_join(&joined, answer, &r->so_far, chain) ?
 		    &joined :
 		    NULL;
 	if (partial && chain != NULL && chain->sound) {
-		struct question next = { answer->aliases[answer->naliases - 1],
-			chain->question.type };
-
+		r->question.name = answer->aliases[answer->naliases - 1];
 		save(r, chain);
-		upstream_ask(&next, on_reply, r);
+		upstream_ask(&r->question, &r->server, on_reply, r);
 		return;
 	}
 	r->done(r->arg, chain, chain != NULL ? answer : NULL);
@@ -65,11 +78,18 @@ on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 }
 
 void
-resolve(const struct question *q, upstream_fn *done, void *arg)
+resolve(const struct question *q, const struct dns_server *server,
+    upstream_fn *done, void *arg)
 {
 	struct resolution *r = xcalloc(1, sizeof(*r));
 
+	r->question = *q;
+	r->server = *server;
+	r->asks_resolved = server->address.family == 0 &&
+	    self.plan->resolved.is_upstream;
+	if (r->asks_resolved)
+		r->server.address = RESOLVED_STUB;
 	r->done = done;
 	r->arg = arg;
-	upstream_ask(q, on_reply, r);
+	upstream_ask(q, &r->server, on_reply, r);
 }

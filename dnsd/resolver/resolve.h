@@ -10,6 +10,7 @@
 #include "dnsd/resolver/upstream.h"
 
 /* As upstream_ask(), but `done` gets the joined replies. */
-void resolve(const struct question *, upstream_fn *done, void *arg);
+void resolve(const struct question *, const struct dns_server *,
+    upstream_fn *done, void *arg);
 
 #endif

@@ -38,8 +38,8 @@ storage_on_request(const struct message *m)
 	return true;
 }
 
-static bool
-on_probe_reply(const struct message *m)
+bool
+storage_on_probe_reply(const struct message *m)
 {
 	struct msg_storage_auth auth = *(
 	    const struct msg_storage_auth *)m->body;
@@ -67,15 +67,8 @@ storage_is_in_chain(const struct msg_answer *answer)
 	return false;
 }
 
-static const struct chan_row from_probe[] = {
-	{ MSG_STORAGE_AUTH, sizeof(struct msg_storage_auth), PHASE_RUN, 0,
-	    on_probe_reply },
-	{ 0 },
-};
-
 void
 storage_init(struct admit *the_admit)
 {
 	admit = the_admit;
-	self.peers[ROLE_PROBE].table = from_probe;
 }

@@ -9,10 +9,11 @@
 #include "proto/dns.h"
 #include "proto/storage.h"
 
-/* Registers the probe as a peer. */
 void storage_init(struct admit *);
 /* The handler for dnsd's MSG_STORAGE_AUTH. */
 bool storage_on_request(const struct message *);
+/* Handles the probe's reply to it. */
+bool storage_on_probe_reply(const struct message *);
 /*
  * True if an alias in the answer is a storage account that needs authorisation.
  * Such an answer would bypass it.

@@ -19,6 +19,7 @@
 
 struct query {
 	struct question question;
+	struct dns_server only; /* zeroes for the plan's upstreams */
 	upstream_fn *done;
 	void *arg;
 	struct event *timer;
@@ -37,9 +38,15 @@ static size_t nqueries, preferred;
 static uint64_t preferred_until;
 
 static size_t
-attempts_max(void)
+count_servers(const struct query *q)
 {
-	return MAX(self.plan->dns.nupstreams, 2);
+	return q->only.address.family != 0 ? 1 : self.plan->dns.nupstreams;
+}
+
+static size_t
+attempts_max(const struct query *q)
+{
+	return MAX(count_servers(q), 2);
 }
 
 static void
@@ -62,16 +69,19 @@ try_next(struct query *q)
 {
 	const struct plan_dns *dns = &self.plan->dns;
 
-	while (q->nattempts < attempts_max()) {
+	while (q->nattempts < attempts_max(q)) {
 		struct attempt *a = &q->attempts[q->nattempts];
+		struct dns_server server = q->only;
 
 		a->query = q;
-		a->upstream = (q->first + q->nattempts++) % dns->nupstreams;
-		a->exchange = exchange_start(&dns->upstreams[a->upstream],
-		    &q->question, on_reply, a);
+		a->upstream = (q->first + q->nattempts++) % count_servers(q);
+		if (server.address.family == 0)
+			server.address = dns->upstreams[a->upstream];
+		a->exchange = exchange_start(&server, &q->question, on_reply,
+		    a);
 		role_timer_set(q->timer,
-		    q->nattempts < attempts_max() ? NEXT_AFTER_MS :
-						    GIVE_UP_AFTER_MS / 2);
+		    q->nattempts < attempts_max(q) ? NEXT_AFTER_MS :
+						     GIVE_UP_AFTER_MS / 2);
 		if (a->exchange != NULL) {
 			q->nopen++;
 			break;
@@ -118,7 +128,7 @@ on_timer(int fd, short what, void *arg)
 {
 	struct query *q = arg;
 
-	if (q->nattempts < attempts_max()) {
+	if (q->nattempts < attempts_max(q)) {
 		try_next(q);
 	} else if (!q->resent) {
 		q->resent = true;
@@ -133,7 +143,8 @@ on_timer(int fd, short what, void *arg)
 }
 
 void
-upstream_ask(const struct question *question, upstream_fn *done, void *arg)
+upstream_ask(const struct question *question, const struct dns_server *server,
+    upstream_fn *done, void *arg)
 {
 	struct query *q;
 
@@ -143,7 +154,8 @@ upstream_ask(const struct question *question, upstream_fn *done, void *arg)
 	}
 	nqueries++;
 	q = xcalloc(1, sizeof(*q));
-	*q = (struct query){ *question, done, arg, role_timer(on_timer, q),
+	*q = (struct query){ *question, *server, done, arg,
+		role_timer(on_timer, q),
 		.first = now_ms() < preferred_until ? preferred : 0 };
 	try_next(q);
 }

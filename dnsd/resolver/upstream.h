@@ -12,7 +12,11 @@
  */
 typedef void upstream_fn(void *arg, const struct chain *, struct msg_answer *);
 
-/* Calls `done` exactly once, possibly before it returns. */
-void upstream_ask(const struct question *, upstream_fn *done, void *arg);
+/*
+ * Asks that server, or the plan's upstreams if it is zeroed. Calls `done`
+ * exactly once, possibly before it returns.
+ */
+void upstream_ask(const struct question *, const struct dns_server *,
+    upstream_fn *done, void *arg);
 
 #endif

@@ -52,6 +52,8 @@ static const struct kind {
 	BOTH(PEER, msg_peer), BARE(START), BARE(STOP), BARE(READY),
 	BOTH(LISTENER, msg_listener), BODY(NOT_GRANTED, msg_result),
 	BARE(GRANTS_LOST), BODY(RECORDS, msg_records), BODY(RESULT, msg_result),
+	BODY(DNS_PACKET, msg_dns_packet), BODY(DNS_REPLY, msg_dns_reply),
+	BODY(DNS_ALIAS, name), BODY(DNS_ACCEPT, msg_dns_accept),
 	BOTH(NETLINK, msg_netlink), BODY(FIREWALL, msg_firewall),
 	BODY(TABLE_DELETE, msg_table), BODY(TABLE_FOUND, msg_table),
 	BODY(STUB_ADDRESS, msg_stub_address), BARE(GUARD_STARTED),

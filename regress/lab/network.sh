@@ -21,7 +21,6 @@ nft delete table inet picket
 step 'sudo -n true'
 
 run_start --allow allowed.test:7000 --allow "udp://[$OTHER6]:7001"
-matches '^nameserver 127\.80\.' "$(step 'cat /etc/resolv.conf')"
 reaches tcp allowed.test 7000
 reaches udp $OTHER6 7001
 blocked tcp $OTHER4 7000

@@ -1,5 +1,6 @@
 #!/bin/bash
-# With its servers from DHCP alone, systemd-resolved reads our resolv.conf too.
+# With its servers from DHCP alone, systemd-resolved reads our resolv.conf too,
+# which --upstream makes Picket mount.
 # After a failed start it must not keep the dnsd that is gone.
 . regress/lab/guest/lab.sh
 
@@ -24,7 +25,7 @@ install /dev/stdin $DISK$HOST <<END
 exec strace -DD -o /var/log/strace -P /run/systemd/system/docker.service \
     -e inject=symlink:error=EIO:signal=STOP $HOST.real
 END
-fails run_start &
+fails run_start --upstream $UPSTREAM4 &
 await grep -qs 'stopped by SIGSTOP' $DISK/var/log/strace
 await has_adopted
 guest systemctl kill -s CONT picket-lab

@@ -18,3 +18,5 @@ expect REFUSED "$(job rcode @127.0.0.53 other.test)"
 far_never other.test
 expect $OTHER4 "$(lookup other.test)"
 expect 'nameserver 127.0.0.53' "$(cat /etc/resolv.conf)"
+job test -L /etc/resolv.conf
+matches '^nameserver 127\.80\.' "$(job cat /etc/resolv.conf)"

@@ -22,7 +22,7 @@ passes(request('one.test'), host='$OTHER4', port=80)"
 freeze "$(role_pid flowd)"
 streams "passes(hello(GOOD), b'more')"
 thaw
-lacks 'NFQUEUE|queue ' "$(nft list ruleset 2>/dev/null)"
+lacks 'NFQUEUE|queue ' "$(nft list ruleset 2>/dev/null | sed '/chain show_dnsd/,/}/d')"
 guard_stop
 
 # shellcheck disable=SC2016

@@ -37,7 +37,7 @@ enum {
 	UNUSED = SIZE(is_interactive) + SIZE(launch.has_file_rules) +
 	    SIZE(launch.reports_all_denials) + SIZE(launch.fence_size) +
 	    SIZE(fence) + SIZE(lockdown) + SIZE(runner) + SIZE(launch.pad) +
-	    SIZE(pad1) + SIZE(pad2),
+	    SIZE(resolved) + SIZE(pad1) + SIZE(pad2),
 };
 
 _Static_assert(FROM_CALLER + NARROWED + UNUSED == sizeof(struct plan),

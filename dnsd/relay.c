@@ -1,0 +1,71 @@
+/* Both tables are caches, in which entries that share a slot evict each other.
+ */
+#include "common/role.h"
+#include "dnsd/lookup.h"
+#include "dnsd/relay.h"
+
+/* systemd-resolved retries for longer than a client waits. */
+#define FLOW_MS	  15000
+#define EXPECT_MS 1000
+/* The loopback interface has this index in every network namespace. */
+#define LOOPBACK_INDEX 1
+
+static struct flow {
+	struct five_tuple tuple;
+	struct dns_server server;
+	uint64_t until;
+} flows[8192];
+
+static struct expected {
+	uint64_t hash;
+	uint64_t until;
+} expected[4096];
+
+void
+relay_add(const struct five_tuple *tuple, uint32_t interface)
+{
+	flows[tuple->source_port % nitems(flows)] = (struct flow){ *tuple,
+		{ .address = tuple->destination,
+		    .interface = interface == LOOPBACK_INDEX ? 0 : interface },
+		now_ms() + FLOW_MS };
+}
+
+const struct dns_server *
+relay_server(const struct five_tuple *tuple)
+{
+	const struct flow *f = &flows[tuple->source_port % nitems(flows)];
+
+	if (f->tuple.source_port != tuple->source_port ||
+	    f->tuple.protocol != tuple->protocol ||
+	    address_compare(&f->tuple.source, &tuple->source) != 0 ||
+	    f->until <= now_ms())
+		return NULL;
+	return &f->server;
+}
+
+void
+relay_expect(const struct name *name)
+{
+	uint64_t hash = name_hash(name);
+
+	expected[hash % nitems(expected)] = (struct expected){ hash,
+		now_ms() + EXPECT_MS };
+}
+
+bool
+relay_on_alias(const struct message *m)
+{
+	if (!name_valid(m->body))
+		return false;
+	relay_expect(m->body);
+	return true;
+}
+
+bool
+relay_is_repeat(const struct question *q)
+{
+	uint64_t hash = name_hash(&q->name);
+	const struct expected *e = &expected[hash % nitems(expected)];
+
+	return (e->hash == hash && e->until > now_ms()) || lookup_is_asked(q);
+}
