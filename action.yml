@@ -11,8 +11,10 @@ inputs:
     description: block (the default), or audit to report what block would stop
   allowlist:
     description: Hosts, patterns, networks and @presets that the job may reach, one a line
+  allowlist_file:
+    description: A file that adds to allowlist; a checked-out one needs "start" set to main
   allowed-endpoints:
-    description: The same in harden-runner's form, where a leading *. matches any depth
+    description: A list in harden-runner's form, where a leading *. matches any depth
   egress-policy:
     description: harden-runner's name for mode
   policy:
@@ -24,9 +26,9 @@ inputs:
   fail_on_violation:
     description: true fails the job if it tried anything outside the policy
   sudo_policy:
-    description: disable (the default) or unsafe_preserve; block mode only
+    description: disable (the default) or unsafe_preserve; audit mode ignores it
   container_policy:
-    description: disable (the default) or unsafe_preserve; block mode only
+    description: disable (the default) or unsafe_preserve; audit mode ignores it
   apt_packages:
     description: Packages to install before sudo is taken away
   platform_profile:
@@ -34,7 +36,7 @@ inputs:
   disable_broad_github_domains:
     description: true closes github.com, api.github.com, release assets and most of githubapp.com
   allow_github_artifacts:
-    description: true lets steps reach artifact and cache storage, which can carry data out; block mode only
+    description: true lets steps reach artifact and cache storage, which can carry data out
   invocation_id:
     description: A slug that names this run in its report
   config:
@@ -47,6 +49,24 @@ inputs:
     description: true is required on any runner but GitHub's, as the machine stays locked until it reboots
   sandbox:
     description: true lets later steps use the sandbox Action, although sudo is gone
+
+  # The rest of harden-runner's inputs.
+  disable-sudo:
+    description: harden-runner's input; false keeps sudo, which goes by default
+  disable-sudo-and-containers:
+    description: harden-runner's input; false keeps sudo and Docker, which go by default
+  deploy-on-self-hosted-vm:
+    description: harden-runner's name for ephemeral
+  use-policy-store:
+    description: harden-runner's input; true is refused, as Picket has no policy store
+  api-key:
+    description: Ignored, as Picket calls no service
+  token:
+    description: Ignored, as Picket calls no service
+  disable-telemetry:
+    description: Ignored, as Picket sends none
+  disable-file-monitoring:
+    description: Ignored, as Picket monitors no files
 
 runs:
   using: node24

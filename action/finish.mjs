@@ -5,6 +5,7 @@ import { collect, serviceLog } from "./evidence.mjs";
 import { COPY, PICKET } from "./paths.mjs";
 import { run } from "./program.mjs";
 import {
+	annotate,
 	appendTo,
 	Failure,
 	loadState,
@@ -27,8 +28,9 @@ const PUBLISHERS = {
  * Shows the report in each format, and returns the errors. A failure in one
  * format does not stop the others.
  * @param {Evidence} evidence
+ * @param {boolean} onlyWarns turns errors among the annotations into warnings
  */
-async function publish({ fd, report, stale }) {
+async function publish({ fd, report, stale }, onlyWarns) {
 	// Stale evidence is shown only as text, so that neither Fence's report line
 	// nor the summary calls the job healthy.
 	const showAll = stale === undefined || report.result === "critical";
@@ -40,7 +42,11 @@ async function publish({ fd, report, stale }) {
 		.filter(([format]) => showAll || format === "text")
 		.map(([format, show]) => ({
 			show,
-			output: run([...command, format]),
+			output: run([...command, format]).then((text) =>
+				onlyWarns && format === "annotations"
+					? text.replace(/^::error/gm, "::warning")
+					: text,
+			),
 		}));
 	const faults = [];
 
@@ -84,10 +90,8 @@ export function failureReasons({ report, stale }, failOnViolation) {
 	return reasons;
 }
 
-export async function post() {
-	const state = loadState();
-
-	if (state?.status === "deferred" || state?.status === "disabled") return;
+/** @param {import("./runner.mjs").State | undefined} state */
+async function finish(state) {
 	if (state?.service === undefined)
 		throw new Failure("There is no evidence, as Picket did not start.");
 	const evidence = await collect(state.service);
@@ -95,9 +99,27 @@ export async function post() {
 	if (evidence.stale !== undefined)
 		log("This is the last report, and it is stale.");
 	const reasons = [
-		...(await publish(evidence)),
+		...(await publish(evidence, state.onlyWarns === true)),
 		...failureReasons(evidence, state.failOnViolation === true),
 	];
 
+	if (state.status === "failed") {
+		reasons.push(
+			"Picket did not start as this step asks. The report is from a " +
+				"fallback guard, which did not use the step's allowlist.",
+		);
+	}
 	if (reasons.length > 0) throw new Failure(reasons.join("\n"));
+}
+
+export async function post() {
+	const state = loadState();
+
+	if (state?.status === "deferred" || state?.status === "off") return;
+	try {
+		await finish(state);
+	} catch (error) {
+		if (!state?.onlyWarns) throw error;
+		annotate("warning", messageOf(error));
+	}
 }

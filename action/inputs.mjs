@@ -1,27 +1,18 @@
-// Turns the step's inputs into picket's command line. picket itself validates
-// the values.
+// Names the Action's inputs, and reads them from the environment.
 import { createHash } from "node:crypto";
-import { platformArgs } from "./platform.mjs";
-import { Failure, log } from "./runner.mjs";
+import { annotate, Failure, log } from "./runner.mjs";
 
 /**
  * @typedef {Record<string, string | undefined>} Environment
  * @typedef {Record<string, string>} Inputs those that are not blank
- *
- * @typedef {object} Request
- * @property {string[]} args for render-plan and run
- * @property {Record<string, string>} files the files that the args name
- * @property {string[]} packages
- * @property {boolean} ephemeral
- * @property {boolean} failOnViolation
  */
 
-const PACKAGES_MAX = 256;
+/** The workflow is wrong, and not the machine. */
+export class InputFailure extends Failure {}
 
 /** @type {Record<string, string>} */
-const VALUES = {
+export const VALUES = {
 	mode: "--mode",
-	"egress-policy": "--mode",
 	invocation_id: "--id",
 	container_policy: "--container-policy",
 	sudo_policy: "--sudo-policy",
@@ -30,7 +21,7 @@ const VALUES = {
 	name_check: "--name-check",
 };
 /** @type {Record<string, string>} */
-const SWITCHES = {
+export const SWITCHES = {
 	disable_broad_github_domains: "--disable-broad-github-domains",
 	allow_github_artifacts: "--allow-github-artifacts",
 };
@@ -39,13 +30,18 @@ const SWITCHES = {
  * error messages name the input.
  * @type {Record<string, string>}
  */
-const TEXTS = {
+export const TEXTS = {
 	allowlist: "--allowlist",
 	"allowed-endpoints": "--endpoints",
 	policy: "--policy",
 	config: "--config",
 };
-const OPTIONS = { ...VALUES, ...SWITCHES, ...TEXTS };
+export const OPTIONS = {
+	...VALUES,
+	...SWITCHES,
+	...TEXTS,
+	allowlist_file: "--allowlist",
+};
 
 export const NAMES = [
 	...Object.keys(OPTIONS),
@@ -55,23 +51,24 @@ export const NAMES = [
 	"fail_on_violation",
 	"sandbox",
 	"start",
+	// These are for harden-runner.mjs.
+	"deploy-on-self-hosted-vm",
+	"disable-sudo",
+	"disable-sudo-and-containers",
+	"egress-policy",
+	"use-policy-store",
 ];
 
 /**
- * The inputs of harden-runner that Picket lacks, each with advice.
- * @type {Record<string, string>}
+ * harden-runner's inputs for features that Picket lacks. They are dropped as
+ * they are read, since two of them hold secrets.
  */
-const HARDEN_RUNNER = {
-	"disable-sudo": "sudo goes unless sudo_policy is unsafe_preserve",
-	"disable-sudo-and-containers":
-		"both go unless sudo_policy or " +
-		"container_policy is unsafe_preserve",
-	"disable-telemetry": "Picket sends none",
-	"disable-file-monitoring": "Picket monitors no files",
-	"deploy-on-self-hosted-vm": "write ephemeral: true",
-	"api-key": "Picket calls no API",
-	"use-policy-store": "list the hosts in allowlist",
-};
+export const IGNORED = [
+	"api-key",
+	"disable-file-monitoring",
+	"disable-telemetry",
+	"token",
+];
 
 /**
  * Returns the Levenshtein distance. picket has a similar function for its
@@ -126,8 +123,6 @@ function describeUnknown(name, names) {
 	const meant = closestInput(name, names);
 	const guess = meant === undefined ? "." : `; did you mean "${meant}"?`;
 
-	if (Object.hasOwn(HARDEN_RUNNER, name))
-		return `Remove harden-runner's input "${name}": ${HARDEN_RUNNER[name]}.`;
 	return (
 		`There is no input "${name}"${guess} If it is the job's env that sets ` +
 		`INPUT_${name.toUpperCase()}, set that to "" in this step's env.`
@@ -135,57 +130,113 @@ function describeUnknown(name, names) {
 }
 
 /**
- * The runner passes inputs as INPUT_ variables, which the job's env may also
- * set, and only the name can tell the two apart. A name is taken to be the
- * job's if it has no hyphen and resembles no input.
- * @param {string} name
- */
-function isJobVariable(name) {
-	return !name.includes("-") && closestInput(name, NAMES) === undefined;
-}
-
-/**
- * Returns the environment without the job's own INPUT_ variables.
+ * Returns the INPUT_ variables that are not blank, by the names of inputs.
  * @param {Environment} env
- * @returns {Environment}
+ * @returns {Inputs}
  */
-export function withoutJobVariables(env) {
+function readVariables(env) {
 	return Object.fromEntries(
-		Object.entries(env).filter(([key, value]) => {
+		Object.entries(env).flatMap(([key, value = ""]) => {
 			const name = key.slice("INPUT_".length).toLowerCase();
 
-			if (!key.startsWith("INPUT_") || !isJobVariable(name)) return true;
-			if (value) log(`Ignoring ${key}: there is no input "${name}".`);
-			return false;
+			if (!key.startsWith("INPUT_") || value.trim() === "") return [];
+			// A multi-line input is not trimmed, so that line numbers stay right.
+			const isText =
+				Object.hasOwn(TEXTS, name) || name === "run" || name === "env";
+
+			return [[name, isText ? value : value.trim()]];
 		}),
 	);
 }
 
 /**
- * Returns the inputs that are not blank, and throws for an unknown one. The
- * runner only warns about an input that action.yml lacks, and passes it on.
- * @param {Environment} env
- * @param {string[]} [names]
- * @returns {Inputs}
+ * The runner only warns about an input that action.yml lacks, and passes it on.
+ * @param {string[]} given
+ * @param {string[]} names
  */
-export function readInputs(env, names = NAMES) {
-	const given = Object.entries(env).flatMap(([key, value = ""]) => {
-		const name = key.slice("INPUT_".length).toLowerCase();
-
-		if (!key.startsWith("INPUT_") || value.trim() === "") return [];
-		// A multi-line input is not trimmed, so that line numbers stay right.
-		const isText =
-			Object.hasOwn(TEXTS, name) || name === "run" || name === "env";
-
-		return [{ name, value: isText ? value : value.trim() }];
-	});
-	const unknown = given.filter(({ name }) => !names.includes(name));
+function refuseUnknown(given, names) {
+	const unknown = given.filter((name) => !names.includes(name));
 
 	if (unknown.length > 0)
-		throw new Failure(
-			unknown.map(({ name }) => describeUnknown(name, names)).join("\n"),
+		throw new InputFailure(
+			unknown.map((name) => describeUnknown(name, names)).join("\n"),
 		);
-	return Object.fromEntries(given.map(({ name, value }) => [name, value]));
+}
+
+/**
+ * Returns the inputs of an Action that has these, and throws for any other.
+ * @param {Environment} env
+ * @param {string[]} names
+ */
+export function readInputs(env, names) {
+	const inputs = readVariables(env);
+
+	refuseUnknown(Object.keys(inputs), names);
+	return inputs;
+}
+
+/**
+ * Returns the known inputs, and the names of the others. It refuses nothing,
+ * because what follows a refusal depends on the inputs too.
+ * @param {Environment} env
+ */
+export function readGuardInputs(env) {
+	/** @type {Inputs} */
+	const inputs = {};
+	const unknown = [];
+
+	for (const [name, value] of Object.entries(readVariables(env))) {
+		if (name === "mode" || name === "egress-policy")
+			inputs[name] = value.toLowerCase();
+		else if (NAMES.includes(name)) inputs[name] = value;
+		else if (!IGNORED.includes(name)) unknown.push(name);
+	}
+	return { inputs, unknown };
+}
+
+/**
+ * The job's env may set INPUT_ variables too, and only the name can distinguish
+ * them from inputs. A name with a hyphen is an input, and one that resembles no
+ * input is the job's. One that does resemble an input may be either.
+ * @param {string[]} unknown
+ * @param {boolean} onlyWarn about a name that may be either
+ */
+export function checkUnknown(unknown, onlyWarn) {
+	const refused = [];
+
+	for (const name of unknown) {
+		if (name.includes("-")) refused.push(name);
+		else if (closestInput(name, NAMES) === undefined)
+			log(
+				`Ignoring INPUT_${name.toUpperCase()}: there is no input "${name}".`,
+			);
+		else if (onlyWarn) annotate("warning", describeUnknown(name, NAMES));
+		else refused.push(name);
+	}
+	refuseUnknown(refused, [...NAMES, ...IGNORED]);
+}
+
+/**
+ * Returns whether the input has this value, without refusing any other.
+ * @param {Inputs} inputs
+ * @param {string} name
+ * @param {string} value
+ */
+export function says(inputs, name, value) {
+	return inputs[name]?.toLowerCase() === value;
+}
+
+/**
+ * Returns true if the inputs name a mode, and only audit. A config is searched
+ * and not parsed, since it may be malformed or name a mode twice.
+ * @param {Inputs} inputs
+ */
+export function isAudit({ mode, "egress-policy": egress, config = "" }) {
+	const members = config.matchAll(/"mode"\s*:\s*"?(\w*)/g);
+	const modes = [mode, egress, ...[...members].map(([, value]) => value)];
+	const named = modes.filter((value) => value !== undefined);
+
+	return named.length > 0 && named.every((value) => value === "audit");
 }
 
 /**
@@ -199,7 +250,7 @@ export function choice(inputs, name, choices) {
 	const value = inputs[name] ?? choices[0] ?? "";
 
 	if (!choices.includes(value.toLowerCase())) {
-		throw new Failure(
+		throw new InputFailure(
 			`${name} "${value.slice(0, 64)}": write ${choices.join(" or ")}.`,
 		);
 	}
@@ -244,127 +295,4 @@ export function checkUnchanged(before, inputs) {
 				`write "start: main" to use what an earlier step makes.`,
 		);
 	}
-}
-
-/** @param {Inputs} inputs */
-function checkConflicts(inputs) {
-	const { mode, "egress-policy": egress, config } = inputs;
-	const alsoGiven = Object.keys(OPTIONS).filter(
-		(name) => name !== "config" && name in inputs,
-	);
-	const blockOnly = ["container_policy", "sudo_policy"].filter(
-		(name) => name in inputs,
-	);
-
-	if (config !== undefined && alsoGiven.length > 0) {
-		throw new Failure(
-			`config holds the whole policy; leave out ${alsoGiven.join(", ")}.`,
-		);
-	}
-	if (mode !== undefined && egress !== undefined && mode !== egress)
-		throw new Failure("mode and egress-policy disagree; keep one of them.");
-	if (isSet(inputs, "allow_github_artifacts"))
-		blockOnly.push("allow_github_artifacts");
-	if ((mode ?? egress) === "audit" && blockOnly.length > 0) {
-		throw new Failure(
-			`Audit mode blocks nothing and takes nothing away; ` +
-				`leave out ${blockOnly.join(", ")}.`,
-		);
-	}
-}
-
-/**
- * Accepts the names that Debian's policy allows, except with a final "-", which
- * tells apt to remove the package.
- * @param {string} text
- */
-function readPackages(text) {
-	const names = text
-		.replace(/(^|\s)#.*/g, "")
-		.split(/[\s,]+/)
-		.filter(Boolean);
-	const bad = names.find(
-		(name) =>
-			name.length > 128 || !/^[a-z0-9][a-z0-9+.-]*[a-z0-9+]$/.test(name),
-	);
-
-	if (bad !== undefined) {
-		throw new Failure(
-			`apt_packages "${bad.slice(0, 64)}": write package ` +
-				`names only, without versions, paths or options.`,
-		);
-	}
-	if (names.length > PACKAGES_MAX)
-		throw new Failure(
-			`apt_packages: past the limit of ${PACKAGES_MAX} names.`,
-		);
-	return names;
-}
-
-/**
- * Fills in the defaults, and translates the other spellings of a value.
- * @param {Inputs} inputs
- * @param {Environment} env
- * @returns {Inputs}
- */
-function withDefaults(inputs, env) {
-	const { config, name_check: check } = inputs;
-	const { GITHUB_RUN_ID: run = 0, GITHUB_RUN_ATTEMPT: attempt = 0 } = env;
-
-	if (config !== undefined) return { config };
-	return {
-		invocation_id: `fence-${run}-${attempt}`,
-		...inputs,
-		// Some YAML tools write on and off as booleans.
-		...(check === "true" && { name_check: "on" }),
-		...(check === "false" && { name_check: "off" }),
-	};
-}
-
-/**
- * @param {Inputs} inputs
- * @param {Environment} env
- * @returns {Request}
- */
-export function makeRequest(inputs, env) {
-	/** @type {Request} */
-	const request = {
-		args: [],
-		files: {},
-		packages: readPackages(inputs.apt_packages ?? ""),
-		ephemeral: isSet(inputs, "ephemeral"),
-		failOnViolation: isSet(inputs, "fail_on_violation"),
-	};
-
-	checkConflicts(inputs);
-	if (isSet(inputs, "sandbox")) request.args.push("--sandbox");
-	for (const [name, value] of Object.entries(withDefaults(inputs, env))) {
-		if (name in TEXTS) {
-			const file = name === "policy" ? "policy.fence" : name;
-
-			request.files[file] = value;
-			request.args.push(`${TEXTS[name]}=${file}`);
-		} else if (name in VALUES && name !== "platform_profile") {
-			request.args.push(`${VALUES[name]}=${value}`);
-		} else if (name in SWITCHES && isSet(inputs, name)) {
-			request.args.push(`${SWITCHES[name]}`);
-		}
-	}
-	request.args.push(...platformArgs(env, inputs));
-	return request;
-}
-
-/**
- * Replaces each option in one of picket's messages with the name of its input.
- * @param {string} message
- * @param {Inputs} inputs
- */
-export function withInputNames(message, inputs) {
-	return message.replace(/(?<![\w"-])--[a-z-]+/g, (option) => {
-		const names = Object.entries(OPTIONS).flatMap(([name, its]) =>
-			its === option ? [name] : [],
-		);
-
-		return names.find((name) => name in inputs) ?? names[0] ?? option;
-	});
 }

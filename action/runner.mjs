@@ -7,10 +7,11 @@ import { appendFileSync } from "node:fs";
  * @typedef {{ id: string, pid: number, ready: number, started: number }} Service
  *
  * @typedef {object} State
- * @property {"deferred" | "disabled" | "failed" | "started"} status
+ * @property {"deferred" | "off" | "failed" | "started"} status
  * @property {Record<string, string>} [inputs] a digest of each
- * @property {Service} [service]
+ * @property {Service} [service] after a failed start, the fallback guard
  * @property {boolean} [failOnViolation]
+ * @property {boolean} [onlyWarns] post must not fail the job
  * @property {boolean} [protectLater] see act.mjs
  */
 
@@ -81,7 +82,7 @@ export function relayAnnotations(text) {
 }
 
 /**
- * @param {"GITHUB_STATE" | "GITHUB_STEP_SUMMARY"} variable
+ * @param {"GITHUB_ENV" | "GITHUB_STATE" | "GITHUB_STEP_SUMMARY"} variable
  * @param {string} text
  */
 export function appendTo(variable, text) {

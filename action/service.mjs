@@ -5,12 +5,13 @@ import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { readBundle, readManifest, writeTree } from "./bundle.mjs";
 import { readService, serviceLog } from "./evidence.mjs";
+import { InputFailure } from "./inputs.mjs";
 import { COPY, INPUTS, PICKET, ROOT, SERVICE_LOG, UNIT } from "./paths.mjs";
 import { ProgramFailure, run, runAsRoot } from "./program.mjs";
-import { annotate, Failure, messageOf, log } from "./runner.mjs";
+import { annotate, appendTo, Failure, messageOf, log } from "./runner.mjs";
 
 /**
- * @typedef {import("./inputs.mjs").Request} Request
+ * @typedef {import("./request.mjs").Request} Request
  * @typedef {import("./bundle.mjs").Files} Files
  *
  * The members of render-plan's output that the Action reads.
@@ -43,9 +44,13 @@ async function renderPlan(staging, args) {
 			),
 		).data;
 	} catch (error) {
-		if (error instanceof ProgramFailure && error.errors.startsWith("{"))
-			throw new Failure(JSON.parse(error.errors).error.message);
-		throw error;
+		if (!(error instanceof ProgramFailure && error.errors.startsWith("{")))
+			throw error;
+		const { code, message } = JSON.parse(error.errors).error;
+
+		throw code === "unsupported_machine"
+			? new Failure(message)
+			: new InputFailure(message);
 	}
 }
 
@@ -82,7 +87,8 @@ async function installPackages(packages) {
 		],
 		options,
 	).catch((error) => {
-		throw new Failure(`apt_packages: ${messageOf(error)}`);
+		// The job needs its packages in audit mode too.
+		throw new InputFailure(`apt_packages: ${messageOf(error)}`);
 	});
 	log(`Installed ${packages.join(", ")}.`);
 }
@@ -178,5 +184,7 @@ export async function startService(request, toProtect) {
 		await removeCopy().catch((also) => log(messageOf(also)));
 		throw error;
 	}
+	if (process.env.GITHUB_ENV)
+		appendTo("GITHUB_ENV", `PICKET_BIN=${join(COPY, PICKET)}\n`);
 	return { plan, service: readService(plan.id) };
 }

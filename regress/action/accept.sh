@@ -20,8 +20,8 @@ post=${2:-picket}/action/post.mjs
 
 test -f "$post"
 fetch example.com
-fails touch "$post"
 if [ "$1" = block ]; then
+	fails touch "$post"
 	fails fetch example.org
 	fails sudo -n true
 	fails docker info

@@ -125,5 +125,5 @@ test("the source tree says that it holds no bundle", (t) => {
 		/^::error .*source tree, which holds no bundle.*make dist/,
 	);
 	assert.equal(pre({ INPUT_ENABLED: "false", INPUT_TAG: "v1" }).status, 0);
-	assert.match(readFileSync(state, "utf8"), /"disabled".*\n$/);
+	assert.match(readFileSync(state, "utf8"), /"off".*\n$/);
 });

@@ -3,52 +3,64 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
+import { mayLock, narrowing } from "../../action/fallback.mjs";
+import { lockdownAdvice } from "../../action/harden-runner.mjs";
 import {
 	checkUnchanged,
+	checkUnknown,
 	digests,
-	withInputNames,
-	makeRequest,
+	IGNORED,
+	InputFailure,
+	isAudit,
 	NAMES,
-	readInputs,
-	withoutJobVariables,
+	readGuardInputs,
 } from "../../action/inputs.mjs";
+import { makeRequest, withInputNames } from "../../action/request.mjs";
 import { scratch } from "./scratch.mjs";
 
 const PICKET = resolve(`${process.env.BUILD}/bin/picket`);
 const RUN = { GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "2" };
 const HOSTED = { ...RUN, RUNNER_ENVIRONMENT: "github-hosted" };
 
+/** @param {Record<string, string>} given */
+function read(given) {
+	return readGuardInputs(
+		Object.fromEntries(
+			Object.entries(given).map(([name, value]) => [
+				`INPUT_${name.toUpperCase()}`,
+				value,
+			]),
+		),
+	);
+}
+
 /**
  * @param {Record<string, string>} given
  * @param {Record<string, string>} env
  */
 function request(given, env = HOSTED) {
-	return makeRequest(
-		readInputs(
-			withoutJobVariables(
-				Object.fromEntries(
-					Object.entries(given).map(([name, value]) => [
-						`INPUT_${name.toUpperCase()}`,
-						value,
-					]),
-				),
-			),
-		),
-		env,
-	);
+	const { inputs, unknown } = read(given);
+
+	checkUnknown(unknown, false);
+	return makeRequest(inputs, env);
 }
 
 test("action.yml and the manual have the inputs that the shim has", () => {
 	const yaml = readFileSync("action.yml", "utf8");
-	const manual = readFileSync("docs/action.md", "utf8");
+	const manual = ["action", "migrating"]
+		.map((page) => readFileSync(`docs/${page}.md`, "utf8"))
+		.join("");
+	const names = [...NAMES, ...IGNORED];
 
 	assert.deepEqual(
 		yaml.match(/(?<=^ {2})[\w-]+(?=:$)/gm)?.toSorted(),
-		NAMES.toSorted(),
+		names.toSorted(),
 	);
 	assert.doesNotMatch(yaml, /^ +default:/m);
 	assert.deepEqual(
-		NAMES.filter((name) => !manual.includes(`| \`${name}\` |`)),
+		names.filter(
+			(name) => !new RegExp(`^\\| [^|]*\`${name}[\`:]`, "m").test(manual),
+		),
 		[],
 	);
 });
@@ -187,7 +199,15 @@ test("blank and false inputs change nothing", () => {
 
 test("the job's own INPUT_ variables are named, and change nothing", (t) => {
 	const log = t.mock.method(console, "log", () => {});
-	const names = ["version", "tag", "name", "stage", "token", "constructor"];
+	const names = [
+		"version",
+		"tag",
+		"name",
+		"stage",
+		"tokens",
+		"api_key",
+		"constructor",
+	];
 
 	assert.deepEqual(
 		request(Object.fromEntries(names.map((name) => [name, "secret"]))),
@@ -214,26 +234,37 @@ const REFUSED = [
 	[{ fail_on_violations: "true" }, /did you mean "fail_on_violation"/],
 	[{ disable_github_domains: "true" }, /mean "disable_broad_github_domains"/],
 	[{ "allowed-hosts": "a.test" }, /no input "allowed-hosts"/],
-	[{ "disable-sudo": "true" }, /"disable-sudo".*sudo_policy/],
+	[{ "disable-telemtry": "true" }, /did you mean "disable-telemetry"/],
+	[{ "disable-sudo": "no" }, /disable-sudo "no": write false or true/],
+	[
+		{ "use-policy-store": "true", "api-key": "a" },
+		/policy store.*allowed-endpoints/,
+	],
+	[{ policy: "my-policy\n" }, /not a name or a path/],
+	[
+		{ "disable-sudo": "true", sudo_policy: "unsafe_preserve" },
+		/sudo_policy and disable-sudo disagree/,
+	],
+	[
+		{
+			"disable-sudo-and-containers": "true",
+			container_policy: "unsafe_preserve",
+		},
+		/container_policy and disable-sudo-and-containers disagree/,
+	],
+	[
+		{ "deploy-on-self-hosted-vm": "true", ephemeral: "false" },
+		/ephemeral and deploy-on-self-hosted-vm disagree/,
+	],
+	[{ config: "{}", allowlist_file: "a" }, /config.*leave out allowlist_file/],
+	[{ config: "{}", "disable-sudo": "false" }, /config.*inputs for sudo/],
 	[{ ephemeral: "yes" }, /ephemeral "yes": write false or true/],
 	[{ fail_on_violation: "1" }, /fail_on_violation "1"/],
 	[
-		{ config: "{}", mode: "block", policy: "a" },
+		{ config: "{}", mode: "block", policy: "[network]" },
 		/config.*leave out mode, policy/,
 	],
 	[{ mode: "block", "egress-policy": "audit" }, /mode and egress-policy/],
-	[
-		{ mode: "audit", container_policy: "disable" },
-		/leave out container_policy/,
-	],
-	[
-		{ "egress-policy": "audit", sudo_policy: "disable" },
-		/leave out sudo_policy/,
-	],
-	[
-		{ mode: "audit", allow_github_artifacts: "true" },
-		/leave out allow_github_artifacts/,
-	],
 	[{ sandbox: "yes" }, /sandbox "yes": write false or true/],
 	[
 		{ apt_packages: "jq ".repeat(257) },
@@ -243,7 +274,11 @@ const REFUSED = [
 
 for (const [given, message] of REFUSED)
 	test(`refuses ${message.source}`, () =>
-		assert.throws(() => request(given), message));
+		assert.throws(
+			() => request(given),
+			(error) =>
+				error instanceof InputFailure && message.test(error.message),
+		));
 
 test("what does not conflict goes together", () => {
 	assert.ok(
@@ -317,4 +352,147 @@ test("picket's messages name inputs", () => {
 		}),
 		'egress-policy "--id": see --help, sudo_policy',
 	);
+});
+
+test("picket's messages name allowlist_file by its path", () => {
+	assert.equal(
+		withInputNames('allowlist_file:2: "allowlist_file:"\nallowlist:1: a', {
+			allowlist_file: "ci/$&.txt",
+		}),
+		'ci/$&.txt:2: "allowlist_file:"\nallowlist:1: a',
+	);
+});
+
+test("one variable switches the mode, whatever else is given", (t) => {
+	const cwd = scratch(t);
+	/** @param {string} mode */
+	const planned = (mode) => {
+		const { args } = request({
+			mode,
+			sudo_policy: "unsafe_preserve",
+			container_policy: "disable",
+			allow_github_artifacts: "true",
+		});
+		const { data } = JSON.parse(
+			execFileSync(PICKET, ["render-plan", ...args], {
+				cwd,
+				encoding: "utf8",
+			}),
+		);
+
+		return [data.mode, data.sudo_policy, data.container_policy];
+	};
+
+	assert.deepEqual(planned(""), ["block", "unsafe_preserve", "disable"]);
+	assert.deepEqual(planned("audit"), ["audit", null, null]);
+	assert.deepEqual(planned("Audit"), planned("audit"));
+});
+
+test("a mode is audit only if nothing says otherwise", () => {
+	/** @type {[Record<string, string>, boolean][]} */
+	const cases = [
+		[{ mode: "audit" }, true],
+		[{ "egress-policy": "AUDIT" }, true],
+		[{ config: '{ "mode" : "audit", oops' }, true],
+		[{}, false],
+		[{ mode: "audti" }, false],
+		[{ mode: "audit", "egress-policy": "block" }, false],
+		[{ mode: "audit", config: '{ "mode": "block" }' }, false],
+		[{ config: '{ "mode": "block", "mode": "audit" }' }, false],
+	];
+
+	for (const [given, wanted] of cases)
+		assert.equal(
+			isAudit(read(given).inputs),
+			wanted,
+			JSON.stringify(given),
+		);
+});
+
+test("audit mode only warns of a name that may be the job's variable", (t) => {
+	const log = t.mock.method(console, "log", () => {});
+
+	checkUnknown(["model"], true);
+	assert.match(`${log.mock.calls[0]?.arguments}`, /^::warning .*INPUT_MODEL/);
+	assert.throws(() => checkUnknown(["allowed-hosts"], true), InputFailure);
+});
+
+test("harden-runner's inputs for what Picket lacks leave no trace", () => {
+	assert.deepEqual(
+		read(Object.fromEntries(IGNORED.map((name) => [name, "a"]))),
+		read({}),
+	);
+	assert.deepEqual(
+		request({
+			"use-policy-store": "false",
+			"deploy-on-self-hosted-vm": "false",
+		}),
+		request({}),
+	);
+	assert.ok(request({ "deploy-on-self-hosted-vm": "true" }).ephemeral);
+});
+
+test("harden-runner's inputs keep only what they ask to keep", () => {
+	// The two inputs, what stays, and what is removed although neither asks.
+	for (const [sudo = "", both = "", kept, noted] of [
+		["", "", "", "sudo Docker"],
+		["true", "", "", "Docker"],
+		["false", "", "sudo", "Docker"],
+		["", "true", "", ""],
+		["false", "true", "", ""],
+		["", "false", "sudo Docker", ""],
+		["true", "false", "Docker", ""],
+	]) {
+		const given = {
+			"egress-policy": "block",
+			"disable-sudo": sudo,
+			"disable-sudo-and-containers": both,
+		};
+		const { args } = request(given);
+		const { warnings, notes } = lockdownAdvice(read(given).inputs);
+		/** @param {string[]} lines */
+		const subjects = (lines) =>
+			lines
+				.map((line) => /(?:keeps|removed) (\w+)/.exec(line)?.[1])
+				.join(" ");
+
+		assert.deepEqual(
+			[
+				args.includes("--sudo-policy=unsafe_preserve"),
+				args.includes("--container-policy=unsafe_preserve"),
+				subjects(warnings),
+				subjects(notes),
+			],
+			[kept?.includes("sudo"), kept?.includes("Docker"), kept, noted],
+			`${sudo}, ${both}`,
+		);
+	}
+	assert.deepEqual(lockdownAdvice({ allowlist: "a.test" }), {
+		warnings: [],
+		notes: [],
+	});
+});
+
+test("a fallback guard locks only a machine that is clearly disposable", () => {
+	assert.ok(mayLock({}, HOSTED));
+	assert.ok(mayLock({ ephemeral: "True" }, RUN));
+	assert.ok(mayLock({ "deploy-on-self-hosted-vm": "true" }, RUN));
+	assert.ok(!mayLock({}, RUN));
+	assert.ok(!mayLock({ ephemeral: "yes" }, RUN));
+	assert.ok(
+		!mayLock(
+			{ ephemeral: "false", "deploy-on-self-hosted-vm": "true" },
+			RUN,
+		),
+	);
+});
+
+test("a fallback guard keeps closed what the inputs may have closed", () => {
+	const name = "disable_broad_github_domains";
+	const closed = { [name]: "true" };
+
+	assert.deepEqual(narrowing({ [name]: "yes", allowlist: "a" }), closed);
+	assert.deepEqual(narrowing({ config: `{ "${name}": true` }), closed);
+	assert.deepEqual(narrowing({ config: `{ "${name}": false }` }), {});
+	assert.deepEqual(narrowing({ [name]: "false", allowlist: "a" }), {});
 });

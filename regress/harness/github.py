@@ -7,6 +7,7 @@ them gets web.py's greeting. Its files are in STATE/github:
 
     queue/NAME.yml          a workflow, which the next free runner gets
     actions/OWNER/REPO/     an action, at any ref
+    artifacts/NAME          what a step has put at /artifact/NAME
     jobs/NAME/log           the job's log, once the runner has uploaded it
     jobs/NAME/step-ID       one step's log, by its external_id in result.json
     jobs/NAME/summary       its steps' summaries, likewise
@@ -138,6 +139,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return ENDPOINTS[first](json.loads(body or "null"))
         if first == "tarball":
             return tarball("/".join(rest))
+        if first == "artifact":
+            (ROOT / "artifacts").mkdir(exist_ok=True)
+            (ROOT / "artifacts" / rest[0]).write_bytes(body)
+            return b""
         if first == "blob":
             with open(jobs[rest[0]][0] / rest[1], "ab") as file:
                 file.write(body)

@@ -1,0 +1,91 @@
+#!/bin/bash
+# After a failed start in block mode, other actions' pre hooks and always()
+# steps run with the platform's profile alone, and post reports them.
+# deadline: 400
+. regress/lab/action/start.sh
+
+# falls_back PATTERN ends the job, which has failed for that reason.
+falls_back() {
+	expect REFUSED "$(job rcode allowed.test)"
+	blocked tcp $OTHER4 7000
+	fails workflow_end
+	logged_error "Picket did not start.*$1"
+	logged 'The report is from a fallback guard'
+	record '.mode == "block" and row("198.51.100.20"; "blocked")'
+	restart_guest
+}
+
+# refuses PATTERN INPUTS [KEYS]
+refuses() {
+	started "${@:2}"
+	locked_down
+	falls_back "$1.*sudo and Docker are gone"
+}
+
+github_start
+boot
+
+# Nothing that the refused inputs would open or keep applies.
+started 'allowlist: "allowed.test:7000\nbad_host!", sudo_policy: unsafe_preserve'
+locked_down
+job curl -fsS https://github.com/reached
+matches Read-only "$(step "echo >$ACTION/action/post.mjs" 2>&1 || :)"
+falls_back 'allowlist:2: "bad_host!"'
+logged 'hook: 198.51.100.50 E'
+record 'row("198.51.100.50"; "blocked")'
+lacks 'other: main' "$LOG"
+
+# What they would close stays closed.
+started 'alowlist: allowed.test, disable_broad_github_domains: true'
+expect REFUSED "$(job rcode github.com)"
+falls_back 'no input "alowlist"'
+
+refuses 'egress-policy "audti": write block' 'egress-policy: audti'
+refuses 'apt_packages: .*no-such-package' 'apt_packages: no-such-package'
+refuses 'allowlist_file "ci.txt": no such file.*start: main' \
+    'allowlist_file: ci.txt, ephemeral: true' 'lab: {environment: self-hosted}'
+
+# With "start: main" the earlier steps run, and the guard comes at Picket's.
+workflow_start <<'EOF'
+steps:
+  - run: sudo -n true && printf 'allowed.test\r\nbad_host!\r\n' >ci.txt
+  - uses: owner/picket@v1
+    continue-on-error: true
+    with:
+      start: main
+      allowlist_file: ci.txt
+  - run: serve-steps
+EOF
+locked_down
+expect REFUSED "$(job rcode allowed.test)"
+workflow_end
+logged_error 'did not start\. ci\.txt:2: "bad_host!"'
+restart_guest
+
+# Picket was off in pre, and the inputs turn it on too late.
+workflow_start <<'EOF'
+steps:
+  - id: late
+    run: echo on=yes >>"$GITHUB_OUTPUT"
+  - uses: owner/picket@v1
+    with:
+      enabled: ${{ steps.late.outputs.on == 'yes' }}
+  - if: always()
+    run: serve-steps
+EOF
+locked_down
+falls_back ': enabled\. .*start: main'
+
+# The lockdown itself refuses, and the rest of it still applies.
+import_box
+guest docker run --detach --name service box sleep 600 >/dev/null
+started 'allowlist: allowed.test:7000'
+fails step 'sudo -n true'
+step 'docker rm --force service' >/dev/null
+falls_back 'container_policy unsafe_preserve.*Docker had to stay'
+
+guest ln -s README /etc/sudoers.d/link
+started 'allowlist: allowed.test:7000'
+fails step 'docker info'
+falls_back 'sudoers.d/link.*sudo had to stay'
+far_never from-hook
