@@ -20,6 +20,17 @@ is_in_value(int c)
 	return c == '\t' || !iscntrl(c);
 }
 
+static struct cursor
+read_value(struct cursor *c)
+{
+	struct cursor ahead = *c, value;
+
+	scan_skip_text(&ahead);
+	scan_while(&ahead, is_in_value);
+	cursor_sub(c, cursor_left(c) - cursor_left(&ahead), &value);
+	return value;
+}
+
 static int
 is_in_host(int c)
 {
@@ -114,7 +125,7 @@ http_read(struct cursor c, struct head *head)
 		}
 		if (!scan_text(&c, ":"))
 			return cursor_left(&c) > 0 ? HEAD_BAD : HEAD_PARTIAL;
-		value = scan_while(&c, is_in_value);
+		value = read_value(&c);
 		if (!scan_equals(field, "Host"))
 			head->tail = cursor_left(&c) > 0 ? TAIL_OTHER :
 							   TAIL_VALUE;
@@ -131,7 +142,7 @@ http_value_continues(struct cursor c)
 	for (;;) {
 		struct cursor field;
 
-		scan_while(&c, is_in_value);
+		read_value(&c);
 		if (!scan_text(&c, "\r\n"))
 			return cursor_left(&c) == 0;
 		field = scan_while(&c, is_token);

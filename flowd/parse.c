@@ -174,6 +174,7 @@ head_continues(enum head_tail tail, struct cursor more)
 {
 	if (tail != TAIL_REQUEST_LINE)
 		return tail == TAIL_VALUE && http_value_continues(more);
+	scan_skip_text(&more);
 	scan_while(&more, is_in_line);
 	return cursor_left(&more) == 0;
 }

@@ -3,12 +3,29 @@
 
 #include "flowd/scan.h"
 
+#define BLOCK 32
+
 int
 scan_peek(struct cursor c)
 {
 	uint8_t byte;
 
 	return cursor_u8(&c, &byte) ? byte : -1;
+}
+
+/* The compiler tests each block with a few vector instructions. */
+void
+scan_skip_text(struct cursor *c)
+{
+	for (; c->size - c->offset >= BLOCK; c->offset += BLOCK) {
+		const uint8_t *block = &c->data[c->offset];
+		uint8_t found = 0;
+
+		for (size_t i = 0; i < BLOCK; i++)
+			found |= (block[i] < ' ') | (block[i] == 0x7f);
+		if (found)
+			return;
+	}
 }
 
 bool

@@ -6,6 +6,8 @@
 
 /* Returns the next byte without consuming it, or -1 at the end. */
 int scan_peek(struct cursor);
+/* Consumes bytes that are no control bytes, and may stop before the first. */
+void scan_skip_text(struct cursor *);
 /* Consumes this text, if it comes next. */
 bool scan_text(struct cursor *, const char *);
 bool scan_equals(struct cursor, const char *);

@@ -168,6 +168,9 @@ server_chains(void)
 	RULES_FOR("grants", tcp_flags_are(TH_SYN, TH_SYN),
 	    listed_in(set, SOURCE), set_connection_mark(both, waiting));
 	RULE(connection_mark_is(both, 0), pass());
+	/* A bare ACK is of no use to flowd before the head is allowed. */
+	RULE(connection_mark_is(both, waiting),
+	    tcp_flags_are(TH_SYN | TH_FIN | TH_RST | TH_PUSH, 0), pass());
 	RULE(log_to(targets->flow_group, HEADERS_MAX, PREFIX_REPLY));
 	RULE(connection_mark_is(both, allowed), tcp_flags_are(TH_PUSH, TH_PUSH),
 	    set_connection_mark(both, both));
