@@ -7,8 +7,8 @@
  * find out by tracking a SYN now and then. Its server's address and port then
  * go into these sets:
  *
- *	translated	The SYN was translated. All packets to and from that
- *			server are tracked, whatever the other sets say.
+ *	translated	The SYN was translated. That server stays out of the
+ *			other two sets.
  *	plain		It was not. Packets other than SYNs are not tracked.
  *	recent		It was not, a moment ago. Nor are SYNs tracked.
  *
@@ -55,18 +55,49 @@ raw_chain(int family)
 }
 
 static void
-add_raw_chain(int family)
+raw_chains(void)
 {
-	table_chain(raw_chain(family));
-	RULES_FOR_FAMILY("translated", family, listed_in(set, DESTINATION),
-	    go_back());
-	RULES_FOR_FAMILY("translated", family, listed_in(set, SOURCE),
-	    go_back());
-	RULE(is_syn(), go_to("loopback_syn"));
-	RULES_FOR_FAMILY("plain", family, listed_in(set, DESTINATION),
-	    do_not_track(), pass());
-	RULES_FOR_FAMILY("plain", family, listed_in(set, SOURCE),
-	    do_not_track(), pass());
+	table_chain("loopback_syn");
+	RULES_FOR("recent", listed_in(set, DESTINATION), do_not_track(),
+	    pass());
+
+	for (size_t i = 0; i < nitems(families); i++) {
+		table_chain(raw_chain(families[i]));
+		RULE(is_syn(), go_to("loopback_syn"));
+		RULES_FOR_FAMILY("plain", families[i],
+		    listed_in(set, DESTINATION), do_not_track(), pass());
+		RULES_FOR_FAMILY("plain", families[i], listed_in(set, SOURCE),
+		    do_not_track(), pass());
+	}
+}
+
+/*
+ * Keeps a connection tracked from end to end. Its source port may be one that a
+ * plain server had earlier.
+ */
+static void
+translated_chain(void)
+{
+	static const enum end servers[] = { ORIGINAL_DESTINATION, DESTINATION };
+
+	table_chain("loopback_translated");
+	for (size_t i = 0; i < nitems(servers); i++) {
+		RULES_FOR("translated", is_loopback(servers[i], set->family),
+		    remember_in(set, servers[i], KEPT_MS));
+		RULES_FOR("recent", forget_in(set, servers[i]));
+		RULES_FOR("plain", forget_in(set, servers[i]));
+	}
+	RULES_FOR("plain", forget_in(set, SOURCE));
+}
+
+/* Makes a chain that goes to `then` with a SYN that was sent to loopback. */
+static void
+syn_chain(const char *name, const char *then)
+{
+	table_chain(name);
+	for (size_t i = 0; i < nitems(families); i++)
+		RULE(is_loopback(ORIGINAL_DESTINATION, families[i]),
+		    go_to(then));
 }
 
 void
@@ -75,20 +106,11 @@ loopback_chains(void)
 	table_timed_sets("translated", 1, true);
 	table_timed_sets("plain", 1, true);
 	table_timed_sets("recent", 1, true);
-
-	table_chain("loopback_syn");
-	RULES_FOR("recent", listed_in(set, DESTINATION), do_not_track(),
-	    pass());
-	for (size_t i = 0; i < nitems(families); i++)
-		add_raw_chain(families[i]);
-
-	table_chain("loopback_translated");
-	RULES_FOR("translated",
-	    remember_in(set, ORIGINAL_DESTINATION, KEPT_MS));
-	RULES_FOR("translated", is_loopback(DESTINATION, set->family),
-	    remember_in(set, DESTINATION, KEPT_MS));
+	raw_chains();
+	translated_chain();
 
 	/* Only the output hook sees a SYN that DNAT sends to a container. */
+	syn_chain("syn_sent", "loopback_sent");
 	table_chain("loopback_sent");
 	RULE(was_translated(), go_to("loopback_translated"));
 	RULE(set_lifetime(LIFETIME_UNANSWERED));
@@ -97,11 +119,13 @@ loopback_chains(void)
 	 * Only the input hook knows of SNAT too. DNS is always tracked, because
 	 * whether it is diverted depends on who asks.
 	 */
+	syn_chain("syn_received", "loopback_received");
 	table_chain("loopback_received");
 	RULE(status_has(IPS_NAT_MASK), go_to("loopback_translated"));
 	RULE(dport_is(NS_DEFAULTPORT), go_to("loopback_translated"));
-	RULES_FOR("plain", remember_in(set, DESTINATION, KEPT_MS));
-	RULES_FOR("plain", listed_in(set, DESTINATION),
+	RULES_FOR("translated", listed_in(set, DESTINATION),
+	    go_to("loopback_translated"));
+	RULES_FOR("plain", remember_in(set, DESTINATION, KEPT_MS),
 	    go_to("loopback_plain"));
 
 	table_chain("loopback_plain");
@@ -119,15 +143,6 @@ loopback_raw_output(void)
 		    jump(raw_chain(families[i])));
 }
 
-static void
-learn_in(const char *chain)
-{
-	for (size_t i = 0; i < nitems(families); i++)
-		RULE(state_in(STATE_NEW), is_syn(),
-		    is_loopback(ORIGINAL_DESTINATION, families[i]),
-		    jump(chain));
-}
-
 void
 loopback_output(void)
 {
@@ -136,11 +151,11 @@ loopback_output(void)
 	    interface_is(NFT_META_OIF, LOOPBACK_INDEX),
 	    tcp_flags_are_not(TH_SYN | TH_ACK, TH_SYN),
 	    dport_is_not(NS_DEFAULTPORT), pass());
-	learn_in("loopback_sent");
+	RULE(state_in(STATE_NEW), is_syn(), jump("syn_sent"));
 }
 
 void
 loopback_input(void)
 {
-	learn_in("loopback_received");
+	RULE(state_in(STATE_NEW), is_syn(), jump("syn_received"));
 }

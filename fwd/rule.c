@@ -532,34 +532,10 @@ remember_in(const struct set *set, enum end end, uint64_t timeout_ms)
 }
 
 void
-count(void)
+forget_in(const struct set *set, enum end end)
 {
-	rule_add("counter");
-}
-
-static struct nftnl_expr *
-add_log(uint16_t group, uint32_t bytes, const char *prefix)
-{
-	struct nftnl_expr *e = rule_add("log");
-
-	nftnl_expr_set_u16(e, NFTNL_EXPR_LOG_GROUP, group);
-	nftnl_expr_set_u32(e, NFTNL_EXPR_LOG_SNAPLEN, bytes);
-	if (prefix != NULL)
-		nftnl_expr_set_str(e, NFTNL_EXPR_LOG_PREFIX, prefix);
-	return e;
-}
-
-void
-log_to(uint16_t group, uint32_t bytes, const char *prefix)
-{
-	add_log(group, bytes, prefix);
-}
-
-void
-log_now_to(uint16_t group, uint32_t bytes, const char *prefix)
-{
-	nftnl_expr_set_u16(add_log(group, bytes, prefix),
-	    NFTNL_EXPR_LOG_QTHRESHOLD, 1);
+	nftnl_expr_set_u32(update(set, end, 0), NFTNL_EXPR_DYNSET_OP,
+	    NFT_DYNSET_OP_DELETE);
 }
 
 void

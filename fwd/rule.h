@@ -100,6 +100,7 @@ void over_rate_in(const struct set *, unsigned per_second, unsigned burst);
 /* Actions. */
 void count(void);
 void remember_in(const struct set *, enum end, uint64_t timeout_ms);
+void forget_in(const struct set *, enum end);
 void log_to(uint16_t group, uint32_t bytes, const char *prefix_or_null);
 /* Logs with threshold 1, which also flushes the group's batched messages. */
 void log_now_to(uint16_t group, uint32_t bytes, const char *prefix);

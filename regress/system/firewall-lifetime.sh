@@ -1,23 +1,11 @@
 #!/bin/bash
-# An allowed connection outlives the machine's conntrack timeouts and its grant,
-# also where it is half-closed or translated.
+# An allowed connection outlives the machine's conntrack timeouts, also where
+# it is half-closed or translated.
+. regress/harness/conntrack.sh
 . regress/harness/names.sh
 
 far_start
-# This server answers 3 seconds after it has read a line or the stream's end.
-PYTHONPATH=$HARNESS far python3 -BS -c 'import server, time
-def late(conn, address, port):
-    data = b""
-    while not data.endswith(b"!") and (more := conn.recv(999)):
-        data += more
-    time.sleep(3)
-    conn.sendall(data)
-for port in 80, 5432:
-    server.serve_tcp("::", port, late)
-server.run()' "$STATE"
-for state in established fin_wait close_wait unacknowledged max_retrans; do
-	echo 1 >/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_$state
-done
+late_start
 
 clients='
 from concurrent.futures import ThreadPoolExecutor
@@ -37,8 +25,7 @@ with ThreadPoolExecutor(8) as pool:
                    for how in (idle, half_closed) for port in (80, 5432)
                    for family in (socket.AF_INET, socket.AF_INET6)]:
         result.result()
-refused_sock = connect(80)
-assert is_reset(refused_sock, request(BAD))'
+assert is_reset(connect(80), request(BAD))'
 
 guard_start --allow allowed.test:80 --allow allowed.test:5432
 streams "$clients"

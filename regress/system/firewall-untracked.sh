@@ -60,6 +60,15 @@ for _ in 1 2 3; do
 	matches "status: REFUSED" "$(job ask +tcp @127.0.0.1 other.test)"
 done
 far_got 'tcp [^ ]+ 7000 published'
+# A translated connection may come from the port of an earlier plain server.
+job py '
+import socket, struct
+with socket.create_server(("127.0.0.1", 7301)) as listener:
+    with socket.create_connection(("127.0.0.1", 7301)) as client:
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+sock = socket.create_connection(("127.0.0.1", 7101), 20, ("127.0.0.1", 7301))
+sock.sendall(b"x")
+assert sock.recv(1) == b"x"'
 echo after >&$older
 await grep -q after older.out
 guard_stop

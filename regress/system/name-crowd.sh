@@ -8,6 +8,8 @@ nsd_start test <<EOF
 allowed 60 A $ALLOWED4
 other 60 A $OTHER4
 EOF
+# The kernel is slow to find a free port once most of its range is in use.
+echo 10000 65000 >/proc/sys/net/ipv4/ip_local_port_range
 far python3 -BES "$HARNESS/crowd.py"
 
 for mode in block audit; do
