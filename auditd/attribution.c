@@ -9,6 +9,7 @@
 #include "auditd/attempts.h"
 #include "auditd/attribution.h"
 #include "auditd/services.h"
+#include "auditd/storage_accounts.h"
 #include "common/role.h"
 
 #define LOOKUPS_MAX 512
@@ -61,6 +62,8 @@ static void
 count_if_complete(const struct lookup *l)
 {
 	if (l->has_attempt && !l->pending && l->actor.kind != ACTOR_UNKNOWN) {
+		if (l->actor.kind == ACTOR_RUNNER && l->actor.step[0] != '\0')
+			storage_accounts_note_step(&l->attempt.name);
 		actors_count(&l->attempt, &l->actor);
 		evidence_changed();
 	}

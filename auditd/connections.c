@@ -10,7 +10,9 @@
 #include "auditd/connections.h"
 #include "auditd/flowlog.h"
 #include "auditd/name_cache.h"
+#include "auditd/obstacle.h"
 #include "auditd/services.h"
+#include "auditd/storage_accounts.h"
 #include "auditd/usage.h"
 #include "common/role.h"
 #include "proto/flow.h"
@@ -43,6 +45,9 @@ connection_attempt(const struct five_tuple *tuple, const struct name *name,
 
 	if (name->len == 0 || verdict == VERDICT_WRONG_NAME)
 		attempt.address = tuple->destination;
+	if (verdict != VERDICT_ALLOWED)
+		attempt.obstacle = obstacle_of_connection(&attempt,
+		    &tuple->destination);
 	return attempt;
 }
 
@@ -135,6 +140,19 @@ connections_add_sample(const struct five_tuple *tuple, uint8_t service)
 	} else {
 		count_sample(&arrived, &arrived.name);
 	}
+}
+
+void
+connections_add_allowed(const struct five_tuple *tuple)
+{
+	struct attempt attempt;
+	struct name name;
+
+	if (!name_cache_find(&tuple->destination, &name) ||
+	    !storage_accounts_would_note(&name))
+		return;
+	attempt = connection_attempt(tuple, &name, VERDICT_ALLOWED);
+	attribution_add_connection(&attempt, tuple, 0);
 }
 
 void

@@ -14,6 +14,11 @@ void connections_init(void);
  * first waits for flowd to send the connection's server name.
  */
 void connections_add_sample(const struct five_tuple *, uint8_t service);
+/*
+ * Looks for the process behind an allowed connection to a storage account. Its
+ * query does not show whether that is a step if systemd-resolved sent it.
+ */
+void connections_add_allowed(const struct five_tuple *);
 /* Counts the samples that still wait for a name, under the name from DNS. */
 void connections_flush(void);
 

@@ -15,6 +15,13 @@ static const char *const reasons[VERDICTS] = {
 	[VERDICT_CHECK_LIMIT] = "name_check_limit",
 };
 
+static const char *const obstacles[OBSTACLES] = {
+	[OBSTACLE_OVERRIDE] = "deny_rule",
+	[OBSTACLE_EXPIRED] = "expired_address",
+	[OBSTACLE_PROTOCOL] = "protocol",
+	[OBSTACLE_RESERVED] = "reserved",
+};
+
 static const char *const protocols[UINT8_MAX + 1] = {
 	[IPPROTO_ICMP] = "icmp",
 	[IPPROTO_TCP] = "tcp",
@@ -76,9 +83,10 @@ decision_text(enum verdict verdict)
 }
 
 const char *
-reason_text(enum verdict verdict)
+reason_text(const struct attempt *a)
 {
-	return reasons[verdict];
+	return a->obstacle != OBSTACLE_NONE ? obstacles[a->obstacle] :
+					      reasons[a->verdict];
 }
 
 json_t *
@@ -94,7 +102,7 @@ describe_destination(const struct attempt *a)
 	put_text(object, "destination", destination_text(a, text));
 	put_text(object, "decision", decision_text(a->verdict));
 	if (a->verdict != VERDICT_ALLOWED)
-		put_text(object, "reason", reason_text(a->verdict));
+		put_text(object, "reason", reason_text(a));
 	return object;
 }
 

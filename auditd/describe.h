@@ -19,7 +19,7 @@ json_t *escaped(const char *);
 const char *destination_text(const struct attempt *, char text[NAME_TEXT_MAX]);
 const char *protocol_text(uint8_t, char text[PROTOCOL_TEXT_MAX]);
 const char *decision_text(enum verdict);
-const char *reason_text(enum verdict);
+const char *reason_text(const struct attempt *);
 /*
  * Returns an object with "destination_kind", "destination", "decision" and, for
  * a refusal, "reason". That of a system service also has "service".

@@ -31,6 +31,16 @@ enum activity {
 	ACTIVITY_CONNECTION,
 };
 
+/* What would refuse an attempt even if its destination were listed. */
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_OVERRIDE,
+	OBSTACLE_EXPIRED,  /* the name is listed, but its grant has ended */
+	OBSTACLE_PROTOCOL, /* a rule needs a TCP or UDP port */
+	OBSTACLE_RESERVED, /* the profile or the sandbox keeps it closed */
+	OBSTACLES,
+};
+
 /* A query or a connection, with the policy's verdict on it. */
 struct attempt {
 	struct name name; /* len is 0 if only the address is known */
@@ -39,8 +49,9 @@ struct attempt {
 	uint8_t verdict;
 	uint8_t activity;
 	uint8_t protocol;
-	uint8_t service; /* 0 for the job, or 1 + an index of `services` */
-	uint16_t number; /* the query type, or the port */
+	uint8_t service;  /* 0 for the job, or 1 + an index of `services` */
+	uint8_t obstacle; /* a counter keeps that of its first attempt */
+	uint16_t number;  /* the query type, or the port */
 };
 
 struct attempt_counter {
@@ -92,6 +103,7 @@ extern struct evidence {
 	uint64_t queries[VERDICTS];
 	uint64_t unretained[VERDICTS]; /* attempts that have no counter */
 	uint64_t unattributed_queries; /* for storage accounts */
+	bool step_used_storage;
 	uint64_t samples; /* refused packets that NFLOG delivered */
 	uint64_t unretained_samples;
 	uint64_t unparsed_samples;

@@ -2,6 +2,8 @@
 
 #include "auditd/attempts.h"
 #include "auditd/name_cache.h"
+#include "auditd/obstacle.h"
+#include "auditd/storage_accounts.h"
 #include "auditd/queries.h"
 #include "auditd/services.h"
 #include "auditd/usage.h"
@@ -56,6 +58,10 @@ count_query(const struct query_count *q)
 	    (q->verdict == VERDICT_ALLOWED || self.plan->mode == MODE_AUDIT))
 		name_cache_add_query(&attempt.name,
 		    q->verdict == VERDICT_ALLOWED);
+	attempt.obstacle = obstacle_of_query(&attempt);
+	/* Whatever "picket exec" runs is a step, even without a runner. */
+	if (self.plan->scope == SCOPE_COMMAND)
+		storage_accounts_note_step(&attempt.name);
 	services_identify((struct refusal){ .attempt = attempt,
 			      .count = q->count,
 			      .cgroup = q->cgroup },

@@ -268,7 +268,9 @@ result_text(const struct rows *rows)
 	if (is_degraded() || is_truncated() || rows->omitted > 0 ||
 	    evidence->nfindings > 0 || evidence->queries[VERDICT_BUDGET] > 0 ||
 	    evidence->counters.failed_grants > 0 ||
-	    self.plan->runner.allow_artifacts)
+	    (self.plan->mode == MODE_BLOCK &&
+		(self.plan->runner.allow_artifacts ||
+		    evidence->step_used_storage)))
 		return "warning";
 	return "healthy";
 }

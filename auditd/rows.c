@@ -162,28 +162,50 @@ add_row(struct rows *rows, struct evbuffer *list, json_t *row)
 	return fits;
 }
 
+/*
+ * Returns the attempt whose reason the row gives: the first violation, unless a
+ * later one has an obstacle, which no line of the row would explain. Returns
+ * NULL if there is no violation.
+ */
+static const struct attempt *
+main_violation(const struct item *items, size_t count)
+{
+	const struct attempt *found = NULL;
+
+	for (const struct item *it = items; it < &items[count]; it++) {
+		const struct attempt *a = &it->counter->attempt;
+
+		if (verdict_is_violation(a->verdict) &&
+		    (found == NULL ||
+			(found->verdict == VERDICT_POLICY &&
+			    found->obstacle == OBSTACLE_NONE &&
+			    a->obstacle != OBSTACLE_NONE)))
+			found = a;
+	}
+	return found;
+}
+
 static void
 add_destination(struct rows *rows, const struct item *items, size_t count)
 {
 	json_t *row = describe_row(items, count);
 	json_t *suggested = json_object(), *allow = json_array(), *fence_line;
-	bool violates = false;
+	const struct attempt *violation = main_violation(items, count);
 	const char *line;
 
-	for (const struct item *it = items; it < &items[count]; it++) {
-		const struct attempt *a = &it->counter->attempt;
-
-		suggest_lines(suggested, a);
-		if (!verdict_is_violation(a->verdict))
-			continue;
-		if (!violates)
-			put_text(row, "reason", reason_text(a->verdict));
-		violates = true;
-	}
+	for (const struct item *it = items; it < &items[count]; it++)
+		suggest_lines(suggested, &it->counter->attempt);
+	if (violation != NULL)
+		put_text(row, "reason", reason_text(violation));
+	/* A missing rule lacks a line only if its name is no valid entry. */
+	if (violation != NULL && violation->verdict == VERDICT_POLICY &&
+	    violation->obstacle == OBSTACLE_NONE &&
+	    json_object_size(suggested) == 0)
+		put_text(row, "reason", "invalid_name");
 	json_object_foreach(suggested, line, fence_line)
 		json_array_append_new(allow, json_string(line));
 	put(row, "allow", allow);
-	rows->violations += violates;
+	rows->violations += violation != NULL;
 	if (add_row(rows, rows->text, row) && self.plan->mode == MODE_AUDIT)
 		add_suggestions(rows, suggested);
 	json_decref(suggested);

@@ -41,8 +41,10 @@ count_datagram(struct cursor datagram)
 			evidence->unparsed_samples++;
 			return;
 		}
-		if (status == NFLOG_ALLOWED)
+		if (status == NFLOG_ALLOWED) {
 			note_use(&sample.tuple, true);
+			connections_add_allowed(&sample.tuple);
+		}
 		if (status != NFLOG_REFUSED)
 			continue;
 		evidence->samples++;

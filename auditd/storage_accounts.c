@@ -5,14 +5,40 @@
 #include "proto/storage.h"
 
 bool
+storage_accounts_would_note(const struct name *name)
+{
+	static const struct rule *rule;
+	static bool is_searched;
+
+	if (!is_searched)
+		rule = storage_rule(self.plan);
+	is_searched = true;
+	return !evidence->step_used_storage &&
+	    !self.plan->runner.allow_artifacts && name->len != 0 &&
+	    storage_is_account(rule, name);
+}
+
+void
+storage_accounts_note_step(const struct name *name)
+{
+	if (!storage_accounts_would_note(name))
+		return;
+	evidence->step_used_storage = true;
+	evidence_changed();
+}
+
+bool
 storage_accounts_on_auth(const struct message *m)
 {
 	const struct msg_storage_auth *auth = m->body;
 
 	if (!storage_auth_valid(auth))
 		return false;
+	if (auth->caller == CALLER_STEP)
+		storage_accounts_note_step(&auth->name);
 	if (!auth->opened)
-		evidence->unattributed_queries++;
+		evidence->unattributed_queries += auth->caller ==
+		    CALLER_UNKNOWN;
 	else if (evidence->nstorage_accounts == STORAGE_ACCOUNTS_MAX)
 		evidence->lost_list_entries++;
 	else
@@ -67,5 +93,8 @@ storage_accounts_put_warnings(json_t *warnings)
 	put(warnings, "results_storage_authorizations_truncated",
 	    json_boolean(over_budget > 0));
 	put(warnings, "github_artifact_uploads_enabled",
-	    json_boolean(self.plan->runner.allow_artifacts));
+	    json_boolean(self.plan->runner.allow_artifacts &&
+		self.plan->mode == MODE_BLOCK));
+	put(warnings, "github_artifacts_needed",
+	    json_boolean(evidence->step_used_storage));
 }

@@ -12,5 +12,12 @@ bool storage_accounts_on_auth(const struct message *);
 json_t *storage_accounts_describe(void);
 /* Adds the members about storage accounts to "warnings". */
 void storage_accounts_put_warnings(json_t *warnings);
+/*
+ * Notes that a step has used the name, if that is a storage account and the
+ * job lacks --allow-github-artifacts. The second says whether this would be
+ * new.
+ */
+void storage_accounts_note_step(const struct name *);
+bool storage_accounts_would_note(const struct name *);
 
 #endif

@@ -3,6 +3,7 @@
 #include "auditd/attempts.h"
 #include "auditd/describe.h"
 #include "auditd/name_cache.h"
+#include "auditd/obstacle.h"
 #include "auditd/suggest.h"
 #include "auditd/usage.h"
 #include "common/policy/destination.h"
@@ -24,7 +25,8 @@ fence_syntax(const struct rule *rule)
 
 /*
  * Adds the rule's line only if it parses back to the same kind of rule. The job
- * chose the name, which could be a wildcard pattern or no valid host name.
+ * chose the name, which could be a wildcard pattern or no valid host name. A
+ * line that an override would cancel is left out too.
  */
 static void
 add_rule(json_t *lines, const struct rule *rule)
@@ -33,7 +35,7 @@ add_rule(json_t *lines, const struct rule *rule)
 	struct rule parsed;
 
 	destination_line(rule, line);
-	if (json_object_get(lines, line) == NULL &&
+	if (json_object_get(lines, line) == NULL && !obstacle_overrides(rule) &&
 	    destination_parse(&parsed, line, DIALECT_PICKET, cause) &&
 	    parsed.kind == rule->kind)
 		put(lines, line, fence_syntax(rule));
@@ -65,7 +67,15 @@ name_would_open(const struct attempt *a)
 static void
 add_connection(json_t *lines, const struct attempt *a)
 {
-	if (a->protocol != IPPROTO_TCP && a->protocol != IPPROTO_UDP)
+	/*
+	 * An address opens every site there, so it is no advice for a name that
+	 * the policy refuses. An audit's list must let the job run all the
+	 * same.
+	 */
+	if (a->verdict == VERDICT_WRONG_NAME && !name_would_open(a) &&
+	    self.plan->mode == MODE_BLOCK &&
+	    !usage_is_listed(
+		&(struct host_port){ a->name, a->protocol, a->number }))
 		return;
 	add_rule(lines,
 	    &(struct rule){ .kind = name_would_open(a) ? RULE_NAME :
@@ -133,40 +143,13 @@ add_query(json_t *lines, const struct attempt *a, const struct name *name)
 		    &(struct rule){ .kind = RULE_SERVICE, .name = *name });
 }
 
-/* Returns true if the profile opens this address and port to root alone. */
-static bool
-is_for_root(const struct attempt *a)
-{
-	const struct plan *plan = self.plan;
-
-	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
-	     r++) {
-		if ((r->flags & RULE_FOR_ROOT) && r->port == a->number &&
-		    address_compare(&r->address, &a->address) == 0)
-			return true;
-	}
-	return false;
-}
-
-/*
- * Returns false where no allowlist line would help: for a query type that is
- * never allowed, a name that a .fence file denies, and an address that the
- * profile reserves for root.
- */
-static bool
-can_be_listed(const struct attempt *a, const struct name *name)
-{
-	if (a->name.len == 0)
-		return !is_for_root(a);
-	return a->verdict != VERDICT_TYPE && !usage_match(name, NULL).denied;
-}
-
 void
 suggest_lines(json_t *lines, const struct attempt *a)
 {
 	struct name name = usage_host(a);
 
-	if (!can_be_listed(a, &name))
+	if (a->obstacle != OBSTACLE_NONE || a->verdict == VERDICT_TYPE ||
+	    (name.len != 0 && usage_match(&name, NULL).denied))
 		return;
 	if (a->activity == ACTIVITY_QUERY)
 		add_query(lines, a, &name);

@@ -126,8 +126,7 @@ serve_by_policy(const struct request *r)
 	uint64_t now = now_ms();
 	enum verdict verdict = admit_question(admit, q, now, NULL);
 
-	if (verdict == VERDICT_STORAGE &&
-	    (q->type == ns_t_a || q->type == ns_t_aaaa))
+	if (storage_needs_sender(q, verdict))
 		storage_authorise(r, now, serve_verdict);
 	else
 		serve_verdict(r, verdict, now);

@@ -1,6 +1,9 @@
+#include <arpa/nameser.h>
 #include <event2/event.h>
 
 #include "common/role.h"
+#include "common/policy/storage.h"
+#include "dnsd/policy.h"
 #include "dnsd/storage.h"
 #include "proto/storage.h"
 
@@ -13,20 +16,47 @@ static struct waiting {
 	struct event *timer;
 } all_waiting[WAITING_MAX];
 
-/* Also reports a query whose sender was not found to auditd. */
+/* Set once auditd knows that a step has asked for an account. */
+static bool step_is_reported;
+
+bool
+storage_needs_sender(const struct question *q, enum verdict verdict)
+{
+	static const struct rule *rule;
+	static bool is_searched;
+
+	if (!is_searched)
+		rule = storage_rule(self.plan);
+	is_searched = true;
+	if (q->type != ns_t_a && q->type != ns_t_aaaa)
+		return false;
+	return verdict == VERDICT_STORAGE ||
+	    (verdict == VERDICT_ALLOWED && self.plan->scope == SCOPE_MACHINE &&
+		!self.plan->runner.allow_artifacts && !step_is_reported &&
+		storage_is_account(rule, &q->name));
+}
+
+static bool
+report(const struct msg_storage_auth *auth)
+{
+	return chan_offer(self.peers[ROLE_AUDITD].chan, MSG_STORAGE_AUTH_SEEN,
+	    auth, sizeof(*auth));
+}
+
+/* Also reports a step's query, and a refusal whose sender was not found. */
 static enum verdict
 decide(const struct msg_storage_auth *auth)
 {
-	enum verdict verdict = VERDICT_STORAGE;
-
-	if (storage_auth_allows(auth))
-		verdict = VERDICT_ALLOWED;
-	else if (auth->caller == CALLER_OVER_BUDGET)
-		verdict = VERDICT_STORAGE_BUDGET;
-	else if (auth->caller == CALLER_UNKNOWN)
-		chan_offer(self.peers[ROLE_AUDITD].chan, MSG_STORAGE_AUTH_SEEN,
-		    auth, sizeof(*auth));
-	return verdict;
+	if (auth->caller == CALLER_STEP && !auth->opened && !step_is_reported)
+		step_is_reported = report(auth);
+	if (storage_auth_allows(self.plan, auth) ||
+	    !matcher_find(admit_matcher(admit), &auth->name, NULL)
+		 .needs_storage_auth)
+		return VERDICT_ALLOWED;
+	if (auth->caller == CALLER_UNKNOWN)
+		report(auth);
+	return auth->caller == CALLER_OVER_BUDGET ? VERDICT_STORAGE_BUDGET :
+						    VERDICT_STORAGE;
 }
 
 static void

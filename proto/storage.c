@@ -8,7 +8,9 @@ storage_auth_valid(const struct msg_storage_auth *auth)
 }
 
 bool
-storage_auth_allows(const struct msg_storage_auth *auth)
+storage_auth_allows(const struct plan *plan,
+    const struct msg_storage_auth *auth)
 {
-	return auth->caller == CALLER_WORKER || auth->caller == CALLER_STEP;
+	return auth->caller == CALLER_WORKER ||
+	    (auth->caller == CALLER_STEP && plan->runner.allow_artifacts);
 }

@@ -23,7 +23,7 @@ enum caller_class {
 	CALLER_UNKNOWN, /* no single process was found */
 	CALLER_OTHER,
 	CALLER_WORKER,
-	CALLER_STEP,	    /* Worker's descendant; artifacts are allowed */
+	CALLER_STEP,	    /* a descendant of the Worker */
 	CALLER_OVER_BUDGET, /* one of those two, but the budget is spent */
 	CALLER_CLASSES,
 };
@@ -38,7 +38,7 @@ struct msg_storage_auth {
 MSG_SIZE(msg_storage_auth, 320);
 
 bool storage_auth_valid(const struct msg_storage_auth *);
-/* True if the caller may use the storage account. */
-bool storage_auth_allows(const struct msg_storage_auth *);
+/* True if the caller may use a storage account that is not always open. */
+bool storage_auth_allows(const struct plan *, const struct msg_storage_auth *);
 
 #endif

@@ -275,7 +275,7 @@ classify_caller(const struct msg_find_actor *request)
 		follow_service();
 	if (proc_is_same(&owner, &state->worker.process))
 		caller = CALLER_WORKER;
-	else if (self.plan->runner.allow_artifacts && is_step(&owner))
+	else if (is_step(&owner))
 		caller = CALLER_STEP;
 	return worker_is_intact() ? caller : CALLER_OTHER;
 }

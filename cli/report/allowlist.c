@@ -27,7 +27,7 @@ render_allowlist(FILE *out, const struct report *r)
 	if (budget > WILDCARD_BUDGET_DEFAULT)
 		fprintf(out, "# use with --wildcard-budget %" PRIu64 "\n",
 		    budget);
-	if (member_count(r->warnings, "results_storage_rejections") > 0)
+	if (report_needs_artifacts(r))
 		fputs("# artifacts and caches need --allow-github-artifacts "
 		      "(the input allow_github_artifacts)\n",
 		    out);

@@ -34,13 +34,31 @@ add_sentence(struct phrase *p, const char *start, const char *text)
 		phrase_addf(p, ". %s%s", start, text);
 }
 
+/* Returns how many annotations it wrote at the level of that decision. */
+static size_t
+annotate_artifacts(FILE *out, const char *level, const struct report *r,
+    enum decision decision)
+{
+	struct phrase message = { 0 };
+
+	if (!report_needs_artifacts(r) ||
+	    member_is(r->json, "mode", "block") !=
+		(decision == DECISION_BLOCKED))
+		return 0;
+	phrase_add(&message, ARTIFACTS_TEXT "; " ARTIFACTS_ADVICE);
+	annotate(out, level, "artifacts", &message);
+	return 1;
+}
+
 static void
 annotate_rows(FILE *out, const char *level, const struct report *r,
     enum decision decision)
 {
 	const struct row *rows = r->by_decision[decision];
 	size_t count = r->nby_decision[decision];
-	size_t shown = count > EACH_LEVEL_MAX ? EACH_LEVEL_MAX - 1 : count;
+	size_t room = EACH_LEVEL_MAX -
+	    annotate_artifacts(out, level, r, decision);
+	size_t shown = count > room ? room - 1 : count;
 	struct phrase rest = { 0 };
 
 	for (const struct row *row = rows; row < &rows[shown]; row++) {

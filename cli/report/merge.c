@@ -109,6 +109,7 @@ static const struct member_rule warnings_rules[] = {
 	{ "results_storage_authorizations_truncated", ANY, NULL },
 	{ "github_artifact_authorizations", SUM, NULL },
 	{ "github_artifact_uploads_enabled", ANY, NULL },
+	{ "github_artifacts_needed", ANY, NULL },
 	{ 0 },
 };
 
@@ -203,7 +204,7 @@ static const struct member_rule report_rules[] = {
 static const char *const states[] = { "platform", "runner_worker", "preset",
 	"user", "block", "audit", "healthy", "warning", "verified",
 	"disabled_verified", "preserved_verified", "preserved_unsafe", "ready",
-	"ready_degraded", "ready_observation_only", "query_type" };
+	"ready_degraded", "ready_observation_only", "query_type", "policy" };
 
 /* An entry of one of the result's lists. */
 struct index_node {

@@ -68,6 +68,16 @@ member_flag(const json_t *object, const char *key)
 	return json_is_true(json_object_get(object, key));
 }
 
+/* A report of Picket 0.1.0 says only whether it refused a storage account. */
+bool
+report_needs_artifacts(const struct report *r)
+{
+	if (json_object_get(r->warnings, "github_artifacts_needed") == NULL)
+		return member_count(r->warnings, "results_storage_rejections") >
+		    0;
+	return member_flag(r->warnings, "github_artifacts_needed");
+}
+
 static enum decision
 decision_of(const json_t *row)
 {

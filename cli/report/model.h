@@ -63,6 +63,8 @@ struct report {
 json_t *report_parse(const char *text, size_t size, char cause[LOG_LINE_MAX]);
 /* Builds the model, which points into the JSON. `source` may be NULL. */
 struct report report_model(const json_t *, const char *source);
+/* True if a step used GitHub's storage without --allow-github-artifacts. */
+bool report_needs_artifacts(const struct report *);
 
 /*
  * All text must be read from a report through these functions, which escape it

@@ -19,8 +19,7 @@ static const struct counter {
 	{ "warnings", "materialization_rejections", "DNS answers withheld",
 	    "the firewall did not take their addresses" },
 	{ "warnings", "results_storage_rejections",
-	    "refused queries for GitHub's storage",
-	    "artifacts and caches need the input allow_github_artifacts" },
+	    "refused queries for GitHub's storage", "" },
 	{ "warnings", "results_storage_attribution_failures",
 	    "queries for GitHub's storage whose sender could not be told", "" },
 	{ "warnings", "results_storage_authorizations_truncated",
@@ -153,6 +152,8 @@ report_notes(const struct report *r)
 		add_note(&notes, "sudo or containers were preserved", "",
 		    "the job could have undone the guard");
 	note_denials(&notes, r);
+	if (report_needs_artifacts(r))
+		add_note(&notes, ARTIFACTS_TEXT, "", ARTIFACTS_ADVICE);
 	note_counters(&notes, r);
 	note_storage_accounts(&notes, r);
 	json_array_foreach(json_object_get(r->json, "unresolved"), i, item)

@@ -22,14 +22,36 @@ static const struct translation causes[] = {
 	    "block mode refuses this type of question whatever is listed, so it is no violation",
 	    0 },
 	{ "results_storage",
-	    "GitHub's storage opens only for the runner itself; artifacts and "
-	    "caches need the input allow_github_artifacts",
+	    "GitHub's storage opens only for the runner itself and, with the "
+	    "input allow_github_artifacts, for steps without sudo or a container",
 	    0 },
 	{ "results_storage_budget",
-	    "the budget of GitHub's storage accounts is spent", 0 },
+	    "the budget of GitHub's storage accounts is spent, and no option "
+	    "raises it: move some uploads or caches to another job",
+	    0 },
+	{ "deny_rule",
+	    "a deny or ask rule of the .fence policy takes precedence over any "
+	    "entry: change that rule",
+	    0 },
+	{ "expired_address",
+	    "the name is allowed, but the client kept its address past the DNS "
+	    "answer's life: have it look the name up again, or list the address",
+	    0 },
+	{ "protocol", "an entry opens only TCP and UDP ports: use one of those",
+	    0 },
+	{ "reserved",
+	    "the platform profile or the sandbox keeps this closed to the job, "
+	    "whatever is listed",
+	    0 },
+	{ "invalid_name",
+	    "this is no valid host name, so no entry can allow it: correct the "
+	    "name that the client asks for",
+	    0 },
 	{ "server_name",
 	    "asked for at an allowed address, but the name is not allowed on "
-	    "that port, or DNS did not give it that address",
+	    "that port, or DNS did not give it that address: list the name, and "
+	    "have the client look it up; listing the address opens every site "
+	    "there",
 	    0 },
 	{ "no_server_name",
 	    "the address is open only for a name, and the connection gave no "

@@ -9,6 +9,12 @@
 #define SERVICES_TEXT \
 	"The machine's own services tried these, which the policy does not allow. They are not violations."
 
+/* What to say if report_needs_artifacts(). */
+#define ARTIFACTS_TEXT \
+	"a step used GitHub's storage, as artifacts and caches do"
+#define ARTIFACTS_ADVICE \
+	"set the input allow_github_artifacts (--allow-github-artifacts), or block mode will refuse it on some runs"
+
 /* A line of text in a fixed buffer. If it overflows, it ends in "...". */
 struct phrase {
 	size_t len;

@@ -1,6 +1,7 @@
 #include <arpa/nameser.h>
 
 #include "dnsd/resolver/storage.h"
+#include "common/policy/storage.h"
 #include "common/role.h"
 
 static struct admit *admit;
@@ -10,6 +11,13 @@ needs_auth(const struct name *name)
 {
 	return matcher_find(admit_matcher(admit), name, NULL)
 	    .needs_storage_auth;
+}
+
+static bool
+is_valid(const struct msg_storage_auth *auth)
+{
+	return storage_auth_valid(auth) &&
+	    storage_is_account(storage_rule(self.plan), &auth->name);
 }
 
 static void
@@ -25,7 +33,7 @@ storage_on_request(const struct message *m)
 	struct msg_storage_auth auth = *(
 	    const struct msg_storage_auth *)m->body;
 
-	if (!storage_auth_valid(&auth) || !needs_auth(&auth.name))
+	if (!is_valid(&auth))
 		return false;
 	/* Fix the port, so that dnsd can name only a socket that sends DNS. */
 	auth.find.tuple.port = NS_DEFAULTPORT;
@@ -45,9 +53,9 @@ storage_on_probe_reply(const struct message *m)
 	    const struct msg_storage_auth *)m->body;
 	struct question q = { auth.name, ns_t_a };
 
-	if (!storage_auth_valid(&auth) || !needs_auth(&auth.name))
+	if (!is_valid(&auth))
 		return false;
-	if (storage_auth_allows(&auth) &&
+	if (storage_auth_allows(self.plan, &auth) && needs_auth(&auth.name) &&
 	    admit_peek(admit, &q, now_ms()) != VERDICT_ALLOWED) {
 		auth.opened = admit_storage_account(admit, &auth.name);
 		if (!auth.opened)
