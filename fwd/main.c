@@ -414,6 +414,18 @@ on_table_undo(const struct message *m)
 	return true;
 }
 
+/*
+ * A table without a guard would divert all DNS to a dead dnsd, so audit mode
+ * deletes it at any exit. A fwd that is restarted puts it back.
+ */
+static void
+delete_if_auditing(void)
+{
+	if (self.plan->mode == MODE_AUDIT && state->installed &&
+	    self.plan->sandbox.network == NETWORK_NO_SANDBOX)
+		table_delete(nft.table);
+}
+
 static bool
 on_stop(const struct message *m)
 {
@@ -465,6 +477,7 @@ main(void)
 	peers[ROLE_FLOWD] = flow_verdict_peer();
 	role_init(from_monitor, peers);
 	state = role_state(sizeof(*state));
+	atexit(delete_if_auditing);
 	/*
 	 * Prefer the xtables NFQUEUE target. Testing for the native expression
 	 * would cost an RCU grace period on a kernel that lacks it.

@@ -9,6 +9,10 @@ still_audits() {
 	reaches tcp other.test 7000
 }
 
+no_table() {
+	! guest nft list table inet picket &>/dev/null
+}
+
 far_start
 boot
 import_box
@@ -51,6 +55,22 @@ reported 'row("other.test"; "would_block")'
 report '.result == "warning" and .controls.network == "verified" and
     .controls.sudo == "preserved_verified"'
 
-step 'sudo -n systemctl stop picket-lab'
-expect '' "$(tables)"
-reaches tcp $OTHER4 7000
+# Neither another protocol nor an inbound connection is stopped.
+step 'sudo -n busybox ping -c 1 '$OTHER4 >/dev/null
+daemon inbound 'kept = socket.create_server(("", 7001))'
+far socat -u /dev/null TCP:$NEAR4:7001
+
+# A guard that has ended leaves no table.
+guest systemctl kill --kill-whom=main picket-lab
+await not role_pid monitor >/dev/null
+await no_table
+reaches tcp other.test 7000
+guest sh -c 'rm -r /run/picket/lab; picket run --user runner --mode audit &
+    until test -e /run/picket/picket/ready.json; do sleep 0.05; done; kill -KILL $!'
+await no_table
+reaches tcp other.test 7000
+
+# An audited command keeps the real sudo and Docker, and mounts for the machine.
+step 'sudo -n picket exec --mode audit -- sh -ec "docker run --rm box true
+    sudo -n mount -t tmpfs tmpfs /media"; mountpoint /media'
+fails step 'sudo -n picket exec -- sudo -n true'
