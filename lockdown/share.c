@@ -34,16 +34,16 @@ static const char *const reserved[] = {
 	"iproute2", "kbd", "keymaps", "landscape", "netplan", "polkit-1",
 	"systemd", "udev", "update-notifier",
 	/* Logins, keys and certificates. */
-	"ca-certificates", "crypto-policies", "keyrings", "p11-kit", "pam",
-	"pam-configs", "pam.d", "pki",
+	"ca-certificates", "crypto-policies", "keyrings", "keyutils", "p11-kit",
+	"pam", "pam-configs", "pam.d", "pki", "selinux",
 	/* Packages, and the hooks that run when one is installed. */
 	"apt", "debconf", "dkms", "dpkg", "initramfs-tools", "kernel",
 	"package-data-downloads", "unattended-upgrades",
 	/* The search paths of shells, interpreters and the C library. */
 	"awk", "bash-completion", "bashdb", "command-not-found", "fish", "gdb",
-	"git-core", "i18n", "java", "locale", "lua", "misc", "nodejs", "perl",
-	"perl5", "php", "pyshared", "python", "python3", "tcltk", "terminfo",
-	"vim", "zoneinfo", "zsh"
+	"git-core", "i18n", "java", "lib", "locale", "lua", "misc", "nodejs",
+	"perl", "perl5", "php", "pyshared", "python", "python3", "tcltk",
+	"terminfo", "vim", "zoneinfo", "zsh"
 };
 
 static struct dirent **entries;
