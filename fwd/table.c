@@ -256,8 +256,8 @@ int
 table_install(bool replace)
 {
 	/*
-	 * An audited job may delete every table, or save and restore them all.
-	 * The kernel would refuse that for a table with an owner.
+	 * An audited job may delete the tables one by one. The kernel would
+	 * refuse that for a table with an owner.
 	 */
 	int error = self.plan->mode == MODE_AUDIT ?
 	    EOPNOTSUPP :

@@ -5,7 +5,7 @@
 . regress/lab/guest/lab.sh
 
 still_audits() {
-	await guest nft list table inet picket >/dev/null
+	await not no_table
 	reaches tcp other.test 7000
 }
 
@@ -44,8 +44,7 @@ step 'echo "nobody ALL=ALL" | sudo -n tee /etc/sudoers.d/new
     docker run --rm box true' >/dev/null
 still_audits
 for command in 'iptables -F' 'nft flush ruleset' 'nft delete table inet picket' \
-    'systemctl restart nftables' \
-    'sh -c "(echo flush ruleset; nft -s list ruleset) >/run/saved && nft -f /run/saved"'; do
+    'systemctl restart nftables' 'sh -c "iptables-save | iptables-restore"'; do
 	step "sudo -n $command"
 	still_audits
 done
