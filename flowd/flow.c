@@ -31,12 +31,12 @@ keep_alive(struct flow *f)
 		return;
 	if (f->nbuffered > 0)
 		flow_touch(f, LRU_GAP);
+	else if (!f->syn_acked)
+		flow_touch(f, LRU_SYN);
 	else if (f->closing)
 		flow_touch(f, LRU_CLOSING);
-	else if (f->size > 0)
-		flow_touch(f, LRU_HEAD);
 	else
-		flow_touch(f, f->syn_acked ? LRU_SILENT : LRU_SYN);
+		flow_touch(f, f->size > 0 ? LRU_HEAD : LRU_SILENT);
 }
 
 /*

@@ -45,7 +45,7 @@ add_object(enum lifetime lifetime)
 	data = mnl_attr_nest_start(nlh, NFTA_OBJ_DATA);
 	mnl_attr_put_u8(nlh, NFTA_CT_TIMEOUT_L4PROTO, IPPROTO_TCP);
 	states = mnl_attr_nest_start(nlh, NFTA_CT_TIMEOUT_DATA);
-	for (uint16_t state = 0; state <= CTA_TIMEOUT_TCP_MAX; state++) {
+	for (int state = 0; state <= CTA_TIMEOUT_TCP_MAX; state++) {
 		if (seconds[state] != 0)
 			mnl_attr_put_u32(nlh, state, htonl(seconds[state]));
 	}

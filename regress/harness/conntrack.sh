@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2153
 # For the tests of how long conntrack keeps a connection, under each kind of
 # guard.
 

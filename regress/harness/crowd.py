@@ -1,4 +1,4 @@
-"""Many HTTP connections at once, over several processes for the limit on files.
+"""Many HTTP connections at once, spread over processes for their file limit.
 
 Run as a program, it answers each request on port 80, but hangs up at once at
 the address of other.test.
