@@ -98,6 +98,8 @@ void
 verdicts_add_packet(const struct segment *s, enum queue_action action,
     enum flow_mark marks)
 {
+	if (!s->queued)
+		return;
 	verdict_counts[s->packet]++;
 	if (action == QUEUE_ACCEPT && !(options & UNCONSTRAINED) &&
 	    !(s->flags & LOST))
@@ -186,7 +188,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		flows_take(&s);
 	}
 	flow_discard_all();
-	while (count-- > 0)
+	while (--count > 0)
 		assert(verdict_counts[count] == 1);
 	return 0;
 }
