@@ -79,19 +79,20 @@ def debs(count):
     names, index = [f"p{n}" for n in range(count)], ""
     for name in names:
         control = (f"Package: {name}\nVersion: 1\nArchitecture: all\n"
-                   "Maintainer: none\nDescription: none\n")
+                   "Maintainer: none\nDescription: none\n").encode()
         files = {f"{name}-{file}": data
                  for file, data in source_files(50, "txt").items()}
         data = b"!<arch>\n"
         for member, content in (
                 ("debian-binary", b"2.0\n"),
-                ("control.tar.gz", tarball(".", {"control": control.encode()})),
+                ("control.tar.gz", tarball(".", {"control": control})),
                 ("data.tar.gz", tarball(".", files))):
             data += b"%-16s%-12d%-6d%-6d%-8d%-10d`\n%s%s" % (
                 member.encode(), 0, 0, 0, 644, len(content), content,
                 b"\n" * (len(content) % 2))
         write(SITE / f"apt/{name}.deb", data)
-        index += (f"{control}Filename: {name}.deb\nSize: {len(data)}\n"
+        index += (f"{control.decode()}Filename: {name}.deb\n"
+                  f"Size: {len(data)}\n"
                   f"SHA256: {hashlib.sha256(data).hexdigest()}\n\n")
     write(SITE / "apt/Packages", index.encode())
     write(PROJECT / "debs.txt", " ".join(names).encode())
