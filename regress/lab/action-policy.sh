@@ -14,6 +14,7 @@ steps:
   - uses: owner/picket@v1
     with:
       mode: audit
+      fail_on_violation: true
       policy: |
         [network]
         [process]
