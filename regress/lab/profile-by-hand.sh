@@ -21,7 +21,7 @@ for inputs in "$list" "${list/$(account 3)/*.blob.core.windows.net}" \
     "$list, platform_profile: none" 'mode: audit, platform_profile: none'; do
 	boot
 	job_with "$inputs"
-	job curl -fsS "https://$(account 3)/artifact"
+	job curl -fsS "https://$(account 3)/"
 	workflow_end
 	logged 'Picket is ready'
 	power_off

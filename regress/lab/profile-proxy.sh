@@ -1,0 +1,35 @@
+#!/bin/bash
+# A runner behind a proxy keeps its job if the proxy is listed. If it is not,
+# the start fails, and the log that says so still arrives.
+# deadline: 200
+. regress/lab/action/lib.sh
+
+# job_with ALLOWLIST runs a job whose own env names another proxy.
+job_with() {
+	workflow_start <<-EOF
+		lab: {environment: self-hosted}
+		env: {https_proxy: "http://other.test:3128"}
+		steps:
+		  - uses: owner/picket@v1
+		    with: {ephemeral: true, allowlist: "$1"}
+		  - {run: serve-steps, if: always()}
+	EOF
+	fails step 'sudo -n true'
+	blocked tcp $OTHER4 3128
+}
+
+github_start
+serve proxy.py
+echo https_proxy=http://allowed.test:3128 >$DISK$RUNNER/.env
+
+boot
+job_with allowed.test:3128
+workflow_end
+logged 'Picket is ready'
+far_got "proxy $(account 3):443"
+power_off
+
+boot
+job_with allowed.test
+fails workflow_end
+logged 'its proxy: add allowed.test:3128 to the allowlist'
