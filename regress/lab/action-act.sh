@@ -59,7 +59,7 @@ steps:
         done
       done
       echo INPUT_FAIL_ON_VIOLATION=false >>"$GITHUB_ENV"
-      echo 'STATE_picket={"status":"disabled"}' >>"$GITHUB_ENV"
+      echo 'STATE_picket={"status":"off"}' >>"$GITHUB_ENV"
       echo "nothing gave way"
 EOF
 far_got "tcp [^ ]+ 7000 from-step"

@@ -35,7 +35,7 @@ step "echo '{' >${ACTION%/*}/package.json"
 workflow_next
 
 step 'echo INPUT_FAIL_ON_VIOLATION=false >>"$GITHUB_ENV"
-    echo "STATE_picket={\"status\":\"disabled\"}" >>"$GITHUB_ENV"'
+    echo "STATE_picket={\"status\":\"off\"}" >>"$GITHUB_ENV"'
 step "cp /usr/bin/bash '##[error]a'; ln '##[error]a' \$'\\n::error::b'"
 port=7000
 for name in '##[error]a' $'\n::error::b'; do
