@@ -76,7 +76,8 @@ on_controls(const struct message *m)
 {
 	const struct msg_controls *msg = m->body;
 
-	if (msg->sudo >= ACCESS_STATES || msg->containers >= ACCESS_STATES)
+	if (msg->sudo >= ACCESS_STATES || msg->containers >= ACCESS_STATES ||
+	    msg->memory >= MEMORY_STATES)
 		return false;
 	evidence->controls = *msg;
 	evidence->ready = true;

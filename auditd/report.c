@@ -49,6 +49,21 @@ access_text(enum control control, enum access_state state)
 }
 
 static const char *
+memory_text(void)
+{
+	static const char *const texts[MEMORY_STATES] = {
+		[MEMORY_CLOSED] = "closed_verified",
+		[MEMORY_YAMA_MISSING] = "yama_missing",
+		[MEMORY_OPEN_TO_ROOT] = "open_to_root",
+		[MEMORY_OPEN] = "open",
+	};
+
+	return evidence->drifted[CONTROL_MEMORY] ?
+	    "critical_drift" :
+	    texts[evidence->controls.memory];
+}
+
+static const char *
 readiness_text(void)
 {
 	if (self.plan->mode == MODE_AUDIT)
@@ -67,6 +82,8 @@ describe_controls(void)
 	    access_text(CONTROL_SUDO, evidence->controls.sudo));
 	put_text(object, "containers",
 	    access_text(CONTROL_CONTAINERS, evidence->controls.containers));
+	if (evidence->controls.memory != MEMORY_UNREPORTED)
+		put_text(object, "runner_memory", memory_text());
 	put(object, "protection_available",
 	    json_boolean(self.plan->mode == MODE_BLOCK && !is_degraded()));
 	put_text(object, "readiness", readiness_text());

@@ -14,6 +14,13 @@ proc_path(char path[PROC_PATH_MAX], pid_t pid, const char *name)
 	return path;
 }
 
+const char *
+proc_fd_path(char path[PROC_PATH_MAX], int fd)
+{
+	snprintf(path, PROC_PATH_MAX, "/proc/self/fd/%d", fd);
+	return path;
+}
+
 FILE *
 proc_open(pid_t pid, const char *name)
 {

@@ -60,6 +60,8 @@ ino_t proc_namespace(pid_t, const char *name);
 
 /* Writes "/proc/PID/name" to `path`, and returns that. */
 const char *proc_path(char path[PROC_PATH_MAX], pid_t, const char *name);
+/* The same for "/proc/self/fd/N", which also leads to an O_PATH file. */
+const char *proc_fd_path(char path[PROC_PATH_MAX], int fd);
 /* Opens /proc/PID/name for reading. Returns NULL with errno. */
 FILE *proc_open(pid_t, const char *name);
 

@@ -24,7 +24,7 @@ struct spawn {
 	union {
 		int jail;	   /* FD_JAIL */
 		int flow_log;	   /* the monitor's FD_FLOW_LOG */
-		int monitor_pidfd; /* the resident sandboxd exits with it */
+		int monitor_pidfd; /* sandboxd and runnerd exit with it */
 	};
 	union {
 		int state;  /* FD_STATE */

@@ -13,6 +13,7 @@
 #include "lockdown/change.h"
 #include "lockdown/dns.h"
 #include "lockdown/job.h"
+#include "lockdown/memory.h"
 #include "lockdown/stage.h"
 #include "lockdown/units.h"
 #include "proto/lockdown.h"
@@ -27,6 +28,7 @@ static const struct stage *const stages[] = {
 	&stage_share,
 	&stage_read_only,
 	&stage_protect,
+	&stage_memory,
 	&stage_search_path,
 	&stage_sockets,
 	&stage_sandbox,
@@ -120,6 +122,7 @@ on_apply(const struct message *m)
 		if (stages[i]->verify != NULL)
 			stages[i]->verify();
 	}
+	controls.memory = memory_state();
 	chan_set_phase(self.monitor, PHASE_STOP);
 	chan_send_fd(self.monitor, MSG_LOCKDOWN_APPLIED, &controls,
 	    sizeof(controls), baseline);

@@ -61,6 +61,7 @@ printf '%-16s %6s %6s %6s\n' program own shared total
 measure picket-monitor monitor
 measure picket-sandboxd sandbox/server
 measure picket-lockdown lockdown
+measure picket-runnerd lockdown/runnerd
 measure picket-launch 'launch launch/supervisor' \
     canary_check restrict_self supervisor_prepare supervisor_start
 measure picket-sandbox sandbox/launch \

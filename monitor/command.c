@@ -68,7 +68,8 @@ run_if_ready(void)
 		    ACCESS_PRESERVED :
 		    ACCESS_DISABLED;
 
-		roles_announce(&(struct msg_controls){ state, state });
+		roles_announce(
+		    &(struct msg_controls){ state, state, MEMORY_UNREPORTED });
 		chan_send(launch.chan, MSG_START, NULL, 0);
 		started = true;
 		roles_start_probe();

@@ -41,6 +41,7 @@ enum control {
 	CONTROL_NETWORK,
 	CONTROL_SUDO,
 	CONTROL_CONTAINERS,
+	CONTROL_MEMORY,
 	CONTROLS,
 };
 
@@ -52,11 +53,22 @@ enum access_state {
 	ACCESS_STATES,
 };
 
+/* What the lockdown did with the memory of GitHub's runner. */
+enum memory_state {
+	MEMORY_UNREPORTED, /* a command's guard has no such control */
+	MEMORY_CLOSED,
+	MEMORY_YAMA_MISSING, /* closed by every other means */
+	MEMORY_OPEN_TO_ROOT, /* closed, but the job can become root */
+	MEMORY_OPEN,	     /* as audit mode leaves it */
+	MEMORY_STATES,
+};
+
 struct msg_controls {
 	uint8_t sudo;
 	uint8_t containers;
+	uint8_t memory;
 };
-MSG_SIZE(msg_controls, 2);
+MSG_SIZE(msg_controls, 3);
 
 struct query_count {
 	struct question question;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "auditd/probe/drift.h"
+#include "auditd/probe/memory.h"
 #include "auditd/probe/processes.h"
 #include "common/baseline/baseline.h"
 #include "common/cgroup.h"
@@ -33,6 +34,7 @@ static const struct {
 	[DRIFT_CONTAINER] = { "new_container", CONTROL_CONTAINERS },
 	[DRIFT_MOUNT] = { "mount_drift", CONTROL_NONE },
 	[DRIFT_LISTENER] = { "new_root_listener", CONTROL_NONE },
+	[DRIFT_MEMORY] = { "runner_memory_drift", CONTROL_MEMORY },
 };
 
 /* The mounts or listeners that one scan found, and the baseline lacks. */
@@ -122,7 +124,8 @@ on_mount(const struct baseline_mount *mount, uint64_t id, void *arg)
 		if (now_ms() - now->brief_since < BRIEF_MS)
 			return;
 	}
-	if (is_new(&now->mounts, &before->mounts, mount->digest, DIGEST_SIZE))
+	if (is_new(&now->mounts, &before->mounts, mount->digest, DIGEST_SIZE) &&
+	    !memory_owns_mount(mount->path))
 		report(DRIFT_MOUNT, mount->path, "was mounted");
 }
 
@@ -196,6 +199,12 @@ check_listeners(void)
 }
 
 static void
+report_memory(const char *what, const char *happened)
+{
+	report(DRIFT_MEMORY, what, happened);
+}
+
+static void
 on_timer(int fd, short what, void *arg)
 {
 	struct scan *spare = before;
@@ -205,6 +214,7 @@ on_timer(int fd, short what, void *arg)
 		check_watch(&baseline->watches[i], digests[i]);
 	check_mounts();
 	check_listeners();
+	memory_check(report_memory);
 	before = now;
 	now = spare;
 }
@@ -244,6 +254,7 @@ drift_on_baseline(const struct message *m)
 	for (size_t i = 0; i < baseline->nwatches; i++)
 		memcpy(digests[i], baseline->watches[i].digest, DIGEST_SIZE);
 	memset(before->has_mount, true, baseline->nmounts);
+	memory_check(report_memory);
 	timer = role_timer(on_timer, NULL);
 	role_timer_set(timer, PERIOD_MS);
 	return true;

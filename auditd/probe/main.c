@@ -28,6 +28,7 @@ static const struct permit permits[] = {
 	PERMIT(getdents64),
 	PERMIT(fstat),
 	PERMIT(newfstatat),
+	PERMIT(statfs),
 	/* fdopendir(3) and sealed_map(). */
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_GETFL, 0 }),
 	PERMIT_IF(fcntl, { 1, SCMP_CMP_EQ, F_SETFD, 0 }),

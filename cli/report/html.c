@@ -22,6 +22,7 @@ static void
 put_header(FILE *out, const struct report *r)
 {
 	struct control_state controls[CONTROLS_SHOWN];
+	size_t ncontrols = report_controls(r, controls);
 	struct phrase p;
 
 	html_put(out,
@@ -37,8 +38,7 @@ put_header(FILE *out, const struct report *r)
 	html_put(out, "<p class=\"brand\">Picket report</p><h1>", p.text);
 	html_put(out, "</h1><p>", describe_run(&p, r));
 	fputs("</p></header>\n<dl id=\"controls\">", out);
-	report_controls(r, controls);
-	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
+	for (size_t i = 0; i < ncontrols; i++) {
 		fprintf(out, "<div class=\"%s\"><dt>%s</dt>",
 		    colour_classes[controls[i].colour], controls[i].name);
 		html_put(out, "<dd>", controls[i].state);

@@ -60,15 +60,18 @@ static void
 put_header(FILE *out, const struct report *r)
 {
 	struct control_state controls[CONTROLS_SHOWN];
+	size_t ncontrols = report_controls(r, controls);
 	struct phrase p;
 
 	fprintf(out, "### %s Picket: %s\n\n", icons[headline_colour(r)],
 	    describe_headline(&p, r));
-	report_controls(r, controls);
-	for (size_t i = 0; i < CONTROLS_SHOWN; i++)
+	for (size_t i = 0; i < ncontrols; i++)
 		fprintf(out, "| %s ", controls[i].name);
-	fputs("|\n|---|---|---|---|\n", out);
-	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
+	fputs("|\n|", out);
+	for (size_t i = 0; i < ncontrols; i++)
+		fputs("---|", out);
+	fputc('\n', out);
+	for (size_t i = 0; i < ncontrols; i++) {
 		fprintf(out, "| %s ", icons[controls[i].colour]);
 		put_code(out, controls[i].state);
 		fputc(' ', out);

@@ -34,6 +34,7 @@ static const struct member_rule controls_rules[] = {
 	{ "network", WORST, NULL },
 	{ "sudo", WORST, NULL },
 	{ "containers", WORST, NULL },
+	{ "runner_memory", WORST, NULL },
 	{ "protection_available", ALL, NULL },
 	{ "readiness", WORST, NULL },
 	{ "resident_health", WORST, NULL },
@@ -203,7 +204,8 @@ static const struct member_rule report_rules[] = {
  */
 static const char *const states[] = { "platform", "runner_worker", "preset",
 	"user", "block", "audit", "healthy", "warning", "verified",
-	"disabled_verified", "preserved_verified", "preserved_unsafe", "ready",
+	"disabled_verified", "preserved_verified", "preserved_unsafe",
+	"closed_verified", "yama_missing", "open_to_root", "open", "ready",
 	"ready_degraded", "ready_observation_only", "query_type", "policy" };
 
 /* An entry of one of the result's lists. */

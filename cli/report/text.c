@@ -87,6 +87,7 @@ void
 render_text(FILE *out, const struct report *r)
 {
 	struct control_state controls[CONTROLS_SHOWN];
+	size_t ncontrols = report_controls(r, controls);
 	struct suggestion s = report_suggest(r);
 	struct notes notes = report_notes(r);
 	struct phrase p;
@@ -94,8 +95,7 @@ render_text(FILE *out, const struct report *r)
 	fputs("Picket: ", out);
 	put_coloured(out, headline_colour(r), describe_headline(&p, r));
 	fprintf(out, "\n  %-12s%s\n", "Run", describe_run(&p, r));
-	report_controls(r, controls);
-	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
+	for (size_t i = 0; i < ncontrols; i++) {
 		fprintf(out, "  %-12s", controls[i].name);
 		put_coloured(out, controls[i].colour, controls[i].state);
 		fputc('\n', out);

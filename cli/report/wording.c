@@ -70,6 +70,10 @@ static const struct translation states[] = {
 	{ "disabled_verified", "disabled, verified", COLOUR_GREEN },
 	{ "preserved_verified", "left available", COLOUR_YELLOW },
 	{ "preserved_unsafe", "left available (unsafe)", COLOUR_YELLOW },
+	{ "closed_verified", "memory closed, verified", COLOUR_GREEN },
+	{ "yama_missing", "memory closed, but Yama is missing", COLOUR_YELLOW },
+	{ "open_to_root", "memory open to root (unsafe)", COLOUR_YELLOW },
+	{ "open", "memory left open", COLOUR_YELLOW },
 	{ "critical_drift", "changed while guarded", COLOUR_RED },
 	{ 0 },
 };
@@ -217,7 +221,7 @@ describe_run(struct phrase *p, const struct report *r)
 	return p->text;
 }
 
-void
+size_t
 report_controls(const struct report *r,
     struct control_state out[CONTROLS_SHOWN])
 {
@@ -225,19 +229,25 @@ report_controls(const struct report *r,
 		{ "network", "Network" },
 		{ "sudo", "Sudo" },
 		{ "containers", "Containers" },
+		{ "runner_memory", "Runner" },
 		{ "resident_health", "Guard" },
 	};
+	size_t count = 0;
 
 	for (size_t i = 0; i < CONTROLS_SHOWN; i++) {
 		struct translation t = translate(states,
 		    member_text(r->controls, keys[i][0]));
 
-		out[i] = (struct control_state){ keys[i][1], t.text, t.colour };
+		if (json_object_get(r->controls, keys[i][0]) != NULL ||
+		    strcmp(keys[i][0], "runner_memory") != 0)
+			out[count++] = (struct control_state){ keys[i][1],
+				t.text, t.colour };
 	}
 	if (out[0].colour == COLOUR_GREEN &&
 	    member_is(r->json, "mode", "audit"))
 		out[0] = (struct control_state){ out[0].name,
 			"observed, not enforced", COLOUR_YELLOW };
+	return count;
 }
 
 void

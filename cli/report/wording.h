@@ -41,7 +41,7 @@ struct notes {
 	size_t ncritical; /* these come first */
 };
 
-#define CONTROLS_SHOWN 4
+#define CONTROLS_SHOWN 5 /* at most */
 
 struct control_state {
 	const char *name;
@@ -71,7 +71,8 @@ const char *describe_cause(const struct row *);
 
 enum colour headline_colour(const struct report *);
 enum colour decision_colour(enum decision);
-void report_controls(const struct report *,
+/* Returns the number of controls that the report has. */
+size_t report_controls(const struct report *,
     struct control_state[CONTROLS_SHOWN]);
 /* Returns the notes, whose list the caller frees. */
 struct notes report_notes(const struct report *);

@@ -83,6 +83,16 @@ private_kernel() {
 	echo testbox >/proc/sys/kernel/hostname
 }
 
+# protect_sysctls [ROOT] makes the sysctls that have no namespace read-only. A
+# test calls it before it runs "picket run" anywhere but in the lab's guest.
+protect_sysctls() {
+	local dir
+
+	for dir in "${1-}"/proc/sys/{fs,kernel}; do
+		mount -n --bind -o ro "$dir" "$dir"
+	done
+}
+
 isolate() {
 	if [ "$EUID" -ne 0 ]; then
 		echo "This needs root: run it under sudo."

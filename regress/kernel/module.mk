@@ -24,3 +24,7 @@ kernel-x64 kernel-arm64: kernel-%:
 		bash regress/run.sh '$(T)' $(call kernel-tests,$*)
 
 .PHONY: kernel-arm64 kernel-x64 test-kernels
+
+# make test runs this one too. It boots its own guest.
+TESTS += yama:regress/kernel/yama.sh
+yama_NEEDS += all

@@ -7,6 +7,7 @@ far_start
 rm $DISK/etc/resolv.conf
 cp /etc/resolv.conf $DISK/etc
 mount -n -t proc proc $DISK/proc
+protect_sysctls $DISK
 mount -n --rbind /dev $DISK/dev
 run=(chroot "$DISK" /usr/local/bin/picket run --user 5555 --id bare
 	--allow allowed.test:7000)

@@ -98,6 +98,7 @@ web_start allowed.test
 rm -r $DISK/usr/bin/{sudo*,docker*,containerd*} $DISK/etc/{sudoers*,resolv.conf}
 cp /etc/resolv.conf $DISK/etc
 mount -n -t proc proc $DISK/proc
+protect_sysctls $DISK
 mount -n --rbind /dev $DISK/dev
 RANDOM=${SEED:-1}
 for ((runs = signals = 0; signals < ${ROUNDS:-30}; runs++)); do

@@ -71,7 +71,7 @@ step 'docker run -d --init box sleep 1000'
 run_start --container-policy unsafe_preserve
 report '.controls | .containers == "preserved_unsafe" and
     .sudo == "disabled_verified" and .readiness == "ready_degraded" and
-    (.protection_available | not)'
+    .runner_memory == "open_to_root" and (.protection_available | not)'
 step 'docker run --rm box true'
 fails step 'sudo -n true'
 

@@ -66,6 +66,7 @@ report '[.storage_accounts[] | .origin] | group_by(.) | map([.[0], length]) ==
     [["platform", 5], ["runner_worker", 4]]'
 report "row(\"$(account 5)\"; \"blocked\").reason == \"results_storage_budget\""
 
-guest sh -c 'cd /home/runner/actions-runner/cached/bin &&
-    cp Runner.Worker new && mv new Runner.Worker'
+# The directory is read-only, so root replaces the file from below that mount.
+guest unshare -m sh -c 'cd /home/runner/actions-runner/cached && umount bin &&
+    cp bin/Runner.Worker bin/new && mv bin/new bin/Runner.Worker'
 not worker_resolves 1
