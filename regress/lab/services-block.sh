@@ -2,9 +2,8 @@
 # The traffic of the machine's own services stays blocked, is listed separately,
 # and is no violation. What the job or a daemon does for the job still is one.
 # deadline: 180
+. regress/lab/guest/timer.sh
 . regress/lab/guest/lab.sh
-. "$LAB/timer.sh"
-. "$SOURCE/regress/harness/suggest.sh"
 
 install_timer news
 install_timer fetch User=_apt

@@ -2,9 +2,8 @@
 # A job with sudo can start any unit. A service is then the machine's only if it
 # is older than the guard, or a timer that is older has started it.
 # deadline: 180
+. regress/lab/guest/timer.sh
 . regress/lab/guest/lab.sh
-. "$LAB/timer.sh"
-. "$SOURCE/regress/harness/suggest.sh"
 
 install_timer news
 install_timer daily

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # These helpers give the guest timers, and find their traffic in the report.
-# Source this after lab.sh.
+# Source this before lab.sh, which changes directory.
 
 # install_timer NAME [SETTING...] installs NAME.service, with those settings,
 # and its timer. Call it before the guard starts.
