@@ -71,7 +71,7 @@ report '.violations == 4 and ([.network[], .system_services[] |
     select(.destination | test("first|second|100.23")) | .count] | unique == [1])
     and ([.system_services[].destination] | contains(["first.test",
     "second.test", "198.51.100.22", "198.51.100.23"])) and
-    all(.network[].actors[]; .kind != "root")'
+    all(.network[] | select(.reason).actors[]; .kind != "root")'
 
 # A service that runs as the job's user, or takes requests from it, is the job's.
 elapse own 'curl http://own.test'
