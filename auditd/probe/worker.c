@@ -271,6 +271,14 @@ classify_caller(const struct msg_find_actor *request)
 
 	if (!owner_find_certain(request, &owner))
 		return CALLER_UNKNOWN;
+	/*
+	 * Audit mode leaves nss-resolve in place, which hides the caller. The
+	 * runner's upload must not be a violation, and auditd recognises a step
+	 * by its connection.
+	 */
+	if (self.plan->mode == MODE_AUDIT && self.plan->resolved.uid != 0 &&
+	    process_uid(owner.pid) == self.plan->resolved.uid)
+		return CALLER_WORKER;
 	if (self.plan->runner.service[0] != '\0')
 		follow_service();
 	if (proc_is_same(&owner, &state->worker.process))
