@@ -43,7 +43,8 @@ guard_machine() {
 	rm -r "$DISK"/usr/bin/{sudo*,docker*,containerd*} "$DISK"/etc/{sudoers*,resolv.conf}
 	cp /etc/resolv.conf "$DISK/etc"
 	cp model.fence "$DISK"
-	mount -n --rbind /proc "$DISK/proc"
+	mount -n -t proc proc "$DISK/proc"
+	protect_sysctls "$DISK"
 	mount -n --rbind /dev "$DISK/dev"
 	chroot "$DISK" /usr/local/bin/picket run --user $ACCOUNT_ID \
 	    "${options[@]}" 2>"$STATE/run.log" &
