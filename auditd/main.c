@@ -13,6 +13,7 @@
 #include "auditd/connections.h"
 #include "auditd/denials.h"
 #include "auditd/flowlog.h"
+#include "auditd/hosts.h"
 #include "auditd/publish.h"
 #include "auditd/queries.h"
 #include "auditd/samples.h"
@@ -146,6 +147,7 @@ main(void)
 	actors_open();
 	attribution_init();
 	connections_init();
+	hosts_init();
 	/*
 	 * Seed jansson's hash tables here, or it would try to open
 	 * /dev/urandom, which the seccomp filter forbids.

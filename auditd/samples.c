@@ -1,6 +1,7 @@
 #include <errno.h>
 
 #include "auditd/connections.h"
+#include "auditd/hosts.h"
 #include "auditd/nflog.h"
 #include "auditd/samples.h"
 #include "auditd/services.h"
@@ -20,6 +21,8 @@ note_use(const struct five_tuple *tuple, bool allows)
 {
 	usage_add_sample(&tuple->destination, tuple->protocol, tuple->port,
 	    allows);
+	if (allows)
+		hosts_add_sample(tuple);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "common/hold.h"
 #include "common/role.h"
 #include "dnsd/attribution.h"
+#include "dnsd/refusal.h"
 
 #define RECENT_SLOTS 1024
 /*
@@ -66,7 +67,7 @@ on_hold_over(void *arg)
 {
 	struct refusal *refusal = arg;
 
-	request_refuse(&refusal->request, refusal->rcode);
+	refusal_send(&refusal->request, refusal->rcode);
 	request_unref(&refusal->request);
 	free(refusal);
 }
@@ -79,7 +80,7 @@ attribution_refuse(const struct request *r, enum verdict verdict, int rcode,
 	uint64_t hold;
 
 	if (!is_first(r, false, now)) {
-		request_refuse(r, rcode);
+		refusal_send(r, rcode);
 		return;
 	}
 	refusal = xcalloc(1, sizeof(*refusal));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/policy/hosts.h"
 #include "common/policy/resolv_conf.h"
 #include "common/role.h"
 #include "common/tree.h"
@@ -339,6 +340,15 @@ lookup_progress(const struct question *q, bool may_ask)
 	return l->id != 0 ? PROGRESS_ASKED : PROGRESS_FAILED;
 }
 
+/* A client asks for a short name only under a search domain. */
+static bool
+is_worth_prefetch(const struct rule *rule)
+{
+	return rule->kind == RULE_NAME &&
+	    (self.plan->dns.nsearch == 0 || name_labels(&rule->name) > 1) &&
+	    !hosts_define(&self.plan->hosts, &rule->name);
+}
+
 void
 lookup_prefetch(void)
 {
@@ -351,7 +361,7 @@ lookup_prefetch(void)
 			next % 2 == 0 ? ns_t_a : ns_t_aaaa };
 		struct lookup *l;
 
-		if (rule->kind != RULE_NAME ||
+		if (!is_worth_prefetch(rule) ||
 		    admit_peek(admit, &q, now_ms()) != VERDICT_ALLOWED) {
 			next++;
 			continue;
@@ -463,6 +473,8 @@ lookup_on_result(const struct message *m)
 		fail(l, msg->rcode);
 		return true;
 	}
+	if (msg->rcode == ns_r_nxdomain)
+		admit_missing(admit, &l->question.name, now_ms());
 	if (msg->nrecords > 0) {
 		records.size = pieces.builder.used;
 		records.bytes = memcpy(xcalloc(1, records.size), pieces.bytes,

@@ -1,5 +1,6 @@
 #include <arpa/nameser.h>
 
+#include "common/policy/hosts.h"
 #include "common/role.h"
 #include "dnsd/lookup.h"
 #include "dnsd/needed.h"
@@ -18,7 +19,8 @@ static unsigned tries;
 static bool
 is_needed(size_t rule)
 {
-	return self.plan->rules[rule].flags & RULE_NEEDED;
+	return (self.plan->rules[rule].flags & RULE_NEEDED) &&
+	    !hosts_define(&self.plan->hosts, &self.plan->rules[rule].name);
 }
 
 /*

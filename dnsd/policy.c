@@ -30,7 +30,8 @@ policy_is_hostname(const struct name *name)
 
 /*
  * True if the name that the user typed is allowed in a later search domain than
- * this one, or as it is.
+ * this one, or as it is. A rule for a single label covers every domain, so only
+ * an override can have refused this try, and the report must show that.
  */
 static bool
 is_listed_later(const struct question *typed, size_t domain, uint64_t now)
@@ -38,6 +39,9 @@ is_listed_later(const struct question *typed, size_t domain, uint64_t now)
 	const struct plan_dns *dns = &self.plan->dns;
 	struct question next = { .type = typed->type };
 
+	if (name_labels(&typed->name) == 1 &&
+	    matcher_find(admit_matcher(admit), &typed->name, NULL).exact)
+		return false;
 	while (++domain < dns->nsearch) {
 		if (name_join(&typed->name, &dns->search[domain], &next.name) &&
 		    admit_peek(admit, &next, now) == VERDICT_ALLOWED)

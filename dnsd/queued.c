@@ -44,7 +44,8 @@ observe_reply(const struct msg_dns_packet *packet,
 		.size = cursor_left(&message),
 		.server = tuple->source };
 
-	msg.is_machines = packet->is_forwarded || relay_server(&query) ||
+	msg.is_to_relay = relay_server(&query) != NULL;
+	msg.is_machines = packet->is_forwarded || msg.is_to_relay ||
 	    address_is_loopback(&msg.server) ||
 	    resolv_has_upstream(&self.plan->dns, &msg.server);
 	cursor_copy(&message, msg.bytes, msg.size);

@@ -7,6 +7,8 @@
 /* systemd-resolved retries for longer than a client waits. */
 #define FLOW_MS	  15000
 #define EXPECT_MS 1000
+/* It caches a CNAME for at most this long, and asks only for the target. */
+#define ALIAS_MS (2 * 3600 * 1000)
 /* The loopback interface has this index in every network namespace. */
 #define LOOPBACK_INDEX 1
 
@@ -33,23 +35,33 @@ relay_add(const struct five_tuple *tuple, uint32_t interface)
 const struct dns_server *
 relay_server(const struct five_tuple *tuple)
 {
-	const struct flow *f = &flows[tuple->source_port % nitems(flows)];
+	struct flow *f = &flows[tuple->source_port % nitems(flows)];
 
 	if (f->tuple.source_port != tuple->source_port ||
 	    f->tuple.protocol != tuple->protocol ||
 	    address_compare(&f->tuple.source, &tuple->source) != 0 ||
 	    f->until <= now_ms())
 		return NULL;
+	/* Only the SYN of a connection is queued, however long it lasts. */
+	if (tuple->protocol == IPPROTO_TCP)
+		f->until = now_ms() + FLOW_MS;
 	return &f->server;
+}
+
+static void
+expect_for(const struct name *name, uint64_t ms)
+{
+	uint64_t hash = name_hash(name);
+	struct expected *e = &expected[hash % nitems(expected)];
+
+	*e = (struct expected){ hash,
+		MAX(e->hash == hash ? e->until : 0, now_ms() + ms) };
 }
 
 void
 relay_expect(const struct name *name)
 {
-	uint64_t hash = name_hash(name);
-
-	expected[hash % nitems(expected)] = (struct expected){ hash,
-		now_ms() + EXPECT_MS };
+	expect_for(name, EXPECT_MS);
 }
 
 bool
@@ -57,7 +69,7 @@ relay_on_alias(const struct message *m)
 {
 	if (!name_valid(m->body))
 		return false;
-	relay_expect(m->body);
+	expect_for(m->body, ALIAS_MS);
 	return true;
 }
 

@@ -132,6 +132,27 @@ serve_by_policy(const struct request *r)
 		serve_verdict(r, verdict, now);
 }
 
+/*
+ * A listed name is allowed under a search domain only once it is known to be
+ * missing as it is. So such a query waits if that look-up is in progress.
+ */
+static void
+serve_after_short_name(const struct request *r)
+{
+	const struct plan_dns *dns = &self.plan->dns;
+	struct question typed = { .type = ns_t_a };
+
+	for (size_t i = 0; i < dns->nsearch && r->packet == 0; i++) {
+		if (name_head(&r->query.question.name, &dns->search[i],
+			&typed.name) &&
+		    lookup_is_asked(&typed)) {
+			lookup_first(&typed, r, serve_by_policy);
+			return;
+		}
+	}
+	serve_by_policy(r);
+}
+
 void
 serve_query(const struct request *r)
 {
@@ -141,7 +162,7 @@ serve_query(const struct request *r)
 		answer_loopback(r);
 	else if (!self.plan->is_interactive || policy_is_hostname(name) ||
 	    !ask_user(r, serve_by_policy))
-		serve_by_policy(r);
+		serve_after_short_name(r);
 }
 
 void

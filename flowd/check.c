@@ -1,4 +1,5 @@
 #include "common/binding.h"
+#include "common/role.h"
 #include "flowd/check.h"
 
 static const struct bindings *bindings;
@@ -20,13 +21,51 @@ is_bound(const struct name *name, const struct segment *s)
 	return binding_is_live(bindings, &key, now_ms());
 }
 
+static bool
+has_exact_rule(const struct name *name)
+{
+	for (size_t i = 0; i < self.plan->nrules; i++) {
+		if (self.plan->rules[i].kind == RULE_NAME &&
+		    name_compare(&self.plan->rules[i].name, name) == 0)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Finds the bound name that a client's name stands for. A client sends a short
+ * name as it was typed, but looks it up under a search domain. A name with a
+ * dot then needs an exact rule, or "**.corp.test" would let any site's name
+ * through.
+ */
+static bool
+find_bound(const struct name *given, const struct segment *s,
+    struct name *bound)
+{
+	const struct plan_dns *dns = &self.plan->dns;
+
+	*bound = *given;
+	if (is_bound(given, s))
+		return true;
+	for (size_t i = 0; i < dns->nsearch; i++) {
+		if (name_join(given, &dns->search[i], bound) &&
+		    is_bound(bound, s) &&
+		    (name_labels(given) == 1 || s->unlisted ||
+			has_exact_rule(bound) || has_exact_rule(given)))
+			return true;
+	}
+	return false;
+}
+
 static enum verdict
 check_names(const struct segment *s, enum head_status status,
     const struct head *head, struct name *name)
 {
+	struct name first, other;
+
 	*name = (struct name){ 0 };
 	for (size_t i = 0; i < head->nnames; i++) {
-		if (!is_bound(&head->names[i], s)) {
+		if (!find_bound(&head->names[i], s, i == 0 ? &first : &other)) {
 			*name = head->names[i];
 			return VERDICT_WRONG_NAME;
 		}
@@ -36,7 +75,7 @@ check_names(const struct segment *s, enum head_status status,
 	if (status == HEAD_BAD || (status == HEAD_WHOLE && head->nnames == 0))
 		return VERDICT_NO_NAME;
 	if (status == HEAD_WHOLE)
-		*name = head->names[0];
+		*name = first;
 	return VERDICT_ALLOWED;
 }
 

@@ -14,7 +14,8 @@
 
 /* The priorities of our base chains. A lower one runs earlier. */
 enum {
-	PRIORITY_DNS_QUERY = -301,
+	PRIORITY_DNS_QUERY = -302,
+	PRIORITY_DNS_UNMARK = -301,
 	PRIORITY_RAW = -300,	     /* before conntrack */
 	PRIORITY_NAT_COMMAND = -111, /* before a machine's guard */
 	PRIORITY_NAT_MACHINE = -110, /* before the usual DNAT, at -100 */

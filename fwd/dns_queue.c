@@ -67,8 +67,8 @@ dns_queue_take(const struct nlmsghdr *nlh)
 	msg.uid = number_or_zero(nlh, NFQA_UID);
 	msg.interface = number_or_zero(nlh, NFQA_IFINDEX_OUTDEV);
 	if (header.hook == NF_INET_LOCAL_OUT &&
-	    self.plan->scope == SCOPE_MACHINE)
-		msg.cgroup = number_or_zero(nlh, ATTRIBUTE_PRIORITY);
+	    number_or_zero(nlh, ATTRIBUTE_PRIORITY) == MARK_IS_CGROUP)
+		msg.cgroup = number_or_zero(nlh, NFQA_MARK);
 	msg.is_forwarded = header.hook == NF_INET_FORWARD;
 	if (payload != NULL) {
 		msg.size = MIN(mnl_attr_get_payload_len(payload),

@@ -5,6 +5,9 @@
 #include "common/netlink.h"
 #include "proto/chan.h"
 
+/* A packet with this priority has its sender's cgroup as its mark. */
+#define MARK_IS_CGROUP 0x30690000
+
 /* Binds the queue: a free number if `*queue` is 0, and otherwise that one. */
 void dns_queue_start(int fd, uint16_t *queue);
 /* Takes a packet from the socket. Returns false if it is another queue's. */

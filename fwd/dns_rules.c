@@ -4,12 +4,16 @@
  * dnsd reads a copy.
  */
 #include <netinet/in.h>
+#include <netinet/icmp6.h>
+#include <netinet/ip6.h>
+#include <netinet/ip_icmp.h>
 #include <netinet/tcp.h>
 
 #include <arpa/nameser.h>
 
 #include "common/policy/resolv_conf.h"
 #include "fwd/common_rules.h"
+#include "fwd/dns_queue.h"
 #include "fwd/dns_rules.h"
 #include "fwd/rule.h"
 
@@ -187,8 +191,8 @@ observe(void)
 	RULE(address_in(DESTINATION, &STUB_NETWORK, STUB_PREFIX), pass());
 	if (plan->scope == SCOPE_MACHINE) {
 		RULE(jump("to_container"));
-		RULE(clear_priority());
-		RULE(may_be_service(plan->uid), priority_from_cgroup());
+		RULE(packet_mark_is(0), may_be_service(plan->uid),
+		    mark_with_cgroup(), set_priority(MARK_IS_CGROUP));
 	}
 	on_guarded("observed");
 
@@ -201,6 +205,11 @@ observe(void)
 	if (plan->scope == SCOPE_COMMAND)
 		return;
 
+	/* The mark is only for the queue. A VPN may route or filter by it. */
+	table_hook("output_unmark", "filter", NF_INET_LOCAL_OUT,
+	    PRIORITY_DNS_UNMARK);
+	RULE(priority_is(MARK_IS_CGROUP), mark_packet(0), set_priority(0));
+
 	query_hook("prerouting_dns", NF_INET_PRE_ROUTING, "forwarded_query");
 	RULE(destination_is(RTN_LOCAL), pass());
 	RULE(destination_is_on_same_link(), pass());
@@ -208,6 +217,37 @@ observe(void)
 	table_hook("forward_dns", "filter", NF_INET_FORWARD,
 	    PRIORITY_DNS_REPLY);
 	RULE(sport_is(NS_DEFAULTPORT), go_to("observed"));
+}
+
+/*
+ * If a client has closed its socket, the kernel answers dnsd's reply with an
+ * ICMP error, which quotes the name. Conntrack does not find that flow in its
+ * zone, so the error would go to the server that the client addressed.
+ */
+static void
+drop_error_about_reply(uint8_t protocol, uint8_t type, size_t header_size)
+{
+	uint16_t port = htons(NS_DEFAULTPORT);
+
+	RULE(protocol_is(protocol), icmp_type_between(type, type),
+	    interface_is_not(NFT_META_OIF, LOOPBACK_INDEX),
+	    transport_bytes_are(ICMP_MINLEN + header_size, &port, sizeof(port)),
+	    drop());
+}
+
+void
+dns_raw_output(void)
+{
+	if (!plan_observes_dns(plan)) {
+		drop_error_about_reply(IPPROTO_ICMP, ICMP_DEST_UNREACH,
+		    sizeof(struct ip));
+		drop_error_about_reply(IPPROTO_ICMPV6, ICMP6_DST_UNREACH,
+		    sizeof(struct ip6_hdr));
+	}
+	RULE(dport_is(NS_DEFAULTPORT), go_to("queries"));
+	if (setup->has_stub_port)
+		RULE(sport_is(NS_DEFAULTPORT), address_is(SOURCE, &setup->stub),
+		    do_not_track());
 }
 
 void

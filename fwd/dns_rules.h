@@ -14,5 +14,7 @@ bool dns_rules_use_queue(const struct plan *);
  */
 void dns_chains(const struct plan *, const struct msg_firewall *,
     const struct nf_targets *);
+/* Adds the rules for DNS to the raw output hook. */
+void dns_raw_output(void);
 
 #endif

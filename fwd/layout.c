@@ -12,6 +12,7 @@
 #include "fwd/antispoof.h"
 #include "fwd/common_rules.h"
 #include "fwd/dns_rules.h"
+#include "fwd/hosts.h"
 #include "fwd/layout.h"
 #include "fwd/lifetime.h"
 #include "fwd/loopback.h"
@@ -221,6 +222,8 @@ policy_chains(void)
 		RULES_FOR("root_only", listed_in(set, DESTINATION), uid_is(0),
 		    go_to("lasting"));
 	RULES_FOR("root_only", listed_in(set, DESTINATION), go_back());
+	if (plan->report.is_kept && plan->mode == MODE_BLOCK)
+		on_hosts_grant(plan, "log_allowed");
 	RULES_FOR("grants", listed_in(set, DESTINATION),
 	    go_to(plan->report.is_kept && plan->mode == MODE_AUDIT ?
 		    "log_allowed" :
@@ -241,10 +244,7 @@ output_raw_hook(void)
 	table_hook("output_raw", "filter", NF_INET_LOCAL_OUT, PRIORITY_RAW);
 	loopback_raw_output();
 	antispoof_output();
-	RULE(dport_is(NS_DEFAULTPORT), go_to("queries"));
-	if (setup->has_stub_port)
-		RULE(sport_is(NS_DEFAULTPORT), address_is(SOURCE, &setup->stub),
-		    do_not_track());
+	dns_raw_output();
 }
 
 static void

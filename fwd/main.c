@@ -22,6 +22,7 @@
 #include "fwd/dns_rules.h"
 #include "fwd/flow_verdict.h"
 #include "fwd/grant.h"
+#include "fwd/hosts.h"
 #include "fwd/layout.h"
 #include "fwd/name_check.h"
 #include "fwd/nfbind.h"
@@ -62,6 +63,7 @@ static struct {
 
 static struct peer peers[ROLES];
 static struct msg_firewall setup;
+static struct event *hosts_timer;
 static bool watching;
 static int sockets[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
@@ -190,7 +192,19 @@ repair(void)
 	    nft.table);
 	state->counters = read_counters();
 	install(table_exists());
+	role_timer_set(hosts_timer, 0);
 	announce_table();
+}
+
+static void
+grant_hosts(int fd, short what, void *arg)
+{
+	if (!state->installed || self.plan->hosts.count == 0)
+		return;
+	hosts_grant(self.plan);
+	role_timer_set(hosts_timer, HOSTS_RENEW_MS);
+	if (was_changed(true))
+		repair();
 }
 
 static void
@@ -379,6 +393,7 @@ on_start(const struct message *m)
 	} else if (was_changed(true) || table_verify() != NULL) {
 		repair();
 	}
+	grant_hosts(-1, 0, NULL);
 	role_ready();
 	return true;
 }
@@ -498,5 +513,6 @@ main(void)
 	    .permits = permits,
 	    .npermits = nitems(permits) });
 	waiting.flush = role_timer(grant_waiting, NULL);
+	hosts_timer = role_timer(grant_hosts, NULL);
 	role_loop();
 }

@@ -291,6 +291,13 @@ icmp_type_between(uint8_t low, uint8_t high)
 	compare_u8(NFT_CMP_LTE, high);
 }
 
+void
+transport_bytes_are(size_t offset, const void *bytes, size_t len)
+{
+	load_payload(0, NFT_PAYLOAD_TRANSPORT_HEADER, offset, len);
+	compare(NFT_CMP_EQ, bytes, len);
+}
+
 static void
 compare_tcp_flags(uint8_t bits, enum nft_cmp_ops op, uint8_t value)
 {
@@ -331,6 +338,13 @@ packet_mark_is(uint32_t mark)
 {
 	load_meta(0, NFT_META_MARK);
 	compare_u32(NFT_CMP_EQ, mark);
+}
+
+void
+priority_is(uint32_t priority)
+{
+	load_meta(0, NFT_META_PRIORITY);
+	compare_u32(NFT_CMP_EQ, priority);
 }
 
 static void

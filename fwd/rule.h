@@ -58,11 +58,14 @@ void dport_is(uint16_t);
 void dport_is_not(uint16_t);
 void original_dport_is(uint16_t);
 void icmp_type_between(uint8_t, uint8_t);
+/* Compares bytes at an offset from the start of the transport header. */
+void transport_bytes_are(size_t offset, const void *, size_t);
 void tcp_flags_are(uint8_t mask, uint8_t);
 void tcp_flags_are_not(uint8_t mask, uint8_t);
 void tcp_header_is(uint8_t bytes);
 void length_is(uint32_t);
 void packet_mark_is(uint32_t);
+void priority_is(uint32_t);
 /* Looks the packet up in a set. A key's second port is the other end's. */
 void listed_in(const struct set *, enum end);
 
@@ -114,12 +117,7 @@ void track_in_zone(uint16_t);
 void mark_packet(uint32_t);
 /* Sets the packet mark to the id of the cgroup of the socket's systemd unit. */
 void mark_with_cgroup(void);
-/*
- * The same with the packet's priority, for a packet that leaves the machine. No
- * routing rule looks at that. clear_priority() sets it to 0.
- */
-void priority_from_cgroup(void);
-void clear_priority(void);
+void set_priority(uint32_t);
 /* Logs the packet with that mark, and then gives it its own mark back. */
 void log_cgroup_to(uint16_t group, uint32_t bytes, const char *prefix);
 

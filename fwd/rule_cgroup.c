@@ -49,27 +49,15 @@ mark_with_cgroup(void)
 	move_mark(NFTNL_EXPR_META_SREG, NFT_REG_1);
 }
 
-static void
-store_priority(void)
+void
+set_priority(uint32_t priority)
 {
-	struct nftnl_expr *e = rule_add("meta");
+	struct nftnl_expr *e;
 
+	load_constant(&priority, sizeof(priority));
+	e = rule_add("meta");
 	nftnl_expr_set_u32(e, NFTNL_EXPR_META_KEY, NFT_META_PRIORITY);
 	nftnl_expr_set_u32(e, NFTNL_EXPR_META_SREG, NFT_REG_1);
-}
-
-void
-priority_from_cgroup(void)
-{
-	load_unit_cgroup();
-	store_priority();
-}
-
-void
-clear_priority(void)
-{
-	load_constant(&(uint32_t){ 0 }, sizeof(uint32_t));
-	store_priority();
 }
 
 void

@@ -48,7 +48,7 @@ enum {
 	MSG_RESULT,	      /* msg_result */
 	MSG_DNS_PACKET,	      /* msg_dns_packet */
 	MSG_DNS_REPLY,	      /* msg_dns_reply; also to the probe and back */
-	MSG_DNS_ALIAS,	      /* struct name: a reply ended at this alias */
+	MSG_DNS_ALIAS,	      /* struct name: an alias in such a reply */
 	MSG_DNS_ACCEPT,	      /* msg_dns_accept */
 };
 
@@ -130,10 +130,12 @@ struct msg_dns_reply {
 	uint32_t id;
 	uint16_t size;
 	uint8_t is_machines; /* the server is not just one program's choice */
+	uint8_t is_to_relay; /* such as systemd-resolved */
 	struct address server;
+	uint8_t pad[3];
 	uint8_t bytes[DNS_PACKET_MAX]; /* the DNS message */
 };
-MSG_SIZE(msg_dns_reply, 8024);
+MSG_SIZE(msg_dns_reply, 8028);
 
 struct msg_dns_accept {
 	uint32_t id;

@@ -116,6 +116,53 @@ is_charged(const struct admit *a, const struct name *name)
 }
 
 static bool
+is_charged_or_exact(const struct admit *a, const struct name *name)
+{
+	return is_charged(a, name) ||
+	    matcher_find(a->matcher, name, NULL).exact;
+}
+
+/* True if the name is charged or exact, as it is or under a search domain. */
+static bool
+is_paid_anywhere(const struct admit *a, const struct name *typed)
+{
+	const struct plan_dns *dns = &a->plan->dns;
+	struct name whole;
+
+	for (size_t i = 0; i < dns->nsearch; i++) {
+		if (name_join(typed, &dns->search[i], &whole) &&
+		    is_charged_or_exact(a, &whole))
+			return true;
+	}
+	return is_charged_or_exact(a, typed);
+}
+
+/*
+ * True if the name needs nothing more from a budget. A client tries one name
+ * under each search domain, and only one of those tries is charged. The others
+ * are not stored, so they cannot make further names free.
+ */
+static bool
+is_listed(const struct admit *a, const struct name *name, struct match match)
+{
+	const struct plan_dns *dns = &a->plan->dns;
+	struct name typed;
+
+	if (match.exact || match.budgets == 0)
+		return match.exact;
+	if (is_charged(a, name))
+		return true;
+	if (match.needs_storage_auth || dns->nsearch == 0)
+		return false;
+	for (size_t i = 0; i < dns->nsearch; i++) {
+		if (name_head(name, &dns->search[i], &typed) &&
+		    is_paid_anywhere(a, &typed))
+			return true;
+	}
+	return is_paid_anywhere(a, name);
+}
+
+static bool
 within_budget(struct admit *a, const struct name *name, unsigned budgets,
     bool charge)
 {
@@ -145,8 +192,7 @@ admit_name(struct admit *a, const struct name *name, uint64_t now, bool charge,
 {
 	struct ruleset *rules = out != NULL ? &out->rules : NULL;
 	struct match match = matcher_find(a->matcher, name, rules);
-	bool listed = match.exact ||
-	    (match.budgets != 0 && is_charged(a, name));
+	bool listed = is_listed(a, name, match);
 	struct alias *origins[ORIGINS_MAX];
 	size_t count;
 
@@ -254,24 +300,65 @@ alias_add(struct admit *a, const struct name *name, const struct name *origin,
 	return !was_live;
 }
 
-bool
-admit_alias(struct admit *a, const struct name *asked, const struct name *alias,
-    uint64_t now, uint64_t expires)
+static void
+evict_aliases(struct admit *a)
 {
-	struct alias *origins[ORIGINS_MAX], *old, *next;
-	size_t count = live_origins(a, asked, now, origins);
-	bool widened = false;
+	struct alias *old, *next;
 
-	if (matcher_find(a->matcher, asked, NULL).exact || is_charged(a, asked))
-		widened = alias_add(a, alias, asked, now, expires);
-	/* An alias of an alias expires no later than the first one. */
-	for (size_t i = 0; i < count; i++)
-		widened |= alias_add(a, alias, &origins[i]->origin, now,
-		    MIN(expires, origins[i]->expires));
 	TAILQ_FOREACH_SAFE(old, &a->oldest, age, next) {
 		if (a->naliases <= ALIASES_MAX)
 			break;
 		alias_remove(a, old);
 	}
+}
+
+bool
+admit_alias(struct admit *a, const struct name *asked, const struct name *alias,
+    uint64_t now, uint64_t expires)
+{
+	struct alias *origins[ORIGINS_MAX];
+	size_t count = live_origins(a, asked, now, origins);
+	bool widened = false;
+
+	if (is_listed(a, asked, matcher_find(a->matcher, asked, NULL)))
+		widened = alias_add(a, alias, asked, now, expires);
+	/* An alias of an alias expires no later than the first one. */
+	for (size_t i = 0; i < count; i++)
+		widened |= alias_add(a, alias, &origins[i]->origin, now,
+		    MIN(expires, origins[i]->expires));
+	evict_aliases(a);
 	return widened;
+}
+
+static bool
+is_users_exact_name(const struct admit *a, const struct name *name)
+{
+	struct ruleset rules = { 0 };
+
+	matcher_find(a->matcher, name, &rules);
+	RULESET_FOREACH(i, &rules) {
+		if (a->plan->rules[i].kind == RULE_NAME &&
+		    a->plan->rules[i].origin == ORIGIN_USER)
+			return true;
+	}
+	return false;
+}
+
+void
+admit_missing(struct admit *a, const struct name *name, uint64_t now)
+{
+	const struct plan_dns *dns = &a->plan->dns;
+	struct name other;
+
+	for (size_t i = 0; i < dns->nsearch; i++) {
+		if (name_head(name, &dns->search[i], &other))
+			return;
+	}
+	if (dns->nsearch == 0 || !is_users_exact_name(a, name))
+		return;
+	for (size_t i = 0; i < dns->nsearch; i++) {
+		if (name_join(name, &dns->search[i], &other))
+			alias_add(a, &other, name, now, UINT64_MAX);
+	}
+	evict_aliases(a);
 }

@@ -77,6 +77,11 @@ enum verdict admit_peek(struct admit *, const struct question *, uint64_t now);
  */
 bool admit_storage_account(struct admit *, const struct name *);
 /*
+ * Notes that the name does not exist. If the user listed it exactly, it is then
+ * taken for a short name, and is allowed under each search domain.
+ */
+void admit_missing(struct admit *, const struct name *, uint64_t now);
+/*
  * Allows questions for `alias` until `expires`, with the ports of `asked`.
  * Returns true if the alias may have gained ports by that.
  */

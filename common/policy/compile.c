@@ -1,8 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/log.h"
 #include "common/policy/compile.h"
 #include "common/policy/config.h"
+#include "common/policy/hosts.h"
 #include "common/policy/input.h"
 #include "common/policy/load_fence.h"
 #include "common/policy/override.h"
@@ -59,11 +61,32 @@ load_source(struct compiler *c, const struct policy_source *source)
 	}
 }
 
+/* An audit needs no upstream, because the job's queries do not go through it.
+ */
+static void
+read_machine(struct plan *plan)
+{
+	const char *error;
+
+	hosts_read(&plan->hosts);
+	if (plan->scope == SCOPE_MACHINE)
+		resolv_find_resolved(plan);
+	if ((error = resolv_read(&plan->dns, plan->scope)) == NULL)
+		return;
+	if (plan_uses_stub(plan)) {
+		problem(PROBLEM_MACHINE, "%s", error);
+		return;
+	}
+	log_warnx("block mode would not start: %s", error);
+	if (plan->dns.nupstreams == 0)
+		plan->dns.upstreams[plan->dns.nupstreams++] = address_loopback(
+		    AF_INET);
+}
+
 void
 compile_plan(struct compiler *c)
 {
 	struct plan *plan = c->plan;
-	const char *error;
 
 	c->policy = (struct policy){ .plan = plan,
 		.refuse = problem_at,
@@ -77,10 +100,6 @@ compile_plan(struct compiler *c)
 	runner_check(c);
 	for (size_t i = 0; plan->report.is_kept && i < plan->nrules; i++)
 		plan->rules[i].risk = risk_of(&plan->rules[i]);
-	if (c->target == TARGET_DISPLAY)
-		return;
-	if (plan->scope == SCOPE_MACHINE)
-		resolv_find_resolved(plan);
-	if ((error = resolv_read(&plan->dns, plan->scope)) != NULL)
-		problem(PROBLEM_MACHINE, "%s", error);
+	if (c->target != TARGET_DISPLAY)
+		read_machine(plan);
 }

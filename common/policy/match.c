@@ -113,6 +113,33 @@ find_covering(const struct host_index *index, const struct rule *host,
 	}
 }
 
+/*
+ * A rule for a name of one label also covers that name under a search domain,
+ * because that is what a client asks for. Its overrides come with it.
+ */
+static void
+find_short(const struct matcher *m, const struct name *name,
+    struct ruleset *rules, struct ruleset *overrides)
+{
+	const struct plan_dns *dns = &m->plan->dns;
+
+	for (size_t d = 0; d < dns->nsearch; d++) {
+		struct rule host = { .kind = RULE_NAME };
+		struct ruleset found = { 0 };
+
+		if (name->len != 1 + name->wire[0] + dns->search[d].len ||
+		    !name_head(name, &dns->search[d], &host.name))
+			continue;
+		find_covering(m->rules, &host, &found);
+		RULESET_FOREACH(i, &found) {
+			if (m->plan->rules[i].kind != RULE_NAME)
+				continue;
+			ruleset_add(rules, i);
+			find_covering(m->overrides, &host, overrides);
+		}
+	}
+}
+
 /* Returns the strictest override that applies to the rule's port, or NULL. */
 static const struct override *
 strictest_override(const struct plan *plan, const struct ruleset *overrides,
@@ -145,6 +172,7 @@ matcher_find(const struct matcher *m, const struct name *name,
 
 	find_covering(m->rules, &host, &found);
 	find_covering(m->overrides, &host, &overrides);
+	find_short(m, name, &found, &overrides);
 	/* `host` has no port, so only an override of every port applies. */
 	match.denied = is_storage ||
 	    strictest_override(m->plan, &overrides, &host) != NULL;

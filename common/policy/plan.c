@@ -47,6 +47,8 @@ plan_seal(const struct plan *plan)
 
 	if (plan->noverrides > 0)
 		end = &plan->overrides[plan->noverrides];
+	if (plan->hosts.count > 0)
+		end = &plan->hosts.entries[plan->hosts.count];
 	if (plan->launch.has_file_rules)
 		end = &plan->fence.text[plan->launch.fence_size];
 	return sealed_store(plan, (const char *)end - (const char *)plan,
@@ -99,6 +101,17 @@ dns_valid(const struct plan_dns *dns)
 }
 
 static bool
+hosts_valid(const struct plan_hosts *hosts)
+{
+	bool valid = hosts->count <= HOSTS_MAX;
+
+	for (size_t i = 0; valid && i < hosts->count; i++)
+		valid = address_valid(&hosts->entries[i].address) &&
+		    name_valid(&hosts->entries[i].name);
+	return valid;
+}
+
+static bool
 fence_valid(const struct plan *plan)
 {
 	const struct plan_fence *f = &plan->fence;
@@ -120,7 +133,8 @@ plan_valid(const struct plan *plan)
 	    memchr(plan->id, '\0', sizeof(plan->id)) != NULL &&
 	    plan->id[0] != '\0' && strpbrk(plan->id, "./") == NULL &&
 	    plan->lockdown.nprotected <= PROTECTED_MAX &&
-	    dns_valid(&plan->dns) && plan->resolved.uid != plan->uid &&
+	    dns_valid(&plan->dns) && hosts_valid(&plan->hosts) &&
+	    plan->resolved.uid != plan->uid &&
 	    (!plan->launch.has_file_rules || fence_valid(plan));
 
 	for (size_t i = 0; valid && i < plan->lockdown.nprotected; i++)

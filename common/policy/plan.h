@@ -16,6 +16,7 @@
 #define WILDCARD_BUDGET_MAX	4096
 #define UPSTREAMS_MAX		3
 #define SEARCH_MAX		32
+#define HOSTS_MAX		1024
 #define GROUPS_MAX		256
 #define ID_LETTERS		"abcdefghijklmnopqrstuvwxyz0123456789-"
 #define ID_MAX			64
@@ -135,6 +136,16 @@ struct plan_dns {
 	char options[203];    /* the words of the "options" lines */
 };
 
+/* What /etc/hosts said at the start, in its order. */
+struct plan_hosts {
+	uint32_t count;
+	uint8_t pad[4];
+	struct hosts_entry {
+		struct address address;
+		struct name name;
+	} entries[HOSTS_MAX];
+};
+
 /* systemd-resolved, for the machine's scope only. */
 struct plan_resolved {
 	uint32_t uid;	     /* 0 if the machine does not have it */
@@ -242,6 +253,7 @@ struct plan {
 	/* The large members come last, so unused pages are never touched. */
 	struct rule rules[RULES_MAX]; /* sorted, without duplicates */
 	struct override overrides[RULES_MAX];
+	struct plan_hosts hosts;
 	struct plan_fence fence;
 };
 

@@ -8,6 +8,7 @@
 
 #include "common/confine.h"
 #include "common/role.h"
+#include "dnsd/resolver/origins.h"
 #include "dnsd/resolver/resolve.h"
 #include "dnsd/resolver/storage.h"
 #include "proto/ask.h"
@@ -138,6 +139,8 @@ on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 	struct lookup *lookup = arg;
 	bool sound = is_sound(chain, answer);
 
+	if (sound && chain->rcode == ns_r_nxdomain)
+		admit_missing(admit, &lookup->question.name, now_ms());
 	if (sound && answer->naddresses > 0)
 		send_grant(lookup, chain, answer);
 	else if (self.plan->mode == MODE_AUDIT ?
@@ -182,6 +185,17 @@ on_resolve(const struct message *m)
 	return true;
 }
 
+static void
+grant_observed(uint32_t packet, const struct name *name,
+    const struct chain *chain, struct msg_answer *answer)
+{
+	struct lookup lookup = { .id = ID_OBSERVED | packet,
+		.question = { *name, chain->question.type } };
+
+	admit_question(admit, &lookup.question, now_ms(), &lookup.admission);
+	send_grant(&lookup, chain, answer);
+}
+
 /*
  * Grants what block mode would for an observed reply. A server that one program
  * chose gets no grants, as in block mode, so the report suggests its addresses.
@@ -190,27 +204,31 @@ static bool
 on_observed_reply(const struct message *m)
 {
 	const struct msg_dns_reply *msg = m->body;
-	struct lookup lookup = { .id = ID_OBSERVED | msg->id };
 	struct msg_answer answer = { 0 };
 	struct chain chain;
-	bool sound;
+	struct name origin;
+	bool sound, has_origin = false;
 
 	if (!plan_observes_dns(self.plan) || msg->size > sizeof(msg->bytes))
 		return false;
 	sound = msg->is_machines &&
 	    chain_read(&chain, &answer, msg->bytes, msg->size) &&
 	    is_sound(&chain, &answer);
-	if (sound && answer.naddresses > 0) {
-		lookup.question = chain.question;
-		admit_question(admit, &lookup.question, now_ms(),
-		    &lookup.admission);
-		send_grant(&lookup, &chain, &answer);
+	if (sound && msg->is_to_relay) {
+		has_origin = origins_find(&chain.question.name, &origin);
+		origins_add(has_origin ? &origin : &chain.question.name,
+		    &answer);
+	}
+	if (!sound || answer.naddresses == 0) {
+		send_result(&(struct lookup){ .id = ID_OBSERVED | msg->id },
+		    ns_r_noerror, 0, 0);
 		return true;
 	}
-	if (sound && answer.naliases > 0)
-		chan_send(peers[ROLE_DNSD].chan, MSG_DNS_ALIAS,
-		    &answer.aliases[answer.naliases - 1], sizeof(struct name));
-	send_result(&lookup, ns_r_noerror, 0, 0);
+	/* No packet has the id 0, so only the second grant releases this one.
+	 */
+	if (has_origin)
+		grant_observed(0, &origin, &chain, &answer);
+	grant_observed(msg->id, &chain.question.name, &chain, &answer);
 	return true;
 }
 

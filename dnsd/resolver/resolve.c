@@ -85,8 +85,9 @@ resolve(const struct question *q, const struct dns_server *server,
 
 	r->question = *q;
 	r->server = *server;
+	/* For a single label it would try LLMNR, which the firewall refuses. */
 	r->asks_resolved = server->address.family == 0 &&
-	    self.plan->resolved.is_upstream;
+	    self.plan->resolved.is_upstream && name_labels(&q->name) > 1;
 	if (r->asks_resolved)
 		r->server.address = RESOLVED_STUB;
 	r->done = done;

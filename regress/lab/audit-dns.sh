@@ -12,12 +12,17 @@ far_start
 zone <<-EOF
 	*.corp.test rcode NXDOMAIN
 	www.test 60 CNAME edge.cdn.test
-	edge.cdn.test 60 A 198.18.0.1
+	edge.cdn.test 1 A 198.18.0.1
 EOF
 nsd_start corp.test < <(
 	for n in {1..6}; do echo "h$n 60 A 198.18.5.$n"; done
 )
 boot
+step "sudo picket exec --mode audit --report /tmp/exec.json -- sh -ec '
+    sudo resolvectl dns near0 $NSD4; sudo resolvectl domain near0 corp.test
+    getent hosts h1; sudo resolvectl revert near0'"
+matches h1.corp.test "$(guest jq -c .suggested_allowlist /tmp/exec.json)"
+
 run_start --mode audit --allow allowed.test:7000
 reaches tcp allowed.test 7000
 
@@ -25,6 +30,16 @@ reaches tcp allowed.test 7000
 expect $OTHER4 "$(job lookup other.test)"
 step 'getent ahosts www.test'
 rows other.test '.count == 1'
+
+# A client of its own interface gets a new address for a cached alias's target.
+moved() {
+	[[ $(step 'resolvectl query -4 www.test') == *198.18.0.2* ]]
+}
+unzone '^edge'
+zone <<<'edge.cdn.test 60 A 198.18.0.2'
+await moved
+job say tcp 198.18.0.2 7001
+rows www.test '.allow == ["www.test:7001"]'
 
 # A VPN adds its server and its search domain.
 step "sudo resolvectl dns near0 $NSD4; sudo resolvectl domain near0 corp.test"

@@ -25,6 +25,9 @@ guest resolvectl domain near0 corp.test
 expect 198.18.5.1 "$(step 'sudo picket exec --allow wiki.corp.test -- \
     dig +short wiki.corp.test')"
 
+expect 198.18.5.1 "$(step 'cd work; sudo picket sandbox --allow wiki.corp.test -- \
+    dig +short wiki.corp.test')"
+
 guest resolvectl flush-caches
 run_start --allow={wiki.corp,big.corp,allowed,both.vpn,'*.lan'}.test:7000
 job say tcp wiki 7000

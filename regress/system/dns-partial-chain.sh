@@ -38,4 +38,4 @@ reaches tcp $ALLOWED4 7000
 matches '^10 mx.c9.cdn.test. c2.cdn.test. ' "$(job lookup eight.wild.test MX)"
 matches 'NOERROR.*ANSWER: 0' "$(job ask eight.wild.test AAAA | paste -s)"
 guard_stop
-matches $ALLOWED4 "$(guard --mode audit -- dig +short eight.wild.test)"
+expect c2.cdn.test. "$(guard --mode audit -- dig +short eight.wild.test)"

@@ -27,7 +27,7 @@ enum {
 	/* narrow() sets these. */
 	NARROWED = SIZE(scope) + SIZE(mode) + SIZE(id) + SIZE(report.is_kept) +
 	    SIZE(report.fail_on_violation) + SIZE(sandbox.limits) +
-	    SIZE(sandbox.network) + SIZE(dns) + SIZE(name_check) +
+	    SIZE(sandbox.network) + SIZE(dns) + SIZE(hosts) + SIZE(name_check) +
 	    SIZE(budgets) + SIZE(nrules) + SIZE(noverrides) + SIZE(rules) +
 	    SIZE(overrides),
 	/*
@@ -181,6 +181,13 @@ narrow_rules(struct plan *plan, const struct plan *request,
 	}
 }
 
+static void
+copy_hosts(struct plan_hosts *to, const struct plan_hosts *from)
+{
+	to->count = from->count;
+	memcpy(to->entries, from->entries, to->count * sizeof(to->entries[0]));
+}
+
 void
 narrow(struct plan *plan, const struct plan *request, const struct plan *job)
 {
@@ -195,9 +202,10 @@ narrow(struct plan *plan, const struct plan *request, const struct plan *job)
 	memcpy(plan->id, request->id, strlen(request->id));
 	/*
 	 * The resolver may reach its upstream, so the caller must not choose
-	 * it.
+	 * it, or the addresses of names.
 	 */
 	plan->dns = job != NULL ? job->dns : request->dns;
+	copy_hosts(&plan->hosts, job != NULL ? &job->hosts : &request->hosts);
 	plan->sandbox.network = request->sandbox.network;
 	plan->sandbox.limits = request->sandbox.limits;
 	plan->noverrides = request->noverrides;
