@@ -15,6 +15,7 @@ them gets web.py's greeting. Its files are in STATE/github:
     jobs/NAME/cancel        a file that you create to cancel the job
 """
 
+import gzip
 import http.server
 import itertools
 import json
@@ -105,10 +106,10 @@ def sign_upload(method, request):
 
 
 def tarball(action):
-    folder = ROOT / "actions" / action
-    return subprocess.check_output(
-        ["tar", "-cI", "gzip -1", "-C", folder.resolve().parent,
-         folder.resolve().name])
+    """It is not compressed, because that would take a second of each job."""
+    return gzip.compress(subprocess.check_output(
+        ["tar", "-cC", (ROOT / "actions" / action).parent,
+         action.split("/")[-1]]), compresslevel=0)
 
 
 ENDPOINTS = {

@@ -60,6 +60,8 @@ install_runner() {
 	cat >"$unit/runner.conf" <<-EOF
 		[Service]
 		Environment=DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 OPENSSL_CONF=/dev/null
+		# These spare .NET some work that only a longer job would repay.
+		Environment=DOTNET_TC_CallCounting=0 DOTNET_EnableWriteXorExecute=0
 		Environment=NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt
 		ExecStart=
 		ExecStart=/opt/hca/hosted-compute-agent /usr/lib/lab/agent.py run
