@@ -130,6 +130,16 @@ proc_is_same(const struct proc_id *a, const struct proc_id *b)
 	return a->pid == b->pid && a->start_time == b->start_time;
 }
 
+uint64_t
+proc_parent_start_time(void)
+{
+	struct proc_id p;
+
+	return proc_read_id(getpid(), &p) && proc_read_parent(&p, &p) ?
+	    p.start_time :
+	    0;
+}
+
 const char *
 proc_read_exe(pid_t pid, char path[PATH_MAX])
 {

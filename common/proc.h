@@ -52,6 +52,8 @@ bool proc_read_id(pid_t, struct proc_id *);
  */
 bool proc_read_parent(const struct proc_id *child, struct proc_id *parent);
 bool proc_is_same(const struct proc_id *, const struct proc_id *);
+/* The start time of our own parent, or 0. A role's parent is the monitor. */
+uint64_t proc_parent_start_time(void);
 
 /* Reads the executable's path. Returns its last component, or NULL. */
 const char *proc_read_exe(pid_t, char path[PATH_MAX]);

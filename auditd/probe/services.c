@@ -54,11 +54,16 @@ job_is_root(void)
 	    self.plan->lockdown.preserve_containers;
 }
 
+/*
+ * A template's instance has no unit file of its name that could show whether a
+ * socket starts it for each request.
+ */
 static bool
 is_service_unit(const struct cgroup *c)
 {
 	return unit_has_type(c->unit, ".service") &&
-	    service_name_valid(c->unit) && unit_has_type(c->slice, ".slice") &&
+	    strchr(c->unit, '@') == NULL && service_name_valid(c->unit) &&
+	    unit_has_type(c->slice, ".slice") &&
 	    strcmp(c->slice, "user.slice") != 0 &&
 	    strcmp(c->slice, "machine.slice") != 0;
 }
@@ -89,8 +94,7 @@ are_units_older(const struct cgroup *c, const char *timer)
 	    unit_is_older(c->unit, guard_start_ms);
 }
 
-/* systemd gives TRIGGER_UNIT to the processes of a service that a timer starts.
- */
+/* systemd sets TRIGGER_UNIT in a service that a timer has started. */
 static bool
 processes_prove_start(const struct cgroup *c)
 {
@@ -157,8 +161,7 @@ on_new_cgroup(struct cgroup *c)
 		role_timer_soon(poll_timer, POLL_MS);
 }
 
-/* True unless the folder is as it was at the start, without a file of the
- * job's. */
+/* True if the folder has a file of the job's, or changed after the start. */
 static bool
 job_may_have_used(const char *spool)
 {
@@ -274,21 +277,16 @@ services_on_find(const struct message *m)
 	return true;
 }
 
-/* The guard began with the monitor, which is also a restarted probe's parent.
- */
+/* The guard began with the monitor, which is any probe's parent. */
 void
 services_start(void)
 {
-	struct proc_id probe, monitor;
 	struct timespec uptime;
 
-	if (proc_read_id(getpid(), &probe) &&
-	    proc_read_parent(&probe, &monitor) &&
-	    clock_gettime(CLOCK_BOOTTIME, &uptime) == 0) {
-		guard_start_ticks = monitor.start_time;
+	guard_start_ticks = proc_parent_start_time();
+	if (clock_gettime(CLOCK_BOOTTIME, &uptime) == 0)
 		guard_start_ms = wall_ms() - timespec_to_ms(uptime) +
 		    guard_start_ticks * 1000 / sysconf(_SC_CLK_TCK);
-	}
 	poll_timer = role_timer(on_poll, NULL);
 	cgroups_start(on_new_cgroup);
 }

@@ -139,12 +139,10 @@ track_worker(uint64_t started_before, const struct proc_id *parent)
 static void
 track_running_worker(void)
 {
-	struct proc_id probe, monitor;
 	unsigned count = 0;
 
-	if (proc_read_id(getpid(), &probe) &&
-	    proc_read_parent(&probe, &monitor) && pids_list_all(&pids))
-		count = track_worker(monitor.start_time, NULL);
+	if (pids_list_all(&pids))
+		count = track_worker(proc_parent_start_time(), NULL);
 	if (count != 1 && self.plan->scope == SCOPE_MACHINE)
 		finding_send(self.monitor, false, CONTROL_NONE,
 		    "runner_worker_missing",

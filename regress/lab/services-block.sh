@@ -92,6 +92,13 @@ by_job public.test
 relay private AF_UNIX '"/run/private.sock"' 600
 by_service private.service private.test
 
+# A socket may have started a template's instance for a request of the job's.
+for unit in plain each@1; do
+	guest systemd-run -q --wait -u $unit --slice system dig "${unit%@1}.test"
+done
+by_service plain.service plain.test
+by_job each.test
+
 # Root's process in the runner's own unit is the job's.
 guest sh -c 'echo $$ >/sys/fs/cgroup/system.slice/hosted-compute-agent.service/cgroup.procs
     dig agent.test' >/dev/null
