@@ -180,6 +180,36 @@ confine_load(scmp_filter_ctx filter)
 	seccomp_release(filter);
 }
 
+/* The filter checks the architecture first, and kills on a foreign one. */
+static scmp_filter_ctx
+make_allow_list(const struct permit *permits, size_t count)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_KILL_PROCESS);
+
+	if (filter == NULL ||
+	    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
+		SCMP_ACT_KILL_PROCESS) != 0)
+		fatalx("this kernel has no seccomp filters");
+	confine_add_permits(filter, event_loop_permits,
+	    nitems(event_loop_permits));
+	confine_add_permits(filter, permits, count);
+	return filter;
+}
+
+void
+confine_root(uint64_t capabilities, const struct permit *permits, size_t count)
+{
+	/* Root in a container may have fewer to begin with. */
+	for (int cap = 0; cap < cap_max_bits(); cap++) {
+		if (cap_get_bound(cap) != 1)
+			capabilities &= ~CAP_BIT(cap);
+	}
+	set_rlimit(RLIMIT_CORE, 0);
+	drop_bounding_set(capabilities);
+	set_capabilities(capabilities);
+	confine_load(make_allow_list(permits, count));
+}
+
 void
 confine(const struct confinement *c)
 {
@@ -202,17 +232,7 @@ confine(const struct confinement *c)
 	shorten_slice(c->slice_us);
 	drop_privileges(&id);
 	set_rlimit(RLIMIT_NPROC, 0);
-
-	/*
-	 * The filter checks the architecture first, and kills on a foreign one.
-	 */
-	if ((filter = seccomp_init(SCMP_ACT_KILL_PROCESS)) == NULL ||
-	    seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
-		SCMP_ACT_KILL_PROCESS) != 0)
-		fatalx("this kernel has no seccomp filters");
-	confine_add_permits(filter, event_loop_permits,
-	    nitems(event_loop_permits));
-	confine_add_permits(filter, c->permits, c->npermits);
+	filter = make_allow_list(c->permits, c->npermits);
 	if (c->jail != -1)
 		confine_add_permits(filter, &malloc_permit, 1);
 	confine_load(filter);

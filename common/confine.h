@@ -75,5 +75,7 @@ struct confinement {
 
 /* Applies the chroot, the rlimits, the identity and seccomp, in that order. */
 void confine(const struct confinement *);
+/* Stays root, but with at most those capabilities, and a seccomp filter. */
+void confine_root(uint64_t capabilities, const struct permit *, size_t);
 
 #endif

@@ -9,9 +9,12 @@
 #include "common/runner.h"
 
 #define ENVIRON_MAX (1 << 20)
+/* The Worker gives this to every step, but does not have it itself. */
+#define STEP_VARIABLE "GITHUB_RUN_ID="
 
 struct search {
 	uid_t uid;
+	uint64_t guard_start;
 	void (*fn)(const struct runner *);
 };
 
@@ -37,11 +40,28 @@ runner_worker_is_ancestor(pid_t pid)
 	return false;
 }
 
+/* `prefix` is a name and "=". Returns the value, or NULL. */
+static const char *
+find_variable(const char *variables, size_t size, const char *prefix)
+{
+	for (const char *v = variables; v < variables + size;
+	     v += strlen(v) + 1) {
+		if (strncmp(v, prefix, strlen(prefix)) == 0)
+			return v + strlen(prefix);
+	}
+	return NULL;
+}
+
+/*
+ * Fills in `tmpdir`. Returns false for a program that a step has left in the
+ * background, which has no Worker above it once the step's shell has exited.
+ */
 static bool
-find_tmpdir(struct runner *r)
+read_environment(struct runner *r, uint64_t guard_start)
 {
 	char path[PROC_PATH_MAX], *variables;
-	const char *dir = NULL;
+	const char *dir;
+	bool from_step;
 	size_t size;
 	int len;
 
@@ -49,17 +69,15 @@ find_tmpdir(struct runner *r)
 	if (!read_all(open(path, O_RDONLY | O_CLOEXEC), ENVIRON_MAX, &variables,
 		&size))
 		return false;
-	for (char *v = variables; dir == NULL && v < variables + size;
-	     v += strlen(v) + 1) {
-		if (strncmp(v, "TMPDIR=", strlen("TMPDIR=")) == 0)
-			dir = v + strlen("TMPDIR=");
-	}
+	from_step = r->id.start_time > guard_start &&
+	    find_variable(variables, size, STEP_VARIABLE) != NULL;
+	dir = find_variable(variables, size, "TMPDIR=");
 	if (dir == NULL || *dir == '\0')
 		dir = "/tmp";
 	len = snprintf(r->tmpdir, sizeof(r->tmpdir), "/proc/%d/%s%s", r->id.pid,
 	    *dir == '/' ? "root" : "cwd/", dir);
 	free(variables);
-	return len < PATH_MAX - NAME_MAX;
+	return !from_step && len < PATH_MAX - NAME_MAX;
 }
 
 /* The runtime adds the start time to each name, because pids are reused. */
@@ -96,7 +114,7 @@ visit(pid_t pid, void *arg)
 	    proc_namespace(pid, "ns/pid") ==
 		proc_namespace(getpid(), "ns/pid") &&
 	    !runner_worker_is_ancestor(pid) && proc_read_id(pid, &r.id) &&
-	    find_tmpdir(&r)) {
+	    read_environment(&r, search->guard_start)) {
 		name_endpoints(&r);
 		search->fn(&r);
 	}
@@ -106,7 +124,12 @@ visit(pid_t pid, void *arg)
 void
 runner_for_each(uid_t uid, void (*fn)(const struct runner *))
 {
-	if (!proc_for_each(visit, &(struct search){ uid, fn }))
+	static uint64_t guard_start;
+
+	/* picket-runnerd outlives its parent, so the time is read only once. */
+	if (guard_start == 0)
+		guard_start = proc_parent_start_time();
+	if (!proc_for_each(visit, &(struct search){ uid, guard_start, fn }))
 		fatal("cannot read /proc");
 }
 

@@ -37,8 +37,9 @@ struct runner {
 };
 
 /*
- * Calls the function for each Listener and Worker of that user. Those below a
- * Worker or in a container are the job's own programs, and are left out.
+ * Calls the function for each Listener and Worker of that user. It leaves out
+ * the job's own programs: those below a Worker, those in a container, and those
+ * that started after the caller's parent and have a step's environment.
  */
 void runner_for_each(uid_t, void (*)(const struct runner *));
 /* False once the process has begun to exit, when /proc shows little of it. */

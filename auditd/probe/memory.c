@@ -32,6 +32,7 @@ static struct opening {
 } opening;
 
 static void (*report)(const char *, const char *);
+static bool reported_overflow;
 
 static void
 found_open(const char *what, bool was_closed)
@@ -96,8 +97,14 @@ check_runner(const struct runner *r)
 	struct history *h = &now.list[now.count];
 	char what[128];
 
-	if (now.count == RUNNERS_MAX)
+	/* A runner that is not checked cannot count as closed. */
+	if (now.count == RUNNERS_MAX) {
+		if (!reported_overflow)
+			report("the number of Listeners and Workers",
+			    "is too large to check");
+		reported_overflow = true;
 		return;
+	}
 	now.count++;
 	*h = (struct history){ .id = r->id };
 	for (size_t i = 0; i < before.count; i++) {

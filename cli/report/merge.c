@@ -401,11 +401,21 @@ merge_object(struct merge *m, json_t *into, json_t *other,
 	}
 }
 
-/* Drops what cannot be merged, and lists the report's own id in "merged". */
+/*
+ * Drops what cannot be merged, and lists the report's own id in "merged".
+ * Release 0.1.0 left the runner's memory open without saying so, and the
+ * result must not call it closed.
+ */
 static void
 prepare(struct merge *m, json_t *report)
 {
+	json_t *controls = json_object_get(report, "controls");
+
 	drop_unknown(m, report, report_rules);
+	if (member_is(report, "scope", "machine") &&
+	    json_object_get(controls, "runner_memory") == NULL)
+		json_object_set_new(controls, "runner_memory",
+		    json_string("open"));
 	if (!json_is_array(json_object_get(report, "merged")))
 		json_object_set_new(report, "merged",
 		    json_pack("[O]", json_object_get(report, "id")));

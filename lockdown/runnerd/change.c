@@ -11,9 +11,11 @@
 #include "lockdown/runnerd/change.h"
 #include "lockdown/runnerd/dumpable.h"
 
-#define MOUNTS_MADE_MAX 1024
-#define DEPTH_MAX	64
-#define ALIAS_MAX	160
+/* A recursive bind copies the mounts below it, so each could double them. */
+#define READ_ONLY_MAX 8
+#define ALIASES_MAX   512
+#define DEPTH_MAX     64
+#define ALIAS_MAX     160
 
 static struct change {
 	enum {
@@ -84,15 +86,11 @@ change_close_file(int fd)
 static bool
 bind_read_only(int fd, const char *path, unsigned recursive)
 {
-	static size_t count;
 	struct mount_attr attr = { .attr_set = MOUNT_ATTR_RDONLY,
 		.propagation = MS_PRIVATE };
 	bool done;
 	int tree;
 
-	errno = ENOSPC;
-	if (count == MOUNTS_MADE_MAX)
-		return false;
 	tree = open_tree(fd, "",
 	    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH | recursive);
 	done = tree != -1 &&
@@ -100,10 +98,8 @@ bind_read_only(int fd, const char *path, unsigned recursive)
 		sizeof(attr)) == 0 &&
 	    move_mount(tree, "", fd, path,
 		MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
-	if (done) {
-		count++;
+	if (done)
 		add_change((struct change){ CHANGE_MOUNT, .fd = tree });
-	}
 	close_quietly(tree);
 	return done;
 }
@@ -111,7 +107,13 @@ bind_read_only(int fd, const char *path, unsigned recursive)
 bool
 change_make_read_only(int dir)
 {
-	return bind_read_only(dir, "", AT_RECURSIVE);
+	static size_t count;
+
+	errno = ENOSPC;
+	if (count == READ_ONLY_MAX || !bind_read_only(dir, "", AT_RECURSIVE))
+		return false;
+	count++;
+	return true;
 }
 
 static bool
@@ -134,17 +136,20 @@ make_alias(const char *path, bool is_directory)
 static bool
 make_mount_point(int fd, const struct stat *st)
 {
+	static size_t count;
 	char alias[ALIAS_MAX];
 
 	snprintf(alias, sizeof(alias), "%s/%jx-%jx", aliases,
 	    (uintmax_t)st->st_dev, (uintmax_t)st->st_ino);
 	if (access(alias, F_OK) == 0)
 		return true;
-	if ((!make_alias(aliases, true) && errno != EEXIST) ||
+	errno = ENOSPC;
+	if (count == ALIASES_MAX ||
+	    (!make_alias(aliases, true) && errno != EEXIST) ||
 	    !make_alias(alias, S_ISDIR(st->st_mode)))
 		return false;
-	/* The first mount leads to the file, and the second is mounted on it.
-	 */
+	count++;
+	/* The first mount leads to the file, and the second goes on top. */
 	for (int i = 0; i < 2; i++) {
 		if (!bind_read_only(fd, alias, 0))
 			return false;

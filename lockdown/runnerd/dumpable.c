@@ -80,8 +80,7 @@ repeat_call(pid_t pid, struct user_regs_struct regs)
 #error "only x86-64 and arm64 are supported"
 #endif
 
-/* Waits until the process enters or leaves a call, and passes on its signals.
- */
+/* Waits for the start or the end of a call, and passes signals on. */
 static bool
 wait_for_call(pid_t pid)
 {

@@ -6,15 +6,20 @@
  * of its first pass there, and then an empty string. A byte in reply
  * asks it to undo everything. An end of file means that the guard is ready.
  */
+#include <sys/capability.h>
 #include <sys/inotify.h>
 #include <sys/socket.h>
 
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <grp.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "common/confine.h"
 #include "common/log.h"
 #include "common/policy/plan.h"
 #include "lockdown/runnerd/change.h"
@@ -26,7 +31,65 @@
 #define WATCHES_MAX	 64
 
 /* The files whose creation or opening shows that a runner is starting. */
-#define SIGNS "@(clr-debug-pipe-|dotnet-diagnostic-|" RUNNER_WORKER ".)*"
+#define STARTUP_FILES \
+	"@(clr-debug-pipe-|dotnet-diagnostic-|" RUNNER_WORKER ".)*"
+
+static const uint64_t capabilities =
+    /* To read the job's processes and directories, and to trace the runner. */
+    CAP_BIT(CAP_DAC_READ_SEARCH) | CAP_BIT(CAP_SYS_PTRACE) |
+    /* To take an endpoint, give it back, and make one as the job. */
+    CAP_BIT(CAP_CHOWN) | CAP_BIT(CAP_FOWNER) | CAP_BIT(CAP_SETUID) |
+    CAP_BIT(CAP_SETGID) |
+    /* To mount, and to limit the runner's core dumps. */
+    CAP_BIT(CAP_SYS_ADMIN) | CAP_BIT(CAP_SYS_RESOURCE);
+
+/* Where two calls do the same, arm64 has only the second. */
+static const struct permit permits[] = {
+	/* Files and directories, for reading only, and picket-lockdown. */
+	PERMIT_IF(openat,
+	    { 2, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_CREAT | O_TRUNC, O_RDONLY }),
+	PERMIT(openat2),
+	PERMIT(read),
+	PERMIT(lseek),
+	PERMIT(readlinkat),
+	PERMIT(getdents64),
+	PERMIT(fstat),
+	PERMIT(newfstatat),
+	PERMIT(fstatfs),
+	PERMIT(access),
+	PERMIT(faccessat),
+	PERMIT(faccessat2),
+	PERMIT(dup),
+	PERMIT(inotify_add_watch),
+	PERMIT(inotify_rm_watch),
+	PERMIT(sendto),
+	PERMIT_IF(write, { 0, SCMP_CMP_EQ, STDERR_FILENO, 0 }),
+	/* The endpoints. */
+	PERMIT(fchownat),
+	PERMIT(chmod),
+	PERMIT(fchmodat),
+	PERMIT(setfsuid),
+	PERMIT(setfsgid),
+	PERMIT(mknodat),
+	/* Bind mounts and their aliases. */
+	PERMIT(open_tree),
+	PERMIT(mount_setattr),
+	PERMIT(move_mount),
+	PERMIT(umount2),
+	PERMIT(mkdir),
+	PERMIT(mkdirat),
+	PERMIT(rmdir),
+	PERMIT(unlink),
+	PERMIT(unlinkat),
+	/* The tracer, and the limit that stands in for it. */
+	PERMIT(clone),
+	PERMIT(set_robust_list),
+	PERMIT(wait4),
+	PERMIT(ptrace),
+	PERMIT(alarm),
+	PERMIT(setitimer),
+	PERMIT(prlimit64),
+};
 
 static struct account job;
 static int inotify;
@@ -77,7 +140,8 @@ read_events(void)
 	for (ssize_t at = 0; at < len; at += sizeof(*e) + e->len) {
 		e = (const struct inotify_event *)&events[at];
 		if ((e->mask & IN_Q_OVERFLOW) ||
-		    (e->len > 0 && fnmatch(SIGNS, e->name, FNM_EXTMATCH) == 0))
+		    (e->len > 0 &&
+			fnmatch(STARTUP_FILES, e->name, FNM_EXTMATCH) == 0))
 			return true;
 	}
 	return false;
@@ -102,6 +166,19 @@ wait_for_runner(void)
 	return true;
 }
 
+/* The job's groups are needed to make a pipe with the job's permissions. */
+static void
+confine_self(void)
+{
+	size_t count;
+	gid_t *groups = account_groups(&job, &count);
+
+	if (setgroups(count, groups) == -1)
+		fatal("setgroups");
+	free(groups);
+	confine_root(capabilities, permits, nitems(permits));
+}
+
 int
 main(void)
 {
@@ -119,6 +196,7 @@ main(void)
 	change_init(plan->id);
 	if ((inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) == -1)
 		fatal("cannot watch for new runners");
+	confine_self();
 	watch("/tmp", IN_CREATE);
 	runner_for_each(job.uid, on_runner);
 	send_line("");

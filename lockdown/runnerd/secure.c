@@ -1,3 +1,4 @@
+#include <sys/fsuid.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 
@@ -47,7 +48,8 @@ has_debugger_thread(const struct runner *r)
  * The runtime's debugger thread waits in open(2), and looks the name up again
  * after any signal, which the job can send. So a pipe must never be missing.
  * But a runtime that finds the name taken fails to start, so a pipe is only
- * made once that thread exists. The job chose the directory, so it makes it.
+ * made once that thread exists. The pipe is made with the job's permissions,
+ * because the job can choose the directory.
  */
 static void
 replace_missing_pipe(const struct runner *r, int dir, const char *name,
@@ -56,9 +58,12 @@ replace_missing_pipe(const struct runner *r, int dir, const char *name,
 	if (faccessat(dir, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0 ||
 	    !has_debugger_thread(r))
 		return;
-	temporarily_use_uid(job);
-	mkfifoat(dir, name, 0);
-	restore_uid();
+	setfsgid(job->gid);
+	setfsuid(job->uid);
+	if ((uid_t)setfsuid(-1) == job->uid)
+		mkfifoat(dir, name, 0);
+	setfsuid(0);
+	setfsgid(0);
 }
 
 /*
@@ -101,12 +106,33 @@ prevent_dumps(const struct runner *r)
 }
 
 /*
+ * A job can run a program named Runner.Worker from any directory that it can
+ * write, and must not make one such as /tmp or /usr/local/bin read-only for
+ * root. The first Worker is older than any step, and may be in a directory of
+ * root's that an image has left open to everyone.
+ */
+static bool
+may_mount_on(int dir, const struct account *job)
+{
+	static bool is_first = true;
+	bool was_first = is_first;
+	struct stat st;
+
+	is_first = false;
+	if (fstat(dir, &st) == -1)
+		return false;
+	errno = EPERM;
+	return st.st_uid == job->uid || !(st.st_mode & (S_IWGRP | S_IWOTH)) ||
+	    (was_first && !(st.st_mode & S_ISVTX));
+}
+
+/*
  * A running Worker loads assemblies when it first needs them, and sees a write
  * to a library that it has mapped. A Listener's files are left alone until it
  * has started a Worker, so that it can update itself before its job.
  */
 static void
-protect_code(const struct runner *r)
+protect_code(const struct runner *r, const struct account *job)
 {
 	int dir = runner_open_directory(r), parent;
 	struct statvfs fs;
@@ -115,7 +141,8 @@ protect_code(const struct runner *r)
 		return;
 	if (fstatvfs(dir, &fs) == -1 || !(fs.f_flag & ST_RDONLY)) {
 		parent = openat(dir, "..", O_PATH | O_CLOEXEC);
-		if (!change_prevent_rename(parent, dir) ||
+		if (!may_mount_on(dir, job) ||
+		    !change_prevent_rename(parent, dir) ||
 		    !change_make_read_only(dir))
 			failed(r, "the directory");
 		close_quietly(parent);
@@ -132,7 +159,7 @@ secure_runner(const struct runner *r, const struct account *job)
 		close_endpoint(r, dir, i, job);
 	close_quietly(dir);
 	if (r->is_worker)
-		protect_code(r);
+		protect_code(r, job);
 	if (!prevent_dumps(r))
 		failed(r, "the memory");
 }

@@ -39,7 +39,7 @@ runnerd=/usr/local/libexec/picket/picket-runnerd
 mv $DISK$runnerd{,.real}
 install /dev/stdin $DISK$runnerd <<-EOF
 	#!/bin/bash
-	exec strace -DD -o /dev/null -e inject=fchownat,?chmod,fchmodat:retval=0 $runnerd.real
+	exec strace -DD -o /dev/null -e inject=fchownat,?chmod,fchmodat:retval=0:syscall=getpid $runnerd.real
 EOF
 refused 'runner can still open clr-debug-pipe-.* of Runner.Listener' \
     --profile github
@@ -75,6 +75,17 @@ await has_endpoints Runner.Listener
 sleep 1 # two passes of picket-runnerd
 is_open Runner.Listener
 
+# So does one that a step has left in the background, with no Worker above it.
+step 'mkdir built; cp /bin/sleep built/Runner.Worker
+    built/Runner.Worker 120 &>/dev/null </dev/null &
+    echo $! >built/pid'
+sleep 1
+step 'ls /proc/$(<built/pid)/fd >/dev/null; touch built/new; mv built moved'
+
+# picket-runnerd has a filter, and lacks capabilities such as CAP_DAC_OVERRIDE.
+expect 2 "$(proc_status "$(role_pid runnerd)" Seccomp)"
+expect 0 $((0x$(proc_status "$(role_pid runnerd)" CapPrm) & ~0x12800cd))
+
 echo >$GUEST/run/picket/lab/refresh
 reported '.updated - .started > 6000'
 report ".controls.runner_memory == \"$CLOSED\" and .findings == [] and
@@ -87,6 +98,9 @@ done
 cp "$WORK/$GUARD.json" closed.json
 jq '.controls.runner_memory = "open"' closed.json >open.json
 picket report --format json open.json closed.json >merged.json
+GUARD=merged report '.controls.runner_memory == "open"'
+jq 'del(.controls.runner_memory)' closed.json >old.json
+picket report --format json closed.json old.json >merged.json
 GUARD=merged report '.controls.runner_memory == "open"'
 conforms report closed.json
 lacks runner_memory "$(picket report --format record closed.json)"
