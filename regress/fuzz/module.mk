@@ -25,7 +25,8 @@ $(foreach f,$(FUZZERS), \
 	-fsanitize=fuzzer $(CLI_LIBS)))
 
 $(BUILD)/targets/settings: PICKET_LDFLAGS += \
-	-Wl,--wrap=problem,--wrap=problem_at,--wrap=problems_found
+	-Wl,--wrap=problem,--wrap=problem_at,--wrap=problems_found \
+	-Wl,--wrap=runner_install_find
 
 fuzzers:
 	@$(MAKE) -s CC=clang BUILD=$(BUILD)/fuzz WARNINGS= \

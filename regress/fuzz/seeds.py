@@ -114,6 +114,10 @@ SETTINGS = [
     [bytes(20) + pack("II", 2, 1) + b"/a\0b\0c\0D=e\0",
      # A count that would allocate 32 GiB.
      bytes(20) + pack("II", 2**32 - 1, 1) + b"/\0"],
+    [b'{"gitHubUrl": "https://a.ghe.com/o", "UseV2Flow": "True",'
+     b' "serverUrl": "http://[2001:db8::1]", "serverUrlV2": "https://b.test"}'
+     b'\fhttps_proxy="u:p@p.test:3128"\nNO_PROXY=.b.test:443, c.test\n'
+     b"\f192.0.2.1 p.test b.test # c\n::1 a.ghe.com\n"],
 ]
 SEEDS = {
     "allowlist": [

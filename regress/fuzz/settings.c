@@ -19,6 +19,7 @@
 #include "common/policy/match.h"
 #include "common/policy/problem.h"
 #include "common/policy/resolv_conf.h"
+#include "common/policy/runner_install.h"
 #include "common/resolv.h"
 #include "regress/fuzz/fuzz.h"
 #include "sandbox/client/checkout.h"
@@ -56,7 +57,19 @@ __wrap_problems_found(void)
 	return has_problem;
 }
 
-/* Nor does it free all that it reads. */
+/* The runner is in /etc, so that no process or unit is searched for one. */
+void __real_runner_install_find(struct runner_install *,
+    const struct compiler *);
+
+void
+__wrap_runner_install_find(struct runner_install *install,
+    const struct compiler *c)
+{
+	strcpy(install->folder, "/etc");
+	__real_runner_install_find(install, c);
+}
+
+/* The product does not free all that it reads. */
 int
 __lsan_is_turned_off(void)
 {
@@ -76,7 +89,7 @@ compile(enum source_kind kind, const char *value)
 	plan->uid = 1;
 	plan->dns.upstreams[plan->dns.nupstreams++].family = AF_INET;
 	c.account_is_caller = true;
-	c.default_profile = "none";
+	c.default_profile = kind == SOURCE_RUNNER_URL ? "github" : "none";
 	compiler_add_source(&c, kind, value);
 	compile_plan(&c);
 	assert(has_problem || plan_valid(plan));
@@ -85,7 +98,14 @@ compile(enum source_kind kind, const char *value)
 	     !has_problem && r < &plan->rules[plan->nrules]; r++)
 		assert(r->kind != RULE_ADDRESS ||
 		    !overrides_deny_address(plan, r, &r->address));
+	/* The runner's settings give only single hosts and ports. */
+	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
+	     r++)
+		assert(!(r->flags & RULE_FROM_RUNNER) ||
+		    (r->kind != RULE_PATTERN && r->port != 0 &&
+			r->port_span == 0));
 	fence_free(c.fence);
+	free(c.runner);
 	free(plan);
 }
 
@@ -111,6 +131,12 @@ static void
 read_npm(const char *path)
 {
 	compile(SOURCE_ALLOW, "@npm");
+}
+
+static void
+read_runner(const char *path)
+{
+	compile(SOURCE_RUNNER_URL, "https://run.test/");
 }
 
 /* The resolv.conf that the job is given must read back as the same settings. */
@@ -168,6 +194,7 @@ static const struct reader {
 	{ read_resolv_conf, { "/etc/resolv.conf" } },
 	{ read_git_config, { "/etc/repository/.git/config" } },
 	{ read_exec_request, { "/etc/request" } },
+	{ read_runner, { "/etc/.runner", "/etc/.env", "/etc/hosts" } },
 };
 
 /* Writes the input to the file, up to a form feed unless it is the last. */
