@@ -50,9 +50,11 @@ gather_rows(struct listing *listing, const struct plan *plan)
 
 		/*
 		 * Show a pattern once, though it is there for both the user's
-		 * budget and a profile's.
+		 * budget and a profile's. The pattern for storage accounts
+		 * matches other names than the user's copy, so both are shown.
 		 */
-		if (i > 0 && rule_compare_hosts(&rule[-1], rule) == 0 &&
+		if (i > 0 && !(rule->flags & RULE_FOR_WORKER) &&
+		    rule_compare_hosts(&rule[-1], rule) == 0 &&
 		    port_covers(&rule[-1], rule) &&
 		    port_covers(rule, &rule[-1]))
 			continue;

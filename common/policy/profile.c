@@ -69,7 +69,7 @@ profile_name(const struct compiler *c)
 	return c->config_path != NULL ? "github-hosted" : "none";
 }
 
-static bool
+static void
 read_deployments(struct reader *r, char *list)
 {
 	static const char *const names[DEPLOYMENTS] = {
@@ -82,7 +82,6 @@ read_deployments(struct reader *r, char *list)
 	r->applies = false;
 	while ((word = strsep(&list, ",")) != NULL)
 		r->applies |= strcmp(word, ours) == 0;
-	return true;
 }
 
 static bool
@@ -112,20 +111,16 @@ assign_budget(const struct reader *r, const char *name, struct rule *rule)
 }
 
 static void
-refuse_listing(const struct rule *rule, const char *cause)
+check_not_listed(const struct plan *plan, const struct rule *root_only)
 {
 	char text[NAME_TEXT_MAX];
 
-	problem(PROBLEM_POLICY, "%s cannot be listed under this profile: %s",
-	    destination_entry(rule, text), cause);
-}
-
-static void
-check_not_listed(const struct plan *plan, const struct rule *root_only)
-{
 	for (size_t i = 0; i < plan->nrules; i++) {
 		if (rule_compare(&plan->rules[i], root_only) == 0)
-			refuse_listing(root_only, "it is for root alone");
+			problem(PROBLEM_POLICY,
+			    "%s cannot be listed under this profile: it is "
+			    "for root alone",
+			    destination_entry(root_only, text));
 	}
 }
 
@@ -177,35 +172,15 @@ read_line(struct reader *r, char *line)
 		return false;
 	if (strcmp(words[0], "budget") == 0)
 		return read_budget(r, words[1], words[2]);
-	if (strcmp(words[0], "on") == 0)
-		return words[2] == NULL && read_deployments(r, words[1]);
+	if (strcmp(words[0], "on") == 0) {
+		read_deployments(r, words[1]);
+		return words[2] == NULL;
+	}
 	for (size_t i = 0; i < nitems(keywords); i++) {
 		if (strcmp(words[0], keywords[i].word) == 0)
 			return read_rule(r, &keywords[i], words[1], words[2]);
 	}
 	return false;
-}
-
-/*
- * Refuses a user's rule for one of GitHub's storage accounts. A rule that the
- * profile has too passes, since policy_add() has replaced it with the
- * profile's.
- */
-static void
-check_storage_accounts(const struct plan *plan)
-{
-	const struct rule *storage = storage_rule(plan);
-
-	for (const struct rule *r = plan->rules; r < &plan->rules[plan->nrules];
-	     r++) {
-		if (r->kind == RULE_NAME && r->origin != ORIGIN_PLATFORM &&
-		    storage_is_account(storage, &r->name))
-			refuse_listing(r,
-			    "GitHub's storage accounts open for the runner "
-			    "itself; for artifacts and caches, use "
-			    "--allow-github-artifacts (the input "
-			    "allow_github_artifacts)");
-	}
 }
 
 void
@@ -280,13 +255,19 @@ add_endpoint(struct compiler *c, const struct endpoint *e)
 		add_setting(c, e->routes[i], e->use == ENDPOINT_REQUIRED);
 }
 
-/* Returns true if one of the user's patterns has every storage account. */
+/*
+ * Returns true if one of the user's patterns covers every storage account. A
+ * policy with deny or ask rules never does, because those would not apply to
+ * the profile's pattern.
+ */
 static bool
 lists_all_storage(const struct plan *plan)
 {
 	const struct rule *storage = storage_rule(plan);
 
-	for (size_t i = 0; storage != NULL && i < plan->nrules; i++) {
+	if (storage == NULL || plan->noverrides > 0)
+		return false;
+	for (size_t i = 0; i < plan->nrules; i++) {
 		if (plan->rules[i].origin == ORIGIN_USER &&
 		    rule_covers(&plan->rules[i], storage))
 			return true;
@@ -295,38 +276,30 @@ lists_all_storage(const struct plan *plan)
 }
 
 static void
-add_rules(struct compiler *c, bool is_default)
+add_rules(struct compiler *c)
 {
 	struct reader r = { .compiler = c, .nbudgets = BUDGET_USER + 1 };
-	bool is_hosted = strcmp(c->profile, "github-hosted") == 0;
 
 	add_file(&r, &files[0]);
-	if (is_hosted)
+	if (strcmp(c->profile, "github-hosted") == 0)
 		add_file(&r, &files[1]);
 	for (size_t i = 0; i < c->runner->nendpoints; i++)
 		add_endpoint(c, &c->runner->endpoints[i]);
-	c->plan->runner.allow_artifacts = c->allow_github_artifacts;
-	/*
-	 * A list that chose no profile may name the runner's hosts itself, and
-	 * the default must not take those from its steps.
-	 */
-	if (is_hosted || !is_default)
-		check_storage_accounts(c->plan);
-	else if (lists_all_storage(c->plan))
-		c->plan->runner.allow_artifacts = true;
+	c->plan->runner.allow_artifacts = c->allow_github_artifacts ||
+	    lists_all_storage(c->plan);
 }
 
 void
 profile_apply(struct compiler *c)
 {
-	bool is_default = c->profile == NULL, has_profile;
+	bool has_profile;
 
 	c->profile = profile_name(c);
 	has_profile = strcmp(c->profile, "none") != 0;
 	if (has_profile || runner_check_applies(c))
 		c->runner = runner_settings_read(c);
 	if (has_profile)
-		add_rules(c, is_default);
+		add_rules(c);
 	else if (c->plan->runner.service[0] != '\0')
 		problem(PROBLEM_USAGE,
 		    "--runner-service needs --profile github or github-hosted");

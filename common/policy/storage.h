@@ -1,6 +1,6 @@
 /*
  * Recognises the names of GitHub's storage accounts. Anyone can register a name
- * of that form, so the user's patterns never match one.
+ * of that form, so only an exact name or the profile's own pattern matches one.
  */
 #ifndef COMMON_POLICY_STORAGE_H
 #define COMMON_POLICY_STORAGE_H

@@ -3,8 +3,11 @@
 # deadline: 200
 . regress/lab/action/start.sh
 
-BLOCK='egress-policy: block,
-    allowed-endpoints: "allowed.test:7000 *.cdn.test:443 *:6443"'
+# block [ENDPOINT] prints the inputs for block mode, with that endpoint too.
+block() {
+	echo "egress-policy: block,
+    allowed-endpoints: 'allowed.test:7000 *.cdn.test:443 *:6443 ${1-}'"
+}
 
 github_start
 boot
@@ -15,26 +18,31 @@ fails workflow_end
 logged_error 'cannot read StepSecurity.s policy store'
 
 # The token is no secret to the runner, which would mask it in the log.
-started "$BLOCK, disable-sudo-and-containers: true, disable-telemetry: true,
+started "$(block), disable-sudo-and-containers: true, disable-telemetry: true,
     disable-file-monitoring: false, use-policy-store: false, api-key: '',
     deploy-on-self-hosted-vm: true, token: kept-private" \
     'lab: {environment: self-hosted}'
 reaches tcp allowed.test 7000
 locked_down
-exits 1 guest grep -rlD skip kept-private /run/picket /run/systemd/transient \
-    /var/lib/picket-action $TEMP
+# The folder .runner holds mounts of the runner's own folders.
+exits 1 guest grep -rlD skip --exclude-dir=.runner kept-private /run/picket \
+    /run/systemd/transient /var/lib/picket-action $TEMP
 workflow_end
 lacks 'Unexpected input|harden-runner leaves' "$LOG"
 lacks kept-private "$(grep -v '^  token: ' <<<"$LOG")"
 
+# A list that names GitHub's storage opens it, on a hosted runner too.
 restart_guest
-started "$BLOCK"
+started "$(block "$(account 7):443")"
 locked_down
+job curl -fsS "https://$(account 7)/listed"
+fails job getent hosts "$(account 8)"
 workflow_end
 logged 'removed sudo, which harden-runner leaves.*"disable-sudo: false"'
 
 restart_guest
-started "$BLOCK, disable-sudo: false"
+started "$(block '*.blob.core.windows.net:443'), disable-sudo: false"
+job curl -fsS "https://$(account 8)/matched"
 step 'sudo -n true'
 fails step 'docker info'
 blocked tcp $OTHER4 7000

@@ -40,11 +40,15 @@ expect "$(hosted | grep -vE ' 16[89]\.|\*\.githubapp')" "$(rules --profile githu
 expect '' "$(rules --allow-github-artifacts)"
 matches 'runner_worker_and_steps' "$(hosted --allow-github-artifacts)"
 
-blobs=(--allow '*.blob.core.windows.net')
-matches _and_steps "$(rules --default-profile github "${blobs[@]}")"
-lacks _and_steps "$(rules --profile github "${blobs[@]}")"
-lacks _and_steps "$(rules --default-profile github-hosted "${blobs[@]}")"
-lacks _and_steps "$(rules --default-profile github --allow 'my*.blob.core.windows.net')"
+# Only a pattern that has every storage account opens them to steps.
+blobs=blob.core.windows.net
+matches _and_steps "$(rules --default-profile github --allow "*.$blobs")"
+matches _and_steps "$(hosted --allow "$(account '*')")"
+lacks _and_steps "$(hosted --allow "my*.$blobs $(account '1*') *.$blobs:80")"
+printf '[network]\nallow host *.%s\n' $blobs >blobs.fence
+matches _and_steps "$(hosted --policy blobs.fence)"
+echo "deny host $(account 7)" >>blobs.fence
+lacks _and_steps "$(hosted --policy blobs.fence)"
 
 jq -n '{schema_version: 1, mode: "block", invocation_id: "a", allowlist: [],
     disable_broad_github_domains: true, allow_github_artifacts: true}' >config
@@ -57,14 +61,13 @@ refused() {
 	matches "$1" "$error"
 }
 for entry in "$(account 7)" "$(account 12345):80" "$(account 19):80"; do
-	refused allow-github-artifacts --profile github-hosted --allow "$entry"
-	refused allow-github-artifacts --profile github --allow "$entry"
-	refused allow-github-artifacts --default-profile github-hosted --allow "$entry"
-	matches '^user' "$(rules --allow "$entry")"
-	matches '^user' "$(rules --default-profile github --allow "$entry")"
+	for profile in none github github-hosted; do
+		listed=$(rules --profile $profile --allow "$entry")
+		matches "^user ${entry%:*} " "$listed"
+		lacks _and_steps "$listed"
+	done
 done
 expect "$(hosted)" "$(hosted --allow "$(account 19)")"
-matches '^user' "$(hosted --allow "$(account 123456)" --allow "$(account x)")"
 refused 'root alone' --profile github-hosted --allow 168.63.129.16:80
 expect "$(hosted --allow-github-artifacts)" \
     "$(hosted --allow-github-artifacts --mode audit)"

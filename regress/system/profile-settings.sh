@@ -56,10 +56,8 @@ prod*resultssa*.blob.core.windows.net:443
 results-receiver.actions.octo.ghe.com:443
 t.other.ghe.com:443' "$(grep -E 'ghe\.com|blob' <<<"$tenant")"
 lacks '^(api\.)?octo|^github' "$(rules "${github[@]}" --disable-broad-github-domains)"
-refused allow-github-artifacts "${github[@]}" \
-    --allow prodweu01resultssa0.blob.core.windows.net
-matches prodweu01resultssax "$(rules "${github[@]}" \
-    --allow prodweu01resultssax.blob.core.windows.net)"
+matches prodweu01resultssa0 "$(rules "${github[@]}" \
+    --allow prodweu01resultssa0.blob.core.windows.net)"
 
 # A just-in-time runner has other capitals, and names no web site.
 settings .runner '{"ServerUrl": "https://p.actions.githubusercontent.com/a",
