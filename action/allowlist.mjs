@@ -14,6 +14,19 @@ import { messageOf } from "./runner.mjs";
 /** This is POLICY_TEXT_MAX of common/policy/plan.h. */
 const SIZE_MAX = 1024 * 1024;
 
+/** What to do about a missing file, in each stage. */
+const ADVICE = {
+	pre:
+		"Picket starts before every step, even checkout, so it can read only " +
+		"a file of the runner's image or of a wrapping action. For a " +
+		'checked-out file, write "start: main" and put Picket after checkout; ' +
+		"whoever can change the checked-out commit, such as a pull request's " +
+		"author, then sets the list",
+	main:
+		"A relative path starts at the workspace, and the step that checks " +
+		"the file out must come before Picket's",
+};
+
 /**
  * @param {string} folder
  * @param {string} path
@@ -54,6 +67,8 @@ function readList(path, workspace) {
 }
 
 /**
+ * No step has run before pre, so any file that is in the workspace by then is
+ * left from another job.
  * @param {string} name an absolute path, or one from the workspace
  * @param {string} workspace
  * @param {"pre" | "main"} stage
@@ -62,22 +77,15 @@ export function readAllowlistFile(name, workspace, stage) {
 	const path = resolve(workspace, name);
 
 	try {
+		if (stage === "pre" && isAmongFilesOf(workspace, path))
+			throw new Error(`not checked out yet. ${ADVICE.pre}`);
 		return readList(path, workspace);
 	} catch (error) {
 		const isMissing = Object(error).code === "ENOENT";
-		const advice =
-			stage === "pre"
-				? "Picket starts before every step, even checkout, so it can " +
-					"read only a file of the runner's image or of a wrapping " +
-					'action. For a checked-out file, write "start: main" and put ' +
-					"Picket after checkout; whoever can change the checked-out " +
-					"commit, such as a pull request's author, then sets the list"
-				: "A relative path starts at the workspace, and the step that " +
-					"checks the file out must come before Picket's";
 
 		throw new InputFailure(
 			`allowlist_file "${name.slice(0, 300)}": ` +
-				`${isMissing ? `no such file. ${advice}` : messageOf(error)}.`,
+				`${isMissing ? `no such file. ${ADVICE[stage]}` : messageOf(error)}.`,
 		);
 	}
 }

@@ -1,6 +1,6 @@
 // Guards the machine after a failed start in block mode. The runner still runs
 // other actions' pre hooks and always() steps, and no action can stop them.
-import { says } from "./inputs.mjs";
+import { InputFailure, KEEP, says } from "./inputs.mjs";
 import { checkMachine, inspectMachine } from "./machine.mjs";
 import { isHosted } from "./platform.mjs";
 import { makeRequest } from "./request.mjs";
@@ -12,15 +12,18 @@ import { startService } from "./service.mjs";
  * @typedef {import("./inputs.mjs").Inputs} Inputs
  */
 
-const KEEP = "unsafe_preserve";
-
 /**
  * The lockdowns to try, from the strongest. One is refused if, for example, a
- * service container is running or a sudoers file is broken.
- * @type {{ inputs: Inputs, outcome: string }[]}
+ * service container is running or a sudoers file is broken. Only the first
+ * protects the Action's files, since that may be what made the start fail.
+ * @type {{ inputs: Inputs, outcome: string, protects?: true }[]}
  */
 const LOCKDOWNS = [
-	{ inputs: {}, outcome: "sudo and Docker are gone" },
+	{ inputs: {}, outcome: "sudo and Docker are gone", protects: true },
+	{
+		inputs: {},
+		outcome: "sudo and Docker are gone, but a step can falsify post",
+	},
 	{
 		inputs: { container_policy: KEEP },
 		outcome: "sudo is gone, but Docker had to stay and can remove Picket",
@@ -51,18 +54,59 @@ export function mayLock(inputs, env) {
 }
 
 /**
- * Returns the only part of the refused inputs that still applies. A mistake
- * elsewhere must not open the hosts that this one closes.
+ * Returns an input's value, or that of the config's member of the same name. A
+ * config is searched and not parsed, since it may be malformed.
+ * @param {Inputs} inputs
+ * @param {string} name
+ */
+function setting(inputs, name) {
+	const member = new RegExp(`"${name}"\\s*:\\s*"?([\\w-]*)`);
+
+	return (inputs[name] ?? inputs.config?.match(member)?.[1])?.toLowerCase();
+}
+
+/**
+ * Returns the parts of the refused inputs that still apply. A mistake elsewhere
+ * must not open the hosts that these close. The profile "none" becomes the
+ * narrowest one that keeps the runner connected.
  * @param {Inputs} inputs
  * @returns {Inputs}
  */
 export function narrowing(inputs) {
-	const name = "disable_broad_github_domains";
-	const isGiven =
-		(name in inputs && !says(inputs, name, "false")) ||
-		new RegExp(`"${name}"\\s*:(?!\\s*false)`).test(inputs.config ?? "");
+	const profile = setting(inputs, "platform_profile");
+	const noBroad = setting(inputs, "disable_broad_github_domains") ?? "false";
 
-	return isGiven ? { [name]: "true" } : {};
+	return {
+		...((profile === "github" || profile === "none") && {
+			platform_profile: "github",
+		}),
+		...((noBroad !== "false" || profile === "none") && {
+			disable_broad_github_domains: "true",
+		}),
+	};
+}
+
+/**
+ * picket refuses a policy that cuts the runner off from its proxy, so such a
+ * refusal is followed by a start that opens the proxy. Returns the service, and
+ * what a step can reach.
+ * @param {Inputs} inputs
+ * @param {() => Promise<string[]>} toProtect
+ */
+async function startProfile(inputs, toProtect) {
+	const request = makeRequest(inputs, process.env);
+
+	try {
+		const { service } = await startService(request, toProtect);
+
+		return { service, reach: "only what the runner needs" };
+	} catch (error) {
+		if (!(error instanceof InputFailure)) throw error;
+	}
+	request.args.push("--allow-runner-proxy");
+	const { service } = await startService(request, toProtect);
+
+	return { service, reach: "all that the runner's proxy allows" };
 }
 
 /**
@@ -86,21 +130,15 @@ export async function startFallback(inputs, toProtect) {
 	const faults = new Set();
 
 	for (const lockdown of LOCKDOWNS) {
-		const request = makeRequest(
-			{ ...narrowing(inputs), ...lockdown.inputs },
-			process.env,
-		);
-
-		// picket refuses a policy that cuts the runner off from its proxy.
-		request.args.push("--allow-runner-proxy");
 		try {
-			const { service } = await startService(request, toProtect);
+			const { service, reach } = await startProfile(
+				{ ...narrowing(inputs), ...lockdown.inputs },
+				lockdown.protects ? toProtect : async () => [],
+			);
 
 			return {
 				service,
-				outcome:
-					"Whatever still runs can reach only what the runner " +
-					`needs; ${lockdown.outcome}.`,
+				outcome: `Whatever still runs can reach ${reach}; ${lockdown.outcome}.`,
 			};
 		} catch (error) {
 			const fault = messageOf(error);

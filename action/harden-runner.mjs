@@ -1,11 +1,10 @@
 // Translates the inputs of StepSecurity's harden-runner into Picket's.
-import { InputFailure, isSet, says } from "./inputs.mjs";
+import { InputFailure, isSet, KEEP, says } from "./inputs.mjs";
 
 /** @typedef {import("./inputs.mjs").Inputs} Inputs */
 
 const SUDO = "disable-sudo";
 const BOTH = "disable-sudo-and-containers";
-const KEEP = "unsafe_preserve";
 
 /**
  * A .fence policy has a section or a comment, or at least several lines.

@@ -10,6 +10,9 @@ import { annotate, Failure, log } from "./runner.mjs";
 /** The workflow is wrong, and not the machine. */
 export class InputFailure extends Failure {}
 
+/** The value of sudo_policy or container_policy that leaves it to the job. */
+export const KEEP = "unsafe_preserve";
+
 /** @type {Record<string, string>} */
 export const VALUES = {
 	mode: "--mode",

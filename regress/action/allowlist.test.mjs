@@ -24,13 +24,24 @@ test("a missing file's message depends on the stage", (t) => {
 	const workspace = scratch(t);
 
 	assert.throws(
-		() => readAllowlistFile("list", workspace, "pre"),
-		/"list": no such file.*start: main.*pull request's author/,
+		() => readAllowlistFile(`${scratch(t)}/list`, workspace, "pre"),
+		/list": no such file.*start: main.*pull request's author/,
 	);
 	assert.throws(
 		() => readAllowlistFile("list", workspace, "main"),
 		/"list": no such file.*must come before/,
 	);
+});
+
+test("pre does not read a file that another job left in the workspace", (t) => {
+	const workspace = scratch(t);
+
+	writeFileSync(`${workspace}/list`, "a.test");
+	for (const name of ["list", `${workspace}/list`])
+		assert.throws(
+			() => readAllowlistFile(name, workspace, "pre"),
+			/not checked out yet.*start: main/,
+		);
 });
 
 test("only a regular file of at most 1 MiB is read", (t) => {

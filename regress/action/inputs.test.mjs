@@ -496,3 +496,13 @@ test("a fallback guard keeps closed what the inputs may have closed", () => {
 	assert.deepEqual(narrowing({ config: `{ "${name}": false }` }), {});
 	assert.deepEqual(narrowing({ [name]: "false", allowlist: "a" }), {});
 });
+
+test("a fallback guard has no wider profile than the inputs name", () => {
+	const github = { platform_profile: "github" };
+	const narrowest = { ...github, disable_broad_github_domains: "true" };
+
+	assert.deepEqual(narrowing(github), github);
+	assert.deepEqual(narrowing({ config: JSON.stringify(github) }), github);
+	assert.deepEqual(narrowing({ platform_profile: "none" }), narrowest);
+	assert.deepEqual(narrowing({ platform_profile: "github-hosted" }), {});
+});

@@ -31,5 +31,8 @@ power_off
 
 boot
 job_with allowed.test
+blocked tcp allowed.test 7000
 fails workflow_end
 logged 'its proxy: add allowed.test:3128 to the allowlist'
+logged "can reach all that the runner's proxy allows; sudo and Docker are gone\."
+logged 'The report is from a fallback guard'
