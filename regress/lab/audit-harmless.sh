@@ -48,6 +48,18 @@ for command in 'iptables -F' 'nft flush ruleset' 'nft delete table inet picket' 
 	step "sudo -n $command"
 	still_audits
 done
+
+# A dump of the table loads, whether or not Picket has put the table back. nft
+# lists the NFQUEUE target as its own queue statement, which some kernels lack.
+step 'sudo -n nft list table inet picket >dump'
+guest nft -c 'add table t; add chain t c; add rule t c queue' 2>/dev/null ||
+    step 'sed -i "s/queue .*bypass.*/accept/" dump'
+step '(echo flush ruleset; cat dump) | sudo -n nft -f -'
+still_audits
+step 'sudo -n nft flush ruleset'
+still_audits
+step 'sudo -n nft -f dump'
+still_audits
 reported '[.findings[].code] | contains(["sudo_drift", "executable_drift",
     "mount_drift", "network_drift"])'
 reported 'row("other.test"; "would_block")'
