@@ -54,9 +54,12 @@ job_can_change(const char *path)
 	if (stat(path, &st) == -1 ||
 	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
 		return false;
-	/* An owner can chmod(2) it, unless the mount is read-only. */
-	if (st.st_uid == job.account.uid)
-		return statvfs(path, &fs) == -1 || !(fs.f_flag & ST_RDONLY);
 	/* The group bits show an ACL's mask, so this test misses no ACL. */
-	return (st.st_mode & (S_IWGRP | S_IWOTH)) && job_can_write(path);
+	if (st.st_uid != job.account.uid && !(st.st_mode & (S_IWGRP | S_IWOTH)))
+		return false;
+	/* This comes first, because job_can_write() looks the account up. */
+	if (statvfs(path, &fs) == 0 && (fs.f_flag & ST_RDONLY))
+		return false;
+	/* An owner can always chmod(2) it. */
+	return st.st_uid == job.account.uid || job_can_write(path);
 }

@@ -107,10 +107,15 @@ check_watch(const struct watched_path *watch, uint8_t last[DIGEST_SIZE])
 	memcpy(last, digest, DIGEST_SIZE);
 }
 
+/* Mounts are listed in a stable order, so a search resumes at the last match.
+ */
 static void
 on_mount(const struct baseline_mount *mount, uint64_t id, void *arg)
 {
-	for (size_t i = 0; i < baseline->nmounts; i++) {
+	static size_t i;
+
+	for (size_t tries = 0; tries < baseline->nmounts; tries++) {
+		i = (i + 1) % baseline->nmounts;
 		if (memcmp(baseline->mounts[i].digest, mount->digest,
 			DIGEST_SIZE) == 0) {
 			now->has_mount[i] = true;
