@@ -185,6 +185,12 @@ real_parent(const char *real, const char **name)
 }
 
 bool
+same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool
 real_within(const char *real, const char *folder)
 {
 	size_t len = strlen(folder);

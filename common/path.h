@@ -70,6 +70,8 @@ enum last_link open_last_link(int flags);
 int real_open(const char *real, int flags, mode_t mode);
 /* Opens the parent directory with O_PATH, and points to the last component. */
 int real_parent(const char *real, const char **name);
+/* Do the two describe the same inode? */
+bool same_file(const struct stat *, const struct stat *);
 /* Is the path that directory, or below it? */
 bool real_within(const char *real, const char *folder);
 /*

@@ -15,9 +15,7 @@
 static struct change {
 	char *path;
 	uint64_t mount_id; /* 0 unless it is a mount */
-	mode_t old_mode;   /* 0 unless the owner or the mode was changed */
-	uid_t old_uid;
-	gid_t old_gid;
+	struct stat old;   /* zeroes unless the owner or the mode was changed */
 	enum drift drift;
 } * changes;
 static size_t nchanges;
@@ -75,13 +73,14 @@ change_write(const char *path, mode_t mode, const char *text)
 }
 
 /*
- * Works through a descriptor and checks the file's type, because the job may be
- * able to put something else at the path.
+ * Works through a descriptor and checks the inode, because the job may be able
+ * to put another file at the path, or a link in place of one of its
+ * directories.
  */
 static bool
-set_owner(const char *path, uid_t uid, gid_t gid, mode_t mode)
+set_owner(struct change *c, uid_t uid, gid_t gid, mode_t mode)
 {
-	int fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	int fd = open(c->path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	char link[PATH_MAX];
 	struct stat st;
 	bool set;
@@ -90,28 +89,28 @@ set_owner(const char *path, uid_t uid, gid_t gid, mode_t mode)
 		return false;
 	path_format(link, "/proc/self/fd/%d", fd);
 	errno = EPERM;
-	set = fstat(fd, &st) == 0 && ((st.st_mode ^ mode) & S_IFMT) == 0 &&
+	set = fstat(fd, &st) == 0 && same_file(&st, &c->old) &&
 	    ((st.st_uid == uid && st.st_gid == gid) ||
 		fchownat(fd, "", uid, gid, AT_EMPTY_PATH) == 0) &&
 	    (S_ISLNK(mode) || chmod(link, mode & ALLPERMS) == 0) &&
 	    fstat(fd, &st) == 0 && st.st_uid == uid && st.st_mode == mode;
+	/* On overlayfs, the change can give the file another inode. */
+	if (set) {
+		c->old.st_dev = st.st_dev;
+		c->old.st_ino = st.st_ino;
+	}
 	close_quietly(fd);
 	return set;
 }
 
 void
-change_owner(const char *path, uid_t uid, gid_t gid, mode_t mode)
+change_owner(const char *path, const struct stat *seen, uid_t uid, gid_t gid,
+    mode_t mode)
 {
-	struct change *change;
-	struct stat st;
+	struct change *change = add_change(path);
 
-	if (lstat(path, &st) == -1)
-		fatal("%s", path);
-	change = add_change(path);
-	change->old_mode = st.st_mode;
-	change->old_uid = st.st_uid;
-	change->old_gid = st.st_gid;
-	if (!set_owner(path, uid, gid, mode))
+	change->old = *seen;
+	if (!set_owner(change, uid, gid, mode))
 		fatal("cannot change the owner or mode of %s", path);
 }
 
@@ -186,12 +185,13 @@ change_count(void)
 
 /* Also checks the result. A mount is removed only if ours is still on top. */
 static bool
-undo_one(const struct change *c)
+undo_one(struct change *c)
 {
 	struct stat st;
 
-	if (c->old_mode != 0)
-		return set_owner(c->path, c->old_uid, c->old_gid, c->old_mode);
+	if (c->old.st_mode != 0)
+		return set_owner(c, c->old.st_uid, c->old.st_gid,
+		    c->old.st_mode);
 	if (c->mount_id == 0)
 		return remove(c->path) == 0 && lstat(c->path, &st) == -1;
 	errno = EBUSY;
@@ -206,7 +206,7 @@ change_undo(size_t count)
 	bool undone = true;
 
 	while (nchanges > count) {
-		const struct change *c = &changes[--nchanges];
+		struct change *c = &changes[--nchanges];
 
 		if (!undo_one(c)) {
 			log_warn("cannot undo the change to %s", c->path);

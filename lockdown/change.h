@@ -5,7 +5,7 @@
 #ifndef LOCKDOWN_CHANGE_H
 #define LOCKDOWN_CHANGE_H
 
-#include <sys/types.h>
+#include <sys/stat.h>
 
 #include "common/baseline/baseline.h"
 
@@ -13,8 +13,12 @@
 void change_mkdir(const char *path);
 /* Creates a file, which must not exist yet. */
 void change_write(const char *path, mode_t, const char *text);
-/* Sets the owner, the group and the mode. It does not follow a link. */
-void change_owner(const char *path, uid_t, gid_t, mode_t);
+/*
+ * Sets the owner, the group and the mode. It fails unless the path still names
+ * the file that lstat(2) described in `seen`.
+ */
+void change_owner(const char *path, const struct stat *seen, uid_t, gid_t,
+    mode_t);
 void change_symlink(const char *target, const char *path);
 /*
  * Bind-mounts `source`, with the mounts below it, on `path`. It follows a

@@ -48,8 +48,7 @@ has_service(const char *list, const char *service)
 	return false;
 }
 
-/* nss-resolve covers /etc/hosts and DNS, so the list may lack either service.
- */
+/* nss-resolve also does the work of "files" and "dns", so both are added. */
 static void
 write_hosts_line(FILE *out, const char *list)
 {

@@ -65,8 +65,7 @@ require_unchanged(const struct program *p)
 {
 	struct stat st;
 
-	if (stat(p->path, &st) == -1 || st.st_dev != p->identity.st_dev ||
-	    st.st_ino != p->identity.st_ino ||
+	if (stat(p->path, &st) == -1 || !same_file(&st, &p->identity) ||
 	    memcmp(&st.st_ctim, &p->identity.st_ctim, sizeof(st.st_ctim)) != 0)
 		fatalx("%s changed while Picket was starting", p->path);
 }

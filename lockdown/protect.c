@@ -23,8 +23,7 @@ static bool
 has_alias(const struct stat *st)
 {
 	for (size_t i = 0; i < naliased; i++) {
-		if (aliased[i].st_dev == st->st_dev &&
-		    aliased[i].st_ino == st->st_ino)
+		if (same_file(&aliased[i], st))
 			return true;
 	}
 	return false;

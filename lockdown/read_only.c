@@ -28,10 +28,23 @@ static const char *const system_paths[] = {
 	"/etc/{apt,dbus-1,default,init.d,logrotate.d,modprobe.d,pam.d}",
 	"/etc/{polkit-1,security,ssh,sysctl.d,systemd,tmpfiles.d,udev}",
 	"/etc/{environment,group,passwd,shadow,sudo.conf,ld.so.*}",
+	"/etc/{bash.bashrc,profile,profile.d,rc.local,update-motd.d}",
+	"/etc/{binfmt.d,fstab,gshadow,modules-load.d,subgid,subuid}",
+	"/etc/{logrotate.conf,rsyslog.conf,rsyslog.d,sysctl.conf}",
+	"/etc/{dpkg,kernel,needrestart,network/if-*.d,networkd-dispatcher}",
 	"/run/{systemd/{system,generator*},tmpfiles.d,udev/rules.d}",
 	"/usr/lib/{modprobe.d,pam.d,systemd,tmpfiles.d,udev}",
 	"/usr/local/lib/python3*/dist-packages",
 	"/usr/share/{apport,dbus-1,polkit-1}",
+};
+
+/*
+ * Only the regular files directly in these are checked. The trees below are too
+ * large to search, and the links lead to tools that the job may update.
+ */
+static const char *const program_paths[] = {
+	"/usr/{bin,lib64,libexec,sbin}",
+	"/usr/lib/*-linux-gnu{,/security}",
 };
 
 /* Root reads these if they exist, so the job must not be able to make them. */
@@ -83,7 +96,7 @@ prevent_rename(const char *path, const char *parent, const struct stat *st)
 		return;
 	reclaim_owner(path);
 	if (stat(parent, &above) == 0 && !(above.st_mode & S_ISVTX))
-		change_owner(parent, above.st_uid, above.st_gid,
+		change_owner(parent, &above, above.st_uid, above.st_gid,
 		    above.st_mode | S_ISVTX);
 	if (!is_mount_point(path))
 		mount_on_itself(path, true);
@@ -147,6 +160,28 @@ secure_tree(const char *given)
 	fts_close(fts);
 }
 
+/* Makes a directory read-only if the job can change it or one of its files. */
+static void
+secure_programs(const char *given)
+{
+	char path[PATH_MAX], file[PATH_MAX];
+	const struct dirent *e;
+	bool is_open;
+	DIR *dir;
+
+	if (!secure_components(given, path))
+		return;
+	if ((dir = opendir(path)) == NULL)
+		fatal("cannot read %s", path);
+	is_open = job_can_change(path);
+	while (!is_open && (e = dir_next(dir)) != NULL)
+		is_open = e->d_type != DT_LNK && e->d_type != DT_DIR &&
+		    job_can_change(path_format(file, "%s/%s", path, e->d_name));
+	closedir(dir);
+	if (is_open)
+		mount_on_itself(path, false);
+}
+
 static void
 each_match(const char *pattern, void (*fn)(const char *))
 {
@@ -199,6 +234,9 @@ secure_all(void)
 	for (size_t i = 0; i < nitems(system_paths); i++)
 		each_match(system_paths[i], secure_tree);
 	secure_picket();
+	/* Verifying does not repeat these thousands of stat(2) calls. */
+	for (size_t i = 0; !verifying && i < nitems(program_paths); i++)
+		each_match(program_paths[i], secure_programs);
 }
 
 static void

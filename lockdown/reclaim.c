@@ -72,8 +72,8 @@ take_owner(const char *path)
 	if (lstat(path, &st) == -1 || st.st_uid != job.account.uid ||
 	    (!S_ISLNK(st.st_mode) && !job_can_change(path)))
 		return false;
-	/* Such a program would otherwise run as root for whoever calls it. */
-	change_owner(path, 0, st.st_gid == job.account.gid ? 0 : st.st_gid,
+	/* A file that kept its set-ID bits would run as root for any caller. */
+	change_owner(path, &st, 0, st.st_gid == job.account.gid ? 0 : st.st_gid,
 	    S_ISDIR(st.st_mode) ? st.st_mode :
 				  st.st_mode & ~(S_ISUID | S_ISGID));
 	return true;
@@ -88,7 +88,7 @@ take_write_access(const char *path)
 	if (lstat(path, &st) == -1 || S_ISLNK(st.st_mode) ||
 	    !job_can_change(path))
 		return false;
-	change_owner(path, st.st_uid, st.st_gid,
+	change_owner(path, &st, st.st_uid, st.st_gid,
 	    st.st_mode & ~(S_IWGRP | S_IWOTH));
 	return true;
 }
@@ -123,7 +123,8 @@ reclaim_and_share(const char *path)
 	if (lstat(path, &st) == -1 || st.st_uid != job.account.uid ||
 	    !job_can_change(path))
 		return;
-	change_owner(path, 0, job.account.gid, st.st_mode | S_IRWXG | S_ISVTX);
+	change_owner(path, &st, 0, job.account.gid,
+	    st.st_mode | S_IRWXG | S_ISVTX);
 	announce(path, 0);
 }
 

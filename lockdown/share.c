@@ -5,8 +5,8 @@
  * being replaced. The job can still add entries.
  */
 #include <dirent.h>
-#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/log.h"
@@ -52,7 +52,7 @@ static int nentries;
 static int
 is_entry(const struct dirent *e)
 {
-	return fnmatch("@(.|..)", e->d_name, FNM_EXTMATCH) != 0;
+	return strcmp(e->d_name, ".") != 0 && strcmp(e->d_name, "..") != 0;
 }
 
 static bool
@@ -79,7 +79,7 @@ close_entry(const char *name)
 		 * azure/powershell deletes an archive once it has unpacked it,
 		 * which the sticky bit lets only the owner do.
 		 */
-		change_owner(path, job.account.uid, st.st_gid, st.st_mode);
+		change_owner(path, &st, job.account.uid, st.st_gid, st.st_mode);
 	}
 }
 
@@ -106,7 +106,7 @@ share_apply(void)
 	reclaim_and_share(SHARE);
 	if (stat(SHARE, &st) == -1)
 		fatal(SHARE);
-	change_owner(SHARE, st.st_uid, st.st_gid, st.st_mode | S_ISVTX);
+	change_owner(SHARE, &st, st.st_uid, st.st_gid, st.st_mode | S_ISVTX);
 	if ((nentries = scandir(SHARE, &entries, is_entry, alphasort)) == -1)
 		fatal("cannot read " SHARE);
 	for (int i = 0; i < nentries; i++)

@@ -44,6 +44,26 @@ fails step 'chmod -t /usr/local/lib'
 step 'mkdir /usr/local/lib/tool /opt/tool /opt/vendor/tool /etc/own/new'
 rename_unmounted /usr/local/lib/tool
 
+# Files of the job's in root's directories, as "sudo mv" leaves them. The job can
+# still use them, and still write those that root does not run.
+power_off
+boot
+library=$(guest sh -c 'echo /usr/lib/*-linux-gnu')/libown.so
+guest sh -ec "install -o runner -m 700 /usr/bin/id /usr/bin/own-id
+    install -o runner -m 644 /dev/null /etc/profile.d/own.sh
+    install -m 666 /dev/null $library
+    install -o runner /usr/bin/id /opt/linked; ln -s /opt/linked /usr/sbin
+    chown runner /etc/hosts /etc/subuid"
+run_start
+for path in /usr/bin/own-id /etc/profile.d/own.sh /etc/subuid "$library"; do
+	closed "$path"
+done
+fails step 'ln /usr/bin/own-id ~/link'
+expect 1001 "$(step 'own-id -u')"
+step 'echo >>/etc/hosts; echo >>/opt/linked'
+fails guest mountpoint -q /usr/sbin
+report '.result == "healthy" and .controls.sudo == "disabled_verified"'
+
 # Whole trees.
 power_off
 boot
