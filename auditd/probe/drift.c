@@ -107,8 +107,7 @@ check_watch(const struct watched_path *watch, uint8_t last[DIGEST_SIZE])
 	memcpy(last, digest, DIGEST_SIZE);
 }
 
-/* Mounts are listed in a stable order, so a search resumes at the last match.
- */
+/* Mounts keep their order, so each search starts after the last match. */
 static void
 on_mount(const struct baseline_mount *mount, uint64_t id, void *arg)
 {
