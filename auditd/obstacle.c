@@ -19,8 +19,7 @@ obstacle_overrides(const struct rule *rule)
 	return false;
 }
 
-/* Block mode learns no port of a refused name, and would suggest the default.
- */
+/* Block mode learns no port of a refused name, so it assumes the default. */
 enum obstacle
 obstacle_of_query(const struct attempt *a)
 {

@@ -197,7 +197,7 @@ add_destination(struct rows *rows, const struct item *items, size_t count)
 		suggest_lines(suggested, &it->counter->attempt);
 	if (violation != NULL)
 		put_text(row, "reason", reason_text(violation));
-	/* A missing rule lacks a line only if its name is no valid entry. */
+	/* With no obstacle, only an invalid name leaves no line to suggest. */
 	if (violation != NULL && violation->verdict == VERDICT_POLICY &&
 	    violation->obstacle == OBSTACLE_NONE &&
 	    json_object_size(suggested) == 0)

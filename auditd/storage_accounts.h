@@ -14,10 +14,10 @@ json_t *storage_accounts_describe(void);
 void storage_accounts_put_warnings(json_t *warnings);
 /*
  * Notes that a step has used the name, if that is a storage account and the
- * job lacks --allow-github-artifacts. The second says whether this would be
- * new.
+ * job lacks --allow-github-artifacts.
  */
 void storage_accounts_note_step(const struct name *);
+/* True if storage_accounts_note_step() would change the report. */
 bool storage_accounts_would_note(const struct name *);
 
 #endif

@@ -68,9 +68,9 @@ static void
 add_connection(json_t *lines, const struct attempt *a)
 {
 	/*
-	 * An address opens every site there, so it is no advice for a name that
-	 * the policy refuses. An audit's list must let the job run all the
-	 * same.
+	 * An address opens every site there, so block mode does not suggest it
+	 * for an unlisted name. Audit mode does, because the job must be able
+	 * to run with the list that it suggests.
 	 */
 	if (a->verdict == VERDICT_WRONG_NAME && !name_would_open(a) &&
 	    self.plan->mode == MODE_BLOCK &&
