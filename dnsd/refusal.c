@@ -9,7 +9,7 @@
 #include "common/role.h"
 #include "dnsd/refusal.h"
 
-#define DELAY_MS 20
+#define DELAY_MS 50
 /* musl asks for A and AAAA on a socket, so one with more refusals is another's.
  */
 #define MUSL_QUERIES 2
@@ -19,7 +19,7 @@
 
 static struct second_reply {
 	struct request request;
-	uint64_t due;
+	uint64_t due; /* 0 if it is cancelled */
 } ring[RATE];
 /* The recent refusals of each client port, in slots that ports may share. */
 static struct client_count {
@@ -54,8 +54,22 @@ on_timer(int fd, short what, void *arg)
 			role_timer_set(timer, s->due - now);
 			return;
 		}
-		if (count_for(&s->request, now)->count <= MUSL_QUERIES)
+		if (s->due != 0 &&
+		    count_for(&s->request, now)->count <= MUSL_QUERIES)
 			request_refuse(&s->request, ns_r_nxdomain);
+	}
+}
+
+void
+refusal_on_query(const struct request *r)
+{
+	for (size_t i = oldest; i < next; i++) {
+		struct second_reply *s = &ring[i % nitems(ring)];
+
+		if (s->request.query.id == r->query.id &&
+		    memcmp(&s->request.client.address, &r->client.address,
+			s->request.client.address_len) == 0)
+			s->due = 0;
 	}
 }
 

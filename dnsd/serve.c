@@ -9,6 +9,7 @@
 #include "dnsd/lookup.h"
 #include "dnsd/policy.h"
 #include "dnsd/querylog.h"
+#include "dnsd/refusal.h"
 #include "dnsd/relay.h"
 #include "dnsd/serve.h"
 #include "dnsd/storage.h"
@@ -94,10 +95,6 @@ serve_listed(const struct request *r, uint64_t now)
 	const struct question *q = &r->query.question;
 	bool is_relayed = chosen_server(r) != NULL;
 
-	if (is_relayed && relay_is_repeat(q)) {
-		answer(r, now);
-		return;
-	}
 	querylog_query(q, VERDICT_ALLOWED, 0);
 	/* These types carry addresses and ECH keys that we cannot check. */
 	if ((q->type == TYPE_HTTPS || q->type == TYPE_SVCB) &&
@@ -126,7 +123,10 @@ serve_by_policy(const struct request *r)
 	uint64_t now = now_ms();
 	enum verdict verdict = admit_question(admit, q, now, NULL);
 
-	if (storage_needs_sender(q, verdict))
+	if (verdict == VERDICT_ALLOWED && chosen_server(r) != NULL &&
+	    relay_is_repeat(q))
+		answer(r, now);
+	else if (storage_needs_sender(q, verdict))
 		storage_authorise(r, now, serve_verdict);
 	else
 		serve_verdict(r, verdict, now);
@@ -170,6 +170,7 @@ serve(struct request *r, const void *packet, size_t size)
 {
 	int rcode = query_read(&r->query, packet, size);
 
+	refusal_on_query(r);
 	if (rcode == 0)
 		serve_query(r);
 	else if (rcode != QUERY_IGNORE)

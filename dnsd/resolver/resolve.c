@@ -5,6 +5,7 @@
 #include "common/policy/resolv_conf.h"
 #include "common/role.h"
 #include "dnsd/resolver/resolve.h"
+#include "dnsd/resolver/storage.h"
 
 struct resolution {
 	struct question question; /* the one in progress */
@@ -77,6 +78,18 @@ on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 	free(r);
 }
 
+/*
+ * For a single label, systemd-resolved would try LLMNR, which the firewall
+ * refuses. dnsd would refuse its query for a storage account that only the
+ * runner may look up.
+ */
+static bool
+is_for_resolved(const struct name *name)
+{
+	return self.plan->resolved.is_upstream && name_labels(name) > 1 &&
+	    !storage_needs_auth(name);
+}
+
 void
 resolve(const struct question *q, const struct dns_server *server,
     upstream_fn *done, void *arg)
@@ -85,9 +98,8 @@ resolve(const struct question *q, const struct dns_server *server,
 
 	r->question = *q;
 	r->server = *server;
-	/* For a single label it would try LLMNR, which the firewall refuses. */
 	r->asks_resolved = server->address.family == 0 &&
-	    self.plan->resolved.is_upstream && name_labels(&q->name) > 1;
+	    is_for_resolved(&q->name);
 	if (r->asks_resolved)
 		r->server.address = RESOLVED_STUB;
 	r->done = done;

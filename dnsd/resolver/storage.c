@@ -6,8 +6,8 @@
 
 static struct admit *admit;
 
-static bool
-needs_auth(const struct name *name)
+bool
+storage_needs_auth(const struct name *name)
 {
 	return matcher_find(admit_matcher(admit), name, NULL)
 	    .needs_storage_auth;
@@ -55,7 +55,8 @@ storage_on_probe_reply(const struct message *m)
 
 	if (!is_valid(&auth))
 		return false;
-	if (storage_auth_allows(self.plan, &auth) && needs_auth(&auth.name) &&
+	if (storage_auth_allows(self.plan, &auth) &&
+	    storage_needs_auth(&auth.name) &&
 	    admit_peek(admit, &q, now_ms()) != VERDICT_ALLOWED) {
 		auth.opened = admit_storage_account(admit, &auth.name);
 		if (!auth.opened)
@@ -69,7 +70,7 @@ bool
 storage_is_in_chain(const struct msg_answer *answer)
 {
 	for (size_t i = 0; i < answer->naliases; i++) {
-		if (needs_auth(&answer->aliases[i]))
+		if (storage_needs_auth(&answer->aliases[i]))
 			return true;
 	}
 	return false;

@@ -10,6 +10,8 @@
 #include "proto/storage.h"
 
 void storage_init(struct admit *);
+/* True for a storage account that no exact rule lists. */
+bool storage_needs_auth(const struct name *);
 /* The handler for dnsd's MSG_STORAGE_AUTH. */
 bool storage_on_request(const struct message *);
 /* Handles the probe's reply to it. */

@@ -41,7 +41,7 @@ logged 'hook: 198.51.100.50 E'
 logged '^ +- other\.test +DNS query'
 logged '^##\[warning\]blocked other\.test'
 matches '^#+ .*Picket' "$SUMMARY"
-record '.mode == "block" and .result == "healthy" and
+record '.mode == "block" and .result == "warning" and
     .controls.sudo == "disabled_verified" and .controls.protection_available and
     row("allowed.test"; "allowed") and row("198.51.100.20"; "blocked")'
 

@@ -8,12 +8,19 @@ far_start
 profile_zone
 web_start "$(account 1)"
 boot
-run_start --profile github-hosted --allow '*.blob.core.windows.net'
+run_start --profile github-hosted --allow '*1.blob.core.windows.net'
 
 resolves 19 job python3
 not resolves 1 job python3
 expect 0 "$(queries "$(account 1)")"
 worker_resolves 1
+# The Worker's look-up does not come back as one of systemd-resolved's, and a
+# step cannot use that daemon to open an account.
+reported "row(\"$(account 1)\"; \"allowed\")"
+report '[.network[].actors[].name] | all(. != "systemd-resolved")'
+fails step "resolvectl query $(account 1)" 2>/dev/null
+fails step "resolvectl query $(account 7)" 2>/dev/null
+expect 0 "$(queries "$(account 7)")"
 worker "import ssl, urllib.request
 urllib.request.urlopen('https://$(account 1)/log',
     context=ssl._create_unverified_context())"
@@ -42,8 +49,10 @@ s.send(wire.query('$(account 1)'))
 assert s.recv(512)[3] & 15 == 5
 child.kill()
 child.wait()
-s.send(wire.query('$(account 1)'))
-assert s.recv(512)[3] & 15 == 0"
+s.send(wire.query('$(account 1)', ident=0x0707))
+while (reply := s.recv(512))[:2] != b'\7\7':
+    pass
+assert reply[3] & 15 == 0"
 
 blocked tcp $WIRESERVER 7000
 guest curl -sf "http://$WIRESERVER/" >/dev/null
