@@ -62,27 +62,28 @@ reaches tcp $OTHER4 7000
 guest systemctl kill --signal=KILL picket-action
 passes 'guards this machine already.*inputs changed.*evidence is stale'
 
-restart_guest
+end_audit
 workflow_start <<<"$SWITCHED"$'\nlab: {vars: {MODE: audit, STRICT: true}}'
 guest systemctl kill --signal=KILL picket-action
 fails workflow_end
 logged '^##\[error\].*evidence is stale'
 
-restart_guest
-workflow_start <<<"$SWITCHED"
-locked_down
-workflow_end
-logged 'Picket is ready: mode block'
-
 # The death of one of Picket's processes is a critical finding.
-restart_guest
+end_audit
 started 'mode: audit'
 guest kill -KILL "$(guest pidof picket-fwd)"
 await grep -qs '"critical"' $GUEST/run/picket/fence-7-1/report.json
 passes 'did not stay whole'
 record '.result == "critical"'
 
-restart_guest
+end_audit
 started 'mode: audit'
 guest rm /run/picket/fence-7-1/ready.json
 passes 'evidence is missing'
+
+# Without the variable, the same workflow is in block mode.
+end_audit
+workflow_start <<<"$SWITCHED"
+locked_down
+workflow_end
+logged 'Picket is ready: mode block'

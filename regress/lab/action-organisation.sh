@@ -75,7 +75,7 @@ wrap() {
 org_job one 1 'PICKET_MODE: audit, PICKET_ALLOWLIST: "allowed.test:7000\nunused.test"'
 reaches tcp other.test 7000
 workflow_end
-restart_guest
+end_audit
 org_job two 3 'PICKET_MODE: audit' 'allow_github_artifacts: true'
 reaches tcp third.test 7000
 workflow_end
@@ -90,7 +90,7 @@ done
 
 # The merged list, as a variable, serves block mode, which is the default. The
 # upload fails without allow_github_artifacts.
-restart_guest
+end_audit
 org_job three 1 "PICKET_ALLOWLIST: $(jq -Rs . "$WORK/merged")"
 reaches tcp other.test 7000
 reaches tcp third.test 7000

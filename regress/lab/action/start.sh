@@ -37,6 +37,14 @@ restart_guest() {
 	boot
 }
 
+# Frees the machine after a job in audit mode, which is quicker than a restart.
+end_audit() {
+	guest systemctl stop picket-action 2>/dev/null || :
+	guest rm -r /run/picket
+	# If all of Picket's processes were killed, its table is still there.
+	[ -z "$(tables)" ] || nft delete table inet picket
+}
+
 # logged_error PATTERN: the first error of the log, with its lines joined.
 logged_error() {
 	matches "$1" "$(grep -m 1 -A 4 '^##\[error\]' <<<"$LOG" | paste -sd ' ')"
