@@ -296,6 +296,14 @@ lookup_is_asked(const struct question *q)
 	return l != NULL && l->id != 0;
 }
 
+uint64_t
+lookup_answered(const struct question *q)
+{
+	const struct lookup *l = find(q);
+
+	return l != NULL ? l->answered : 0;
+}
+
 bool
 lookup_answer(const struct request *r, const struct dns_server *server,
     uint64_t now)

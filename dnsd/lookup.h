@@ -17,6 +17,8 @@ bool lookup_answer(const struct request *, const struct dns_server *,
     uint64_t now);
 /* True while the upstreams are being asked this question. */
 bool lookup_is_asked(const struct question *);
+/* Returns when the upstreams last answered it, or 0. */
+uint64_t lookup_answered(const struct question *);
 /* Calls `then` with the request once the question is answered or has failed. */
 void lookup_first(const struct question *, const struct request *,
     request_fn *then);

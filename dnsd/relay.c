@@ -7,6 +7,8 @@
 /* systemd-resolved retries for longer than a client waits. */
 #define FLOW_MS	  15000
 #define EXPECT_MS 1000
+/* It asks several links at once, and one query may follow another's answer. */
+#define STRAGGLER_MS 3000
 /* It caches a CNAME for at most this long, and asks only for the target. */
 #define ALIAS_MS (2 * 3600 * 1000)
 /* The loopback interface has this index in every network namespace. */
@@ -79,5 +81,6 @@ relay_is_repeat(const struct question *q)
 	uint64_t hash = name_hash(&q->name);
 	const struct expected *e = &expected[hash % nitems(expected)];
 
-	return (e->hash == hash && e->until > now_ms()) || lookup_is_asked(q);
+	return (e->hash == hash && e->until > now_ms()) || lookup_is_asked(q) ||
+	    lookup_answered(q) + STRAGGLER_MS > now_ms();
 }
