@@ -51,9 +51,10 @@ done
 
 # A dump of the table loads, whether or not Picket has put the table back. nft
 # lists the NFQUEUE target as its own queue statement, which some kernels lack.
-step 'sudo -n nft list table inet picket >dump'
+edit=
 guest nft -c 'add table t; add chain t c; add rule t c queue' 2>/dev/null ||
-    step 'sed -i "s/queue .*bypass.*/accept/" dump'
+    edit='s/queue .*bypass.*/accept/'
+step "sudo -n nft list table inet picket | sed '$edit' >dump"
 step '(echo flush ruleset; cat dump) | sudo -n nft -f -'
 still_audits
 step 'sudo -n nft flush ruleset'
@@ -84,4 +85,8 @@ reaches tcp other.test 7000
 # An audited command keeps the real sudo and Docker, and mounts for the machine.
 step 'sudo -n picket exec --mode audit -- sh -ec "docker run --rm box true
     sudo -n mount -t tmpfs tmpfs /media"; mountpoint /media'
+guest nft flush ruleset
+step "sudo -n picket exec --mode audit -- sudo -n sh -ec '
+    nft list ruleset | sed \"$edit\" >dump; grep -q picket_ dump
+    nft flush ruleset; nft -f dump'"
 fails step 'sudo -n picket exec -- sudo -n true'
