@@ -89,7 +89,7 @@ pass_stub_queries(void)
 void
 is_open_tcp(void)
 {
-	tcp_flags_are(TH_SYN, 0);
 	state_in(STATE_ESTABLISHED);
+	tcp_flags_are(TH_SYN, 0);
 	dport_is_not(NS_DEFAULTPORT);
 }

@@ -4,8 +4,11 @@
 . regress/bench/lib/bench.sh
 
 row rate 'Short HTTP connections to nginx (1,000/s)' picket/direct
+row rate-floor 'The same, with conntrack and NAT alone'
 row heads '2,000 requests with 20 KB heads at once (ms)' picket/direct
+row heads-floor 'The same, with those and without offload'
 row loopback 'Loopback connections (1,000/s)' picket/direct
+row loopback-floor 'The same, with those and a rule not to track'
 
 ulimit -n 16384
 PORT=80
@@ -40,6 +43,19 @@ http() {
 }
 
 loopback_port=9000
+
+# Measures what any firewall costs that redirects DNS, and that checks a copy of
+# each head which its sender cannot change.
+measure_floors() {
+	sample rate-floor http http
+	ip link set near0 gso_max_segs 1
+	sample heads-floor http heads
+	ip link set near0 gso_max_segs 65535
+	nft 'add chain ip docker raw { type filter hook output priority raw; }
+	    add rule ip docker raw oif lo notrack'
+	sample loopback-floor inside bench-load loopback 127.0.0.1 $((loopback_port++))
+}
+
 measure() {
 	# The proxy takes dnsmasq's turn.
 	[ "$CONTENDER" != dnsmasq ] || CONTENDER=haproxy
@@ -55,6 +71,7 @@ measure() {
 	else
 		sample loopback inside bench-load loopback 127.0.0.1 $((loopback_port++))
 	fi
+	[ "$CONTENDER" != direct ] || beside_docker measure_floors
 	contender_stop
 }
 
