@@ -120,13 +120,15 @@ check_host(const struct fence *f, const char *entry)
 	    destination_entry(&host, text));
 }
 
-/* Returns true if a [filesystem] rule names a folder, but not its contents. */
+/* Returns true if a [filesystem] rule covers a folder, but not its contents. */
 static bool
 names_bare_folder(const struct fence_rule *rule)
 {
 	struct stat st;
 
-	return rule->list <= LIST_DELETE &&
+	return (rule->list == LIST_DELETE ||
+		   (rule->list <= LIST_WRITE &&
+		       rule->effect == EFFECT_ALLOW)) &&
 	    rule->pattern[rule->fixed] == '\0' &&
 	    stat(rule->pattern, &st) == 0 && S_ISDIR(st.st_mode);
 }

@@ -9,10 +9,12 @@
 /*
  * A rank packs a rule's effect and position into one number, so that the
  * highest rank belongs to the strictest matching rule, and among those to the
- * earliest.
+ * earliest. Only "hide" rules lack RANK_PLAIN, which puts them between "ask"
+ * and "deny".
  */
 #define RANK_SHIFT 24
-#define RANK_MASK  ((1U << RANK_SHIFT) - 1)
+#define RANK_PLAIN (1U << (RANK_SHIFT - 1))
+#define RANK_MASK  (RANK_PLAIN - 1)
 
 const char *const effect_names[EFFECTS] = { "allow", "ask", "deny" };
 const char *const fence_list_names[LISTS] = { "read", "write", "delete",
@@ -48,7 +50,7 @@ fence_free(struct fence *f)
 static uint32_t
 rank_of(enum effect effect, size_t position)
 {
-	return effect << RANK_SHIFT | (RANK_MASK - position);
+	return effect << RANK_SHIFT | RANK_PLAIN | (RANK_MASK - position);
 }
 
 int
@@ -57,6 +59,8 @@ fence_add(struct fence *f, const struct fence_rule *given)
 	struct fence_rule rule = *given, *rules = f->rules;
 	uint32_t rank = rank_of(rule.effect, f->nrules);
 
+	if (rule.flags & FENCE_HIDE)
+		rank &= ~RANK_PLAIN;
 	if (f->nrules == f->room) {
 		rules = reallocarray(rules, f->room * 2 + 64, sizeof(rule));
 		if (rules == NULL)
@@ -78,6 +82,9 @@ fence_add(struct fence *f, const struct fence_rule *given)
 	rules[f->nrules++] = rule;
 	if (rule.list == LIST_HOST)
 		return 0;
+	if (rule.list <= LIST_WRITE && rule.effect != EFFECT_ALLOW)
+		return index_add_tree(f->indexes[rule.list], rule.pattern,
+		    rule.fixed, rank);
 	return index_add(f->indexes[rule.list], rule.pattern, rule.fixed, rank);
 }
 
@@ -287,19 +294,33 @@ covering_rank(const struct fence *f, const struct fence_rule *rule)
 }
 
 const char *
+fence_rule_words(const struct fence_rule *rule, char words[FENCE_WORDS_MAX])
+{
+	if (rule->flags & FENCE_HIDE)
+		return "hide read";
+	snprintf(words, FENCE_WORDS_MAX, "%s %s", effect_names[rule->effect],
+	    fence_list_names[rule->list]);
+	return words;
+}
+
+const char *
 fence_rule_unreachable(const struct fence *f, const struct fence_rule *rule,
     char cause[CAUSE_MAX])
 {
 	struct decision over = fence_decision(f, covering_rank(f, rule));
 	bool runs = rule->list == LIST_COMMAND || rule->list == LIST_PROGRAM;
+	char words[FENCE_WORDS_MAX];
 
 	if (rule->flags & FENCE_UNBOUND)
 		return "its path has a symbolic link that the policy lets a "
 		       "program replace; write the real path";
-	if (over.rule != NULL && over.effect > rule->effect) {
-		snprintf(cause, CAUSE_MAX, "line %u, %s %s %.200s, beats it",
-		    over.rule->line, effect_names[over.effect],
-		    fence_list_names[rule->list], over.rule->text);
+	if (over.rule != NULL &&
+	    (over.effect > rule->effect ||
+		(over.effect == EFFECT_DENY &&
+		    (rule->flags & ~over.rule->flags & FENCE_HIDE)))) {
+		snprintf(cause, CAUSE_MAX, "line %u, %s %.200s, beats it",
+		    over.rule->line, fence_rule_words(over.rule, words),
+		    over.rule->text);
 		return cause;
 	}
 	if (runs && rule->effect != EFFECT_DENY && !has_rules(f, LIST_SCOPE))

@@ -11,7 +11,8 @@
 #include "common/policy/policy.h"
 #include "common/policy/task.h"
 
-#define FENCE_SUFFIX ".fence"
+#define FENCE_SUFFIX	".fence"
+#define FENCE_WORDS_MAX sizeof("allow command")
 
 enum fence_section {
 	SECTION_FILESYSTEM,
@@ -38,6 +39,8 @@ enum {
 	FENCE_UNBOUND = 1 << 2, /* its path has a link that is not trusted */
 	/* @apt or @npm. It matches nothing until it is compiled into a plan. */
 	FENCE_MACHINE_PRESET = 1 << 3,
+	/* "hide read", which denies reading, writing and deleting the path. */
+	FENCE_HIDE = 1 << 4,
 };
 
 struct fence_rule {
@@ -127,6 +130,9 @@ bool fence_host_parse(struct rule *, const char *, char cause[CAUSE_MAX]);
 /* Fills in TCP 443 where no port was stated. */
 void fence_host_default(struct rule *);
 
+/* Returns the rule's first two words, such as "deny read". */
+const char *fence_rule_words(const struct fence_rule *,
+    char words[FENCE_WORDS_MAX]);
 /* Returns why the rule can never apply, or NULL. The text may be in `cause`. */
 const char *fence_rule_unreachable(const struct fence *,
     const struct fence_rule *, char cause[CAUSE_MAX]);

@@ -30,6 +30,7 @@ struct node {
 	uint32_t nshapes;
 	uint32_t hash;
 	uint32_t rank;	 /* of the patterns that end here */
+	uint32_t tree;	 /* of those that also match everything below */
 	uint32_t below;	 /* of the patterns that continue below */
 	uint16_t nested; /* a "**" after another: its number, from 1 */
 	uint16_t len;
@@ -190,8 +191,9 @@ index_free(struct index *index)
 	free(index);
 }
 
-int
-index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
+static int
+add(struct index *index, const char *pattern, size_t fixed, uint32_t rank,
+    bool tree)
 {
 	struct node *n = index->root, *parent;
 	bool after_any = false;
@@ -217,7 +219,22 @@ index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
 		at += len;
 	}
 	n->rank = MAX(n->rank, rank);
+	if (tree)
+		n->tree = MAX(n->tree, rank);
 	return 0;
+}
+
+int
+index_add(struct index *index, const char *pattern, size_t fixed, uint32_t rank)
+{
+	return add(index, pattern, fixed, rank, false);
+}
+
+int
+index_add_tree(struct index *index, const char *pattern, size_t fixed,
+    uint32_t rank)
+{
+	return add(index, pattern, fixed, rank, true);
 }
 
 static inline void
@@ -225,6 +242,15 @@ merge_ranks(struct search *s, const struct node *n)
 {
 	s->ranks.self = MAX(s->ranks.self, n->rank);
 	s->ranks.below = MAX(s->ranks.below, n->below);
+}
+
+/* Merges the rank of a pattern that matches the subject and all below it. */
+static inline void
+merge_tree(struct search *s, uint32_t rank)
+{
+	s->ranks.self = MAX(s->ranks.self, rank);
+	s->ranks.whole = MAX(s->ranks.whole, rank);
+	s->ranks.below = MAX(s->ranks.below, rank);
 }
 
 static inline bool
@@ -282,8 +308,7 @@ visit_any(struct search *s, const struct node *n, const char *at)
 		setbit(s->entered, n->nested);
 	}
 	merge_ranks(s, n);
-	s->ranks.whole = MAX(s->ranks.whole, n->rank);
-	s->ranks.below = MAX(s->ranks.below, n->rank);
+	merge_tree(s, n->rank);
 	while (n->nshapes != 0 && at != s->end && s->effort > 0)
 		at = step(s, n, at);
 }
@@ -291,6 +316,8 @@ visit_any(struct search *s, const struct node *n, const char *at)
 static void
 visit(struct search *s, const struct node *n, const char *at)
 {
+	if (n->tree != 0)
+		merge_tree(s, n->tree);
 	if (n->any != NULL)
 		visit_any(s, n->any, at);
 	if (at == s->end)

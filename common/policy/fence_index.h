@@ -30,6 +30,9 @@ void index_free(struct index *);
  * 0, ENOMEM, or E2BIG past the limit above.
  */
 int index_add(struct index *, const char *pattern, size_t fixed, uint32_t rank);
+/* The same, for a pattern that also matches everything below its matches. */
+int index_add_tree(struct index *, const char *pattern, size_t fixed,
+    uint32_t rank);
 struct ranks index_find(const struct index *, const char *subject);
 /*
  * Returns the highest rank among the patterns that match everything that this

@@ -131,21 +131,24 @@ static void
 read_rule(struct reader *r, enum fence_section section, char *line)
 {
 	const struct subject *s = subjects, *end = &subjects[nitems(subjects)];
-	enum effect effect = 0;
+	const char *first = r->location.entry = next_word(&line);
+	bool hides = strcasecmp(first, "hide") == 0;
+	enum effect effect = hides ? EFFECT_DENY : 0;
 
-	r->location.entry = next_word(&line);
-	while (effect < EFFECTS &&
-	    strcasecmp(r->location.entry, effect_names[effect]) != 0)
+	while (!hides && effect < EFFECTS &&
+	    strcasecmp(first, effect_names[effect]) != 0)
 		effect++;
 	if (effect == EFFECTS) {
-		reader_refuse(r, "a rule starts with allow, ask or deny");
+		reader_refuse(r, "a rule starts with allow, ask, deny or hide");
 		return;
 	}
 	r->location.entry = next_word(&line);
 	while (s < end &&
 	    strcasecmp(r->location.entry, fence_list_names[s->list]) != 0)
 		s++;
-	if (s == end) {
+	if (hides && (s == end || s->list != LIST_READ)) {
+		reader_refuse(r, "write read after hide");
+	} else if (s == end) {
 		reader_refuse(r, "in [%s], write %s after %s",
 		    sections[section].name, sections[section].subjects,
 		    effect_names[effect]);
@@ -157,7 +160,8 @@ read_rule(struct reader *r, enum fence_section section, char *line)
 	} else {
 		r->rule = (struct fence_rule){ .line = r->location.line,
 			.list = s->list,
-			.effect = effect };
+			.effect = effect,
+			.flags = hides ? FENCE_HIDE : 0 };
 		read_items(r, s, line);
 	}
 }

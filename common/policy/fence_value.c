@@ -127,6 +127,10 @@ add_path(struct reader *r, const struct item *item, enum fence_list list)
 	struct fence_rule rule = r->rule;
 	char clean[PATH_MAX];
 
+	if (strcmp(path, SYSTEM) == 0 && (rule.flags & FENCE_HIDE)) {
+		reader_refuse(r, "cannot be hidden; name the files");
+		return;
+	}
 	if (strcmp(path, SYSTEM) == 0) {
 		read_system(r);
 		return;
@@ -153,6 +157,13 @@ add_path(struct reader *r, const struct item *item, enum fence_list list)
 	rule.fixed += star != NULL;
 	rule.list = list;
 	reader_add(r, &rule);
+	/*
+	 * A program that saved or moved what it read of a hidden file would
+	 * destroy the real contents, so the file cannot be changed either.
+	 */
+	rule.flags |= FENCE_DERIVED;
+	while ((rule.flags & FENCE_HIDE) && ++rule.list <= LIST_DELETE)
+		reader_add(r, &rule);
 }
 
 void

@@ -65,7 +65,7 @@ exits 2 picket check link.fence run ls
 matches '^picket: link.fence:6: warning: .*symbolic link' \
     "$(picket check link.fence 2>&1)"
 printf '%s\n' '[network]' 'allow host a.test, 192.0.2.0/24' 'deny host *' \
-    '[process]' 'allow command ls' '[filesystem]' 'deny read ./real' >idle.fence
+    '[process]' 'allow command ls' '[filesystem]' 'allow read ./real' >idle.fence
 out=$(picket check idle.fence 2>&1)
 expect 2 "$(grep -c ':2: .*can never apply: line 3' <<<"$out")"
 matches ':5: .*scope' "$out"

@@ -59,6 +59,15 @@ policy 'allow read ./ro/**' 'allow write ./**' 'allow delete ./**'
 fails fenced 'mv ro moved; cat moved/file'
 fenced 'mv hidden renamed; mv renamed hidden; cat ro/file'
 
+# A deny or an ask for a folder covers what is in it.
+policy 'allow read ./**' 'allow write ./**' 'deny read ./hidden' \
+    'ask read ./drop' 'deny write ./pl*'
+denied 'cat hidden/file'
+denied 'cat drop/file'
+denied 'echo x >play/b/f'
+denied 'mkdir play/b/new'
+fenced 'cat ro/file play/b/f; echo x >hidden/new'
+
 echo '[network]' >p.fence
 matches 'files and commands are left alone' "$(fenced 'cat hidden/file' 2>&1)"
 clean

@@ -183,7 +183,10 @@ mistakes(void **state)
 		{ "\nallow read ./a", "before any section" },
 		{ "\n[files]", "unknown section" },
 		{ "\n[network] allow host a.test", "alone" },
-		{ "[network]\npermit host a.test", "allow, ask or deny" },
+		{ "[network]\npermit host a.test", "allow, ask, deny or hide" },
+		{ "[filesystem]\nhide write ./a", "read after hide" },
+		{ "[filesystem]\nhide read @system", "cannot be hidden" },
+		{ "[network]\nhide host a.test", "read after hide" },
 		{ "[network]\nallow hosts a.test", "write host" },
 		{ "[network]\nallow read ./a", "[filesystem]" },
 		{ "[network]\nallow host", "no value" },
@@ -228,6 +231,44 @@ rule_limit(void **state)
 	stpcpy(end, "allow read ./more");
 	assert_null(parse_in("/p", text));
 	assert_int_equal(bad_line, RULES_MAX + 2);
+}
+
+static void
+folders_and_hiding(void **state)
+{
+	static const struct {
+		enum fence_list list;
+		const char *path;
+		unsigned line;
+	} cases[] = {
+		{ LIST_READ, "~/.ssh/a/key", 3 },
+		{ LIST_READ, "~/.sshd", 0 },
+		{ LIST_READ, "open/a", 0 },
+		{ LIST_WRITE, "out1/a", 4 },
+		{ LIST_DELETE, "kept/a", 0 },
+		{ LIST_READ, ".env", 7 },
+		{ LIST_WRITE, ".env", 7 },
+		{ LIST_DELETE, ".env", 7 },
+		{ LIST_READ, ".env.key", 8 },
+	};
+	struct fence *f = parse("[filesystem]\n"
+				"allow read ./open\n"
+				"deny read ~/.ssh\n"
+				"ask write ./out*\n"
+				"deny delete ./kept\n"
+				"ask read ./.env\n"
+				"hide read ./.env*\n"
+				"deny read ./*.key\n");
+	char clean[PATH_MAX];
+
+	for (size_t i = 0; i < nitems(cases); i++) {
+		struct decision d = fence_decide_path(f, cases[i].list,
+		    fence_clean(f, cases[i].path, clean));
+
+		assert_int_equal(d.rule == NULL ? 0 : d.rule->line,
+		    cases[i].line);
+	}
+	fence_free(f);
 }
 
 /* A plain search would take 100 choose 12 steps. */
@@ -291,7 +332,11 @@ naive_winner(const struct fence *f, const char *path)
 
 	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
 	     r++) {
-		if (naive_matches(r->text, path) &&
+		char pattern[256];
+
+		snprintf(pattern, sizeof(pattern), "%s%s", r->text,
+		    r->effect == EFFECT_ALLOW ? "" : "/**");
+		if (naive_matches(pattern, path) &&
 		    (best == NULL || r->effect > best->effect))
 			best = r;
 	}
@@ -459,6 +504,7 @@ main(void)
 		cmocka_unit_test(mistakes),
 		cmocka_unit_test(garbage),
 		cmocka_unit_test(rule_limit),
+		cmocka_unit_test(folders_and_hiding),
 		cmocka_unit_test(many_stars_end),
 		cmocka_unit_test(index_agrees_on_paths),
 		cmocka_unit_test(plan_agrees_on_hosts),
