@@ -62,6 +62,55 @@ static const struct msg_firewall *setup;
 static const struct nf_targets *targets;
 static const struct snapshot *snapshot;
 
+/*
+ * The "existing" sets are filled once the table is installed. Until then they
+ * match every address and port, so that no open connection is cut meanwhile.
+ */
+static void
+reserve_existing(int family)
+{
+	struct rule tcp = { .address.family = family,
+		.protocol = IPPROTO_TCP,
+		.port = 1,
+		.port_span = UINT16_MAX - 1 };
+	struct rule udp = tcp;
+
+	udp.protocol = IPPROTO_UDP;
+	table_reserve("existing", family, NULL, SNAPSHOT_SOCKETS_MAX);
+	table_reserve("existing", family, &tcp, 2);
+	if (!snapshot->has_connections) {
+		table_rule("existing", &tcp);
+		table_rule("existing", &udp);
+	}
+}
+
+static void
+snapshot_sets(void)
+{
+	reserve_existing(AF_INET);
+	reserve_existing(AF_INET6);
+	for (size_t i = 0; i < snapshot->nsockets; i++) {
+		const struct existing_socket *existing = &snapshot->sockets[i];
+		struct address any = { .family = existing->address.family };
+		unsigned whole = 8 * address_len(any.family);
+		struct key key;
+
+		if (existing->remote_port == 0) {
+			key = key_of(&existing->address, existing->protocol,
+			    existing->local_port);
+			table_member("listen", any.family,
+			    address_compare(&existing->address, &any) ? whole :
+									0,
+			    key);
+			continue;
+		}
+		key = key_of(&existing->address, existing->protocol,
+		    existing->remote_port);
+		key_add_port(&key, existing->local_port);
+		table_member("existing", any.family, whole, key);
+	}
+}
+
 static void
 make_sets(void)
 {
@@ -86,26 +135,8 @@ make_sets(void)
 			table_grant_set(r, AF_INET6);
 		}
 	}
-	for (size_t i = 0; i < snapshot->nsockets; i++) {
-		const struct existing_socket *existing = &snapshot->sockets[i];
-		struct address any = { .family = existing->address.family };
-		unsigned whole = 8 * address_len(any.family);
-		struct key key;
-
-		if (existing->remote_port == 0) {
-			key = key_of(&existing->address, existing->protocol,
-			    existing->local_port);
-			table_member("listen", any.family,
-			    address_compare(&existing->address, &any) ? whole :
-									0,
-			    key);
-			continue;
-		}
-		key = key_of(&existing->address, existing->protocol,
-		    existing->remote_port);
-		key_add_port(&key, existing->local_port);
-		table_member("existing", any.family, whole, key);
-	}
+	if (plan->scope == SCOPE_MACHINE)
+		snapshot_sets();
 }
 
 /*

@@ -130,9 +130,26 @@ watch(void)
 static void
 build_table(void)
 {
+	table_clear();
 	if (orphans_need_reset(self.plan))
 		orphans_note_cgroup(setup.cgroup_id);
 	layout_build(self.plan, &setup, &state->targets, &state->snapshot);
+}
+
+static bool
+lacks_connections(void)
+{
+	return self.plan->scope == SCOPE_MACHINE &&
+	    !state->snapshot.has_connections;
+}
+
+static void
+add_existing_connections(void)
+{
+	snapshot_add_connections(&state->snapshot, sockets[NETLINK_USE_DIAG]);
+	build_table();
+	if ((errno = table_refill()) != 0)
+		fatal("cannot add the open connections to the firewall");
 }
 
 static void
@@ -155,7 +172,6 @@ install(bool replace)
 	/* A kernel answers ENOENT for a type of object that it lacks. */
 	if (errno == ENOENT && !was_installed) {
 		state->targets.no_timeouts = true;
-		table = (struct table){ 0 };
 		build_table();
 		errno = table_install(replace);
 	}
@@ -163,6 +179,8 @@ install(bool replace)
 		state->installed = was_installed;
 		fatal("cannot install the firewall; see picket check-support");
 	}
+	if (lacks_connections())
+		add_existing_connections();
 	/*
 	 * Watch a table that has no owner, because any reload of the machine's
 	 * firewall removes it.
@@ -369,7 +387,7 @@ on_start(const struct message *m)
 
 	if (self.plan->scope == SCOPE_MACHINE) {
 		if (!restarted)
-			snapshot_take(&state->snapshot, self.plan,
+			snapshot_begin(&state->snapshot,
 			    sockets[NETLINK_USE_DIAG],
 			    sockets[NETLINK_USE_ROUTE]);
 		close(sockets[NETLINK_USE_ROUTE]);
@@ -390,7 +408,8 @@ on_start(const struct message *m)
 		state->conntrack_overflows = conntrack_overflows();
 		install(false);
 		report_command_tables();
-	} else if (was_changed(true) || table_verify() != NULL) {
+	} else if (was_changed(true) || lacks_connections() ||
+	    table_verify() != NULL) {
 		repair();
 	}
 	grant_hosts(-1, 0, NULL);

@@ -165,6 +165,9 @@ server_chains(void)
 {
 	table_chain("name_check_server");
 	pass_exempt(true);
+	/* flowd has not seen a SYN that left before the guard started. */
+	RULES_FOR("existing", connection_mark_is(both, 0),
+	    listed_in(set, SOURCE), pass());
 	RULES_FOR("grants", tcp_flags_are(TH_SYN, TH_SYN),
 	    listed_in(set, SOURCE), set_connection_mark(both, waiting));
 	RULE(connection_mark_is(both, 0), pass());

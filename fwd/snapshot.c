@@ -10,7 +10,7 @@
 
 struct collector {
 	struct snapshot *snapshot;
-	const struct plan *plan;
+	bool connections; /* or else listeners */
 };
 
 static void
@@ -55,9 +55,10 @@ note_socket(const struct sockdiag_socket *found, void *arg)
 
 	existing.address = address_unmapped(
 	    tuple->port != 0 ? &tuple->destination : &tuple->source);
-	if (existing.local_port == 0 ||
+	if ((existing.remote_port != 0) != collector->connections ||
+	    existing.local_port == 0 ||
 	    address_is_loopback(&existing.address) ||
-	    carries_dns(&existing, collector->plan))
+	    carries_dns(&existing, self.plan))
 		return;
 	add_socket(collector->snapshot, &existing);
 	if (found->dual_stack &&
@@ -68,20 +69,20 @@ note_socket(const struct sockdiag_socket *found, void *arg)
 }
 
 static void
-add_sockets(struct snapshot *snapshot, const struct plan *plan, int fd,
-    uint8_t protocol)
+add_sockets(struct snapshot *snapshot, int fd, bool connections)
 {
-	struct sockdiag_filter filter = { .protocol = protocol,
+	struct sockdiag_filter udp = { .protocol = IPPROTO_UDP,
 		.states = ~(1U << TCP_TIME_WAIT) };
-	struct collector collector = { snapshot, plan };
-
 	/*
 	 * Skip a TCP socket that is bound but not listening, because the job
 	 * could make it listen later.
 	 */
-	if (protocol == IPPROTO_TCP)
-		filter.states &= DIAG_TCP_STATES & ~(1U << TCP_CLOSE);
-	if ((errno = sockdiag_dump(fd, &filter, note_socket, &collector)) != 0)
+	struct sockdiag_filter tcp = { .protocol = IPPROTO_TCP,
+		.states = udp.states & DIAG_TCP_STATES & ~(1U << TCP_CLOSE) };
+	struct collector collector = { snapshot, connections };
+
+	if ((errno = sockdiag_dump(fd, &udp, note_socket, &collector)) != 0 ||
+	    (errno = sockdiag_dump(fd, &tcp, note_socket, &collector)) != 0)
 		fatal("cannot list the machine's sockets");
 }
 
@@ -168,11 +169,17 @@ add_uplinks(struct snapshot *snapshot, int fd)
 }
 
 void
-snapshot_take(struct snapshot *snapshot, const struct plan *plan, int diag,
-    int route)
+snapshot_begin(struct snapshot *snapshot, int diag, int route)
 {
+	snapshot->has_connections = false;
 	snapshot->nuplinks = snapshot->nsockets = 0;
 	add_uplinks(snapshot, route);
-	add_sockets(snapshot, plan, diag, IPPROTO_UDP);
-	add_sockets(snapshot, plan, diag, IPPROTO_TCP);
+	add_sockets(snapshot, diag, false);
+}
+
+void
+snapshot_add_connections(struct snapshot *snapshot, int diag)
+{
+	add_sockets(snapshot, diag, true);
+	snapshot->has_connections = true;
 }

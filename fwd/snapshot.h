@@ -1,6 +1,9 @@
 /*
- * A snapshot of the machine's sockets and bridges, taken just before the
- * firewall is installed. The rules let these connections and listeners go on.
+ * A snapshot of the machine's sockets and bridges. The rules let these
+ * connections and listeners go on.
+ *
+ * Listeners and bridges are listed before the firewall is installed.
+ * Connections are listed after that, so that none can open unseen in between.
  */
 #ifndef FWD_SNAPSHOT_H
 #define FWD_SNAPSHOT_H
@@ -19,6 +22,7 @@ struct existing_socket {
 };
 
 struct snapshot {
+	bool has_connections;
 	uint32_t nuplinks;
 	uint32_t nsockets;
 	/* The indexes of bridges that lead to other machines. */
@@ -26,9 +30,9 @@ struct snapshot {
 	struct existing_socket sockets[SNAPSHOT_SOCKETS_MAX];
 };
 
-/*
- * Fills in the snapshot from a sock_diag and a route socket. Failure is fatal.
+/* Both read a sock_diag socket, and the first a route socket. Errors are fatal.
  */
-void snapshot_take(struct snapshot *, const struct plan *, int diag, int route);
+void snapshot_begin(struct snapshot *, int diag, int route);
+void snapshot_add_connections(struct snapshot *, int diag);
 
 #endif

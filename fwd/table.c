@@ -150,6 +150,17 @@ table_member(const char *group, int family, unsigned prefix, struct key key)
 }
 
 void
+table_reserve(const char *group, int family, const struct rule *rule,
+    size_t capacity)
+{
+	struct set *set = set_for(group, family,
+	    rule != NULL ? rule->prefix : 8 * address_len(family), rule);
+
+	set->nports = rule != NULL ? 0 : 2;
+	set->capacity = capacity;
+}
+
+void
 table_rule(const char *group, const struct rule *rule)
 {
 	add_member(set_for(group, rule->address.family, rule->prefix, rule),
@@ -194,7 +205,8 @@ describe_set(const struct set *set, uint32_t id)
 		mnl_attr_put_u32(nlh, NFTA_SET_FLAGS, htonl(set->flags));
 	nest = mnl_attr_nest_start(nlh, NFTA_SET_DESC);
 	mnl_attr_put_u32(nlh, NFTA_SET_DESC_SIZE,
-	    htonl(set->flags != 0 ? TIMED_SET_MAX : set->nmembers));
+	    htonl(set->flags != 0 ? TIMED_SET_MAX :
+				    MAX(set->nmembers, set->capacity)));
 	mnl_attr_nest_end(nlh, nest);
 	nlbuf_commit(&table.sets);
 }
@@ -208,6 +220,20 @@ table_finish(void)
 		sort_members(set);
 		describe_set(set, ++id);
 	}
+}
+
+void
+table_clear(void)
+{
+	for (struct set *set = table.first_set, *next; set != NULL;
+	     set = next) {
+		next = set->next;
+		free(set->members);
+		free(set);
+	}
+	table.first_set = NULL;
+	table.chains.used = table.objects.used = 0;
+	table.sets.used = table.rules.used = 0;
 }
 
 static void
@@ -265,6 +291,30 @@ table_install(bool replace)
 
 	table.owned = error != EOPNOTSUPP;
 	return table.owned ? error : install_with(0, replace);
+}
+
+int
+table_refill(void)
+{
+	struct nlbuf changes = { 0 };
+	int error;
+
+	for (struct set *set = table.first_set; set != NULL; set = set->next) {
+		struct nlmsghdr *nlh;
+
+		if (set->capacity == 0)
+			continue;
+		/* A deletion that names no member empties the set. */
+		nlh = nft_message(&changes, NFT_MSG_DELSETELEM, 0);
+		mnl_attr_put_strz(nlh, NFTA_SET_ELEM_LIST_TABLE, nft.table);
+		mnl_attr_put_strz(nlh, NFTA_SET_ELEM_LIST_SET, set->name);
+		nlbuf_commit(&changes);
+		nft_members(&changes, NFT_MSG_NEWSETELEM, set->name,
+		    set->members, set->nmembers, 0);
+	}
+	error = nft_commit(&changes);
+	nlbuf_free(&changes);
+	return error;
 }
 
 int

@@ -29,6 +29,7 @@ struct set {
 	uint32_t flags; /* NFT_SET_TIMEOUT, or 0 if `members` lists them */
 	struct key *members;
 	size_t nmembers;
+	size_t capacity; /* 0 if the members never change */
 };
 
 extern struct table {
@@ -54,6 +55,12 @@ void table_timed_sets(const char *group, unsigned nports, bool from_packets);
 void table_server_sets(const char *group, uint16_t port);
 /* Adds to a group's set for this family and prefix, made when first needed. */
 void table_member(const char *group, int family, unsigned prefix, struct key);
+/*
+ * Makes a set that has room for members to come. It is for whole addresses with
+ * two ports, or for those of a rule.
+ */
+void table_reserve(const char *group, int family, const struct rule *,
+    size_t capacity);
 /* Adds an address rule to a group's sets. */
 void table_rule(const char *group, const struct rule *);
 /* Returns the set for a name rule's grants, made when first needed. */
@@ -61,9 +68,13 @@ const struct set *table_grant_set(const struct rule *, int family);
 /* Returns the key that opens the rule's protocol and ports on an address. */
 struct key table_key(const struct rule *, const struct address *);
 void table_finish(void);
+/* Forgets the description, so that it can be built again. */
+void table_clear(void);
 
-/* Both return an errno. `replace` first deletes the table of the same name. */
+/* These return an errno. `replace` first deletes the table of the same name. */
 int table_install(bool replace);
+/* Replaces the members of the installed table's reserved sets. */
+int table_refill(void);
 int table_delete(const char *name);
 bool table_exists(void);
 /* Returns NULL if the kernel has this table, or else the part that differs. */

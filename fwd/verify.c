@@ -129,7 +129,8 @@ same_members(const struct set *set)
 		mnl_attr_for_each_nested(member, list) {
 			struct key key = nft_member_key(member);
 
-			if (bsearch(&key, set->members, set->nmembers,
+			if (set->nmembers == 0 ||
+			    bsearch(&key, set->members, set->nmembers,
 				sizeof(key), key_compare) == NULL)
 				return false;
 			count++;
@@ -209,7 +210,7 @@ table_verify(void)
 	if (!same_objects(&table.rules, NFT_MSG_GETRULE, NFT_MSG_NEWRULE, -1))
 		return "a rule";
 	for (struct set *set = table.first_set; set != NULL; set = set->next) {
-		if (set->nmembers > 0 && !same_members(set))
+		if (set->flags == 0 && !same_members(set))
 			return "a set's member";
 	}
 	return NULL;
