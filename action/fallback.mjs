@@ -106,7 +106,7 @@ async function startProfile(inputs, toProtect) {
 	request.args.push("--allow-runner-proxy");
 	const { service } = await startService(request, toProtect);
 
-	return { service, reach: "all that the runner's proxy allows" };
+	return { service, reach: "only what the runner needs, by its proxy" };
 }
 
 /**

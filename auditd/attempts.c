@@ -44,6 +44,8 @@ attempt_compare(const struct attempt *a, const struct attempt *b)
 	if (order == 0)
 		order = a->number - b->number;
 	if (order == 0)
+		order = a->proxy - b->proxy;
+	if (order == 0)
 		order = a->verdict - b->verdict;
 	return order != 0 ? order : address_compare(&a->address, &b->address);
 }

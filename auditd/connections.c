@@ -14,6 +14,7 @@
 #include "auditd/services.h"
 #include "auditd/storage_accounts.h"
 #include "auditd/usage.h"
+#include "auditd/proxies.h"
 #include "common/role.h"
 #include "proto/flow.h"
 
@@ -69,7 +70,7 @@ count_sample(const struct pending_match *sample, const struct name *name)
 	    VERDICT_POLICY);
 
 	attempt.service = sample->service;
-	if (flow_is_checked(self.plan, tuple->protocol, tuple->port))
+	if (flow_needs_name(self.plan, tuple->protocol, tuple->port))
 		usage_add_named(&attempt);
 	count_refusal(&attempt, tuple, 0);
 }
@@ -134,7 +135,7 @@ connections_add_sample(const struct five_tuple *tuple, uint8_t service)
 
 	name_cache_find(&tuple->destination, &arrived.name);
 	if (self.plan->mode == MODE_AUDIT &&
-	    flow_is_checked(self.plan, tuple->protocol, tuple->port)) {
+	    flow_needs_name(self.plan, tuple->protocol, tuple->port)) {
 		attribution_start(tuple);
 		match_or_queue(arrived);
 	} else {
@@ -172,19 +173,21 @@ count_failed_check(const struct refusal *r)
 static bool
 on_seen(const struct message *m)
 {
-	static const struct name none;
 	const struct msg_flow_seen *msg = m->body;
 	struct attempt attempt;
 
 	if (msg->verdict == VERDICT_ALLOWED || msg->verdict >= VERDICTS ||
-	    !five_tuple_valid(&msg->tuple) ||
-	    (!name_valid(&msg->name) &&
-		memcmp(&msg->name, &none, sizeof(none)) != 0))
+	    !five_tuple_valid(&msg->tuple) || !target_valid(&msg->host))
 		return false;
-	attempt = connection_attempt(&msg->tuple, &msg->name, msg->verdict);
-	if (msg->verdict == VERDICT_POLICY)
+	if (msg->host.port != 0)
+		attempt = proxies_attempt(&msg->tuple.destination,
+		    msg->tuple.port, &msg->host, msg->verdict);
+	else
+		attempt = connection_attempt(&msg->tuple, &msg->host.name,
+		    msg->verdict);
+	if (msg->verdict == VERDICT_POLICY && attempt.proxy == 0)
 		match_or_queue((struct pending_match){ .tuple = msg->tuple,
-		    .name = msg->name });
+		    .name = msg->host.name });
 	else
 		services_identify((struct refusal){ .attempt = attempt,
 				      .tuple = msg->tuple,
@@ -222,12 +225,20 @@ on_counts(const struct message *m)
 	for (const struct flow_count *c = msg->names;
 	     c < &msg->names[msg->count]; c++) {
 		struct five_tuple tuple = { .protocol = IPPROTO_TCP,
-			.port = c->port };
-		struct attempt attempt = connection_attempt(&tuple, &c->name,
-		    VERDICT_ALLOWED);
+			.port = c->host.port };
+		struct attempt attempt;
 
-		if (!name_valid(&c->name))
+		if (!target_valid(&c->host) ||
+		    !(c->proxy_port != 0 ?
+			    address_valid(&c->proxy) && c->host.port != 0 :
+			    name_valid(&c->host.name)))
 			return false;
+		if (c->proxy_port != 0)
+			attempt = proxies_attempt(&c->proxy, c->proxy_port,
+			    &c->host, VERDICT_ALLOWED);
+		else
+			attempt = connection_attempt(&tuple, &c->host.name,
+			    VERDICT_ALLOWED);
 		usage_add_named(&attempt);
 		if (!attempts_count(&attempt, c->count))
 			evidence->unretained[VERDICT_ALLOWED] += c->count;

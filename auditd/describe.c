@@ -13,6 +13,7 @@ static const char *const reasons[VERDICTS] = {
 	[VERDICT_WRONG_NAME] = "server_name",
 	[VERDICT_NO_NAME] = "no_server_name",
 	[VERDICT_CHECK_LIMIT] = "name_check_limit",
+	[VERDICT_UNCLEAR] = "proxy_request",
 };
 
 static const char *const obstacles[OBSTACLES] = {
@@ -117,6 +118,9 @@ describe_activity(const struct attempt *a)
 		put_text(object, "protocol", protocol_text(a->protocol, text));
 		put(object, "port",
 		    a->number != 0 ? json_integer(a->number) : json_null());
+		if (a->proxy != 0)
+			put_text(object, "proxy",
+			    evidence->proxies[a->proxy - 1]);
 		return object;
 	}
 	put_text(object, "kind", "dns_query");

@@ -16,6 +16,7 @@
  */
 #define ATTEMPT_CLASSES	     4
 #define SERVICES_MAX	     255
+#define PROXIES_MAX	     64
 #define ATTEMPTS_PER_CLASS   8192
 #define FINDINGS_MAX	     64
 #define DENIALS_MAX	     256
@@ -51,6 +52,7 @@ struct attempt {
 	uint8_t protocol;
 	uint8_t service;  /* 0 for the job, or 1 + an index of `services` */
 	uint8_t obstacle; /* a counter keeps that of its first attempt */
+	uint8_t proxy;	  /* 0 if direct, or 1 + an index of `proxies` */
 	uint16_t number;  /* the query type, or the port */
 };
 
@@ -131,6 +133,8 @@ extern struct evidence {
 	struct storage_account storage_accounts[STORAGE_ACCOUNTS_MAX];
 	size_t nservices;
 	char services[SERVICES_MAX][SERVICE_NAME_MAX];
+	size_t nproxies;
+	char proxies[PROXIES_MAX][sizeof(struct name) + sizeof(":65535")];
 	size_t ndenials;
 	struct {
 		struct denial what;

@@ -21,7 +21,7 @@ hosts_add_sample(const struct five_tuple *tuple)
 	const struct plan_hosts *hosts = &self.plan->hosts;
 
 	/* flowd counts these, under the name that the client gives. */
-	if (flow_is_checked(self.plan, tuple->protocol, tuple->port))
+	if (flow_needs_name(self.plan, tuple->protocol, tuple->port))
 		return;
 	for (const struct hosts_entry *e = hosts->entries;
 	     e < &hosts->entries[hosts->count]; e++) {

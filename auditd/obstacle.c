@@ -98,3 +98,22 @@ obstacle_of_connection(const struct attempt *a, const struct address *address)
 		return OBSTACLE_EXPIRED;
 	return is_reserved(a, address) ? OBSTACLE_RESERVED : OBSTACLE_NONE;
 }
+
+enum obstacle
+obstacle_of_target(const struct attempt *a, const struct address *address)
+{
+	struct rule line = { .kind = RULE_NAME,
+		.name = a->name,
+		.protocol = a->protocol,
+		.port = a->number };
+
+	if (address->family != 0)
+		return obstacle_of_connection(a, address);
+	if (a->verdict != VERDICT_POLICY)
+		return OBSTACLE_NONE;
+	if (obstacle_overrides(&line))
+		return OBSTACLE_OVERRIDE;
+	return storage_is_account(storage_rule(self.plan), &a->name) ?
+	    OBSTACLE_RESERVED :
+	    OBSTACLE_NONE;
+}

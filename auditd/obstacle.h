@@ -9,5 +9,8 @@ enum obstacle obstacle_of_connection(const struct attempt *,
     const struct address *destination);
 /* True if a "deny host" or "ask host" rule would take precedence over this. */
 bool obstacle_overrides(const struct rule *);
+/* The same for a destination that a proxy was asked for. */
+enum obstacle obstacle_of_target(const struct attempt *,
+    const struct address *or_zero);
 
 #endif

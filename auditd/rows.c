@@ -93,7 +93,8 @@ add_activity(json_t *activities, const struct item *it,
 	json_t *last;
 
 	if (b == NULL || a->activity != b->activity ||
-	    a->protocol != b->protocol || a->number != b->number)
+	    a->protocol != b->protocol || a->number != b->number ||
+	    a->proxy != b->proxy)
 		json_array_append_new(activities, describe_activity(a));
 	last = json_array_get(activities, json_array_size(activities) - 1);
 	put_count(last, "count",

@@ -149,6 +149,7 @@ suggest_lines(json_t *lines, const struct attempt *a)
 	struct name name = usage_host(a);
 
 	if (a->obstacle != OBSTACLE_NONE || a->verdict == VERDICT_TYPE ||
+	    a->verdict == VERDICT_UNCLEAR ||
 	    (name.len != 0 && usage_match(&name, NULL).denied))
 		return;
 	if (a->activity == ACTIVITY_QUERY)

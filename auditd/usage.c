@@ -166,7 +166,7 @@ usage_add_sample(const struct address *address, uint8_t protocol, uint16_t port,
 		if (allows &&
 		    (hosts[i]->query_number == 0 || is_alias(hosts[i])))
 			via_alias = true;
-		else if (allows || !flow_is_checked(self.plan, protocol, port))
+		else if (allows || !flow_needs_name(self.plan, protocol, port))
 			add_host_port(&use);
 	}
 	hosts[0]->awaits_connection &= ambiguous;
@@ -183,6 +183,8 @@ usage_add_named(const struct attempt *a)
 		.protocol = a->protocol,
 		.port = a->number };
 
+	if (a->verdict == VERDICT_ALLOWED && a->name.len == 0)
+		mark_address_rules(&a->address, &use);
 	/* A name that is allowed but matches no rule is a CNAME target. */
 	if (self.plan->mode == MODE_AUDIT && a->name.len != 0 &&
 	    a->service == 0 &&

@@ -364,7 +364,7 @@ const struct flag option_table[] = {
 	{ "--runner-url", "URL", TAKES_MACHINE | GOES_WITH_CONFIG,
 	    set_runner_url, "one more service that the runner needs; repeats" },
 	{ "--allow-runner-proxy", NULL, TAKES_MACHINE | GOES_WITH_CONFIG,
-	    set_runner_proxy, "open the runner's proxy, to every step too" },
+	    set_runner_proxy, "open the runner's proxy, for allowed hosts" },
 	{ "--protect", "FILE", TAKES_MACHINE | GOES_WITH_CONFIG, set_protect,
 	    "keep the job from replacing a file or folder; repeats" },
 	{ "--sandbox", NULL, TAKES_MACHINE | GOES_WITH_CONFIG, set_sandbox,

@@ -99,6 +99,21 @@ key_covers(const struct binding_key *bound, const struct binding_key *key)
 }
 
 bool
+binding_has_address(const struct bindings *b, const struct address *address,
+    uint16_t port, uint64_t now)
+{
+	for (uint32_t i = MIN(b->count, BINDINGS_MAX); i > 0; i--) {
+		const struct binding_key *bound = &b->all[i].key;
+
+		if (b->all[i].until > now && bound->port <= port &&
+		    port - bound->port <= bound->port_span &&
+		    address_compare(&bound->address, address) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool
 binding_is_live(const struct bindings *b, const struct binding_key *key,
     uint64_t now)
 {

@@ -61,5 +61,8 @@ bool binding_add(struct bindings *, const struct binding_key *, uint64_t now,
  */
 bool binding_is_live(const struct bindings *, const struct binding_key *,
     uint64_t now);
+/* The same for any name. It reads the whole table. */
+bool binding_has_address(const struct bindings *, const struct address *,
+    uint16_t port, uint64_t now);
 
 #endif

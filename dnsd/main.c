@@ -14,9 +14,11 @@
 #include "dnsd/relay.h"
 #include "dnsd/serve.h"
 #include "dnsd/storage.h"
+#include "dnsd/target.h"
 #include "dnsd/tcp.h"
 #include "dnsd/udp.h"
 #include "proto/ask.h"
+#include "proto/flow.h"
 #include "proto/storage.h"
 
 #define LISTENERS_MAX 6
@@ -148,6 +150,12 @@ static const struct chan_row from_fwd[] = {
 	{ 0 },
 };
 
+static const struct chan_row from_flowd[] = {
+	{ MSG_TARGET_ASKED, sizeof(struct msg_target), PHASE_RUN, 0,
+	    target_on_asked },
+	{ 0 },
+};
+
 static const struct chan_row from_askd[] = {
 	{ MSG_ASK_HOST_REPLY, sizeof(struct msg_ask_host_reply), PHASE_RUN, 0,
 	    ask_on_reply },
@@ -169,6 +177,7 @@ main(void)
 		.up = resolver_up,
 		.down = lookup_fail_pending };
 	peers[ROLE_FWD] = (struct peer){ .table = from_fwd, .down = fwd_down };
+	peers[ROLE_FLOWD].table = from_flowd;
 	peers[ROLE_ASKD].table = from_askd;
 	peers[ROLE_AUDITD].table = from_auditd;
 	role_init(from_monitor, peers);

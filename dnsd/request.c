@@ -16,6 +16,8 @@ request_accept_packet(uint32_t id)
 void
 request_reply(const struct request *r, const struct reply *reply)
 {
+	if (r->target_port != 0)
+		return;
 	if (r->packet != 0)
 		request_accept_packet(r->packet);
 	else if (r->connection != NULL)
@@ -50,6 +52,8 @@ request_tuple(const struct request *r)
 	struct five_tuple tuple = { .port = NS_DEFAULTPORT,
 		.protocol = r->connection != NULL ? IPPROTO_TCP : IPPROTO_UDP };
 
+	if (r->target_port != 0)
+		return r->proxied;
 	if (r->packet != 0)
 		tuple.protocol = r->packet_protocol;
 	tuple.source = address_from_socket(&r->client.address,

@@ -32,6 +32,12 @@ struct request {
 	 */
 	uint32_t packet;
 	uint8_t packet_protocol;
+	/*
+	 * If not 0, this is no query: a proxy is asked for the name and this
+	 * port, on the connection `proxied`. Only target.c replies to it.
+	 */
+	uint16_t target_port;
+	struct five_tuple proxied;
 };
 
 typedef void request_fn(const struct request *);

@@ -38,8 +38,8 @@ has_exact_rule(const struct name *name)
  * dot then needs an exact rule, or "**.corp.test" would let any site's name
  * through.
  */
-static bool
-find_bound(const struct name *given, const struct segment *s,
+bool
+check_is_bound(const struct name *given, const struct segment *s,
     struct name *bound)
 {
 	const struct plan_dns *dns = &self.plan->dns;
@@ -57,6 +57,12 @@ find_bound(const struct name *given, const struct segment *s,
 	return false;
 }
 
+bool
+check_is_granted(const struct address *address, uint16_t port)
+{
+	return binding_has_address(bindings, address, port, now_ms());
+}
+
 static enum verdict
 check_names(const struct segment *s, enum head_status status,
     const struct head *head, struct name *name)
@@ -65,7 +71,8 @@ check_names(const struct segment *s, enum head_status status,
 
 	*name = (struct name){ 0 };
 	for (size_t i = 0; i < head->nnames; i++) {
-		if (!find_bound(&head->names[i], s, i == 0 ? &first : &other)) {
+		if (!check_is_bound(&head->names[i], s,
+			i == 0 ? &first : &other)) {
 			*name = head->names[i];
 			return VERDICT_WRONG_NAME;
 		}

@@ -6,7 +6,6 @@
 #include "common/role.h"
 #include "flowd/head.h"
 #include "flowd/segment.h"
-#include "proto/flow.h"
 
 /* Handles MSG_BINDINGS. */
 bool check_on_bindings(const struct message *);
@@ -14,5 +13,13 @@ bool check_on_bindings(const struct message *);
  * gets the name to report, or is zeroed. */
 enum verdict check_head(const struct segment *, enum head_status,
     const struct head *, struct name *name);
+/*
+ * Returns true if DNS gave the segment's destination for the name. `bound` gets
+ * the name that was looked up, which may be under a search domain.
+ */
+bool check_is_bound(const struct name *, const struct segment *,
+    struct name *bound);
+/* Returns true if DNS gave the address for any name that may use the port. */
+bool check_is_granted(const struct address *, uint16_t port);
 
 #endif

@@ -111,6 +111,7 @@ flow_create(const struct five_tuple *tuple, uint32_t start)
 	f->tuple = *tuple;
 	f->start = start;
 	TAILQ_INIT(&f->buffered);
+	TAILQ_INIT(&f->checked);
 	RB_INSERT(flows, &flows, f);
 	enter_list(f, LRU_SYN);
 	nflows++;
@@ -118,11 +119,11 @@ flow_create(const struct five_tuple *tuple, uint32_t start)
 }
 
 static void
-grow_head(struct flow *f, size_t room)
+make_room(struct flow *f, size_t more)
 {
 	/* Keep this connection from being the one that is evicted. */
 	flow_touch(f, LRU_HELD);
-	head_bytes += room - f->room;
+	head_bytes += more;
 	while (head_bytes > HEADS_MAX) {
 		if (!TAILQ_EMPTY(&lists[LRU_RESET]))
 			flow_discard(TAILQ_FIRST(&lists[LRU_RESET]));
@@ -132,6 +133,12 @@ grow_head(struct flow *f, size_t room)
 			evict_idlest(LRU_HEAD);
 	}
 	flow_touch(f, LRU_HEAD);
+}
+
+static void
+grow_head(struct flow *f, size_t room)
+{
+	make_room(f, room - f->room);
 	f->head = xreallocarray(f->head, room, 1);
 	f->room = room;
 }
@@ -145,6 +152,46 @@ flow_append(struct flow *f, struct cursor bytes)
 		grow_head(f, MIN(MAX(f->size + len, 4 * f->room), HEAD_MAX));
 	cursor_copy(&bytes, &f->head[f->size], len);
 	f->size += len;
+}
+
+void
+flow_advance(struct flow *f, struct cursor bytes)
+{
+	size_t size = cursor_left(&bytes);
+
+	if (size > 0 && self.plan->mode == MODE_BLOCK) {
+		struct checked *piece = xcalloc(1, sizeof(*piece) + size);
+
+		make_room(f, sizeof(*piece) + size);
+		f->nchecked += sizeof(*piece) + size;
+		piece->offset = f->base;
+		piece->size = size;
+		cursor_copy(&bytes, piece->bytes, size);
+		TAILQ_INSERT_TAIL(&f->checked, piece, entry);
+	}
+	f->base += (int64_t)size;
+}
+
+static void
+free_checked(struct flow *f, int64_t end)
+{
+	struct checked *piece, *next;
+
+	TAILQ_FOREACH_SAFE(piece, &f->checked, entry, next) {
+		if (piece->offset + (int64_t)piece->size > end)
+			break;
+		TAILQ_REMOVE(&f->checked, piece, entry);
+		f->nchecked -= sizeof(*piece) + piece->size;
+		head_bytes -= sizeof(*piece) + piece->size;
+		free(piece);
+	}
+}
+
+void
+flow_acknowledge(struct flow *f, int64_t offset)
+{
+	f->acked = MAX(f->acked, offset);
+	free_checked(f, f->acked);
 }
 
 bool
@@ -200,6 +247,7 @@ flow_clear(struct flow *f)
 	hold_cancel(f->hold);
 	f->hold = 0;
 	empty_buffer(f, QUEUE_RESET);
+	free_checked(f, INT64_MAX);
 	free(f->head);
 	head_bytes -= f->room;
 	f->head = NULL;
@@ -229,6 +277,7 @@ expire(struct flow *f)
 	if (f->lru == LRU_GAP) {
 		/* Free the kernel's queue. A live client will retransmit. */
 		empty_buffer(f, QUEUE_DROP);
+		f->is_asking = false;
 		flow_touch(f, LRU_HEAD);
 	} else if (f->lru == LRU_ACKED) {
 		verdicts_add_marks(&f->tuple, FLOW_HEAD_ACKED);

@@ -10,8 +10,11 @@
 #include <bsd/sys/queue.h>
 
 #include "common/tree.h"
-#include "flowd/head.h"
 #include "flowd/segment.h"
+#include "flowd/stream.h"
+
+/* A client has to wait if its unacknowledged pieces take more memory. */
+#define CHECKED_MAX (1 << 20)
 
 /* How far the check of a connection has come. */
 enum stage {
@@ -43,12 +46,21 @@ struct buffered {
 	uint8_t bytes[];
 };
 
+/* A piece that was checked, and that the server has not acknowledged. */
+struct checked {
+	TAILQ_ENTRY(checked) entry;
+	int64_t offset;
+	size_t size;
+	uint8_t bytes[];
+};
+
 /* Offsets into a connection's stream count from `start`. */
 struct flow {
 	struct five_tuple tuple;
 	RB_ENTRY(flow) node;
 	TAILQ_ENTRY(flow) entry;
 	TAILQ_HEAD(, buffered) buffered;
+	TAILQ_HEAD(, checked) checked;
 	enum stage stage;
 	enum lru lru;
 	uint64_t since; /* when it was put on that list */
@@ -57,13 +69,28 @@ struct flow {
 	size_t size;
 	size_t room; /* the bytes allocated for `head` */
 	size_t nbuffered;
-	int64_t sent;	    /* the end of what may have reached the server */
-	int64_t marked_ack; /* see accept_segment() */
+	size_t nchecked; /* the bytes allocated for `checked` */
+	int64_t base;	 /* the offset of `head` */
+	int64_t acked;
+	uint64_t served;     /* the bytes that the server has sent */
+	uint32_t server_end; /* the sequence number that follows them */
+	int64_t sent;	     /* the end of what may have reached the server */
+	int64_t marked_ack;  /* see accept_segment() */
 	uint32_t start;
 	enum head_tail tail;
 	bool syn_acked;	   /* the server has acknowledged `start` */
 	bool syn_had_data; /* a SYN with data was accepted */
 	bool closing;	   /* either end has sent a FIN */
+
+	/* The rest is for follow.c. */
+	bool is_followed;
+	bool is_inside_piece;
+	bool is_asking;	       /* its segments wait for dnsd's verdict */
+	bool target_is_listed; /* by its address, so it has no name check */
+	uint16_t proxied_port; /* of the last target, or 0 if there was none */
+	struct stream stream;
+	struct target judged; /* the host that it named last */
+	enum verdict verdict; /* on that; VERDICTS if dnsd has not given it */
 };
 
 void flow_table_init(void);
@@ -74,6 +101,10 @@ struct flow *flow_create(const struct five_tuple *, uint32_t start);
 void flow_touch(struct flow *, enum lru);
 /* Appends to the head, up to HEAD_MAX. It may evict other connections. */
 void flow_append(struct flow *, struct cursor);
+/* Moves `base` past these bytes, and keeps them. It may evict others too. */
+void flow_advance(struct flow *, struct cursor);
+/* Notes the server's acknowledgement, and frees the pieces before it. */
+void flow_acknowledge(struct flow *, int64_t offset);
 /* Keeps a copy, in sequence order. Returns false if the buffer is full. */
 bool flow_buffer(struct flow *, const struct segment *);
 /* Removes the first buffered segment, which the caller must free. */

@@ -3,7 +3,7 @@
 #ifndef FLOWD_HEAD_H
 #define FLOWD_HEAD_H
 
-#include "common/name.h"
+#include "proto/flow.h"
 
 enum head_status {
 	HEAD_PARTIAL, /* incomplete, so that no server could act on it yet */
@@ -11,6 +11,7 @@ enum head_status {
 	HEAD_OTHER, /* clearly neither TLS nor HTTP */
 	HEAD_BAD,   /* malformed, so servers could read different names in it */
 	HEAD_LONG,  /* over HEAD_MAX bytes */
+	HEAD_PROXY, /* it asks a proxy for another host */
 };
 
 /* Where a partial head ends, if that lets head_continues() skip more of it. */
@@ -30,5 +31,7 @@ struct head {
 /* Adds a name. Returns false if the text is no host name, or `names` is full.
  */
 bool head_add_name(struct head *, struct cursor text);
+/* Reads a name or an address, and leaves the target's port as it is. */
+bool head_read_host(struct cursor text, struct target *);
 
 #endif

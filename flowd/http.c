@@ -31,12 +31,6 @@ read_value(struct cursor *c)
 	return value;
 }
 
-static int
-is_in_host(int c)
-{
-	return isalnum(c) || c == '-' || c == '.' || c == '_';
-}
-
 /*
  * Reads a host, and ignores its port, because a server selects the site by the
  * host alone.

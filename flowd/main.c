@@ -1,5 +1,6 @@
 /*
- * picket-flowd checks the TLS server name or HTTP Host of each new connection.
+ * picket-flowd checks the TLS server name or HTTP Host of each new connection,
+ * and each destination that a proxy is asked for.
  * It sees only packets that the firewall has accepted, and has no capabilities,
  * so it sends its verdicts to fwd.
  */
@@ -13,6 +14,7 @@
 #include "flowd/check.h"
 #include "flowd/flow.h"
 #include "flowd/flow_table.h"
+#include "flowd/follow.h"
 #include "flowd/report.h"
 #include "flowd/verdicts.h"
 
@@ -90,6 +92,11 @@ on_stop(const struct message *m)
 	     flow_fd != -1 && i < 8 * QUEUED_MAX && read_datagram(); i++)
 		continue;
 	verdicts_flush();
+	while (follow_lacks_verdicts() && peers[ROLE_DNSD].chan != NULL &&
+	    !self.plan->is_interactive && chan_wait(peers[ROLE_DNSD].chan))
+		continue;
+	if (follow_lacks_verdicts())
+		report_overload();
 	report_finish();
 	role_exit();
 }
@@ -109,6 +116,12 @@ static const struct chan_row from_fwd[] = {
 	{ 0 },
 };
 
+static const struct chan_row from_dnsd[] = {
+	{ MSG_TARGET_JUDGED, sizeof(struct msg_target), PHASE_RUN, 0,
+	    flows_on_verdict },
+	{ 0 },
+};
+
 static const struct chan_row from_auditd[] = {
 	{ MSG_RELEASE, sizeof(struct msg_release), PHASE_RUN, 0,
 	    hold_on_release },
@@ -119,6 +132,7 @@ int
 main(void)
 {
 	peers[ROLE_FWD].table = from_fwd;
+	peers[ROLE_DNSD].table = from_dnsd;
 	peers[ROLE_AUDITD].table = from_auditd;
 	role_init(from_monitor, peers);
 	close(FD_STATE);

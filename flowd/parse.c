@@ -11,13 +11,7 @@
 #include "flowd/tls.h"
 #include "proto/flow.h"
 
-/*
- * The TLS record types, from change_cipher_spec to heartbeat. All count as TLS,
- * because a server may skip some of them and then read a ClientHello.
- */
-#define RECORD_FIRST 20
-#define RECORD_LAST  24
-#define SSL2_HELLO   1
+#define SSL2_HELLO 1
 /* A server might skip up to this many control bytes before a request. */
 #define CONTROLS_MAX 4
 
@@ -25,42 +19,14 @@
 static const char *const methods[] = { "GET", "HEAD", "POST", "PUT", "DELETE",
 	"CONNECT", "OPTIONS", "TRACE", "PATCH", "PROXY", "QUIT" };
 
-/*
- * Accepts all the spaces of Latin-1, because some servers, such as Python's,
- * split the request line at any of them.
- */
-static int
-is_space(int c)
-{
-	return isspace(c) || (c >= 0x1c && c <= 0x1f) || c == 0x85 || c == 0xa0;
-}
-
-static int
-is_separator(int c)
-{
-	return iscntrl(c) || is_space(c);
-}
-
-static int
-is_in_word(int c)
-{
-	return !is_separator(c);
-}
-
 static int
 is_text(int c)
 {
 	return !iscntrl(c) || is_space(c);
 }
 
-static int
-is_in_line(int c)
-{
-	return c != '\r' && c != '\n';
-}
-
-static bool
-is_method(struct cursor word)
+bool
+head_is_method(struct cursor word)
 {
 	for (size_t i = 0; i < nitems(methods); i++) {
 		if (scan_equals(word, methods[i]))
@@ -110,6 +76,16 @@ is_binary(struct cursor rest)
 	return cursor_left(&rest) > 0;
 }
 
+bool
+head_is_binary(struct cursor stream)
+{
+	struct cursor lead = scan_while(&stream, is_separator);
+	struct cursor line = scan_while(&stream, is_in_line);
+
+	scan_while(&line, is_token);
+	return count_controls(lead) > CONTROLS_MAX || is_binary(line);
+}
+
 static enum head_status
 read_text(struct cursor stream, bool ended, struct head *head)
 {
@@ -123,12 +99,12 @@ read_text(struct cursor stream, bool ended, struct head *head)
 	if (scan_contains(line, "HTTP/"))
 		return whole ? http_read(stream, head) : HEAD_PARTIAL;
 	word = scan_while(&line, is_token);
-	if (is_method(word)) {
+	if (head_is_method(word)) {
 		if (cursor_left(&line) > 0)
 			head->tail = TAIL_REQUEST_LINE;
 		return whole ? HEAD_BAD : HEAD_PARTIAL;
 	}
-	if (count_controls(lead) > CONTROLS_MAX || is_binary(line))
+	if (head_is_binary(stream))
 		return HEAD_OTHER;
 	if (!whole)
 		return HEAD_PARTIAL;
@@ -142,7 +118,7 @@ read_any(struct cursor stream, bool ended, struct head *head)
 	struct cursor third = stream;
 	int first = scan_peek(stream);
 
-	if (first >= RECORD_FIRST && first <= RECORD_LAST)
+	if (tls_may_begin(stream))
 		return tls_read(stream, head);
 	if (!isascii(first)) {
 		if (cursor_left(&stream) < 3)

@@ -13,5 +13,9 @@ enum head_status head_read(struct cursor, bool ended, struct head *);
  * check HEAD_MAX. This spares a long head from being parsed for each segment.
  */
 bool head_continues(enum head_tail, struct cursor more);
+/* Returns true for one of the common methods of HTTP, in any letter case. */
+bool head_is_method(struct cursor word);
+/* Returns true if the stream's first line, however it goes on, is no text. */
+bool head_is_binary(struct cursor stream);
 
 #endif

@@ -26,14 +26,14 @@ on_count_time(int fd, short what, void *arg)
 		role_timer_set(count_timer, COUNT_MS);
 }
 
-void
-report_allowed(const struct name *name, uint16_t port)
+static void
+add_count(const struct flow_count *one)
 {
 	role_timer_soon(count_timer, COUNT_MS);
 	for (size_t i = 0; i < counts.count; i++) {
 		struct flow_count *c = &counts.names[i];
 
-		if (c->port == port && name_compare(&c->name, name) == 0) {
+		if (memcmp(c, one, offsetof(struct flow_count, count)) == 0) {
 			c->count++;
 			return;
 		}
@@ -41,8 +41,23 @@ report_allowed(const struct name *name, uint16_t port)
 	if (counts.count == nitems(counts.names) && !offer_counts())
 		counts.lost_allowed++;
 	else
-		counts.names[counts.count++] = (struct flow_count){ *name, port,
-			1 };
+		counts.names[counts.count++] = *one;
+}
+
+void
+report_allowed(const struct name *name, uint16_t port)
+{
+	add_count(&(struct flow_count){ .host = { .name = *name, .port = port },
+	    .count = 1 });
+}
+
+void
+report_proxied(const struct five_tuple *tuple, const struct target *target)
+{
+	add_count(&(struct flow_count){ .host = *target,
+	    .proxy = tuple->destination,
+	    .proxy_port = tuple->port,
+	    .count = 1 });
 }
 
 bool
@@ -52,10 +67,11 @@ report_refused(const struct msg_flow_seen *seen)
 		sizeof(*seen)))
 		return true;
 	/*
-	 * VERDICT_POLICY refusals also arrive by NFLOG, so do not count them as
-	 * lost.
+	 * A direct connection's VERDICT_POLICY also arrives by NFLOG, so do not
+	 * count it as lost.
 	 */
-	counts.lost_refused += seen->verdict != VERDICT_POLICY;
+	counts.lost_refused += seen->verdict != VERDICT_POLICY ||
+	    seen->host.port != 0;
 	role_timer_soon(count_timer, COUNT_MS);
 	return false;
 }

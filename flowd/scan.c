@@ -61,6 +61,14 @@ scan_contains(struct cursor c, const char *text)
 	return false;
 }
 
+bool
+scan_vector8(struct cursor *c, struct cursor *sub)
+{
+	uint8_t len;
+
+	return cursor_u8(c, &len) && cursor_sub(c, len, sub);
+}
+
 int
 is_token(int c)
 {

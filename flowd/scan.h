@@ -2,6 +2,8 @@
 #ifndef FLOWD_SCAN_H
 #define FLOWD_SCAN_H
 
+#include <ctype.h>
+
 #include "common/cursor.h"
 
 /* Returns the next byte without consuming it, or -1 at the end. */
@@ -12,11 +14,47 @@ void scan_skip_text(struct cursor *);
 bool scan_text(struct cursor *, const char *);
 bool scan_equals(struct cursor, const char *);
 bool scan_contains(struct cursor, const char *);
+/* Takes a byte of length, and then that many bytes. */
+bool scan_vector8(struct cursor *, struct cursor *sub);
 
 /*
  * Returns nonzero for a byte of an HTTP token, such as a method or field name.
  */
 int is_token(int);
+
+/*
+ * Accepts all the spaces of Latin-1, because some servers, such as Python's,
+ * split the request line at any of them.
+ */
+static inline int
+is_space(int c)
+{
+	return isspace(c) || (c >= 0x1c && c <= 0x1f) || c == 0x85 || c == 0xa0;
+}
+
+static inline int
+is_separator(int c)
+{
+	return iscntrl(c) || is_space(c);
+}
+
+static inline int
+is_in_word(int c)
+{
+	return !is_separator(c);
+}
+
+static inline int
+is_in_line(int c)
+{
+	return c != '\r' && c != '\n';
+}
+
+static inline int
+is_in_host(int c)
+{
+	return isalnum(c) || c == '-' || c == '.' || c == '_';
+}
 
 /*
  * Consumes and returns the bytes that pass the test, which may be none. It is

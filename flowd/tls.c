@@ -6,6 +6,13 @@
 #include "flowd/tls.h"
 #include "proto/flow.h"
 
+/*
+ * The TLS record types, from change_cipher_spec to heartbeat. All count as TLS,
+ * because a server may skip some of them and then read a ClientHello.
+ */
+#define RECORD_FIRST 20
+#define RECORD_LAST  24
+
 enum {
 	RECORD_HANDSHAKE = 22,
 	RECORD_MAJOR = 3,
@@ -16,14 +23,6 @@ enum {
 	SERVER_NAME = 0,
 	HOST_NAME = 0,
 };
-
-static bool
-vector8(struct cursor *c, struct cursor *sub)
-{
-	uint8_t len;
-
-	return cursor_u8(c, &len) && cursor_sub(c, len, sub);
-}
 
 static bool
 vector16(struct cursor *c, struct cursor *sub)
@@ -64,8 +63,8 @@ read_hello(struct cursor body, struct head *head)
 	size_t present;
 
 	if (!cursor_skip(&body, VERSION_AND_RANDOM) ||
-	    !vector8(&body, &session) || !vector16(&body, &ciphers) ||
-	    !vector8(&body, &compression) || !cursor_u16(&body, &declared))
+	    !scan_vector8(&body, &session) || !vector16(&body, &ciphers) ||
+	    !scan_vector8(&body, &compression) || !cursor_u16(&body, &declared))
 		return HEAD_PARTIAL;
 	if ((present = cursor_left(&body)) > declared)
 		return HEAD_BAD;
@@ -121,6 +120,13 @@ join_records(struct cursor stream, struct builder *message)
 			return false;
 	}
 	return true;
+}
+
+bool
+tls_may_begin(struct cursor stream)
+{
+	return scan_peek(stream) >= RECORD_FIRST &&
+	    scan_peek(stream) <= RECORD_LAST;
 }
 
 enum head_status

@@ -41,8 +41,7 @@ is_valid(const struct queue_verdict *v)
 	    (v->action != QUEUE_NO_PACKET && self.plan->mode == MODE_AUDIT))
 		return false;
 	return v->marks == 0 ||
-	    (five_tuple_valid(&v->tuple) &&
-		flow_is_checked(self.plan, v->tuple.protocol, v->tuple.port));
+	    (five_tuple_valid(&v->tuple) && v->tuple.protocol == IPPROTO_TCP);
 }
 
 /*

@@ -287,8 +287,7 @@ bind_name(const struct plan *plan, const struct msg_answer *answer)
 	RULESET_FOREACH(i, &answer->rules) {
 		const struct rule *rule = &plan->rules[i];
 
-		if (rule_has_port(rule, IPPROTO_TCP, PORT_HTTP) ||
-		    rule_has_port(rule, IPPROTO_TCP, PORT_HTTPS))
+		if (rule->protocol == IPPROTO_TCP)
 			bound = bound &&
 			    bind_ports(answer, rule->port, rule->port_span);
 	}

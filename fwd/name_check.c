@@ -1,7 +1,7 @@
 /*
- * The rules of the name check, which send the start of each connection to ports
- * 80 and 443 to flowd. Their base chains run after the filter's, so no verdict
- * that flowd asks for can open an address.
+ * The rules of the name check, which send the start of each TCP connection to
+ * flowd, because a proxy may listen on any port. Their base chains run after
+ * the filter's, so no verdict that flowd asks for can open an address.
  *
  * A connection stays under check after its head is allowed, because the client
  * could make sure that this copy never arrives, and then send other bytes with
@@ -17,6 +17,7 @@
 #include <netinet/ip6.h>
 #include <netinet/tcp.h>
 
+#include "common/role.h"
 #include "fwd/common_rules.h"
 #include "fwd/name_check.h"
 #include "fwd/rule.h"
@@ -24,34 +25,34 @@
 
 /* The size of the longest IPv4 and TCP headers together. */
 #define HEADERS_MAX 120
+/* How many bare ACKs a second are logged from ports 80 and 443. */
+#define ACKS_RATE 1000
+
+/* The groups of sets with the destinations that the policy opens. */
+static const char *const listed[] = { "grants", "allow" };
 
 static const struct plan *plan;
 static const struct nf_targets *targets;
 static uint32_t waiting, allowed, both;
 
 static void
-on_checked_port(void (*port_is)(uint16_t), const char *chain)
+on_web_port(void (*port_is)(uint16_t), const char *chain)
 {
 	RULE(port_is(PORT_HTTPS), protocol_is(IPPROTO_TCP), go_to(chain));
 	RULE(port_is(PORT_HTTP), protocol_is(IPPROTO_TCP), go_to(chain));
 }
 
 /*
- * Skip the other direction, loopback, containers and addresses listed by IP.
- * What remains was opened by a DNS grant, or passes in audit mode, and gets the
- * SNI/Host check.
+ * Skip the other direction, containers and the addresses that only
+ * root may reach. What remains is listed, or passes in audit mode.
  */
 static void
 pass_exempt(bool reply)
 {
 	RULE(direction_is(reply ? IP_CT_DIR_ORIGINAL : IP_CT_DIR_REPLY),
 	    pass());
-	RULE(interface_is(reply ? NFT_META_IIF : NFT_META_OIF, LOOPBACK_INDEX),
-	    pass());
 	if (plan->scope == SCOPE_MACHINE)
 		RULE(jump(reply ? "from_container" : "to_container"));
-	RULES_FOR("allow", listed_in(set, reply ? SOURCE : DESTINATION),
-	    pass());
 	RULES_FOR("root_only", listed_in(set, reply ? SOURCE : DESTINATION),
 	    pass());
 }
@@ -104,11 +105,10 @@ waiting_chain(void)
 		    queue_to(targets->flow_queue, targets->native_queues));
 		return;
 	}
-	RULES_FOR("grants", listed_in(set, DESTINATION),
-	    log_now_to(targets->flow_group, HEADERS_MAX + HEAD_MAX, NULL),
-	    pass());
-	RULE(log_now_to(targets->flow_group, HEADERS_MAX + HEAD_MAX,
-	    PREFIX_UNLISTED));
+	for (size_t i = 0; i < nitems(listed); i++)
+		RULES_FOR(listed[i], listed_in(set, DESTINATION),
+		    log_now_to(targets->flow_group, UINT16_MAX, NULL), pass());
+	RULE(log_now_to(targets->flow_group, UINT16_MAX, PREFIX_UNLISTED));
 }
 
 /* Acts on a packet that has come back by NF_REPEAT, with a verdict's mark. */
@@ -142,11 +142,27 @@ client_chains(void)
 	 */
 	RULE(state_in(STATE_NEW),
 	    go_to(plan->mode == MODE_BLOCK ? "rejected" : CHAIN_CHECKED));
+	on_web_port(dport_is, "name_check_unmarked_web");
+	RULE(go_to("name_check_unmarked_any"));
+
+	table_chain("name_check_unmarked_web");
 	RULES_FOR("grants", listed_in(set, DESTINATION), go_to(CHAIN_CHECKED));
+	RULE(go_to("name_check_unmarked_any"));
+
+	/* A container's old connections are not in the set "existing". */
+	table_chain("name_check_unmarked_any");
+	if (plan->scope == SCOPE_MACHINE)
+		RULE(jump("from_container"));
+	for (size_t i = 0; i < nitems(listed); i++)
+		RULES_FOR(listed[i], listed_in(set, DESTINATION),
+		    go_to(CHAIN_CHECKED));
 	RULE(pass());
 
 	table_chain("name_check_client");
 	pass_exempt(false);
+	/* A diverted packet keeps its old interface until after this hook. */
+	RULE(was_translated(), destination_is(RTN_LOCAL), pass());
+	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), pass());
 	RULE(tcp_flags_are(TH_RST, TH_RST),
 	    log_to(targets->flow_group, HEADERS_MAX, NULL), pass());
 	RULE(tcp_flags_are(TH_SYN, TH_SYN), go_to(CHAIN_CHECKED));
@@ -163,17 +179,28 @@ client_chains(void)
 static void
 server_chains(void)
 {
+	/*
+	 * Before the last head, a bare ACK only lets flowd free the requests to
+	 * a proxy, which is seldom on a web port.
+	 */
+	table_chain("name_check_web_ack");
+	RULE(within_rate(ACKS_RATE, ACKS_RATE), go_back());
+	RULE(pass());
+	table_chain("name_check_ack");
+	on_web_port(sport_is, "name_check_web_ack");
+
 	table_chain("name_check_server");
 	pass_exempt(true);
 	/* flowd has not seen a SYN that left before the guard started. */
 	RULES_FOR("existing", connection_mark_is(both, 0),
 	    listed_in(set, SOURCE), pass());
-	RULES_FOR("grants", tcp_flags_are(TH_SYN, TH_SYN),
-	    listed_in(set, SOURCE), set_connection_mark(both, waiting));
+	for (size_t i = 0; i < nitems(listed); i++)
+		RULES_FOR(listed[i], tcp_flags_are(TH_SYN, TH_SYN),
+		    listed_in(set, SOURCE), set_connection_mark(both, waiting));
 	RULE(connection_mark_is(both, 0), pass());
-	/* A bare ACK is of no use to flowd before the head is allowed. */
 	RULE(connection_mark_is(both, waiting),
-	    tcp_flags_are(TH_SYN | TH_FIN | TH_RST | TH_PUSH, 0), pass());
+	    tcp_flags_are(TH_SYN | TH_FIN | TH_RST | TH_PUSH, 0),
+	    jump("name_check_ack"));
 	RULE(log_to(targets->flow_group, HEADERS_MAX, PREFIX_REPLY));
 	RULE(connection_mark_is(both, allowed), tcp_flags_are(TH_PUSH, TH_PUSH),
 	    set_connection_mark(both, both));
@@ -192,6 +219,14 @@ server_chains(void)
 	}
 }
 
+/* Begins a base chain, which sees every packet of the machine. */
+static void
+begin_hook(const char *name, int hook, enum nft_meta_keys interface)
+{
+	table_hook(name, "filter", hook, PRIORITY_NAME_CHECK);
+	RULE(interface_is(interface, LOOPBACK_INDEX), pass());
+}
+
 void
 name_check_chains(const struct plan *the_plan,
     const struct nf_targets *the_targets)
@@ -207,21 +242,17 @@ name_check_chains(const struct plan *the_plan,
 	client_chains();
 	server_chains();
 
-	table_hook("name_check_input", "filter", NF_INET_LOCAL_IN,
-	    PRIORITY_NAME_CHECK);
-	on_checked_port(sport_is, "name_check_from_server");
+	begin_hook("name_check_input", NF_INET_LOCAL_IN, NFT_META_IIF);
+	RULE(protocol_is(IPPROTO_TCP), go_to("name_check_from_server"));
 
-	table_hook("name_check_output", "filter", NF_INET_LOCAL_OUT,
-	    PRIORITY_NAME_CHECK);
-	on_checked_port(dport_is, "name_check_to_server");
+	begin_hook("name_check_output", NF_INET_LOCAL_OUT, NFT_META_OIF);
+	RULE(protocol_is(IPPROTO_TCP), go_to("name_check_to_server"));
 	if (plan->scope == SCOPE_COMMAND)
 		return;
 
-	table_chain("name_check_reply");
-	on_checked_port(sport_is, "name_check_from_server");
-
 	table_hook("name_check_forward", "filter", NF_INET_FORWARD,
 	    PRIORITY_NAME_CHECK);
-	RULE(direction_is(IP_CT_DIR_REPLY), go_to("name_check_reply"));
-	on_checked_port(dport_is, "name_check_to_server");
+	RULE(protocol_is(IPPROTO_TCP), direction_is(IP_CT_DIR_REPLY),
+	    go_to("name_check_from_server"));
+	RULE(protocol_is(IPPROTO_TCP), go_to("name_check_to_server"));
 }

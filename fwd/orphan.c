@@ -10,7 +10,6 @@
 #include "fwd/name_check.h"
 #include "fwd/orphan.h"
 #include "fwd/table.h"
-#include "proto/flow.h"
 
 /* In the table's comment, the cgroup id follows this in decimal. */
 #define COMMENT_PREFIX "cgroup "
@@ -31,10 +30,10 @@ is_under_check(struct five_tuple tuple)
 {
 	uint32_t mark;
 
-	if (tuple.port != PORT_HTTP && tuple.port != PORT_HTTPS)
-		return false;
 	tuple.source = address_unmapped(&tuple.source);
 	tuple.destination = address_unmapped(&tuple.destination);
+	if (address_is_loopback(&tuple.destination))
+		return false;
 	if (mark_get(&tuple, &mark) != 0)
 		return true;
 	mark &= MARK_OPEN(SCOPE_COMMAND);

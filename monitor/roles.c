@@ -38,6 +38,7 @@ static const enum role peer_pairs[][2] = {
 	{ ROLE_PROBE, ROLE_AUDITD },
 	{ ROLE_PROBE, ROLE_RESOLVER },
 	{ ROLE_FLOWD, ROLE_AUDITD },
+	{ ROLE_FLOWD, ROLE_DNSD },
 	{ ROLE_FLOWD, ROLE_FWD },
 	{ ROLE_FWD, ROLE_AUDITD },
 	{ ROLE_DNSD, ROLE_AUDITD },

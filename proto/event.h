@@ -87,7 +87,7 @@ struct msg_queries {
 	uint32_t count;
 	struct query_count queries[24];
 };
-MSG_SIZE(msg_queries, 6472);
+MSG_SIZE(msg_queries, 6476);
 
 /* Addresses that a DNS answer gave for a name. */
 struct resolved {

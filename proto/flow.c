@@ -1,7 +1,20 @@
+#include <string.h>
+
 #include "proto/flow.h"
 
 bool
-flow_is_checked(const struct plan *plan, uint8_t protocol, uint16_t port)
+target_valid(const struct target *t)
+{
+	static const struct target none;
+	bool has_name = memcmp(&t->name, &none.name, sizeof(t->name)) != 0;
+
+	if (memcmp(&t->address, &none.address, sizeof(t->address)) != 0)
+		return !has_name && t->port != 0 && address_valid(&t->address);
+	return has_name ? name_valid(&t->name) : t->port == 0;
+}
+
+bool
+flow_needs_name(const struct plan *plan, uint8_t protocol, uint16_t port)
 {
 	return plan->name_check && protocol == IPPROTO_TCP &&
 	    (port == PORT_HTTP || port == PORT_HTTPS);

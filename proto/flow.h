@@ -4,6 +4,8 @@
  *
  *	kernel --packets--> flowd --QUEUE_VERDICTS--> fwd --netlink--> kernel
  *	                    flowd --FLOW_SEEN, FLOW_COUNTS--> auditd
+ *	                    flowd --TARGET_ASKED--> dnsd --TARGET_JUDGED-->
+ *flowd
  */
 #ifndef PROTO_FLOW_H
 #define PROTO_FLOW_H
@@ -27,10 +29,31 @@ enum {
 	MSG_QUEUE_VERDICTS,   /* msg_queue_verdicts */
 	MSG_FLOW_SEEN,	      /* msg_flow_seen */
 	MSG_FLOW_COUNTS,      /* msg_flow_counts */
+	MSG_TARGET_ASKED,     /* msg_target */
+	MSG_TARGET_JUDGED,    /* the same, with its verdict */
 };
 
-/* Returns true if the name check is on, and covers this port. */
-bool flow_is_checked(const struct plan *, uint8_t protocol, uint16_t port);
+/* A destination that a proxy is asked for, by either its name or its address.
+ */
+struct target {
+	struct name name;
+	struct address address;
+	uint8_t pad;
+	uint16_t port;
+};
+
+struct msg_target {
+	struct five_tuple tuple; /* of the connection to the proxy */
+	struct target target;
+	uint8_t verdict;
+	uint8_t pad;
+};
+MSG_SIZE(msg_target, 318);
+
+/* Checks the name and the address, of which both may be zero. */
+bool target_valid(const struct target *);
+/* Returns true if a connection to this port must name its server. */
+bool flow_needs_name(const struct plan *, uint8_t protocol, uint16_t port);
 
 /* What fwd is to do with a queued packet. */
 enum queue_action {
@@ -64,21 +87,25 @@ struct msg_queue_verdicts {
 MSG_SIZE(msg_queue_verdicts, 1540);
 
 /*
- * Reports a connection that failed the check. With VERDICT_POLICY, it gives the
- * name of one that audit mode let through to an address without a grant.
+ * Reports a connection that failed the check. If `host` has a port, a proxy was
+ * asked for it. Otherwise it is the server name, if any, and VERDICT_POLICY
+ * says that audit mode let the connection through to an address without a
+ * grant.
  */
 struct msg_flow_seen {
 	uint64_t hold; /* for MSG_RELEASE; 0 if nothing is held */
 	struct five_tuple tuple;
-	struct name name; /* zero if it gave none */
+	struct target host;
 	uint8_t verdict;
-	uint8_t pad[7];
+	uint8_t pad[3];
 };
-MSG_SIZE(msg_flow_seen, 312);
+MSG_SIZE(msg_flow_seen, 328);
 
 struct flow_count {
-	struct name name;
-	uint32_t port;
+	struct target host;
+	struct address proxy; /* zero for a direct connection */
+	uint8_t pad;
+	uint16_t proxy_port;
 	uint32_t count;
 };
 
@@ -93,6 +120,6 @@ struct msg_flow_counts {
 	uint32_t count;
 	struct flow_count names[16];
 };
-MSG_SIZE(msg_flow_counts, 4240);
+MSG_SIZE(msg_flow_counts, 4816);
 
 #endif

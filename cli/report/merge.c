@@ -138,6 +138,7 @@ static const struct member_rule activity_rules[] = {
 	{ "query_type", KEY, NULL },
 	{ "protocol", KEY, NULL },
 	{ "port", KEY, NULL },
+	{ "proxy", KEY, NULL },
 	{ "count", SUM, NULL },
 	{ 0 },
 };

@@ -151,6 +151,9 @@ report_notes(const struct report *r)
 	if (member_is(r->controls, "readiness", "ready_degraded"))
 		add_note(&notes, "sudo or containers were preserved", "",
 		    "the job could have undone the guard");
+	if (json_is_false(json_object_get(r->policy, "name_check")))
+		add_note(&notes, "the name check was off", "",
+		    "a listed proxy could have reached any host, unreported");
 	note_denials(&notes, r);
 	if (report_needs_artifacts(r))
 		add_note(&notes, ARTIFACTS_TEXT, "", ARTIFACTS_ADVICE);

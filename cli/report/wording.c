@@ -57,6 +57,11 @@ static const struct translation causes[] = {
 	    "the address is open only for a name, and the connection gave no "
 	    "clear TLS server name or HTTP Host",
 	    0 },
+	{ "proxy_request",
+	    "a proxy at this address could take the request for any destination, "
+	    "so no entry can allow it: have the client send well-formed HTTP/1.1, "
+	    "or a SOCKS CONNECT without GSSAPI",
+	    0 },
 	{ "name_check_limit",
 	    "its first bytes were beyond the limits of the name check; see "
 	    "picket-flowd(8)",
@@ -282,6 +287,8 @@ describe_activities(struct phrase *p, const struct row *row)
 		phrase_add(p, member_text(a, "protocol"));
 		if ((port = member_count(a, "port")) != 0)
 			phrase_addf(p, " %" PRIu64, port);
+		if (member_text(a, "proxy")[0] != '\0')
+			phrase_addf(p, " via %s", member_text(a, "proxy"));
 		phrase_add_times(p, member_count(a, "count"));
 	}
 	if (p->len == 0)

@@ -22,6 +22,7 @@ enum verdict {
 	VERDICT_WRONG_NAME,  /* not allowed there, or not at that address */
 	VERDICT_NO_NAME,     /* none, or none that all servers would agree on */
 	VERDICT_CHECK_LIMIT, /* its head is too long */
+	VERDICT_UNCLEAR,     /* a proxy could take it for any destination */
 	VERDICTS,
 };
 

@@ -199,3 +199,34 @@ matcher_find(const struct matcher *m, const struct name *name,
 	match.needs_storage_auth = is_storage && !match.exact;
 	return match;
 }
+
+bool
+matcher_has_port(const struct matcher *m, const struct name *name,
+    uint16_t port, struct match *match)
+{
+	struct ruleset rules = { 0 };
+
+	*match = matcher_find(m, name, &rules);
+	RULESET_FOREACH(i, &rules) {
+		if (rule_has_port(&m->plan->rules[i], IPPROTO_TCP, port))
+			return true;
+	}
+	return false;
+}
+
+bool
+matcher_lists_address(const struct matcher *m, const struct rule *wanted)
+{
+	struct host_search search = { .index = m->rules, .host = wanted };
+	const struct host_entry *entry;
+	bool is_listed = false;
+
+	while ((entry = host_search_next(&search)) != NULL) {
+		if (!rule_covers(entry->rule, wanted))
+			continue;
+		if (entry->rule->flags & RULE_FOR_ROOT)
+			return false;
+		is_listed = true;
+	}
+	return is_listed;
+}

@@ -38,6 +38,12 @@ struct matcher *matcher_new(const struct plan *);
 struct match matcher_find(const struct matcher *, const struct name *,
     struct ruleset *rules);
 
+/* As matcher_find(). Returns true if a rule that matches has this TCP port. */
+bool matcher_has_port(const struct matcher *, const struct name *,
+    uint16_t port, struct match *);
+/* Returns true if the rules open all of this address rule to the job. */
+bool matcher_lists_address(const struct matcher *, const struct rule *);
+
 /* Stores the user's first reply. An approved name counts as an exact rule. */
 void matcher_set_reply(struct matcher *, const struct name *, bool approved);
 

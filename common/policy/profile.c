@@ -240,7 +240,7 @@ add_setting(struct compiler *c, struct rule rule, bool is_needed)
 }
 
 /*
- * A proxy would let every step past the allowlist, so it needs an option. The
+ * Some proxies hide their destinations from flowd, so one needs an option. The
  * web site of github.com or of a tenant is left to the "broad" lines.
  */
 static void
@@ -249,6 +249,8 @@ add_endpoint(struct compiler *c, const struct endpoint *e)
 	if (e->use == ENDPOINT_WEB &&
 	    c->runner->deployment != DEPLOYMENT_SERVER)
 		return;
+	if (e->is_proxied)
+		add_setting(c, e->host, false);
 	if (e->is_proxied && !c->allow_runner_proxy)
 		return;
 	for (size_t i = 0; i < e->nroutes; i++)

@@ -49,27 +49,40 @@ route_is_allowed(const struct plan *plan, struct admit *admit,
 }
 
 static bool
-is_cut_off(const struct plan *plan, struct admit *admit,
+has_route(const struct plan *plan, struct admit *admit,
     const struct endpoint *e)
 {
-	for (size_t i = 0; e->use == ENDPOINT_REQUIRED && i < e->nroutes; i++) {
+	for (size_t i = 0; i < e->nroutes; i++) {
 		if (route_is_allowed(plan, admit, &e->routes[i]))
-			return false;
+			return true;
 	}
-	return e->use == ENDPOINT_REQUIRED;
+	return false;
+}
+
+/* Returns the entry that the runner lacks, or NULL. */
+static const struct rule *
+missing_entry(const struct plan *plan, struct admit *admit,
+    const struct endpoint *e)
+{
+	if (e->use != ENDPOINT_REQUIRED)
+		return NULL;
+	if (!has_route(plan, admit, e))
+		return &e->routes[0];
+	return e->is_proxied && !route_is_allowed(plan, admit, &e->host) ?
+	    &e->host :
+	    NULL;
 }
 
 static void
-refuse(const struct compiler *c, const struct endpoint *e)
+refuse(const struct compiler *c, const struct rule *entry, bool is_proxy)
 {
 	char text[NAME_TEXT_MAX];
 
-	destination_line(&e->routes[0], text);
-	if (e->is_proxied)
+	destination_line(entry, text);
+	if (is_proxy)
 		problem(PROBLEM_POLICY,
 		    "the runner would lose its job, because the policy blocks "
-		    "its proxy: add %s to the allowlist. Every step can then "
-		    "reach whatever that proxy allows",
+		    "its proxy: add %s to the allowlist",
 		    text);
 	else
 		problem(PROBLEM_POLICY,
@@ -85,7 +98,7 @@ void
 runner_check(const struct compiler *c)
 {
 	const struct runner_settings *s = c->runner;
-	bool refused[ENDPOINTS_MAX];
+	const struct rule *missing[ENDPOINTS_MAX];
 	struct admit *admit;
 
 	/* After another problem, the plan may lack a rule that was meant. */
@@ -96,14 +109,14 @@ runner_check(const struct compiler *c)
 	for (size_t i = 0; i < s->nendpoints; i++) {
 		const struct endpoint *e = &s->endpoints[i];
 
-		refused[i] = is_cut_off(c->plan, admit, e);
-		for (size_t j = 0; j < i; j++) {
-			if (refused[j] &&
-			    rule_compare(e->routes, s->endpoints[j].routes) ==
-				0)
-				refused[i] = false;
+		missing[i] = missing_entry(c->plan, admit, e);
+		for (size_t j = 0; j < i && missing[i] != NULL; j++) {
+			if (missing[j] != NULL &&
+			    rule_compare(missing[i], missing[j]) == 0)
+				missing[i] = NULL;
 		}
-		if (refused[i])
-			refuse(c, e);
+		if (missing[i] != NULL)
+			refuse(c, missing[i],
+			    e->is_proxied && missing[i] == e->routes);
 	}
 }

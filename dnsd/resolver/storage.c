@@ -35,8 +35,10 @@ storage_on_request(const struct message *m)
 
 	if (!is_valid(&auth))
 		return false;
-	/* Fix the port, so that dnsd can name only a socket that sends DNS. */
-	auth.find.tuple.port = NS_DEFAULTPORT;
+	/* dnsd can name only a socket that sends DNS, or one to a proxy. */
+	if (auth.find.tuple.protocol != IPPROTO_TCP ||
+	    !address_valid(&auth.find.tuple.destination))
+		auth.find.tuple.port = NS_DEFAULTPORT;
 	auth.find.deadline = now_ms() + STORAGE_AUTH_MS;
 	auth.caller = CALLER_UNKNOWN;
 	auth.opened = false;

@@ -1,7 +1,8 @@
 /*
  * Feeds flowd segments that are reordered, repeated or lost. Each must get
  * exactly one verdict, and a model server that receives the accepted ones must
- * never reassemble a head with a forbidden name.
+ * never reassemble a head with a forbidden name. On another port, the server is
+ * a proxy, and no piece that it reassembles may ask for such a name.
  *
  * The input is a byte of options, and then segments, each of which has flags,
  * an offset, a size and its bytes.
@@ -15,7 +16,9 @@
 #include "flowd/flow.h"
 #include "flowd/flow_table.h"
 #include "flowd/parse.h"
+#include "flowd/piece.h"
 #include "flowd/report.h"
+#include "flowd/target.h"
 #include "flowd/verdicts.h"
 #include "regress/fuzz/fuzz.h"
 
@@ -28,6 +31,7 @@
 enum {
 	LAST_WINS = 1 << 0,	/* the server overwrites out-of-order bytes */
 	UNCONSTRAINED = 1 << 1, /* any handshake or reply; no model server */
+	OTHER_PORT = 1 << 2,
 };
 
 static struct {
@@ -53,6 +57,23 @@ is_allowed(const struct name *name)
 }
 
 static void
+check_pieces(void)
+{
+	struct cursor c = cursor_over(server.bytes, server.in_order);
+	struct stream stream = { 0 };
+	struct piece piece;
+
+	while (cursor_left(&c) > 0 &&
+	    piece_read(&stream, c, false, &piece) == HEAD_WHOLE) {
+		assert(
+		    piece.kind != PIECE_TARGET || is_allowed(&piece.host.name));
+		if (!cursor_skip(&c, piece.size + stream.skip))
+			break;
+		stream.skip = 0;
+	}
+}
+
+static void
 serve(const struct segment *s)
 {
 	size_t offset = (uint32_t)(s->seq - START);
@@ -66,13 +87,44 @@ serve(const struct segment *s)
 	}
 	while (server.has[server.in_order])
 		server.in_order++;
-	if (server_head(&head) != HEAD_WHOLE)
+	if (options & OTHER_PORT)
+		check_pieces();
+	if ((options & OTHER_PORT) || server_head(&head) != HEAD_WHOLE)
 		return;
 	for (size_t i = 0; i < head.nnames; i++)
 		assert(is_allowed(&head.names[i]));
 }
 
-/* These replace common/binding.c, flowd/report.c and flowd/verdicts.c. */
+/*
+ * These replace common/binding.c, and flowd's report.c, target.c and
+ * verdicts.c.
+ */
+
+bool
+target_is_listed(const struct address *address, uint16_t port)
+{
+	return false;
+}
+
+bool
+target_judge(const struct target *target, enum verdict *verdict)
+{
+	*verdict = is_allowed(&target->name) ? VERDICT_ALLOWED : VERDICT_POLICY;
+	return true;
+}
+
+void
+report_proxied(const struct five_tuple *tuple, const struct target *target)
+{
+	assert(is_allowed(&target->name));
+}
+
+bool
+binding_has_address(const struct bindings *all, const struct address *address,
+    uint16_t port, uint64_t now)
+{
+	return false;
+}
 
 struct bindings *
 bindings_map(int fd, bool writable)
@@ -133,6 +185,13 @@ report_refused(const struct msg_flow_seen *seen)
 	return options & LAST_WINS;
 }
 
+static void
+take(struct segment s)
+{
+	s.tuple.port = options & OTHER_PORT ? 3128 : PORT_HTTPS;
+	flows_take(&s);
+}
+
 static struct segment
 next_segment(struct cursor *c)
 {
@@ -155,8 +214,12 @@ next_segment(struct cursor *c)
 	 */
 	s.flags &= ~TH_SYN;
 	s.ack = START + server.in_order;
-	if (server_head(&head) == HEAD_PARTIAL)
+	if ((options & OTHER_PORT) || server_head(&head) == HEAD_PARTIAL)
 		s.flags &= ~TH_PUSH;
+	if (s.reply) {
+		s.seq = 1;
+		s.payload.size = 0;
+	}
 	return s;
 }
 
@@ -168,6 +231,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint32_t count = 1;
 
 	if (self.plan == NULL) {
+		plan.name_check = true;
 		self.plan = &plan;
 		self.base = event_base_new();
 		flow_table_init();
@@ -175,9 +239,9 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memset(&server, 0, sizeof(server));
 	memset(verdict_counts, 0, sizeof(verdict_counts));
 	options = next_byte(&c);
-	flows_take(&(struct segment){ .seq = START - 1, .flags = TH_SYN });
+	take((struct segment){ .seq = START - 1, .flags = TH_SYN });
 	if (!(options & UNCONSTRAINED))
-		flows_take(&(struct segment){ .ack = START,
+		take((struct segment){ .ack = START,
 		    .flags = TH_SYN | TH_ACK,
 		    .reply = true });
 	while (cursor_left(&c) > 0 && count < SEGMENTS_MAX) {
@@ -185,7 +249,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		if (s.queued)
 			s.packet = count++;
-		flows_take(&s);
+		take(s);
 	}
 	flow_discard_all();
 	while (--count > 0)

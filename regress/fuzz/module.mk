@@ -9,8 +9,9 @@ SECONDS	?= 600
 INSTRUMENTS := -fPIE -fno-strict-aliasing -fno-sanitize-recover=all \
 	-fsanitize=address,undefined,fuzzer-no-link
 
-flow_fuzz = $(head_fuzz) flowd/flow.c flowd/flow_table.c flowd/check.c
-head_fuzz = $(head_test_SOURCES)
+flow_fuzz = $(head_fuzz) flowd/flow.c flowd/flow_table.c flowd/check.c \
+	flowd/follow.c
+head_fuzz = $(head_test_SOURCES) flowd/piece.c flowd/request.c flowd/socks.c
 netlink_fuzz = flowd/segment.c
 nflog_fuzz = auditd/nflog.c
 query_fuzz = dnsd/wire.c

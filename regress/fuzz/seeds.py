@@ -119,6 +119,9 @@ SETTINGS = [
      b'\fhttps_proxy="u:p@p.test:3128"\nNO_PROXY=.b.test:443, c.test\n'
      b"\f192.0.2.1 p.test b.test # c\n::1 a.ghe.com\n"],
 ]
+CONNECT = b"CONNECT ok.test:443 HTTP/1.1\r\n\r\n"
+POST = (b"POST http://ok.test/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
+        b"1\r\na\r\n0\r\n\r\n")
 SEEDS = {
     "allowlist": [
         b"a.test, *.b.test:80 # c.test:1\n", b"- 'https://a.test/'\r\n@npm",
@@ -134,9 +137,14 @@ SEEDS = {
              b"\0\x50\0" + vector(1, GET) + segments(OTHER, 1),
              b"\0\x10\0\x16" + GET[:22] + b"\x10\x19\x0b" + GET[22:] +
              b"\x10\x16\3ok.",  # with a gap, the server reads ok.ok.test
-             b"\2\2\0" + vector(1, GET) + b"\x92\0\0"],
+             b"\2\2\0" + vector(1, GET) + b"\x92\0\0",
+             b"\4" + segments(CONNECT + CONNECT.replace(b"ok", b"no"), 1),
+             b"\4" + segments(POST + CONNECT, -1)],
     "head": [hello(99), hello(20), GET, b"SSH-2.0-a\r\n",
-             GET.replace(b"/", b"http://ok.test:80/", 1)],
+             GET.replace(b"/", b"http://ok.test:80/", 1),
+             CONNECT + hello(99), POST + CONNECT,
+             b"\4\1\0\x50\0\0\0\1me\0ok.test\0" + GET,
+             b"\5\2\0\2\1\1u\1p\5\1\0\3\7ok.test\1\xbb" + hello(99)],
     "netlink": KERNEL,
     "nflog": KERNEL,
     "query": [dns(0x100, 1, [], [], []),

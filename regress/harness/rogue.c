@@ -66,6 +66,7 @@ static const struct kind {
 	BARE(LOCKDOWN_CHECKED), BOTH(LOCKDOWN_APPLIED, msg_controls),
 	FD(BASELINE), FD(BINDINGS), FD(FLOW_SOCKET),
 	BODY(FLOW_SEEN, msg_flow_seen), BODY(FLOW_COUNTS, msg_flow_counts),
+	BODY(TARGET_ASKED, msg_target), BODY(TARGET_JUDGED, msg_target),
 	BODY(FIND_ACTOR, msg_find_actor), BODY(ACTOR, msg_actor),
 	BARE(CHECK_DRIFT), BODY(QUERY_SEEN, msg_query_seen),
 	BODY(PACKET_HELD, msg_packet_held),
@@ -141,8 +142,9 @@ fill(struct frame *f, unsigned n)
 		f->verdicts.verdicts[0] = (struct queue_verdict){ .packet = n,
 			.action = QUEUE_ACCEPT,
 			.marks = FLOW_CHECK_DONE,
-			.tuple = { near, other, IPPROTO_TCP, 0, random(),
-			    n < SOUND ? PORT_HTTPS : 7000 } };
+			.tuple = { near, other,
+			    n < SOUND ? IPPROTO_TCP : IPPROTO_UDP, 0, random(),
+			    PORT_HTTPS } };
 		break;
 	case MSG_RELEASE:
 		f->release.hold = n;

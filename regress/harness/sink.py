@@ -1,6 +1,6 @@
 """usage: sink.py STATE
 
-Servers on ports 80, 443 and 7443 that take any bytes, Fast Open included, and
+Servers on ports 80, 443, 3128 and 7443 that take any bytes, even in a SYN, and
 keep each connection's in STATE/stream.CLIENT-PORT. They send them all back
 when the client closes its side, and before that nothing. The one on 7443 hangs
 up on a whole TLS record, and keeps that in STATE/hello.
@@ -53,7 +53,7 @@ def step():
         key.fileobj.close()
 
 
-for number in 80, 443, CAPTURE_PORT:
+for number in 80, 443, 3128, CAPTURE_PORT:
     sock = server.bound(socket.SOCK_STREAM, "::", number)
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_FASTOPEN, 1024)
     sock.listen(8192)

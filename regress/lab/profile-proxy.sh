@@ -4,6 +4,12 @@
 # deadline: 200
 . regress/lab/action/lib.sh
 
+# tunnel HOST succeeds if the proxy gives a step a tunnel to the host.
+tunnel() {
+	step "printf 'CONNECT $1:443 HTTP/1.1\\r\\n\\r\\n' |
+	    socat -t 1 - TCP:allowed.test:3128,shut-none | grep -q 200"
+}
+
 # job_with ALLOWLIST runs a job whose own env names another proxy.
 job_with() {
 	workflow_start <<-EOF
@@ -16,6 +22,10 @@ job_with() {
 	EOF
 	fails step 'sudo -n true'
 	blocked tcp $OTHER4 3128
+	# A step gets no more from the proxy than it would without.
+	tunnel results-receiver.actions.githubusercontent.com
+	fails tunnel other.test
+	fails tunnel "$(account 77)"
 }
 
 github_start
@@ -27,6 +37,7 @@ job_with allowed.test:3128
 workflow_end
 logged 'Picket is ready'
 far_got "proxy $(account 3):443"
+far_never "proxy (other.test|$(account 77)):443"
 power_off
 
 boot
@@ -34,5 +45,5 @@ job_with allowed.test
 blocked tcp allowed.test 7000
 fails workflow_end
 logged 'its proxy: add allowed.test:3128 to the allowlist'
-logged "can reach all that the runner's proxy allows; sudo and Docker are gone\."
+logged "can reach only what the runner needs, by its proxy; sudo and Docker are gone\."
 logged 'The report is from a fallback guard'

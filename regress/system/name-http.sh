@@ -38,4 +38,4 @@ guard_stop
 refused_as server_name other.test
 refused_as no_server_name $ALLOWED4
 report 'row("allowed.test"; "allowed").activities[] |
-    select(.port == 80).count == 5'
+    select(.port == 80).count == 6'

@@ -114,11 +114,13 @@ expect "$ALLOWED4:443"$'\nb.ghes.test:8443\nghes.test:443' \
 refused "add $ALLOWED4:443 to" "${job[@]}" "${listed[@]}"
 echo "$hosts" >/etc/hosts
 
-# The runner's proxy has to be listed, since it lets every step out.
+# The runner's proxy has to be listed, and so has the service behind it.
 listen HTTPS_PROXY=http://user:secret@proxy.test:3128
 refused 'its proxy: add proxy.test:3128 to' "${job[@]}" "${github[@]}"
-matches proxy.test "$(rules "${job[@]}" --allow proxy.test:3128)"
-expect proxy.test:3128 "$(rules "${job[@]}" "${github[@]}" --allow-runner-proxy)"
+refused 'its service: add a.ghes.test to' "${job[@]}" --allow proxy.test:3128
+matches proxy.test "$(rules "${job[@]}" "${github[@]}" --allow proxy.test:3128)"
+expect 'a.ghes.test:443 b.ghes.test:8443 ghes.test:443 proxy.test:3128' \
+    "$(rules "${job[@]}" "${github[@]}" --allow-runner-proxy | xargs)"
 echo no_proxy=other.test,a.ghes.test,.ghes.test:8443 >"$root/.env"
 lacks proxy "$(rules "${job[@]}" "${github[@]}")"
 echo https_proxy=127.0.0.1:3128 >"$root/.env"

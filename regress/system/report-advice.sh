@@ -131,6 +131,19 @@ case_name_check_limit() {
 	    "curl -sS -H \"X: \$(printf %40000s x | tr ' ' x)\" http://$name" --allow "$name:80"
 }
 
+case_behind_proxy() {
+	pasted policy "$name" "curl -sS -k -x $ALLOWED4:3128 https://$name" \
+	    --allow "$ALLOWED4:3128"
+}
+
+case_proxy_request() {
+	local ask="socat - TCP:$ALLOWED4:3128,shut-none" listed=(--allow "$ALLOWED4:3128" --allow "$name")
+
+	explained proxy_request 'send well-formed HTTP' \
+	    "printf 'CONNECT $name:443\\r\\n' | $ask" "${listed[@]}"
+	passes "printf 'CONNECT $name:443 HTTP/1.1\\r\\n\\r\\n' | $ask" "${listed[@]}"
+}
+
 case_deny_rule() {
 	local denied script="say $protocol $name $port"
 
@@ -186,6 +199,7 @@ no_terminal
 far_start
 profile_zone
 web_start allowed.test
+serve proxy.py
 install /bin/cat Runner.Listener
 install /bin/cat Runner.Worker
 
