@@ -43,7 +43,8 @@ enum mount_kind {
 	MOUNT_SYSTEM,	/* a part of the throw-away root */
 	MOUNT_WRITABLE, /* changes are discarded unless `persists` */
 	MOUNT_READ_ONLY,
-	MOUNT_EMPTY, /* an empty file or folder hides the path */
+	MOUNT_EMPTY,  /* an empty file or folder hides the path */
+	MOUNT_DENIED, /* one that nobody in the sandbox can open does */
 	MOUNT_KINDS,
 };
 

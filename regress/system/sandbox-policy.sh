@@ -16,7 +16,7 @@ END
 box --persist --policy p.fence <<'END'
 	expect 'a.txt app app/log' "$(cd /tmp/logs; echo * */*)"
 	fails sudo touch /tmp/logs/app/log
-	expect '' "$(sudo cat .env src/a.{pem,crt}; sudo ls keys)"
+	expect '' "$(exits 1 sudo cat .env src/a.{pem,crt} keys/a)"
 	fails sudo touch ci/scripts/run
 	fails sudo mv ci moved
 	fails sudo rm p.fence

@@ -176,28 +176,29 @@ show(struct mounts *m, const char *path)
 	m->table.is_live = true;
 }
 
-/*
- * Hides a path behind an empty file or folder. The entries below it become
- * empty too, and are dropped if the new mount covers them, except for those
- * that lead to the workspace.
- */
+/* Covers a path that would be visible, and drops the entries below it. */
 static void
-hide(struct mounts *m, const char *path)
+cover(struct mounts *m, const char *path)
 {
 	const struct mount_entry *outer = mounts_find(m, path);
-	bool is_visible = outer != NULL && outer->kind != MOUNT_EMPTY;
+	bool is_visible = outer != NULL && outer->kind != MOUNT_EMPTY &&
+	    outer->kind != MOUNT_DENIED;
 
+	if (real_within(m->workspace, path))
+		problem(PROBLEM_POLICY,
+		    "the policy denies reading the workspace %s; deny narrower "
+		    "paths",
+		    m->workspace);
 	for (size_t i = m->table.nentries; i-- > 0;) {
 		struct mount_entry *entry = &m->table.entries[i];
 
-		if (!real_within(entry->path, path))
-			continue;
-		entry->kind = MOUNT_EMPTY;
-		if (is_visible && !real_within(m->workspace, entry->path))
+		if (real_within(entry->path, path)) {
 			*entry = m->table.entries[--m->table.nentries];
+			is_visible = true;
+		}
 	}
 	if (is_visible)
-		mounts_add(m, path, MOUNT_EMPTY);
+		mounts_add(m, path, MOUNT_DENIED);
 }
 
 static void
@@ -255,7 +256,7 @@ allow_read(struct mounts *m, const struct fence_rule *rule)
 static void
 deny_read(struct mounts *m, const struct fence_rule *rule)
 {
-	expand(m, rule, hide);
+	expand(m, rule, cover);
 }
 
 /* A policy that has an "allow write" rule allows no other writes. */

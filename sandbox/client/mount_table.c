@@ -37,7 +37,7 @@ hide(struct mounts *m, const char *path, bool only_in_system)
 
 	if (path == NULL || realpath(path, real) == NULL ||
 	    (outer = mounts_find(m, real)) == NULL ||
-	    strcmp(outer->path, real) == 0)
+	    outer->kind == MOUNT_DENIED || strcmp(outer->path, real) == 0)
 		return;
 	if (outer->kind == MOUNT_SYSTEM || !only_in_system)
 		mounts_add(m, real, MOUNT_EMPTY);

@@ -7,11 +7,15 @@
 #include "proto/sandbox.h"
 
 /*
- * The root is built on a tmpfs at this path, in our own mount namespace. No
- * mount entry may lie under /sys, so the tmpfs hides none.
+ * The root is built on a tmpfs at STAGING, in our own mount namespace. That
+ * lies in a tmpfs of the machine's root, at PRIVATE. No mount entry may lie
+ * under /sys, so they hide none.
  */
-#define STAGING	     "/sys/fs"
-#define STAGING_ROOT STAGING "/root"
+#define PRIVATE	      "/sys/fs"
+#define DENIED_FILE   PRIVATE "/denied-file"
+#define DENIED_FOLDER PRIVATE "/denied-folder"
+#define STAGING	      PRIVATE "/staging"
+#define STAGING_ROOT  STAGING "/root"
 
 /* limits.c */
 /* Writes the text to a file in /proc or in a cgroup. */
@@ -29,6 +33,8 @@ void userns_enter(const struct plan *);
 /* rootfs.c: builds the sandbox's root at STAGING_ROOT. */
 void rootfs_build(const struct mount_table *, int init,
     const struct address *stub);
+/* Returns true if the entry needs a mount inside gVisor, besides ours. */
+bool rootfs_needs_mount(const struct mount_table *, const struct mount_entry *);
 /* Returns the path that runsc is to mount the entry from, in static memory. */
 const char *rootfs_mount_source(const struct mount_entry *);
 

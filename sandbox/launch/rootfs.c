@@ -134,14 +134,53 @@ bind_mount(const char *source, const char *target)
 	return done;
 }
 
-static void
-bind_entry(const struct mount_entry *entry, bool persists)
+/*
+ * gVisor
+ * changes files from a mount namespace of its own, in which our mount points
+ * can be renamed or removed. So a denied path in a folder whose changes persist
+ * needs one too.
+ */
+bool
+rootfs_needs_mount(const struct mount_table *table,
+    const struct mount_entry *entry)
 {
-	char source[STAGED_MAX], target[STAGED_MAX];
+	if (entry->kind != MOUNT_EMPTY && entry->kind != MOUNT_DENIED)
+		return entry->kind != MOUNT_SYSTEM;
+	for (const struct mount_entry *e = table->entries; e < entry; e++) {
+		if (e->kind == MOUNT_WRITABLE &&
+		    real_within(entry->path, e->path))
+			return table->persists;
+	}
+	return false;
+}
 
-	staged(source, entry->kind == MOUNT_EMPTY ? SKELETON : "", entry->path);
+static const char *
+denied_source(const char *staged_path)
+{
+	struct stat st;
+
+	return lstat(staged_path, &st) == 0 && S_ISDIR(st.st_mode) ?
+	    DENIED_FOLDER :
+	    DENIED_FILE;
+}
+
+/*
+ * runsc opens a mount point before it mounts there. So where it is to mount a
+ * denied path, we cover that path with an empty file or folder.
+ */
+static void
+bind_entry(const struct mount_table *table, const struct mount_entry *entry)
+{
+	char empty[STAGED_MAX], target[STAGED_MAX];
+	const char *source = entry->path;
+
+	if (entry->kind == MOUNT_EMPTY || entry->kind == MOUNT_DENIED)
+		source = staged(empty, SKELETON, entry->path);
+	if (entry->kind == MOUNT_DENIED && !rootfs_needs_mount(table, entry))
+		source = denied_source(empty);
 	if (!bind_mount(source, staged(target, STAGING_ROOT, entry->path)) ||
-	    !restrict_mount(target, persists && entry->kind == MOUNT_WRITABLE))
+	    !restrict_mount(target,
+		table->persists && entry->kind == MOUNT_WRITABLE))
 		fatal("cannot show %s in the sandbox", entry->path);
 }
 
@@ -162,7 +201,9 @@ rootfs_mount_source(const struct mount_entry *entry)
 	if (lstat(staged(mounted, STAGING_ROOT, entry->path), &st) == -1 ||
 	    (S_ISDIR(st.st_mode) ? mkdir(source, 0755) :
 				   mknod(source, S_IFREG | 0644, 0)) == -1 ||
-	    !bind_mount(mounted, source))
+	    !bind_mount(entry->kind == MOUNT_DENIED ? denied_source(mounted) :
+						      mounted,
+		source))
 		fatal("cannot show %s in the sandbox", entry->path);
 	return source;
 }
@@ -254,7 +295,7 @@ rootfs_build(const struct mount_table *table, int init,
 	mount_root(table->root);
 	for (size_t i = 0; i < table->nentries; i++) {
 		if (is_mounted[i])
-			bind_entry(&table->entries[i], table->persists);
+			bind_entry(table, &table->entries[i]);
 		else
 			copy_link(table->entries[i].path);
 	}

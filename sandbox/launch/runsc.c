@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/path.h"
 #include "common/spawn.h"
 #include "sandbox/launch/launch.h"
 
@@ -51,25 +50,6 @@ runsc_open(void)
 	return fd;
 }
 
-/*
- * Says whether the entry needs a mount inside gVisor, besides ours. gVisor
- * changes files from a mount namespace of its own, in which our mount points
- * can be renamed or removed. So a hidden path in a folder whose changes persist
- * needs one too.
- */
-static bool
-needs_mount(const struct mount_table *table, const struct mount_entry *entry)
-{
-	if (entry->kind != MOUNT_EMPTY)
-		return entry->kind != MOUNT_SYSTEM;
-	for (const struct mount_entry *e = table->entries; e < entry; e++) {
-		if (e->kind == MOUNT_WRITABLE &&
-		    real_within(entry->path, e->path))
-			return table->persists;
-	}
-	return false;
-}
-
 static json_t *
 spec_mounts(const struct mount_table *table)
 {
@@ -78,7 +58,7 @@ spec_mounts(const struct mount_table *table)
 
 	for (const struct mount_entry *e = table->entries;
 	     e < &table->entries[table->nentries]; e++) {
-		if (!needs_mount(table, e))
+		if (!rootfs_needs_mount(table, e))
 			continue;
 		if (json_array_size(mounts) > MOUNTS_MAX)
 			fatalx("past gVisor's limit of %d mounts at %s; name "

@@ -7,6 +7,7 @@
  */
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <errno.h>
@@ -88,6 +89,26 @@ fake_file_calls(void)
 	confine_load(filter);
 }
 
+/*
+ * Makes the file and the folder that cover denied paths. Their owner, the
+ * machine's root, is unmapped in the user namespace, so the machine's kernel
+ * refuses them even to gVisor itself. The file has a size, since programs such
+ * as git diff take a file of size 0 for empty without opening it.
+ */
+static void
+make_private_folder(void)
+{
+	mode_t mask = umask(0);
+
+	if (mount("picket", PRIVATE, "tmpfs", MS_NOSUID | MS_NODEV,
+		"mode=755") == -1 ||
+	    mknod(DENIED_FILE, S_IFREG, 0) == -1 ||
+	    truncate(DENIED_FILE, 1) == -1 || mkdir(DENIED_FOLDER, 0) == -1 ||
+	    mkdir(STAGING, 0755) == -1)
+		fatal("cannot make the sandbox's root");
+	umask(mask);
+}
+
 void
 userns_enter(const struct plan *plan)
 {
@@ -100,6 +121,7 @@ userns_enter(const struct plan *plan)
 	    mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC,
 		NULL) == -1)
 		fatal("cannot make a mount namespace");
+	make_private_folder();
 	if (setgroups(plan->sandbox.ngroups, plan->sandbox.groups) == -1)
 		fatal("cannot take the groups of uid %u", plan->uid);
 	make_namespace(plan);
