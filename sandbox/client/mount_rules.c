@@ -17,6 +17,7 @@
 #include "common/policy/fence_bind.h"
 #include "common/policy/problem.h"
 #include "sandbox/client/mount_rules.h"
+#include "sandbox/client/placeholders.h"
 
 #define ENTRIES_MAX 1000000
 
@@ -217,9 +218,15 @@ allow_write(struct mounts *m, const struct fence_rule *rule)
 
 	fence_root(rule, root);
 	if (strcmp(wild_part(rule), "**") == 0 &&
-	    real_within(root, m->workspace) &&
-	    real_open(root, O_PATH, 0) == -1 && errno == ENOENT)
-		mounts_create_folder(m, root);
+	    real_within(root, m->workspace)) {
+		int fd = real_open(root, O_PATH, 0);
+
+		if (fd != -1 || errno == ENOENT)
+			placeholder_want(root);
+		if (fd == -1 && errno == ENOENT)
+			make_writable(m, root);
+		close_quietly(fd);
+	}
 	expand(m, rule, make_writable);
 }
 

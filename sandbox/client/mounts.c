@@ -1,10 +1,6 @@
-#include <sys/file.h>
-#include <sys/stat.h>
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,12 +8,7 @@
 #include "common/path.h"
 #include "common/policy/problem.h"
 #include "sandbox/client/mounts.h"
-#include "sandbox/client/strlist.h"
-
-/* The folders that we created, and the locks on those that we mount. */
-static struct strlist created;
-static int locks[MOUNT_TABLE_MAX];
-static size_t nlocks;
+#include "sandbox/client/placeholders.h"
 
 void
 mounts_add(struct mounts *m, const char *path, enum mount_kind kind)
@@ -51,46 +42,6 @@ mounts_find(const struct mounts *m, const char *path)
 	return best;
 }
 
-/*
- * Removes the folders that we created, if they are still empty. A folder that
- * another sandbox has locked stays, since removing it would detach that
- * sandbox's mount.
- */
-static void
-remove_created(void)
-{
-	while (nlocks > 0)
-		close(locks[--nlocks]);
-	while (created.count > 0) {
-		const char *path = created.list[--created.count];
-		int fd = real_open(path, O_RDONLY | O_DIRECTORY, 0);
-
-		if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-			rmdir(path);
-		close_quietly(fd);
-	}
-}
-
-void
-mounts_create_folder(const struct mounts *m, const char *path)
-{
-	char part[PATH_MAX];
-	int fd;
-
-	for (size_t len = strlen(m->workspace); path[len] != '\0';) {
-		len += 1 + strcspn(&path[len + 1], "/");
-		snprintf(part, sizeof(part), "%.*s", (int)len, path);
-		if (mkdir(part, 0777) == -1)
-			continue;
-		if (created.count == 0 && atexit(remove_created) != 0)
-			fatalx("atexit");
-		strlist_add(&created, "%s", part);
-	}
-	if (nlocks < nitems(locks) &&
-	    (fd = real_open(path, O_RDONLY | O_DIRECTORY, 0)) != -1)
-		flock(locks[nlocks++] = fd, LOCK_SH | LOCK_NB);
-}
-
 void
 mounts_protect(struct mounts *m, const char *path)
 {
@@ -106,11 +57,9 @@ mounts_protect(struct mounts *m, const char *path)
 		return;
 	fd = real_open(path, O_PATH, 0);
 	if (m->table.persists && (fd != -1 || errno == ENOENT)) {
-		mounts_create_folder(m, path);
-		close_quietly(fd);
-		fd = real_open(path, O_PATH, 0);
-	}
-	if (fd != -1)
+		placeholder_want(path);
+		mounts_add(m, path, MOUNT_READ_ONLY);
+	} else if (fd != -1)
 		mounts_add(m, path, MOUNT_READ_ONLY);
 	else if (m->table.persists)
 		problem(PROBLEM_POLICY, "cannot keep %s read-only: %s", path,

@@ -26,10 +26,5 @@ const struct mount_entry *mounts_find(const struct mounts *, const char *path);
  * create it. Notes a problem if a persisting path cannot be protected.
  */
 void mounts_protect(struct mounts *, const char *path);
-/*
- * Creates a folder in the workspace, with its parents, to serve as a mount
- * point. At exit they are removed again if they are empty.
- */
-void mounts_create_folder(const struct mounts *, const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 #include <event2/event.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include "common/sealed.h"
 #include "common/spawn.h"
 #include "sandbox/client/image.h"
+#include "sandbox/client/placeholders.h"
 #include "sandbox/client/relay.h"
 #include "sandbox/client/session.h"
 #include "sandbox/client/task_dir.h"
@@ -30,6 +32,8 @@ static struct monitor_result outcome = { .end.status = EXIT_PICKET,
 	.report_fd = -1 };
 static int connection, kill_fifo, passed[INIT_FD_STATUS];
 static int status = EXIT_PICKET;
+static int cleaner_pipe;
+static pid_t cleaner;
 static pid_t own_server; /* the picket-sandboxd that we started, or 0 */
 
 /*
@@ -86,6 +90,43 @@ end_task(void)
 	task_dir_end(&task, status);
 }
 
+/*
+ * Forks a child that removes the placeholders once we close its pipe, or die.
+ * It keeps them locked until the server hangs up, since by then none of the
+ * sandbox's processes is left.
+ */
+static void
+start_cleaner(void)
+{
+	int fds[2];
+	char byte;
+
+	if (pipe2(fds, O_CLOEXEC) == -1 || (cleaner = fork()) == -1)
+		fatal("cannot start a process");
+	if (cleaner != 0) {
+		close(fds[0]);
+		cleaner_pipe = fds[1];
+		return;
+	}
+	setsid();
+	close(fds[1]);
+	close(task.fd);
+	close_range(STDIN_FILENO, STDERR_FILENO, 0);
+	if (read(fds[0], &byte, 1) == 0 && shutdown(connection, SHUT_WR) == 0)
+		poll(&(struct pollfd){ connection, POLLRDHUP, 0 }, 1, -1);
+	placeholders_unlock();
+	task_dirs_sweep(NULL);
+	_exit(0);
+}
+
+static void
+finish_cleaner(void)
+{
+	placeholders_unlock();
+	close(cleaner_pipe);
+	waitpid(cleaner, NULL, 0);
+}
+
 static void
 begin_task(void)
 {
@@ -94,6 +135,8 @@ begin_task(void)
 	    sandbox->tier_path != NULL ? basename((char *)sandbox->tier_path) :
 					 "",
 	    command[0], plan->sandbox.limits.seconds);
+	if (placeholders_wanted())
+		start_cleaner();
 	if (atexit(end_task) != 0 ||
 	    (kill_fifo = openat(task.fd, TASK_KILL_FIFO, O_RDWR | O_CLOEXEC)) ==
 		-1)
@@ -202,6 +245,8 @@ session_run(const struct sandbox *s, const struct plan *p, char **args)
 	event_base_dispatch(base);
 	if (own_server != 0)
 		waitpid(own_server, NULL, 0);
+	if (cleaner != 0)
+		finish_cleaner();
 	if (task.fd != -1 && !relay_finish())
 		outcome.end.status = EXIT_PICKET;
 	if (outcome.report_fd == -1)

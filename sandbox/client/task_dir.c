@@ -11,6 +11,7 @@
 #include "common/log.h"
 #include "common/path.h"
 #include "proto/sandbox.h"
+#include "sandbox/client/placeholders.h"
 #include "sandbox/client/task_dir.h"
 #include "sandbox/client/tree.h"
 
@@ -103,6 +104,7 @@ task_dirs_sweep(void (*each)(const char *id, const struct task_dir *))
 
 	if (dir == NULL)
 		return;
+	placeholders_sweep(dirfd(dir));
 	for (struct dirent *e; (e = dir_next(dir)) != NULL;) {
 		const char *id = e->d_name;
 
@@ -169,5 +171,6 @@ task_dir_begin(struct task_dir *task, const char *id, uint32_t keep_seconds,
 	    (json_int_t)wall_ms(), "keep", (json_int_t)keep_seconds, "tier",
 	    escaped_string(tier), "command", escaped_string(command));
 	save_state(task);
+	placeholders_create(dirfd(dir));
 	closedir(dir);
 }

@@ -28,11 +28,15 @@ struct task_dir {
 
 /*
  * Goes through the user's tasks. It marks those that crashed as ended, removes
- * those that have expired, and calls `each`, unless NULL, for the rest.
+ * those that have expired, and calls `each`, unless NULL, for the rest. It also
+ * removes the placeholders that no task uses.
  */
 void task_dirs_sweep(void (*each)(const char *id, const struct task_dir *));
 
-/* Creates and locks the directory of a new task. Any failure is fatal. */
+/*
+ * Creates and locks the directory of a new task, and its placeholders. Any
+ * failure is fatal.
+ */
 void task_dir_begin(struct task_dir *, const char *id, uint32_t keep_seconds,
     const char *tier, const char *command, uint32_t timeout_seconds);
 /* Creates a file in it, and returns the descriptor. Failure is fatal. */
