@@ -3,13 +3,18 @@
 #include "common/policy/fence.h"
 #include "common/role.h"
 
+static const char *const reason_names[DENIAL_REASONS] = { "no_rule", "rule",
+	"not_approved", "hidden" };
+
 static bool
 on_denial(const struct message *m)
 {
 	const struct msg_denial *msg = m->body;
 	size_t i = 0;
 
-	if (msg->denial.list >= LIST_HOST || !MSG_TEXT_OK(msg->denial.target))
+	if (msg->denial.list >= LIST_HOST ||
+	    msg->denial.reason >= DENIAL_REASONS ||
+	    !MSG_TEXT_OK(msg->denial.target))
 		return false;
 	evidence->lost_denials += msg->lost;
 	while (i < evidence->ndenials &&
@@ -31,6 +36,16 @@ const struct chan_row from_supervisor[] = {
 	{ 0 },
 };
 
+size_t
+denials_violations(void)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < evidence->ndenials; i++)
+		count += evidence->denials[i].what.reason != DENIAL_HIDDEN;
+	return count;
+}
+
 json_t *
 denials_describe(void)
 {
@@ -43,10 +58,7 @@ denials_describe(void)
 		put_text(row, "action", fence_list_names[d->list]);
 		put(row, "target", escaped(d->target));
 		put_text(row, "decision", decision_text(VERDICT_POLICY));
-		put_text(row, "reason",
-		    d->asked	     ? "not_approved" :
-			d->line != 0 ? "rule" :
-				       "no_rule");
+		put_text(row, "reason", reason_names[d->reason]);
 		put_count(row, "line", d->line);
 		put_count(row, "count", evidence->denials[i].count);
 		json_array_append_new(list, row);

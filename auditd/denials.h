@@ -11,6 +11,8 @@
 
 extern const struct chan_row from_supervisor[];
 
+/* Counts the rows, but for reads of hidden files, which the policy expects. */
+size_t denials_violations(void);
 /* Returns the report's "denials". */
 json_t *denials_describe(void);
 

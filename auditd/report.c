@@ -329,7 +329,7 @@ describe_after_rows(const struct rows *rows)
 
 	put_text(object, "result", result_text(rows));
 	put_count(object, "violations",
-	    MAX(rows->violations, lost_samples() > 0) + evidence->ndenials);
+	    MAX(rows->violations, lost_samples() > 0) + denials_violations());
 	put(object, "warnings", describe_warnings(&codes_omitted));
 	put(object, "omissions", describe_omissions(rows, codes_omitted));
 	put(object, "suggested_allowlist",

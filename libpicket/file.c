@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/policy/fence_bind.h"
+#include "common/policy/fence_hide.h"
 #include "libpicket/private.h"
 #include "common/path_handle.h"
 
@@ -23,7 +24,7 @@ authorize_path(const struct picket *p, enum fence_list list, const char *real,
  * Acquires an O_PATH handle for the path, and checks its real path against each
  * of the lists. The handle comes first, so that the object cannot be swapped
  * while the approver runs. A denial is reported in preference to ENOENT, which
- * would reveal what exists.
+ * would reveal what exists. Returns 0, -1, or 1 for a read of a hidden file.
  */
 static int
 acquire_authorized(const struct picket *p, const char *path,
@@ -40,6 +41,11 @@ acquire_authorized(const struct picket *p, const char *path,
 	errno = lookup_error = path_handle_acquire(handle, whole);
 	if (handle->real[0] == '\0')
 		return error_io(error, "resolve", path);
+	if (lists == 1 << LIST_READ &&
+	    fence_looks_empty(p->fence, handle->real))
+		return (errno = lookup_error) == 0 ?
+		    1 :
+		    error_io(error, "reach", handle->real);
 	for (size_t i = 0; result == 0 && i < nitems(d); i++) {
 		if (lists & 1 << i)
 			d[i] = fence_decide_path(p->fence, i, handle->real);
@@ -87,12 +93,16 @@ open_with_handle(const struct picket *p, const char *path, int flags,
     mode_t mode, struct picket_error *error)
 {
 	struct path_handle handle;
-	int fd;
+	int fd = -1,
+	    result = acquire_authorized(p, path, open_last_link(flags),
+		fence_open_lists(flags), &handle, error);
 
-	if (acquire_authorized(p, path, open_last_link(flags),
-		fence_open_lists(flags), &handle, error) == -1)
+	if (result == -1)
 		return -1;
-	fd = path_handle_open(&handle, flags, mode);
+	if (result == 0)
+		fd = path_handle_open(&handle, flags, mode);
+	else if ((errno = path_handle_open_error(&handle, flags)) == 0)
+		fd = fence_open_empty();
 	path_handle_release(&handle);
 	return fd != -1 ? fd : error_io(error, "open", handle.real);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/policy/fence_bind.h"
+#include "common/policy/fence_hide.h"
 #include "libpicket/private.h"
 #include "common/path.h"
 
@@ -36,7 +37,8 @@ store_first_mistake(void *arg, const struct location *location,
 static struct fence *
 load_fence(const char *file, struct loading *l)
 {
-	char folder[PATH_MAX], *text;
+	char folder[PATH_MAX], cause[CAUSE_MAX], *text;
+	const struct fence_rule *rule;
 	struct fence *f;
 	size_t size;
 
@@ -47,11 +49,14 @@ load_fence(const char *file, struct loading *l)
 	f = fence_parse(&(struct fence_source){ file, text, size, folder,
 	    secure_getenv("HOME"), store_first_mistake, l });
 	free(text);
-	if (f != NULL && (errno = fence_bind(f)) != 0) {
-		fence_free(f);
-		return NULL;
+	if (f != NULL && (errno = fence_bind(f)) == 0) {
+		if ((rule = fence_hides_tracked(f, cause)) == NULL)
+			return f;
+		store_first_mistake(l,
+		    &(struct location){ file, rule->line, rule->text }, cause);
 	}
-	return f;
+	fence_free(f);
+	return NULL;
 }
 
 struct picket *

@@ -45,11 +45,19 @@ struct msg_ask_access_reply {
 };
 MSG_SIZE(msg_ask_access_reply, 1);
 
+enum denial_reason {
+	DENIAL_NO_RULE,
+	DENIAL_RULE,
+	DENIAL_NOT_APPROVED,
+	DENIAL_HIDDEN, /* the command read an empty file instead */
+	DENIAL_REASONS,
+};
+
 /* A file access or a command that the policy refused. */
 struct denial {
 	uint32_t line;	  /* zero if no rule matched */
 	uint8_t list;	  /* enum fence_list */
-	uint8_t asked;	  /* the rule says "ask" */
+	uint8_t reason;	  /* enum denial_reason */
 	char target[506]; /* a longer one ends in "..." */
 };
 

@@ -86,6 +86,7 @@ note_denials(struct notes *notes, const struct report *r)
 	size_t i;
 
 	json_array_foreach(json_object_get(r->json, "denials"), i, d) {
+		bool hidden = member_is(d, "reason", "hidden");
 		struct phrase subject = { 0 };
 
 		phrase_addf(&subject, "%s %s", member_text(d, "action"),
@@ -95,8 +96,9 @@ note_denials(struct notes *notes, const struct report *r)
 			    member_count(d, "line"));
 		phrase_add_times(&subject, member_count(d, "count"));
 		add_note(notes,
-		    member_is(d, "decision", "blocked") ? "denied" :
-							  "would deny",
+		    member_is(d, "decision", "blocked") ?
+			(hidden ? "hidden" : "denied") :
+			(hidden ? "would hide" : "would deny"),
 		    copy_text(&subject), "");
 	}
 }

@@ -10,6 +10,7 @@
 #include "common/log.h"
 #include "common/path.h"
 #include "common/policy/fence_bind.h"
+#include "common/policy/fence_hide.h"
 #include "common/policy/load_fence.h"
 #include "common/policy/problem.h"
 
@@ -44,6 +45,62 @@ fence_read(const char *path, const struct account *account, const char *home,
 	if (fence == NULL && errno != EINVAL)
 		fatal("%s", path);
 	return fence;
+}
+
+void
+fence_review(const struct fence *f, const char *path)
+{
+	char cause[CAUSE_MAX];
+	const struct fence_rule *rule = fence_hides_tracked(f, cause);
+
+	if (rule != NULL)
+		problem_at(&(struct location){ path, rule->line, rule->text },
+		    cause);
+}
+
+/* Returns a warning if a rule names a folder, and treats it unlike a file. */
+static const char *
+folder_warning(const struct fence_rule *rule)
+{
+	const char *wild = &rule->pattern[rule->fixed];
+	bool hides = rule->flags & FENCE_HIDE;
+	char root[PATH_MAX];
+	struct stat st;
+
+	if (rule->list > LIST_DELETE ||
+	    (*wild != '\0' && !(hides && strcmp(wild, "**") == 0)))
+		return NULL;
+	fence_root(rule, root);
+	if (stat(root, &st) == -1 || !S_ISDIR(st.st_mode))
+		return NULL;
+	if (hides)
+		return "is a folder, which is denied; only a file can look empty";
+	if (rule->effect == EFFECT_ALLOW || rule->list == LIST_DELETE)
+		return "is only the folder itself; add /** for what is in it";
+	return NULL;
+}
+
+size_t
+fence_warn(const struct fence *f, const char *path)
+{
+	char cause[CAUSE_MAX], words[FENCE_WORDS_MAX];
+	size_t count = 0;
+	const char *text;
+
+	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
+	     r++) {
+		if (r->flags & FENCE_DERIVED)
+			continue;
+		if ((text = fence_rule_unreachable(f, r, cause)) != NULL)
+			log_warnx("%s:%u: warning: %s %s can never apply: %s",
+			    path, r->line, fence_rule_words(r, words), r->text,
+			    text);
+		else if ((text = folder_warning(r)) != NULL)
+			log_warnx("%s:%u: warning: %s %s", path, r->line,
+			    r->text, text);
+		count += text != NULL;
+	}
+	return count;
 }
 
 /*
@@ -131,6 +188,10 @@ add_files_and_commands(struct compiler *c, const struct input *text)
 	struct plan *plan = c->plan;
 	struct plan_fence *copy = &plan->fence;
 
+	if ((errno = fence_bind(c->fence)) != 0)
+		fatal("%s", c->fence_path);
+	fence_review(f, c->fence_path);
+	fence_warn(f, c->fence_path);
 	if (fence_file_rules_line(f) == 0) {
 		log_warnx(
 		    "%s has only [network] rules, so files and commands are left alone",

@@ -12,6 +12,10 @@
  */
 struct fence *fence_read(const char *path, const struct account *,
     const char *home, struct input *text);
+/* Notes a problem if the bound policy hides a file that git tracks. */
+void fence_review(const struct fence *, const char *path);
+/* Prints and counts the bound policy's rules that do less than they seem to. */
+size_t fence_warn(const struct fence *, const char *path);
 /* Adds the file's rules and overrides to the plan, and sets `fence`. */
 void load_fence(struct compiler *, const char *path);
 

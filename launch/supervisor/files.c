@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/policy/fence_hide.h"
 #include "launch/supervisor/handlers.h"
 #include "launch/supervisor/landlock_dirs.h"
 #include "launch/supervisor/verdict.h"
@@ -101,6 +102,10 @@ open_object(const struct trap *t, const struct path_handle *o, int flags,
 		return result;
 	if (landlock_dirs_allow(lists, o->real))
 		return TRAP_CONTINUE;
+	if (lists == CALLS_READ && verdict_hides(o->real))
+		return t->enforces ?
+		    trap_answer_fd(t, fence_open_empty(), flags) :
+		    TRAP_CONTINUE;
 	for (size_t i = LIST_READ; i <= LIST_WRITE; i++) {
 		if (lists & 1 << i)
 			effects[i] = verdict_effect(i, o->real);

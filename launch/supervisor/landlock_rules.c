@@ -346,5 +346,8 @@ landlock_rules_build(void)
 	     r++) {
 		if (r->list <= LIST_DELETE && can_apply(r))
 			supervisor.enforces |= add_file_rule(r);
+		/* Landlock can refuse a read, but cannot show an empty file. */
+		if (r->flags & FENCE_HIDE)
+			supervisor.enforces |= CALLS_READ | CALLS_MOVE;
 	}
 }

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "common/policy/fence_hide.h"
 #include "launch/supervisor/supervisor.h"
 #include "launch/supervisor/verdict.h"
 #include "proto/ask.h"
@@ -55,12 +56,16 @@ ask(const struct fence_rule *rule, const char *real, const char *detail)
 }
 
 static void
-report(enum fence_list list, const char *real, struct decision d)
+report(enum fence_list list, const char *real, struct decision d, bool hidden)
 {
 	static uint32_t lost;
 	struct msg_denial msg = { .lost = lost,
 		.denial = { d.rule == NULL ? 0 : d.rule->line, list,
-		    d.effect == EFFECT_ASK, "" } };
+		    hidden		       ? DENIAL_HIDDEN :
+			d.effect == EFFECT_ASK ? DENIAL_NOT_APPROVED :
+			d.rule != NULL	       ? DENIAL_RULE :
+						 DENIAL_NO_RULE,
+		    "" } };
 	char *target = msg.denial.target;
 
 	mark_truncated(target, sizeof(msg.denial.target),
@@ -97,8 +102,18 @@ verdict_permits(enum fence_list list, const char *real, const char *detail)
 	    (d.effect == EFFECT_ASK && self.plan->is_interactive &&
 		ask(d.rule, real, detail)))
 		return true;
-	report(list, real, d);
+	report(list, real, d, false);
 	return false;
+}
+
+bool
+verdict_hides(const char *real)
+{
+	if (!fence_looks_empty(supervisor.fence, real))
+		return false;
+	report(LIST_READ, real,
+	    fence_decide_path(supervisor.fence, LIST_READ, real), true);
+	return true;
 }
 
 bool
@@ -108,6 +123,6 @@ verdict_permits_load(const char *real)
 	    real);
 
 	if (d.effect != EFFECT_ALLOW)
-		report(LIST_READ, real, d);
+		report(LIST_READ, real, d, false);
 	return d.effect == EFFECT_ALLOW;
 }

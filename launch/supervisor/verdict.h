@@ -14,6 +14,8 @@ bool verdict_allows_tree(enum fence_list, const char *real);
  * `detail` is appended to the question.
  */
 bool verdict_permits(enum fence_list, const char *real, const char *detail);
+/* Does a read of the file give an empty one? If so, that is reported. */
+bool verdict_hides(const char *real);
 /*
  * May execve(2) read this program? The kernel does that itself, under Landlock,
  * so "ask" counts as a denial.

@@ -140,6 +140,10 @@ SEEDS = {
              b"\2\2\0" + vector(1, GET) + b"\x92\0\0",
              b"\4" + segments(CONNECT + CONNECT.replace(b"ok", b"no"), 1),
              b"\4" + segments(POST + CONNECT, -1)],
+    "git_index": [
+        b"DIRC\0\0\0" + bytes([version]) + b"\0\0\0\1" + bytes(26) +
+        b"\x81\xa4" + bytes(32) + name + b"link\0\0\0\x14" + bytes(40)
+        for version, name in ((2, b"\0\1a\0"), (4, b"\0\1\0a\0"))],
     "head": [hello(99), hello(20), GET, b"SSH-2.0-a\r\n",
              GET.replace(b"/", b"http://ok.test:80/", 1),
              CONNECT + hello(99), POST + CONNECT,
