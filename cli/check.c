@@ -1,23 +1,36 @@
 /*
- * picket check: reports the mistakes in a .fence policy, or its decision on one
- * request.
+ * picket check: reports the mistakes in a .fence policy, or what picket exec
+ * would do with one request. It also says if libpicket would do otherwise.
  */
-#include <sys/stat.h>
-
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/job_user.h"
 #include "common/log.h"
 #include "common/path.h"
+#include "common/policy/compile.h"
 #include "common/policy/fence_bind.h"
+#include "common/policy/fence_hide.h"
 #include "common/policy/load_fence.h"
+#include "common/policy/preset.h"
 #include "common/policy/problem.h"
+#include "common/policy/runner_check.h"
+#include "common/policy/runner_settings.h"
 
 #define EXIT_ASK 3
+
+/* A decision, with the list and the subject that it was made on. */
+struct answer {
+	struct decision decision;
+	enum fence_list list;
+	const char *remark; /* follows the rule, or stands for a missing one */
+	char subject[PATH_MAX];
+};
 
 static _Noreturn void
 usage(const char *what)
@@ -41,71 +54,95 @@ print_line(const char *format, ...)
 	puts(escaped);
 }
 
-/* Prints the decision and the line that made it. Returns the exit status. */
-static int
-print_decision(struct decision d, enum fence_list list, const char *subject)
+static const char *
+describe(const struct fence *f, const struct answer *a)
 {
-	static const int statuses[EFFECTS] = { EXIT_SUCCESS, EXIT_ASK,
-		EXIT_FAILURE };
-	const char *effect = effect_names[d.effect];
+	static char text[2 * PATH_MAX];
+	const struct fence_rule *rule = a->decision.rule;
+	const char *remark = a->remark != NULL ? a->remark : "";
+	char words[FENCE_WORDS_MAX];
+	int used = snprintf(text, sizeof(text), "%s %s %s: ",
+	    a->list == LIST_READ && fence_looks_empty(f, a->subject) ?
+		"hide" :
+		effect_names[a->decision.effect],
+	    fence_list_names[a->list], a->subject);
 
-	if (d.rule == NULL)
-		print_line("%s %s %s: no rule matches", effect,
-		    fence_list_names[list], subject);
+	if (rule == NULL)
+		snprintf(&text[used], sizeof(text) - used, "%s",
+		    a->remark != NULL ? remark : "no rule matches");
 	else
-		print_line("%s %s %s: line %u: %s %s %s", effect,
-		    fence_list_names[list], subject, d.rule->line, effect,
-		    fence_list_names[list], d.rule->text);
-	return statuses[d.effect];
+		snprintf(&text[used], sizeof(text) - used, "line %u: %s %s%s",
+		    rule->line, fence_rule_words(rule, words), rule->text,
+		    remark);
+	return text;
 }
 
-static struct decision
-decide_real_path(const struct fence *f, enum fence_list list, const char *path,
-    char real[PATH_MAX])
+static struct answer
+decide_path(const struct fence *f, enum fence_list list, const char *path)
 {
+	struct answer a = { .list = list };
+
 	errno = fence_resolve(f, path,
-	    list == LIST_DELETE ? LINK_NAMED : LINK_FOLLOWED, real);
-	if (real[0] == '\0')
+	    list == LIST_DELETE ? LINK_NAMED : LINK_FOLLOWED, a.subject);
+	if (a.subject[0] == '\0')
 		fatal("cannot judge \"%.200s\"", path);
-	return fence_decide_path(f, list, real);
+	a.decision = fence_decide_path(f, list, a.subject);
+	return a;
+}
+
+/* Under picket exec, the kernel runs only a program that may also be read. */
+static struct answer
+decide_program(const struct fence *f, const char *path, bool for_exec)
+{
+	struct answer run = decide_path(f, LIST_PROGRAM, path);
+	struct answer read = decide_path(f, LIST_READ, path);
+
+	if (!for_exec || run.decision.effect == EFFECT_DENY ||
+	    read.decision.effect == EFFECT_ALLOW)
+		return run;
+	run.decision = (struct decision){ EFFECT_DENY, read.decision.rule };
+	run.remark = read.decision.rule != NULL ?
+	    ", and a program must be readable in order to run" :
+	    "no rule allows reading it, which it needs in order to run";
+	return run;
 }
 
 /*
- * The working folder must be in scope. A bare name is then decided by the rules
- * for that name, and by those for the file that PATH finds.
+ * The working folder must be in scope. For a bare name, libpicket takes the
+ * first file in PATH, while execvp(3) goes on past those that are denied.
  */
-static int
-check_command(const struct fence *f, const char *name, const char *folder)
+static struct answer
+decide_command(const struct fence *f, const char *name, const char *folder,
+    bool for_exec)
 {
 	const char *folders = fence_search_path();
-	char found[PATH_MAX], real[PATH_MAX];
-	struct decision d = decide_real_path(f, LIST_SCOPE, folder, real), run;
+	struct answer a = decide_path(f, LIST_SCOPE, folder), next;
+	char found[PATH_MAX];
 
-	if (d.effect != EFFECT_ALLOW)
-		return print_decision(d, LIST_SCOPE, real);
+	if (a.decision.effect != EFFECT_ALLOW)
+		return a;
 	if (strchr(name, '/') != NULL)
-		return print_decision(decide_real_path(f, LIST_PROGRAM, name,
-					  real),
-		    LIST_PROGRAM, real);
-	d = fence_decide_name(f, name);
-	if (!real_program(&folders, name, found))
-		return print_decision(d, LIST_COMMAND, name);
-	run = decide_real_path(f, LIST_PROGRAM, found, real);
-	if (d.rule == NULL || (run.rule != NULL && run.effect > d.effect))
-		d = run;
-	else if (run.effect > d.effect)
-		log_warnx("warning: PATH finds %s first, which a run would be "
-			  "denied; if it is the right one, name it by its path",
-		    found);
-	return print_decision(d, LIST_COMMAND, name);
+		return decide_program(f, name, for_exec);
+	if (real_program(&folders, name, found))
+		a = decide_program(f, found, for_exec);
+	else
+		a = (struct answer){ .decision = fence_decide_name(f, name),
+			.list = LIST_COMMAND };
+	while (for_exec && a.decision.effect == EFFECT_DENY &&
+	    real_program(&folders, name, found)) {
+		next = decide_program(f, found, true);
+		if (next.decision.effect != EFFECT_DENY)
+			a = next;
+	}
+	snprintf(a.subject, sizeof(a.subject), "%s", name);
+	return a;
 }
 
-static int
-check_host(const struct fence *f, const char *entry)
+static struct rule
+parse_host(const char *entry)
 {
 	char cause[CAUSE_MAX] =
 	    "write one host and port, not a pattern, a network or a range";
-	char text[NAME_TEXT_MAX];
 	struct rule host;
 
 	if (!fence_host_parse(&host, entry, cause) ||
@@ -116,50 +153,121 @@ check_host(const struct fence *f, const char *entry)
 		problems_exit(NULL, EXIT_USAGE);
 	}
 	fence_host_default(&host);
-	return print_decision(fence_decide_host(f, &host), LIST_HOST,
-	    destination_entry(&host, text));
+	return host;
 }
 
-/* Returns true if a [filesystem] rule covers a folder, but not its contents. */
+/* Compiles the plan as picket exec would, with every question approved. */
 static bool
-names_bare_folder(const struct fence_rule *rule)
+plan_opens(struct compiler *c, const char *path, const struct rule *host)
 {
-	struct stat st;
+	static struct admit_state state;
+	static struct admit *admit;
 
-	return (rule->list == LIST_DELETE ||
-		   (rule->list <= LIST_WRITE &&
-		       rule->effect == EFFECT_ALLOW)) &&
-	    rule->pattern[rule->fixed] == '\0' &&
-	    stat(rule->pattern, &st) == 0 && S_ISDIR(st.st_mode);
+	if (job_user_find(&c->account, NULL)) {
+		c->account_is_caller = c->account.uid == getuid();
+		c->plan->is_interactive = true;
+		compiler_add_source(c, SOURCE_POLICY, path);
+		compile_plan(c);
+	}
+	if (problems_found())
+		problems_exit(NULL, EXIT_FAILURE);
+	admit = admit_new(c->plan, &state);
+	if (host->kind == RULE_NAME)
+		matcher_set_reply(admit_matcher(admit), &host->name, true);
+	return route_is_allowed(c->plan, admit, host);
+}
+
+/* Returns the policy's rule for the preset that opens the host, or NULL. */
+static const struct fence_rule *
+opening_preset(const struct fence *f, const struct plan *plan,
+    const struct rule *host)
+{
+	for (const struct rule *p = plan->rules; p < &plan->rules[plan->nrules];
+	     p++) {
+		if (p->origin != ORIGIN_PRESET || !rule_covers(p, host))
+			continue;
+		for (size_t i = 0; i < f->nrules; i++) {
+			const struct fence_rule *r = &f->rules[i];
+
+			if (r->list == LIST_HOST && r->text[0] == '@' &&
+			    preset_find(&r->text[1]) == &presets[p->preset])
+				return r;
+		}
+	}
+	return NULL;
+}
+
+/* Changes libpicket's answer on a host into that of the firewall and DNS. */
+static void
+apply_plan(struct options *o, const struct fence *f, const struct rule *host,
+    struct answer *a)
+{
+	struct decision *d = &a->decision;
+	bool opens = plan_opens(&o->compiler, o->words[0], host);
+
+	if (route_is_local(host) && d->effect != EFFECT_ALLOW) {
+		*d = (struct decision){ EFFECT_ALLOW, NULL };
+		a->remark = "loopback is not filtered";
+	} else if (opens && d->effect == EFFECT_DENY) {
+		*d = (struct decision){ EFFECT_ALLOW,
+			opening_preset(f, o->compiler.plan, host) };
+	} else if (!opens && d->effect != EFFECT_DENY) {
+		if (host->kind == RULE_ADDRESS &&
+		    (d->effect == EFFECT_ASK ||
+			d->rule->host->kind != RULE_ADDRESS))
+			a->remark =
+			    ", which works only through a name's look-up";
+		else if (d->rule->host->port == 0)
+			a->remark = ", which opens only TCP port 443";
+		else
+			a->remark = ", which the firewall does not open for it";
+		d->effect = EFFECT_DENY;
+	}
+}
+
+/* Prints the answer and the line that made it. Returns the exit status. */
+static int
+check_request(struct options *o, const struct fence *f, enum fence_list list)
+{
+	static const int statuses[EFFECTS] = { EXIT_SUCCESS, EXIT_ASK,
+		EXIT_FAILURE };
+	struct answer library = { .list = list }, exec;
+	const char *subject = o->words[2];
+	struct rule host;
+
+	if (list == LIST_HOST) {
+		host = parse_host(subject);
+		destination_entry(&host, library.subject);
+		library.decision = fence_decide_host(f, &host);
+		exec = library;
+		if (host.kind != RULE_SERVICE)
+			apply_plan(o, f, &host, &exec);
+	} else if (list == LIST_COMMAND) {
+		library = decide_command(f, subject, o->words[3], false);
+		exec = decide_command(f, subject, o->words[3], true);
+	} else {
+		exec = library = decide_path(f, list, subject);
+	}
+	if (list != LIST_HOST && fence_file_rules_line(f) == 0) {
+		exec = (struct answer){ .list = list,
+			.remark = "the policy has only [network] rules" };
+		snprintf(exec.subject, sizeof(exec.subject), "%s",
+		    list == LIST_COMMAND ? subject : library.subject);
+	}
+	print_line("%s", describe(f, &exec));
+	fflush(stdout);
+	if (library.decision.effect != exec.decision.effect)
+		log_warnx("libpicket differs: %s", describe(f, &library));
+	return statuses[exec.decision.effect];
 }
 
 static int
 check_rules(const struct fence *f, const char *path)
 {
-	size_t count = 0, warnings = 0;
-	char text[CAUSE_MAX];
+	size_t count = 0, warnings = fence_warn(f, path);
 
-	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
-	     r++) {
-		const char *reason, *effect = effect_names[r->effect];
-
-		if (r->flags & FENCE_DERIVED)
-			continue;
-		count++;
-		if ((reason = fence_rule_unreachable(f, r, text)) != NULL)
-			log_warnx(
-			    "%s:%u: warning: %s %s %s can never apply: %s",
-			    path, r->line, effect, fence_list_names[r->list],
-			    r->text, reason);
-		else if (names_bare_folder(r))
-			log_warnx(
-			    "%s:%u: warning: %s is only the folder itself; "
-			    "add /** for what is in it",
-			    path, r->line, r->text);
-		else
-			continue;
-		warnings++;
-	}
+	for (size_t i = 0; i < f->nrules; i++)
+		count += !(f->rules[i].flags & FENCE_DERIVED);
 	print_line("%s: %zu rule%s, %zu warning%s", path, count,
 	    count == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
 	return EXIT_SUCCESS;
@@ -193,7 +301,6 @@ check_main(struct options *o)
 	enum fence_list list = requested_list(o);
 	struct input text;
 	struct fence *f = fence_read(o->words[0], NULL, getenv("HOME"), &text);
-	char real[PATH_MAX];
 	int status;
 
 	free(text.text);
@@ -201,16 +308,11 @@ check_main(struct options *o)
 		problems_exit(NULL, EXIT_FAILURE);
 	if ((errno = fence_bind(f)) != 0)
 		fatal("%s", o->words[0]);
-	if (list == LISTS)
-		status = check_rules(f, o->words[0]);
-	else if (list == LIST_COMMAND)
-		status = check_command(f, o->words[2], o->words[3]);
-	else if (list == LIST_HOST)
-		status = check_host(f, o->words[2]);
-	else
-		status =
-		    print_decision(decide_real_path(f, list, o->words[2], real),
-			list, real);
+	fence_review(f, o->words[0]);
+	if (problems_found())
+		problems_exit(NULL, EXIT_FAILURE);
+	status = list == LISTS ? check_rules(f, o->words[0]) :
+				 check_request(o, f, list);
 	fence_free(f);
 	return status;
 }

@@ -23,7 +23,7 @@ runner_check_applies(const struct compiler *c)
 }
 
 /* A name is decided as dnsd would, with the overrides and the budgets. */
-static bool
+bool
 route_is_allowed(const struct plan *plan, struct admit *admit,
     const struct rule *route)
 {

@@ -2,8 +2,11 @@
 #ifndef COMMON_POLICY_RUNNER_CHECK_H
 #define COMMON_POLICY_RUNNER_CHECK_H
 
+#include "common/policy/admit.h"
 #include "common/policy/compiler.h"
 
+/* Does the finished plan let the job reach this one host and port? */
+bool route_is_allowed(const struct plan *, struct admit *, const struct rule *);
 /*
  * Returns true if the plan is to filter the runner's own connections, or is a
  * preview of such a plan.

@@ -6,7 +6,7 @@
 mkdir -p real/{src,play,bin} elsewhere evil
 cat >real/.fence <<'END'
 [filesystem]
-allow read ./src/**, ~/notes, ./linked/**
+allow read ./src/**, ~/notes, ./linked/**, ./bin/*, /usr/**
 allow write ./play/**
 ask delete ./play/**
 deny read ./src/*.key
@@ -55,7 +55,7 @@ says 1 deny command cat play
 cp /bin/true evil/ls
 says 0 allow command /bin/ls play
 says 1 deny command "$WORK/evil/ls" play
-says 0 allow host api.example.com:22
+says 0 allow host api.example.com
 says 3 ask host a.b.internal.example.com
 says 1 deny host example.com
 exits 2 picket check link.fence host '*.example.com'
