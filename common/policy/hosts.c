@@ -12,9 +12,8 @@
 #define HOSTS_TEXT_MAX (16 << 20)
 #define BLANKS	       " \t\r"
 
-/* Leaves out the addresses that need no grant, and those that may get none. */
 static bool
-add_line(struct plan_hosts *hosts, char *line)
+each_in_line(char *line, hosts_fn *fn, void *arg)
 {
 	struct hosts_entry entry;
 	char *words, *word = strtok_r(line, BLANKS, &words);
@@ -22,33 +21,48 @@ add_line(struct plan_hosts *hosts, char *line)
 	if (word == NULL || !address_from_text(&entry.address, word))
 		return true;
 	entry.address = address_unmapped(&entry.address);
-	if (address_is_loopback(&entry.address) ||
-	    !address_is_grantable(&entry.address))
-		return true;
 	while ((word = strtok_r(NULL, BLANKS, &words)) != NULL) {
 		/* Debian's ip6-localnet names a network, and no host. */
-		if (strncmp(word, "ip6-", 4) == 0 ||
-		    !name_from_text(&entry.name, word) ||
-		    !name_is_plain(&entry.name))
-			continue;
-		if (hosts->count == HOSTS_MAX)
+		if (strncmp(word, "ip6-", 4) != 0 &&
+		    name_from_text(&entry.name, word) &&
+		    name_is_plain(&entry.name) && !fn(&entry, arg))
 			return false;
-		hosts->entries[hosts->count++] = entry;
 	}
+	return true;
+}
+
+bool
+hosts_each(char *text, hosts_fn *fn, void *arg)
+{
+	char *line;
+
+	while ((line = strsep(&text, "\n")) != NULL) {
+		line[strcspn(line, "#")] = '\0';
+		if (!each_in_line(line, fn, arg))
+			return false;
+	}
+	return true;
+}
+
+/* Leaves out the addresses that need no grant, and those that may get none. */
+static bool
+add_entry(const struct hosts_entry *entry, void *arg)
+{
+	struct plan_hosts *hosts = arg;
+
+	if (address_is_loopback(&entry->address) ||
+	    !address_is_grantable(&entry->address))
+		return true;
+	if (hosts->count == HOSTS_MAX)
+		return false;
+	hosts->entries[hosts->count++] = *entry;
 	return true;
 }
 
 bool
 hosts_parse(struct plan_hosts *hosts, char *text)
 {
-	char *line;
-
-	while ((line = strsep(&text, "\n")) != NULL) {
-		line[strcspn(line, "#")] = '\0';
-		if (!add_line(hosts, line))
-			return false;
-	}
-	return true;
+	return hosts_each(text, add_entry, hosts);
 }
 
 static bool

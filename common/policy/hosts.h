@@ -7,6 +7,13 @@
 
 #include "common/policy/plan.h"
 
+typedef bool hosts_fn(const struct hosts_entry *, void *arg);
+
+/*
+ * Calls the function with each name and address in the text of a hosts file,
+ * and overwrites the text. Stops and returns false if the function does.
+ */
+bool hosts_each(char *text, hosts_fn *, void *arg);
 /* Reads the file. It is ignored, with a warning, unless only root can write. */
 void hosts_read(struct plan_hosts *);
 /*

@@ -9,10 +9,10 @@
 #include <string.h>
 
 #include "common/log.h"
+#include "common/policy/hosts.h"
 #include "common/policy/problem.h"
 #include "common/policy/runner_install.h"
 #include "common/policy/runner_settings.h"
-#include "common/policy/text.h"
 
 struct reader {
 	const struct compiler *compiler;
@@ -87,41 +87,39 @@ bypasses_proxy(const struct rule *host, const char *no_proxy)
 	return route_is_local(host);
 }
 
-/* Adds a route if this line of /etc/hosts gives the target an address. */
-static void
-route_by_line(struct endpoint *e, const struct rule *target, char *line)
-{
-	struct rule route = { .kind = RULE_ADDRESS,
-		.protocol = target->protocol,
-		.port = target->port };
-	char *rest, *word;
-	struct name name;
+struct search {
+	struct endpoint *endpoint;
+	const struct rule *target;
+};
 
-	line[strcspn(line, "#")] = '\0';
-	if ((word = strtok_r(line, " \t", &rest)) == NULL ||
-	    !address_from_text(&route.address, word))
-		return;
-	route.address = address_unmapped(&route.address);
-	route.prefix = 8 * address_len(route.address.family);
-	while ((word = strtok_r(NULL, " \t", &rest)) != NULL) {
-		if (e->nroutes < ROUTES_MAX && name_from_text(&name, word) &&
-		    name_compare(&name, &target->name) == 0)
-			e->routes[e->nroutes++] = route;
-	}
+static bool
+add_route(const struct hosts_entry *entry, void *arg)
+{
+	const struct search *search = arg;
+	struct endpoint *e = search->endpoint;
+
+	if (name_compare(&entry->name, &search->target->name) == 0)
+		e->routes[e->nroutes++] = (struct rule){ .kind = RULE_ADDRESS,
+			.address = entry->address,
+			.prefix = 8 * address_len(entry->address.family),
+			.protocol = search->target->protocol,
+			.port = search->target->port };
+	return e->nroutes < ROUTES_MAX;
 }
 
-/* A name in /etc/hosts causes no DNS query, so a rule for it opens nothing. */
+/*
+ * A name in /etc/hosts is routed by its addresses. The plan's copy of that file
+ * would not do: it lacks loopback, and is empty if the runner can write /etc.
+ */
 static void
 route_to(struct endpoint *e, const struct rule *target)
 {
 	struct input in;
-	char *rest, *line;
 
 	e->nroutes = 0;
 	if (target->kind == RULE_NAME &&
 	    input_read(&in, NULL, "/etc/hosts", POLICY_TEXT_MAX)) {
-		for (rest = in.text; (line = next_line(&rest)) != NULL;)
-			route_by_line(e, target, line);
+		hosts_each(in.text, add_route, &(struct search){ e, target });
 		free(in.text);
 	}
 	if (e->nroutes == 0)
