@@ -403,8 +403,7 @@ lookup_forget_all(void)
 		l->expires = 0;
 }
 
-/* If an alias gains ports, its cached answers expire: their grants lack them.
- */
+/* If an alias gains ports, its cached answers expire, so that those open. */
 void
 lookup_learn_aliases(const struct name *name, const struct msg_answer *answer)
 {

@@ -10,8 +10,7 @@
 #include "dnsd/refusal.h"
 
 #define DELAY_MS 50
-/* musl asks for A and AAAA on a socket, so one with more refusals is another's.
- */
+/* musl sends two queries from a socket, so one with more is not musl's. */
 #define MUSL_QUERIES 2
 #define COUNT_MS     1000
 /* Second replies a second. Beyond that, musl waits for its timeout. */

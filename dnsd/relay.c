@@ -1,5 +1,4 @@
-/* Both tables are caches, in which entries that share a slot evict each other.
- */
+/* Both tables are caches, whose entries evict each other from a shared slot. */
 #include "common/role.h"
 #include "dnsd/lookup.h"
 #include "dnsd/relay.h"
@@ -9,8 +8,6 @@
 #define EXPECT_MS 1000
 /* It asks several links at once, and one query may follow another's answer. */
 #define STRAGGLER_MS 3000
-/* It caches a CNAME for at most this long, and asks only for the target. */
-#define ALIAS_MS (2 * 3600 * 1000)
 /* The loopback interface has this index in every network namespace. */
 #define LOOPBACK_INDEX 1
 
@@ -71,7 +68,8 @@ relay_on_alias(const struct message *m)
 {
 	if (!name_valid(m->body))
 		return false;
-	expect_for(m->body, ALIAS_MS);
+	/* While systemd-resolved has a CNAME, it asks only for the target. */
+	expect_for(m->body, RESOLVED_TTL_MAX_MS);
 	return true;
 }
 

@@ -7,10 +7,9 @@
 
 /* The first rule of each of these chains counts the packets that it stops. */
 #define CHAIN_REFUSED "refused"
-#define CHAIN_REFUSED_SERVICE                          \
-	"refused_service" /* in a machine's table only \
-			   */
 #define CHAIN_INBOUND "inbound"
+/* Only a machine's table has this one. */
+#define CHAIN_REFUSED_SERVICE "refused_service"
 
 /* The priorities of our base chains. A lower one runs earlier. */
 enum {

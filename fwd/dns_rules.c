@@ -17,16 +17,14 @@
 #include "fwd/dns_rules.h"
 #include "fwd/rule.h"
 
-/* How long the resolver may ask a server after systemd-resolved has tried to.
- */
+/* How long the resolver may ask a server that systemd-resolved has tried. */
 #define SERVER_MS 60000
 
 static const struct plan *plan;
 static const struct msg_firewall *setup;
 static const struct nf_targets *targets;
 
-/* True if the resolver asks systemd-resolved, whose own queries are diverted.
- */
+/* True if the resolver asks systemd-resolved, whose queries are diverted. */
 static bool
 follows_resolved(const struct plan *p)
 {

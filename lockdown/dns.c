@@ -42,6 +42,17 @@ flush_resolved(void)
 		fatal("cannot flush the cache of systemd-resolved");
 }
 
+/*
+ * dnsd looks the listed names up before any stage is applied, and the resolver
+ * would not accept answers that systemd-resolved has cached earlier.
+ */
+static void
+check(void)
+{
+	if (self.plan->mode == MODE_BLOCK && self.plan->resolved.is_upstream)
+		flush_resolved();
+}
+
 /* A link is covered by a link; common/resolv.h says why. */
 static void
 cover_resolv_conf(void)
@@ -105,6 +116,7 @@ undo(void)
 
 const struct stage stage_dns = {
 	.name = "resolv.conf",
+	.check = check,
 	.apply = apply,
 	.undo = undo,
 };

@@ -11,7 +11,7 @@
 /* Each function is optional, and is called for all stages before the next. */
 struct stage {
 	const char *name;    /* for the message that it could not be undone */
-	void (*check)(void); /* changes nothing, except as in reclaim.h */
+	void (*check)(void); /* changes no setting, except as in reclaim.h */
 	void (*apply)(void);
 	void (*verify)(void);
 	/*

@@ -23,6 +23,8 @@
 #define ADDRESSES_MAX 256
 #define TTL_MIN_MS    1000
 #define TTL_MAX_MS    300000
+/* systemd-resolved caches a record for at most this long. */
+#define RESOLVED_TTL_MAX_MS (2 * 3600 * 1000)
 /* The most look-ups that may be in progress at once. */
 #define LOOKUPS_MAX 1024
 

@@ -60,8 +60,7 @@ open_socket(struct exchange *x, short events, event_fn *ready)
 		return false;
 	if ((x->event = event_new(self.base, x->fd, events, ready, x)) == NULL)
 		fatalx("cannot watch a descriptor");
-	/* This fails before Linux 5.7, and the routes then pick the interface.
-	 */
+	/* This fails before Linux 5.7, and routing then picks the interface. */
 	if (x->server.interface != 0)
 		setsockopt(x->fd, SOL_SOCKET, SO_BINDTOIFINDEX,
 		    &x->server.interface, sizeof(x->server.interface));

@@ -224,8 +224,7 @@ on_observed_reply(const struct message *m)
 		    ns_r_noerror, 0, 0);
 		return true;
 	}
-	/* No packet has the id 0, so only the second grant releases this one.
-	 */
+	/* No packet has id 0, so only the second grant releases one. */
 	if (has_origin)
 		grant_observed(0, &origin, &chain, &answer);
 	grant_observed(msg->id, &chain.question.name, &chain, &answer);

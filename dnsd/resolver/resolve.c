@@ -4,13 +4,14 @@
 
 #include "common/policy/resolv_conf.h"
 #include "common/role.h"
+#include "dnsd/resolver/received.h"
 #include "dnsd/resolver/resolve.h"
 #include "dnsd/resolver/storage.h"
+#include "proto/firewall.h"
 
 struct resolution {
 	struct question question; /* the one in progress */
 	struct dns_server server;
-	bool asks_resolved;
 	upstream_fn *done;
 	void *arg;
 	struct chain so_far;
@@ -42,6 +43,34 @@ save(struct resolution *r, const struct chain *chain)
 		.nrecords = chain->nrecords };
 }
 
+/* True for systemd-resolved and for dnsd, which can name any server. */
+static bool
+is_relay(const struct dns_server *server)
+{
+	struct address address = address_unmapped(&server->address);
+
+	return address_compare(&address, &RESOLVED_STUB) == 0 ||
+	    address_within(&address, &STUB_NETWORK, STUB_PREFIX);
+}
+
+/*
+ * Returns false if a relay's reply has a record that no server has sent, and
+ * remembers the records in any other reply.
+ */
+static bool
+check_source(const struct resolution *r, const struct chain *chain,
+    const struct msg_answer *answer)
+{
+	if (!self.plan->resolved.is_upstream || self.plan->mode != MODE_BLOCK ||
+	    !chain->sound)
+		return true;
+	if (is_relay(&r->server))
+		return received_has(&r->question.name, answer,
+		    &self.plan->hosts, now_ms());
+	received_add(&r->question.name, answer, now_ms());
+	return true;
+}
+
 /*
  * Each further question follows a reply that added an alias. The joined chain
  * is unsound past CHAIN_MAX aliases or with a cycle, which ends the asking.
@@ -57,8 +86,8 @@ on_reply(void *arg, const struct chain *chain, struct msg_answer *answer)
 	 * systemd-resolved may be stopped. It also fails if it insists on
 	 * DNSSEC or TLS, because block mode answers its queries without them.
 	 */
-	if (chain == NULL && r->asks_resolved) {
-		r->asks_resolved = false;
+	if (chain == NULL ? is_relay(&r->server) :
+			    !check_source(r, chain, answer)) {
 		r->server = (struct dns_server){ 0 };
 		upstream_ask(&r->question, &r->server, on_reply, r);
 		return;
@@ -98,9 +127,7 @@ resolve(const struct question *q, const struct dns_server *server,
 
 	r->question = *q;
 	r->server = *server;
-	r->asks_resolved = server->address.family == 0 &&
-	    is_for_resolved(&q->name);
-	if (r->asks_resolved)
+	if (server->address.family == 0 && is_for_resolved(&q->name))
 		r->server.address = RESOLVED_STUB;
 	r->done = done;
 	r->arg = arg;

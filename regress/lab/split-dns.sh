@@ -8,6 +8,10 @@ resolves() {
 	[ "$(job lookup "$1")" = "$2" ]
 }
 
+resolved_answers() {
+	[[ $(guest resolvectl query -4 "$1") == *"$2"* ]]
+}
+
 far_start
 zone <<-EOF
 	*.corp.test rcode NXDOMAIN
@@ -16,6 +20,7 @@ zone <<-EOF
 EOF
 nsd_start corp.test < <(
 	echo 'wiki 60 A 198.18.5.1'
+	echo 'www 60 CNAME wiki'
 	printf 'big 60 A 198.18.6.%d\n' {1..200}
 )
 boot
@@ -28,15 +33,25 @@ expect 198.18.5.1 "$(step 'sudo picket exec --allow wiki.corp.test -- \
 expect 198.18.5.1 "$(step 'cd work; sudo picket sandbox --allow wiki.corp.test -- \
     dig +short wiki.corp.test')"
 
-guest resolvectl flush-caches
-run_start --allow={wiki.corp,big.corp,allowed,both.vpn,'*.lan'}.test:7000
+guest tee -a /etc/hosts <<<'198.18.5.8 early.lan.test' >/dev/null
+await resolved_answers early.lan.test 198.18.5.8
+run_start --allow={wiki.corp,www.corp,big.corp,allowed,both.vpn,'*.lan'}.test:7000
 job say tcp wiki 7000
 reaches tcp allowed.test 7000
 expect 200 "$(job lookup big.corp.test | wc -w)"
 matches 198.18.5.1 "$(step 'resolvectl query wiki.corp.test')"
 expect $OTHER4 "$(job lookup a.lan.test)"
 reported 'row("a.lan.test"; "allowed").count == 1'
-far_never 'wiki.corp.test'
+
+# The reply of systemd-resolved counts only if a server has sent its records, or
+# /etc/hosts had them at the start.
+expect '198.18.5.1 wiki.corp.test.' "$(job lookup www.corp.test)"
+far_never 'wiki.corp.test|www.corp.test'
+expect 198.18.5.8 "$(job lookup early.lan.test)"
+guest tee -a /etc/hosts <<<'198.18.5.9 late.lan.test' >/dev/null
+await resolved_answers late.lan.test 198.18.5.9
+expect $OTHER4 "$(job lookup late.lan.test)"
+blocked tcp 198.18.5.9 7000
 
 # The link gets another server and other domains.
 expect $OTHER4 "$(job lookup both.vpn.test)"
