@@ -198,6 +198,15 @@ on_seen(const struct message *m)
 }
 
 static void
+add_finding(const struct msg_finding *finding)
+{
+	const struct finding *added = evidence_add_finding(finding);
+
+	if (added != NULL)
+		flowlog_finding(added);
+}
+
+static void
 add_overload_finding(void)
 {
 	static const struct msg_finding overload = { .control = CONTROL_NONE,
@@ -205,10 +214,21 @@ add_overload_finding(void)
 		.detail =
 		    "the name check was overloaded or restarted, and lost "
 		    "track of some connections; see picket-flowd(8)" };
-	const struct finding *added = evidence_add_finding(&overload);
 
-	if (added != NULL)
-		flowlog_finding(added);
+	add_finding(&overload);
+}
+
+void
+connections_note_unseen_proxy(void)
+{
+	static const struct msg_finding unseen = { .control = CONTROL_NONE,
+		.code = "proxy_not_seen",
+		.detail = "the environment names a proxy over TLS or on "
+			  "loopback; Picket can neither check nor report the "
+			  "hosts that the job reaches through it" };
+
+	if (self.plan->report.has_unseen_proxy)
+		add_finding(&unseen);
 }
 
 static bool

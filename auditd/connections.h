@@ -21,5 +21,7 @@ void connections_add_sample(const struct five_tuple *, uint8_t service);
 void connections_add_allowed(const struct five_tuple *);
 /* Counts the samples that still wait for a name, under the name from DNS. */
 void connections_flush(void);
+/* Adds a finding if the plan knows of a proxy that flowd cannot see through. */
+void connections_note_unseen_proxy(void);
 
 #endif

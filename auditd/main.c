@@ -81,6 +81,8 @@ on_controls(const struct message *m)
 	    msg->memory >= MEMORY_STATES)
 		return false;
 	evidence->controls = *msg;
+	if (!evidence->ready)
+		connections_note_unseen_proxy();
 	evidence->ready = true;
 	publish_first();
 	return true;

@@ -10,6 +10,7 @@
 #include "common/policy/config.h"
 #include "common/policy/problem.h"
 #include "common/policy/profile.h"
+#include "common/policy/runner_settings.h"
 #include "sandbox/client/session.h"
 
 /*
@@ -86,6 +87,8 @@ prepare_plan(struct options *o)
 	c->prints_json = o->json;
 	c->plan->report.is_kept = o->report != NULL ||
 	    c->target == TARGET_MACHINE;
+	c->plan->report.has_unseen_proxy = environment_has_unseen_proxy(
+	    c->target == TARGET_EXEC);
 	profile_read(c);
 	if (problems_found())
 		return;

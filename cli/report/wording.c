@@ -159,6 +159,19 @@ add_destinations(struct phrase *p, const struct report *r, enum decision d)
 	    r->nby_decision[d], r->nby_decision[d] == 1 ? "" : "s");
 }
 
+static bool
+has_unseen_proxy(const struct report *r)
+{
+	const json_t *finding;
+	size_t i;
+
+	json_array_foreach(json_object_get(r->json, "findings"), i, finding) {
+		if (member_is(finding, "code", "proxy_not_seen"))
+			return true;
+	}
+	return false;
+}
+
 const char *
 describe_headline(struct phrase *p, const struct report *r)
 {
@@ -182,6 +195,10 @@ describe_headline(struct phrase *p, const struct report *r)
 		phrase_add(p, audit ? "audit only: would deny " : "denied ");
 		phrase_add(p, "files or commands");
 	}
+	if (has_unseen_proxy(r)) {
+		phrase_next(p, "; ");
+		phrase_add(p, "a proxy's destinations were not checked");
+	}
 	if (p->len > 0)
 		return p->text;
 	if (audit)
@@ -199,7 +216,7 @@ headline_colour(const struct report *r)
 	if (member_is(r->json, "result", "critical") ||
 	    r->nby_decision[DECISION_BLOCKED] > 0)
 		return COLOUR_RED;
-	if (!member_is(r->json, "result", "healthy") ||
+	if (!member_is(r->json, "result", "healthy") || has_unseen_proxy(r) ||
 	    json_array_size(json_object_get(r->json, "denials")) > 0 ||
 	    r->nby_decision[DECISION_WOULD_BLOCK] > 0)
 		return COLOUR_YELLOW;

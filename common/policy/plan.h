@@ -195,6 +195,7 @@ struct plan_sandbox {
 struct plan_report {
 	uint8_t is_kept; /* so auditd tracks which rules were used */
 	uint8_t fail_on_violation;
+	uint8_t has_unseen_proxy; /* see runner_settings.h */
 };
 
 /* For picket-launch and its seccomp supervisor. */
@@ -235,7 +236,7 @@ struct plan {
 	char id[ID_MAX + 1];
 
 	struct plan_report report;
-	uint8_t pad1[2];
+	uint8_t pad1[1];
 	struct plan_sandbox sandbox;
 	struct plan_launch launch;
 	struct plan_lockdown lockdown;

@@ -328,3 +328,22 @@ runner_settings_read(const struct compiler *c)
 		    c->plan->runner.service);
 	return r.settings;
 }
+
+bool
+environment_has_unseen_proxy(bool guards_command)
+{
+	static const char *const names[] = { "https_proxy", "HTTPS_PROXY",
+		"http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY" };
+
+	for (size_t i = 0; i < nitems(names); i++) {
+		const char *url = getenv(names[i]);
+		struct rule proxy;
+
+		if (url != NULL &&
+		    (strncasecmp(url, "https://", 8) == 0 ||
+			(guards_command && parse_url(&proxy, url) &&
+			    route_is_local(&proxy))))
+			return true;
+	}
+	return false;
+}

@@ -47,5 +47,10 @@ struct runner_settings {
 struct runner_settings *runner_settings_read(const struct compiler *);
 /* Returns true for a loopback destination, which the firewall leaves open. */
 bool route_is_local(const struct rule *);
+/*
+ * True if our environment names a proxy whose requests flowd cannot read: one
+ * that speaks TLS, or one on loopback that is outside a command's guard.
+ */
+bool environment_has_unseen_proxy(bool guards_command);
 
 #endif

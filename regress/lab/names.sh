@@ -21,6 +21,7 @@ boxed() {
 
 far_start
 web_start allowed.test other.test
+serve proxy.py
 zone <<EOF
 a.wild.test 1 A $ALLOWED4
 second.test 60 A $ALLOWED4
@@ -30,7 +31,7 @@ import_box
 exec {old}<>"/dev/tcp/$ALLOWED4/80"
 run_start --container-policy unsafe_preserve --sudo-policy unsafe_preserve \
     --allow allowed.test --allow allowed.test:80 --allow second.test \
-    --allow '*.wild.test'
+    --allow '*.wild.test' --allow $OTHER4:3128
 
 await greets allowed.test
 exits 35 step "$(as_host other.test)"
@@ -45,6 +46,19 @@ for network in bridge host; do
 	matches reset "$(boxed $network boxed.test)"
 done
 reported 'row("boxed.test"; "blocked").count == 2'
+
+# tunnel NETWORK NAME asks the proxy for that host from a container.
+tunnel() {
+	step "docker run --rm --network $1 box sh -c \
+	    \"(printf 'CONNECT $2:443 HTTP/1.1\\r\\n\\r\\n'; sleep 1) | nc $OTHER4 3128\"" 2>&1 || :
+}
+
+for network in bridge host; do
+	matches '200 OK' "$(tunnel $network second.test)"
+	lacks '200 OK' "$(tunnel $network behind.test)"
+done
+far_never 'proxy behind.test:443'
+reported 'row("behind.test"; "blocked").count == 2'
 
 # The name check does not apply to a web server in a container.
 step "docker run -d --name web -p 8000:80 box sh -c \

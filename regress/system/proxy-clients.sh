@@ -38,6 +38,14 @@ git=(git -c "http.sslCAInfo=$SSL_CERT_FILE" ls-remote)
 fails "${with_proxy[@]}" "${git[@]}" https://other.test/
 "${with_proxy[@]}" wget -qO- -t 1 http://allowed.test/
 fails "${with_proxy[@]}" wget -qO- -t 1 http://other.test/
+# The echo server answers ssh with its own greeting.
+ssh_to() {
+	job ssh -v -F /dev/null -o StrictHostKeyChecking=no -p 7000 \
+	    -o "ProxyCommand socat -T 1 - PROXY:proxy.corp.test:%h:%p,proxyport=3128" \
+	    "$1" 2>&1 || :
+}
+matches 'Remote protocol version 2' "$(ssh_to allowed.test)"
+lacks 'Remote protocol' "$(ssh_to other.test)"
 guard_stop
 
 never_asked 'other\.test|b\.wild'
@@ -51,7 +59,7 @@ conforms report guard.json
 refused_as policy other.test
 refused_as wildcard_budget b.wild.test
 report 'row("other.test"; "blocked") |
-    (.allow | sort) == ["other.test", "other.test:80"] and
+    (.allow | sort) == ["other.test", "other.test:7000", "other.test:80"] and
     any(.actors[]; .name == "curl")'
 report 'row("allowed.test"; "blocked").allow == ["allowed.test:8443"]'
 report '.policy.rules[] | select(.entry == "198.18.0.0/24:8080").used'
@@ -79,6 +87,14 @@ guard --policy rules.fence -- sh -c "curl -sS -x $PROXY https://a.wild.test &&
     ! curl -sS -x $PROXY https://b.wild.test && ! curl -sS -x $PROXY https://other.test"
 refused_as deny_rule b.wild.test
 refused_as deny_rule other.test
+
+for proxy in https://$PROXY http://localhost:3128 socks5h://127.0.0.1:1080; do
+	https_proxy=$proxy guard --allow $PROXY -- true
+	report '[.findings[].code] == ["proxy_not_seen"]'
+	lacks 'stayed within' "$(picket report guard.json)"
+done
+https_proxy=http://$PROXY guard --allow $PROXY -- true
+matches 'stayed within' "$(picket report guard.json)"
 
 guard --name-check off --allow $PROXY -- curl -sS -x $PROXY https://other.test
 matches 'a listed proxy could have reached any host' "$(picket report guard.json)"

@@ -26,10 +26,10 @@ enum {
 	    SIZE(sandbox.groups),
 	/* narrow() sets these. */
 	NARROWED = SIZE(scope) + SIZE(mode) + SIZE(id) + SIZE(report.is_kept) +
-	    SIZE(report.fail_on_violation) + SIZE(sandbox.limits) +
-	    SIZE(sandbox.network) + SIZE(dns) + SIZE(hosts) + SIZE(name_check) +
-	    SIZE(budgets) + SIZE(nrules) + SIZE(noverrides) + SIZE(rules) +
-	    SIZE(overrides),
+	    SIZE(report.fail_on_violation) + SIZE(report.has_unseen_proxy) +
+	    SIZE(sandbox.limits) + SIZE(sandbox.network) + SIZE(dns) +
+	    SIZE(hosts) + SIZE(name_check) + SIZE(budgets) + SIZE(nrules) +
+	    SIZE(noverrides) + SIZE(rules) + SIZE(overrides),
 	/*
 	 * These stay zero. A sandbox asks no questions, its file rules are
 	 * mounts, and it does not guard the machine.
@@ -196,6 +196,7 @@ narrow(struct plan *plan, const struct plan *request, const struct plan *job)
 	plan->name_check = request->sandbox.network != NETWORK_HOST &&
 	    (request->name_check || (job != NULL && job->name_check));
 	plan->report.fail_on_violation = request->report.fail_on_violation != 0;
+	plan->report.has_unseen_proxy = request->report.has_unseen_proxy != 0;
 	plan->report.is_kept = true;
 	plan->budgets[BUDGET_USER] = request->budgets[BUDGET_USER];
 	plan->budgets[BUDGET_ANY_HOST] = request->budgets[BUDGET_ANY_HOST];
