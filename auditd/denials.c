@@ -1,33 +1,150 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "auditd/denials.h"
 #include "auditd/describe.h"
 #include "common/policy/fence.h"
 #include "common/role.h"
 
+#define CROWD 16 /* rows in one folder that make it worth folding first */
+
+#define DENIAL_FOREACH(row)                              \
+	for (struct denial_row *row = evidence->denials; \
+	     (row) < &evidence->denials[evidence->ndenials]; (row)++)
+
 static const char *const reason_names[DENIAL_REASONS] = { "no_rule", "rule",
 	"not_approved", "hidden" };
+
+static bool
+is_rule_hit(const struct denial *d)
+{
+	return d->reason != DENIAL_NO_RULE;
+}
+
+/* Compares all but the targets. Only rows that are equal in this can fold. */
+static int
+compare_causes(const struct denial *a, const struct denial *b)
+{
+	return memcmp(a, b, offsetof(struct denial, target));
+}
+
+static int
+compare_denials(const void *left, const void *right)
+{
+	const struct denial *const *a = left, *const *b = right;
+	int order = compare_causes(*a, *b);
+
+	return order != 0 ? order : strcmp((*a)->target, (*b)->target);
+}
+
+static bool
+row_covers(const struct denial_row *row, const struct denial *d)
+{
+	const char *target = row->what.target;
+
+	return compare_causes(&row->what, d) == 0 &&
+	    strncmp(target, d->target, strlen(target) + !row->is_folded) == 0;
+}
+
+static bool
+count_in_existing_row(const struct denial *d)
+{
+	DENIAL_FOREACH(row) {
+		if (row_covers(row, d)) {
+			row->count++;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Returns the length of the deepest folder of both, with its slash, or 0. */
+static size_t
+shared_folder(const struct denial *a, const struct denial *b)
+{
+	size_t len = 0;
+
+	if (compare_causes(a, b) != 0)
+		return 0;
+	for (size_t i = 0; a->target[i] != '\0' && a->target[i] == b->target[i];
+	     i++) {
+		if (a->target[i] == '/')
+			len = i + 1;
+	}
+	return len;
+}
+
+/* Replaces the rows in that folder with one row. */
+static void
+fold(const struct denial *member, size_t len)
+{
+	struct denial_row folded = { *member, 0, true };
+	struct denial_row *kept = evidence->denials;
+
+	folded.what.target[len] = '\0';
+	DENIAL_FOREACH(row) {
+		if (row_covers(&folded, &row->what))
+			folded.count += row->count;
+		else
+			*kept++ = *row;
+	}
+	*kept++ = folded;
+	evidence->ndenials = kept - evidence->denials;
+}
+
+/*
+ * Makes room among the hits of rules, or among the other rows, if they are at
+ * their limit. It folds the deepest folder that has CROWD rows, or else fewer,
+ * so that a lone file elsewhere keeps its name. Returns false if none can fold.
+ */
+static bool
+make_room(bool for_rule_hit)
+{
+	const struct denial *rows[DENIALS_RULE_MAX], *best = NULL;
+	size_t limit = for_rule_hit ? DENIALS_RULE_MAX : DENIALS_OTHER_MAX;
+	size_t count = 0, best_len = 0, len;
+
+	DENIAL_FOREACH(row) {
+		if (is_rule_hit(&row->what) == for_rule_hit && count < limit)
+			rows[count++] = &row->what;
+	}
+	if (count < limit)
+		return true;
+	qsort(rows, count, sizeof(const struct denial *), compare_denials);
+	for (size_t crowd = CROWD; crowd > 1 && best == NULL; crowd /= 2) {
+		for (size_t i = 0; i + crowd <= count; i++) {
+			len = shared_folder(rows[i], rows[i + crowd - 1]);
+			if (len > best_len) {
+				best = rows[i];
+				best_len = len;
+			}
+		}
+	}
+	if (best != NULL)
+		fold(best, best_len);
+	return best != NULL;
+}
 
 static bool
 on_denial(const struct message *m)
 {
 	const struct msg_denial *msg = m->body;
-	size_t i = 0;
+	const struct denial *d = &msg->denial;
 
-	if (msg->denial.list >= LIST_HOST ||
-	    msg->denial.reason >= DENIAL_REASONS ||
-	    !MSG_TEXT_OK(msg->denial.target))
+	if (d->list >= LIST_HOST || d->reason >= DENIAL_REASONS ||
+	    !MSG_TEXT_OK(d->target))
 		return false;
 	evidence->lost_denials += msg->lost;
-	while (i < evidence->ndenials &&
-	    memcmp(&evidence->denials[i].what, &msg->denial,
-		sizeof(msg->denial)) != 0)
-		i++;
-	if (i == DENIALS_MAX) {
-		evidence->lost_denials++;
+	if (count_in_existing_row(d))
 		return true;
+	if (!make_room(is_rule_hit(d))) {
+		evidence->lost_denials++;
+	} else if (!count_in_existing_row(d)) {
+		evidence->denials[evidence->ndenials] = (struct denial_row){ *d,
+			1, false };
+		evidence->ndenials++;
 	}
-	evidence->ndenials = MAX(evidence->ndenials, i + 1);
-	evidence->denials[i].what = msg->denial;
-	evidence->denials[i].count++;
 	return true;
 }
 
@@ -41,27 +158,41 @@ denials_violations(void)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < evidence->ndenials; i++)
-		count += evidence->denials[i].what.reason != DENIAL_HIDDEN;
+	DENIAL_FOREACH(row) {
+		count += row->what.reason != DENIAL_HIDDEN;
+	}
 	return count;
 }
 
+static json_t *
+describe_row(const struct denial_row *row)
+{
+	const struct denial *d = &row->what;
+	char target[sizeof(d->target) + sizeof("**")];
+	json_t *object = json_object();
+
+	snprintf(target, sizeof(target), "%s%s", d->target,
+	    row->is_folded ? "**" : "");
+	put_text(object, "action", fence_list_names[d->list]);
+	put(object, "target", escaped(target));
+	put_text(object, "decision", decision_text(VERDICT_POLICY));
+	put_text(object, "reason", reason_names[d->reason]);
+	put_count(object, "line", d->line);
+	put_count(object, "count", row->count);
+	return object;
+}
+
+/* Hits of rules come first, because a summary shows only the first rows. */
 json_t *
 denials_describe(void)
 {
 	json_t *list = json_array();
+	size_t hits = 0;
 
-	for (size_t i = 0; i < evidence->ndenials; i++) {
-		const struct denial *d = &evidence->denials[i].what;
-		json_t *row = json_object();
-
-		put_text(row, "action", fence_list_names[d->list]);
-		put(row, "target", escaped(d->target));
-		put_text(row, "decision", decision_text(VERDICT_POLICY));
-		put_text(row, "reason", reason_names[d->reason]);
-		put_count(row, "line", d->line);
-		put_count(row, "count", evidence->denials[i].count);
-		json_array_append_new(list, row);
+	DENIAL_FOREACH(row) {
+		json_array_insert_new(list,
+		    is_rule_hit(&row->what) ? hits++ : json_array_size(list),
+		    describe_row(row));
 	}
 	return list;
 }

@@ -19,7 +19,8 @@
 #define PROXIES_MAX	     64
 #define ATTEMPTS_PER_CLASS   8192
 #define FINDINGS_MAX	     64
-#define DENIALS_MAX	     256
+#define DENIALS_RULE_MAX     512 /* rows for what a rule denied */
+#define DENIALS_OTHER_MAX    256 /* rows for what no rule matched */
 #define UNRESOLVED_MAX	     256
 #define STORAGE_ACCOUNTS_MAX 16
 #define HOST_PORTS_MAX	     4096
@@ -93,6 +94,12 @@ struct finding {
 	uint64_t first_seen;
 };
 
+struct denial_row {
+	struct denial what;
+	uint64_t count;
+	bool is_folded; /* the target is a folder, with its final slash */
+};
+
 extern struct evidence {
 	uint64_t started;    /* by wall_ms() */
 	uint64_t started_ms; /* the same moment, by now_ms() */
@@ -136,10 +143,7 @@ extern struct evidence {
 	size_t nproxies;
 	char proxies[PROXIES_MAX][sizeof(struct name) + sizeof(":65535")];
 	size_t ndenials;
-	struct {
-		struct denial what;
-		uint64_t count;
-	} denials[DENIALS_MAX];
+	struct denial_row denials[DENIALS_RULE_MAX + DENIALS_OTHER_MAX];
 	struct finding findings[FINDINGS_MAX];
 	struct name unresolved[UNRESOLVED_MAX];
 	struct msg_inventory inventory[INVENTORY_LISTS][INVENTORY_MAX];

@@ -66,14 +66,21 @@ report(enum fence_list list, const char *real, struct decision d, bool hidden)
 			d.rule != NULL	       ? DENIAL_RULE :
 						 DENIAL_NO_RULE,
 		    "" } };
+	struct chan *auditd = supervisor_peers[ROLE_AUDITD].chan;
 	char *target = msg.denial.target;
 
 	mark_truncated(target, sizeof(msg.denial.target),
 	    snprintf(target, sizeof(msg.denial.target), "%s", real));
-	lost = chan_offer(supervisor_peers[ROLE_AUDITD].chan, MSG_DENIAL, &msg,
-		   sizeof(msg)) ?
-	    0 :
-	    lost + 1;
+	if (d.rule == NULL) {
+		lost = chan_offer(auditd, MSG_DENIAL, &msg, sizeof(msg)) ?
+		    0 :
+		    lost + 1;
+		return;
+	}
+	/* A rule's hit must reach the report, so it waits for room. */
+	chan_send(auditd, MSG_DENIAL, &msg, sizeof(msg));
+	chan_flush(auditd);
+	lost = 0;
 }
 
 enum effect
