@@ -1,19 +1,53 @@
 #!/bin/bash
-# On seeded random policies, the kernel enforces what the library says.
+# On seeded random policies, picket exec enforces what libpicket and picket
+# check say about files and commands, and what check says about hosts.
 . regress/harness/system.sh
 
 no_terminal
 library=$(cd "$SOURCE" && realpath "$BUILD/lib/libpicket.so")
-agree=(python3 -ISB "$HARNESS/agree.py")
+agree=(python3 -ISB "$HARNESS/agree.py" exec)
 for seed in {1..45}; do
 	mkdir "$WORK/$seed" && cd "$WORK/$seed"
 	"${agree[@]}" make "$seed"
 	chown -R "$ACCOUNT:" .
-	"${agree[@]}" expect "$library" >expected
+	"${agree[@]}" library "$library" >expected
+	if ((seed <= 15)); then
+		"${agree[@]}" check "$(type -P picket)" | diff expected - ||
+		    fail "check, seed $seed: $(cat p.fence)"
+	fi
 	picket exec --policy p.fence -- "${agree[@]}" try >got 2>log
-	diff expected got || fail "seed $seed: $(cat p.fence log)"
+	diff expected got || fail "exec, seed $seed: $(cat p.fence log)"
 done
-for outcome in {0..3}' .* '{True,False}; do
+for outcome in {read,write,delete,command}' .* '{allow,deny} 'read .* hide'; do
 	[ "$(cat "$WORK"/*/got | grep -c "^$outcome")" -gt 50 ] ||
 	    fail "too few cases of $outcome"
 done
+
+cd "$WORK"
+far_start
+zone <<'END'
+a.wild.test 60 A 198.18.1.1
+b.wild.test 60 A 198.18.1.2
+END
+effects=(allow allow allow deny)
+hosts=({a,b,\*}.wild.test '*' 198.18.4.{1,0/30})
+ports=('' :7000 :7001 :6990-7000 :7000-7005)
+RANDOM=1
+for _ in {1..12}; do
+	echo '[network]' >p.fence
+	for _ in {1..4}; do
+		echo "${effects[RANDOM % 4]} host" \
+		    "${hosts[RANDOM % 6]}${ports[RANDOM % 5]}" >>p.fence
+	done
+	guard_start --policy p.fence
+	for to in {{a,b}.wild.test,198.18.4.{1,2}}:{7000,7001}; do
+		said=deny got=deny
+		! picket check p.fence host "$to" &>/dev/null || said=allow
+		! job say tcp "${to%:*}" "${to#*:}" text &>/dev/null || got=allow
+		[ $said = $got ] || fail "check says $said to $to: $(cat p.fence)"
+		echo $got >>connections
+	done
+	guard_stop
+done
+[ "$(grep -c allow connections)" -gt 15 ]
+[ "$(grep -c deny connections)" -gt 15 ]
