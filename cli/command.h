@@ -36,6 +36,11 @@ int run_main(struct options *);
 int sandbox_main(struct options *);
 
 /*
+ * Makes us die of SIGINT at exit, if that signal ended the guarded command.
+ * Call it before any other atexit(3), so that those handlers run first.
+ */
+void exec_begin(void);
+/*
  * Saves the report of a guarded command, and prints its summary. Returns our
  * exit status.
  */

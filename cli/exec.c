@@ -7,11 +7,39 @@
 #include <sys/stat.h>
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/report/render.h"
+
+static bool was_interrupted;
+
+/*
+ * A shell that gets SIGINT goes on with its script unless its child dies of
+ * that signal too. An exit status of 130 is not enough.
+ */
+static void
+die_if_interrupted(void)
+{
+	sigset_t set;
+
+	if (!was_interrupted)
+		return;
+	signal(SIGINT, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(SIGINT);
+}
+
+void
+exec_begin(void)
+{
+	if (atexit(die_if_interrupted) != 0)
+		fatalx("atexit");
+}
 
 /*
  * Returns an empty file to write the report to. The command had the same rights
@@ -61,6 +89,8 @@ exec_conclude(const struct options *o, const struct monitor_result *result)
 	struct report model;
 	int status = result->end.status;
 
+	was_interrupted = result->interrupted &&
+	    (status == 128 + SIGINT || status == EXIT_PICKET);
 	if (o->report != NULL &&
 	    !save_report(o, report != NULL ? text : "",
 		report != NULL ? size : 0))
@@ -85,9 +115,10 @@ exec_conclude(const struct options *o, const struct monitor_result *result)
 int
 exec_main(struct options *o)
 {
-	struct monitor_result result = monitor_run(o->sealed_plan, -1,
-	    o->words);
+	struct monitor_result result;
 
+	exec_begin();
+	result = monitor_run(o->sealed_plan, -1, o->words);
 	account_become(&o->compiler.account);
 	return exec_conclude(o, &result);
 }

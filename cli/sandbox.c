@@ -14,10 +14,12 @@
 int
 sandbox_main(struct options *o)
 {
-	struct monitor_result result = session_run(&o->sandbox,
-	    o->compiler.plan, o->words);
-	int status = exec_conclude(o, &result);
+	struct monitor_result result;
+	int status;
 
+	exec_begin();
+	result = session_run(&o->sandbox, o->compiler.plan, o->words);
+	status = exec_conclude(o, &result);
 	session_set_status(status);
 	return status;
 }

@@ -22,7 +22,12 @@ enum init_fd {
 	INIT_FD_STDERR,
 	INIT_FD_REQUEST,
 	INIT_FD_SIGNALS, /* a pipe of struct signal_message */
-	INIT_FD_STATUS,	 /* a pipe, for the one byte of the exit status */
+	/*
+	 * A pipe out of the sandbox. A byte SIGTSTP says that the command has
+	 * stopped on its terminal, and SIGINT that this signal has killed it.
+	 */
+	INIT_FD_EVENTS,
+	INIT_FD_STATUS, /* a pipe, for the one byte of the exit status */
 	INIT_FD_COUNT,
 	INIT_FD_FIRST = 3,
 };

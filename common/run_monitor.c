@@ -49,14 +49,17 @@ should_pass_on(const siginfo_t *info)
 }
 
 static void
-wait_for(pid_t pid, const sigset_t *signals)
+wait_for(struct monitor_result *monitor, const sigset_t *signals)
 {
+	pid_t pid = monitor->pid;
+
 	for (;;) {
 		siginfo_t info;
 		int status;
 
 		if (sigwaitinfo(signals, &info) == -1)
 			continue;
+		monitor->interrupted |= info.si_signo == SIGINT;
 		if (info.si_signo != SIGCHLD) {
 			if (should_pass_on(&info))
 				kill(pid, info.si_signo);
@@ -89,7 +92,7 @@ run_once(int plan, int flow_log, char *const *command)
 		fatal("memfd_create");
 	spawn_block_signals(&signals);
 	fd = spawn_paired(s, &monitor.pid);
-	wait_for(monitor.pid, &signals);
+	wait_for(&monitor, &signals);
 
 	if ((base = event_base_new()) == NULL)
 		fatalx("cannot make an event loop");

@@ -8,9 +8,10 @@
 
 struct monitor_result {
 	pid_t pid;
-	int report_fd; /* a memfd, to which auditd writes the report */
-	bool started;  /* MSG_GUARD_STARTED has arrived */
-	bool ended;    /* MSG_GUARD_ENDED has arrived, with `end` */
+	int report_fd;	  /* a memfd, to which auditd writes the report */
+	bool started;	  /* MSG_GUARD_STARTED has arrived */
+	bool ended;	  /* MSG_GUARD_ENDED has arrived, with `end` */
+	bool interrupted; /* we got SIGINT meanwhile */
 	struct msg_guard_ended end;
 };
 

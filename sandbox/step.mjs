@@ -106,12 +106,12 @@ async function runWithCommandsStopped(command, cwd, input) {
 		// If picket exits without reading its input, its status gives the
 		// reason.
 		child.stdin.on("error", () => {}).end(input);
-		const [[status]] = await Promise.all([
+		const [[status, signal]] = await Promise.all([
 			once(child, "exit"),
 			pipeline(child.stdout, masked, process.stdout, { end: false }),
 		]);
 
-		return status ?? 1;
+		return status ?? (signal === "SIGINT" ? 130 : 1);
 	} finally {
 		console.log(`\n::${token}::`);
 	}

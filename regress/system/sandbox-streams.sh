@@ -47,5 +47,5 @@ expect(b"24 80")
 os.write(fd, b"word\r")
 expect(b"got word")
 os.write(fd, b"\3")
-assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 130'
+assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == -2'
 clean

@@ -16,7 +16,7 @@ matches "$secret and $secret-2" "$(guard_log)"
 matches '^guard +running .* t.fence +bash' "$(as_user picket ps)"
 matches '^\*\*\* and \*\*\*$' "$(as_user picket logs guard)"
 # grep cannot read every file, so a planted copy shows that the search works.
-staging=/proc/$(pgrep -f '^runsc --')/root/sys/fs
+staging=/proc/$(pgrep -f '^runsc --')/root/sys/fs/staging
 [[ -d $staging/state && -s $staging/config.json ]]
 echo "$secret" >/tmp/planted
 expect /tmp/planted "$(grep -rlsF -D skip -f /tmp/planted /proc/[0-9]*/cmdline \

@@ -12,12 +12,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include "common/log.h"
 #include "sandbox/client/mask.h"
 #include "sandbox/client/relay.h"
+#include "sandbox/client/terminal.h"
 
 #define OUTPUT_LOG_MAX (64 << 20)
 
@@ -30,9 +30,11 @@ static struct output {
 static size_t noutputs;
 static FILE *output_log;
 static size_t logged_size;
-static struct termios saved_termios;
 static pid_t input_copier;
-static int signal_pipe, output_error;
+static int signal_pipe, event_pipe, output_error;
+static struct event *event_reader;
+static volatile sig_atomic_t got_sigint;
+static bool died_of_sigint;
 
 static void
 make_pipe(int fds[2])
@@ -83,6 +85,19 @@ on_output(int fd, short what, void *output)
 	copy_output(output);
 }
 
+static struct event *
+watch_pipe(struct event_base *base, int fd, event_callback_fn callback,
+    void *arg)
+{
+	struct event *event = event_new(base, fd, EV_READ | EV_PERSIST,
+	    callback, arg);
+
+	if (fcntl(fd, F_SETFL, O_NONBLOCK) == -1 || event == NULL ||
+	    event_add(event, NULL) == -1)
+		fatalx("cannot watch the sandbox's output");
+	return event;
+}
+
 static void
 add_output(struct event_base *base, int from, int to)
 {
@@ -90,11 +105,7 @@ add_output(struct event_base *base, int from, int to)
 
 	output->from = from;
 	output->to = to;
-	output->event = event_new(base, from, EV_READ | EV_PERSIST, on_output,
-	    output);
-	if (fcntl(from, F_SETFL, O_NONBLOCK) == -1 || output->event == NULL ||
-	    event_add(output->event, NULL) == -1)
-		fatalx("cannot watch the sandbox's output");
+	output->event = watch_pipe(base, from, on_output, output);
 }
 
 void
@@ -116,10 +127,10 @@ start_output(struct event_base *base, int to)
 /*
  * Forks a child that copies our stdin into a pipe, and returns the pipe's read
  * end. The child ignores SIGTTIN, so in the background a read of the terminal
- * fails, and the command sees the end of its input.
+ * fails, and a command without a terminal sees the end of its input.
  */
 static int
-start_input(void)
+start_input(bool has_terminal)
 {
 	int fds[2];
 
@@ -131,7 +142,10 @@ start_input(void)
 		signal(SIGTTIN, SIG_IGN);
 		dup2(fds[1], STDOUT_FILENO);
 		closefrom(STDERR_FILENO);
-		stream_copy(STDIN_FILENO, STDOUT_FILENO);
+		if (has_terminal)
+			terminal_copy_input();
+		else
+			stream_copy(STDIN_FILENO, STDOUT_FILENO);
 		_exit(0);
 	}
 	close(fds[1]);
@@ -148,6 +162,8 @@ forward_signal(int signo)
 	struct winsize size = { 0 };
 	int error = errno;
 
+	if (signo == SIGINT)
+		got_sigint = true;
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 	while (write(signal_pipe,
 		   &(struct signal_message){ signo, size.ws_row, size.ws_col },
@@ -188,35 +204,42 @@ outputs_are_one(void)
 	    out.st_ino == err.st_ino;
 }
 
-static void
-restore_terminal(void)
+/* Acts on one signal that picket-init reports. Returns false if none waits. */
+static bool
+read_event(void)
 {
-	tcsetattr(STDIN_FILENO, TCSADRAIN, &saved_termios);
+	uint8_t signo;
+	ssize_t n = read(event_pipe, &signo, 1);
+
+	if (n == 0)
+		event_del(event_reader);
+	if (n != 1)
+		return false;
+	died_of_sigint = signo == SIGINT;
+	if (signo == SIGTSTP) {
+		/* Show the command's last words before the shell's prompt. */
+		copy_output(&outputs[0]);
+		terminal_suspend();
+		forward_signal(SIGWINCH);
+		forward_signal(SIGCONT);
+	}
+	return true;
 }
 
-/*
- * If we are in the foreground of a terminal, puts it in raw mode, and asks for
- * a terminal of the same size in the sandbox.
- */
 static void
-start_terminal(struct exec_request *request)
+on_event(int fd, short what, void *arg)
 {
-	struct winsize size = { 0 };
-	struct termios raw;
+	read_event();
+}
 
-	if (!isatty(STDOUT_FILENO) || !request->head.has_one_output ||
-	    tcgetpgrp(STDIN_FILENO) != getpgrp() ||
-	    tcgetattr(STDIN_FILENO, &saved_termios) == -1 ||
-	    atexit(restore_terminal) != 0)
-		return;
-	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-	request->head.rows = size.ws_row != 0 ? size.ws_row : 24;
-	request->head.columns = size.ws_col != 0 ? size.ws_col : 80;
-	raw = saved_termios;
-	cfmakeraw(&raw);
-	/* Keep output processing on, for the newlines of Picket's messages. */
-	raw.c_oflag = saved_termios.c_oflag;
-	tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
+static int
+start_events(struct event_base *base)
+{
+	int fds[2];
+
+	make_pipe(fds);
+	event_reader = watch_pipe(base, event_pipe = fds[0], on_event, NULL);
+	return fds[1];
 }
 
 void
@@ -226,13 +249,21 @@ relay_start(struct event_base *base, int log, struct exec_request *request,
 	if ((output_log = fdopen(log, "a")) == NULL)
 		fatal("fdopen");
 	request->head.has_one_output = outputs_are_one();
-	start_terminal(request);
-	passed[INIT_FD_STDIN] = start_input();
+	passed[INIT_FD_STDIN] = start_input(terminal_start(request));
 	passed[INIT_FD_STDOUT] = start_output(base, STDOUT_FILENO);
 	passed[INIT_FD_STDERR] = request->head.has_one_output ?
 	    dup(passed[INIT_FD_STDOUT]) :
 	    start_output(base, STDERR_FILENO);
 	passed[INIT_FD_SIGNALS] = start_signals();
+	passed[INIT_FD_EVENTS] = start_events(base);
+}
+
+bool
+relay_interrupted(void)
+{
+	while (read_event())
+		continue;
+	return got_sigint || (died_of_sigint && terminal_interrupt());
 }
 
 bool

@@ -20,5 +20,10 @@ void relay_messages(struct event_base *, int fd);
  * which the command cannot have noticed.
  */
 bool relay_finish(void);
+/*
+ * Returns true if we got SIGINT. If ^C killed the command on its own terminal,
+ * the caller's job first gets that signal too.
+ */
+bool relay_interrupted(void);
 
 #endif

@@ -19,6 +19,7 @@
 #include "sandbox/client/relay.h"
 #include "sandbox/client/session.h"
 #include "sandbox/client/task_dir.h"
+#include "sandbox/client/terminal.h"
 
 /* The arguments of session_run(), for the message handlers. */
 static const struct sandbox *sandbox;
@@ -67,6 +68,7 @@ session_connect(const struct account *account)
 {
 	struct sockaddr_un name = { AF_UNIX, SANDBOX_SOCKET };
 
+	terminal_prepare();
 	if (geteuid() == 0) {
 		start_own_server(account);
 		return;
@@ -249,6 +251,7 @@ session_run(const struct sandbox *s, const struct plan *p, char **args)
 		finish_cleaner();
 	if (task.fd != -1 && !relay_finish())
 		outcome.end.status = EXIT_PICKET;
+	outcome.interrupted = task.fd != -1 && relay_interrupted();
 	if (outcome.report_fd == -1)
 		fatalx("picket-sandboxd gave no outcome");
 	if (outcome.end.reported && lseek(outcome.report_fd, 0, SEEK_SET) == 0)

@@ -6,7 +6,9 @@
 
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <grp.h>
+#include <paths.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -16,6 +18,20 @@ enum {
 	EXIT_CANNOT_RUN = 126,
 	EXIT_NOT_FOUND = 127,
 };
+
+/*
+ * Debian's runsc has a /dev/tty that cannot be opened. There it becomes a link
+ * to the command's terminal.
+ */
+static void
+provide_dev_tty(void)
+{
+	const char *name = ttyname(STDIN_FILENO);
+
+	if (open(_PATH_TTY, O_RDWR | O_CLOEXEC) == -1 && name != NULL &&
+	    unlink(_PATH_TTY) == 0 && symlink(name, _PATH_TTY) == -1)
+		warn(_PATH_TTY);
+}
 
 static _Noreturn void
 exec_command(const struct exec_request *request, const int streams[3],
@@ -36,6 +52,8 @@ exec_command(const struct exec_request *request, const int streams[3],
 	if (setsid() == -1 ||
 	    (terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0) == -1))
 		err(EXIT_PICKET, "cannot start a session");
+	if (terminal)
+		provide_dev_tty();
 	closefrom(STDERR_FILENO + 1);
 	if (chdir(request->folder) == -1)
 		err(EXIT_PICKET, "cannot enter the working folder");
@@ -75,7 +93,7 @@ command_start(const struct exec_request *request, const int streams[3],
 }
 
 bool
-command_reap(int watch, pid_t wanted, uint8_t *status)
+command_reap(int watch, pid_t wanted, uint8_t *status, void (*notify)(int))
 {
 	struct signalfd_siginfo info;
 	bool ended = false;
@@ -84,8 +102,10 @@ command_reap(int watch, pid_t wanted, uint8_t *status)
 
 	if (read(watch, &info, sizeof(info)) == -1)
 		return false;
-	while ((pid = waitpid(-1, &wstatus, WNOHANG)) > 0) {
-		if (pid != wanted)
+	while ((pid = waitpid(-1, &wstatus, WNOHANG | WUNTRACED)) > 0) {
+		if (pid == wanted && notify != NULL)
+			notify(wstatus);
+		if (pid != wanted || WIFSTOPPED(wstatus))
 			continue;
 		*status = WIFEXITED(wstatus) ? WEXITSTATUS(wstatus) :
 					       128 + WTERMSIG(wstatus);

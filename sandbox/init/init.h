@@ -43,9 +43,10 @@ pid_t command_start(const struct exec_request *, const int streams[3],
 int command_watch(void);
 /*
  * Reaps every child that has ended. Returns true if that pid is among them,
- * with its status as a shell would give it.
+ * with its status as a shell would give it. If that pid has ended or stopped,
+ * `notify`, unless NULL, gets its wait status.
  */
-bool command_reap(int watch, pid_t, uint8_t *status);
+bool command_reap(int watch, pid_t, uint8_t *status, void (*notify)(int));
 
 /* sudo.c */
 int sudo_main(int argc, char **argv);

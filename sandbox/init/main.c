@@ -4,6 +4,7 @@
  * Nothing outside the sandbox trusts it.
  */
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 
 #include <err.h>
 #include <errno.h>
@@ -12,9 +13,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "sandbox/init/init.h"
+
+#define HANGUP_GRACE_SECONDS 5
 
 static int terminal = -1;
 static pid_t command;
@@ -26,8 +30,8 @@ resize(uint16_t rows, uint16_t columns)
 }
 
 /*
- * Opens a pseudo-terminal inside gVisor, forks a child that copies stdin to it,
- * and returns its slave side. The command never gets the caller's terminal.
+ * Opens a pseudo-terminal inside gVisor, and returns its slave side. The
+ * command never gets the caller's terminal.
  */
 static int
 open_terminal(const struct exec_request *request)
@@ -40,11 +44,45 @@ open_terminal(const struct exec_request *request)
 	    fchown(slave, request->head.uid, request->head.gid) == -1)
 		err(EXIT_PICKET, "cannot open a terminal");
 	resize(request->head.rows, request->head.columns);
-	if (fork() == 0) {
-		stream_copy(FD(STDIN), terminal);
-		_exit(0);
-	}
 	return slave;
+}
+
+/*
+ * Debian's runsc signals for ^C and ^Z, but also leaves the byte in the line
+ * that is being typed. Linux drops that whole line, so erasing is harmless.
+ */
+static void
+erase_signal_key(char key)
+{
+	struct termios t;
+
+	if (tcgetattr(terminal, &t) == 0 && (t.c_lflag & ISIG) &&
+	    (t.c_lflag & ICANON) && key != _POSIX_VDISABLE &&
+	    (key == t.c_cc[VINTR] || key == t.c_cc[VSUSP]))
+		stream_write(terminal, &t.c_cc[VERASE], 1);
+}
+
+/*
+ * Copies stdin to the terminal. The input ends only when the caller's terminal
+ * is closed. A command that outlives the SIGHUP is killed, since it could wait
+ * for input for ever.
+ */
+static _Noreturn void
+copy_terminal_input(void)
+{
+	struct pollfd input = { FD(STDIN), POLLIN, 0 };
+	char data[4096];
+	ssize_t n;
+
+	while (poll(&input, 1, -1) == 1 &&
+	    (n = read(input.fd, data, sizeof(data))) > 0 &&
+	    stream_write(terminal, data, n))
+		erase_signal_key(data[n - 1]);
+	kill(-command, SIGHUP);
+	kill(-command, SIGCONT);
+	sleep(HANGUP_GRACE_SECONDS);
+	kill(command, SIGKILL);
+	_exit(0);
 }
 
 static bool
@@ -64,7 +102,18 @@ start(const struct exec_request *request)
 	if (request->head.rows != 0)
 		streams[0] = streams[1] = streams[2] = open_terminal(request);
 	command = command_start(request, streams, terminal != -1);
+	if (terminal != -1 && fork() == 0)
+		copy_terminal_input();
 	close(FD(STDIN));
+}
+
+static void
+report_signal(int wstatus)
+{
+	if (WIFSTOPPED(wstatus) && terminal != -1)
+		stream_write(FD(EVENTS), &(uint8_t){ SIGTSTP }, 1);
+	if (WIFSIGNALED(wstatus) && WTERMSIG(wstatus) == SIGINT)
+		stream_write(FD(EVENTS), &(uint8_t){ SIGINT }, 1);
 }
 
 static bool
@@ -101,7 +150,7 @@ supervise(int children, int listener)
 		if (poll(fds, nitems(fds), -1) == -1)
 			continue;
 		if (fds[0].revents != 0 &&
-		    command_reap(children, command, &status))
+		    command_reap(children, command, &status, report_signal))
 			finish(status);
 		if (fds[1].revents != 0)
 			sudo_server_accept(listener);

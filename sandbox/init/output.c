@@ -72,7 +72,7 @@ output_relay(pid_t pid)
 {
 	uint8_t status = EXIT_PICKET;
 
-	close_range(FD(STDIN), FD(SIGNALS), 0);
+	close_range(FD(STDIN), FD(EVENTS), 0);
 	while (pid != 0 || watched[OUT].fd != -1 || watched[ERR].fd != -1) {
 		if (poll(watched, nitems(watched), -1) == -1)
 			continue;
@@ -81,7 +81,7 @@ output_relay(pid_t pid)
 				copy(stream);
 		}
 		if (watched[CHILDREN].revents != 0 &&
-		    command_reap(watched[CHILDREN].fd, pid, &status)) {
+		    command_reap(watched[CHILDREN].fd, pid, &status, NULL)) {
 			kill(-1, SIGKILL);
 			pid = 0;
 		}

@@ -68,7 +68,7 @@ serve_client(int peer)
 	for (;;) {
 		poll(watched, nitems(watched), -1);
 		if (watched[0].revents != 0 &&
-		    command_reap(watched[0].fd, pid, &byte))
+		    command_reap(watched[0].fd, pid, &byte, NULL))
 			break;
 		if (watched[1].revents == 0)
 			continue;

@@ -133,7 +133,7 @@ exec_runsc(const struct mount_table *table)
 				 "--file-access-mounts=exclusive",
 		"run", ("--bundle=" STAGING), "--pass-fd=3:3", "--pass-fd=4:4",
 		"--pass-fd=5:5", "--pass-fd=6:6", "--pass-fd=7:7",
-		"--pass-fd=8:8", "sandbox", NULL };
+		"--pass-fd=8:8", "--pass-fd=9:9", "sandbox", NULL };
 	char *no_environment[] = { NULL };
 	sigset_t none;
 
