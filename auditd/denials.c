@@ -9,9 +9,7 @@
 
 #define CROWD 16 /* rows in one folder that make it worth folding first */
 
-#define DENIAL_FOREACH(row)                              \
-	for (struct denial_row *row = evidence->denials; \
-	     (row) < &evidence->denials[evidence->ndenials]; (row)++)
+#define ROWS_END (&evidence->denials[evidence->ndenials])
 
 static const char *const reason_names[DENIAL_REASONS] = { "no_rule", "rule",
 	"not_approved", "hidden" };
@@ -50,7 +48,8 @@ row_covers(const struct denial_row *row, const struct denial *d)
 static bool
 count_in_existing_row(const struct denial *d)
 {
-	DENIAL_FOREACH(row) {
+	for (struct denial_row *row = evidence->denials; row < ROWS_END;
+	     row++) {
 		if (row_covers(row, d)) {
 			row->count++;
 			return true;
@@ -83,7 +82,8 @@ fold(const struct denial *member, size_t len)
 	struct denial_row *kept = evidence->denials;
 
 	folded.what.target[len] = '\0';
-	DENIAL_FOREACH(row) {
+	for (struct denial_row *row = evidence->denials; row < ROWS_END;
+	     row++) {
 		if (row_covers(&folded, &row->what))
 			folded.count += row->count;
 		else
@@ -105,7 +105,8 @@ make_room(bool for_rule_hit)
 	size_t limit = for_rule_hit ? DENIALS_RULE_MAX : DENIALS_OTHER_MAX;
 	size_t count = 0, best_len = 0, len;
 
-	DENIAL_FOREACH(row) {
+	for (struct denial_row *row = evidence->denials; row < ROWS_END;
+	     row++) {
 		if (is_rule_hit(&row->what) == for_rule_hit && count < limit)
 			rows[count++] = &row->what;
 	}
@@ -158,7 +159,8 @@ denials_violations(void)
 {
 	size_t count = 0;
 
-	DENIAL_FOREACH(row) {
+	for (struct denial_row *row = evidence->denials; row < ROWS_END;
+	     row++) {
 		count += row->what.reason != DENIAL_HIDDEN;
 	}
 	return count;
@@ -189,7 +191,8 @@ denials_describe(void)
 	json_t *list = json_array();
 	size_t hits = 0;
 
-	DENIAL_FOREACH(row) {
+	for (struct denial_row *row = evidence->denials; row < ROWS_END;
+	     row++) {
 		json_array_insert_new(list,
 		    is_rule_hit(&row->what) ? hits++ : json_array_size(list),
 		    describe_row(row));
