@@ -83,7 +83,8 @@ judge_direct(struct flow *f, const struct segment *s, const struct name *name)
 {
 	struct name bound;
 
-	if (name->len == 0 || name_compare(name, &f->judged.name) == 0 ||
+	if (name->len == 0 ||
+	    (f->judged.port == 0 && name_compare(name, &f->judged.name) == 0) ||
 	    target_is_listed(&f->tuple.destination, f->tuple.port))
 		return VERDICT_ALLOWED;
 	if (!check_is_bound(name, s, &bound))

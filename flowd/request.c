@@ -152,14 +152,20 @@ next_word(struct cursor *c)
 	return scan_while(c, is_in_word);
 }
 
-/* RTSP and ICAP have HTTP's syntax, but no HTTP proxy serves their URLs. */
+/*
+ * RTSP and ICAP have HTTP's syntax with a version of their own. Squid looks a
+ * URN up at a host that the URN names.
+ */
 static bool
-is_proxy_url(struct cursor word)
+is_proxy_url(struct cursor word, bool has_version)
 {
 	struct cursor scheme = scan_while(&word, is_in_scheme);
 
+	if (scan_equals(scheme, "urn"))
+		return scan_text(&word, ":");
 	return scheme.size > 0 && scan_text(&word, "://") &&
-	    !scan_text(&scheme, "rtsp") && !scan_text(&scheme, "icap");
+	    (has_version ||
+		!(scan_text(&scheme, "rtsp") || scan_text(&scheme, "icap")));
 }
 
 static enum head_status
@@ -175,12 +181,13 @@ read_start(struct stream *stream, const struct line *line, struct piece *piece)
 	    (has_version || scan_peek(target) != '{'))
 		return read_proxied(stream, line, piece);
 	/* Without a version, it could be HTTP/0.9. */
-	if (is_proxy_url(target) &&
+	if (is_proxy_url(target, has_version) &&
 	    (has_version || line->is_cut || head_is_method(method)))
 		return read_proxied(stream, line, piece);
 	if (!is_path)
 		return scan_text(&third, "HTTP/") ||
-			(line->is_cut && head_is_method(method)) ?
+			((line->is_cut || has_version) &&
+			    head_is_method(method)) ?
 		    HEAD_BAD :
 		    HEAD_OTHER;
 	if (scan_equals(method, "PRI") || !(has_version || line->is_cut))

@@ -6,8 +6,9 @@
 
 # tunnel HOST succeeds if the proxy gives a step a tunnel to the host.
 tunnel() {
-	step "printf 'CONNECT $1:443 HTTP/1.1\\r\\n\\r\\n' |
-	    socat -t 1 - TCP:allowed.test:3128,shut-none | grep -q 200"
+	step "exec 3<>/dev/tcp/allowed.test/3128
+	    printf 'CONNECT $1:443 HTTP/1.1\\r\\n\\r\\n' >&3
+	    head -n 1 <&3 | grep -q 200"
 }
 
 # job_with ALLOWLIST runs a job whose own env names another proxy.

@@ -32,6 +32,13 @@ done
 job curl -sS -4 -x socks5://$PROXY4:1080 https://allowed.test
 fails job curl -sS -k -x socks5://$PROXY4:1080 https://$OTHER4
 
+# A SOCKS method that hides the request is refused, as GSSAPI is.
+streams '
+sock = connect(1080, "proxy.corp.test")
+send(sock, b"\5\2\0\1")
+assert sock.recv(2) == b"\5\0"
+assert is_reset(sock, b"\1\1" + vector(2, b"\x60" + bytes(900)))'
+
 with_proxy=(job env "https_proxy=http://$PROXY" "http_proxy=http://$PROXY")
 git=(git -c "http.sslCAInfo=$SSL_CERT_FILE" ls-remote)
 "${with_proxy[@]}" "${git[@]}" https://allowed.test/
@@ -57,6 +64,7 @@ for proxy in $PROXY proxy.corp.test:1080; do
 done
 conforms report guard.json
 refused_as policy other.test
+refused_as proxy_request $PROXY4
 refused_as wildcard_budget b.wild.test
 report 'row("other.test"; "blocked") |
     (.allow | sort) == ["other.test", "other.test:7000", "other.test:80"] and
@@ -82,6 +90,10 @@ report '[.policy.rules[] | select(.used | not).entry] == ["unused.test"]'
 
 printf '%s\n' '[network]' 'deny host b.wild.test' 'ask host other.test' \
     'allow host *.wild.test' "allow host $PROXY" >rules.fence
+out=$(python3 "$HARNESS/answer.py" y picket exec --policy rules.fence -- \
+    curl -sS -x $PROXY https://other.test)
+matches 'asks: connect to other.test' "$out"
+matches 'hello from other.test' "$out"
 no_terminal
 guard --policy rules.fence -- sh -c "curl -sS -x $PROXY https://a.wild.test &&
     ! curl -sS -x $PROXY https://b.wild.test && ! curl -sS -x $PROXY https://other.test"

@@ -54,6 +54,7 @@ for where in (dict(port=3128), dict(port=80),
                 [EVIL.lower()], [b"\r\n " + EVIL], [EVIL.replace(b"\r", b"")],
                 [EVIL.replace(b" ", b"\t ")], [b"CONNECT other.test:443\r\n"],
                 [b"GET http://other.test/\r\n"], [get("behind.test@" + BAD)],
+                [b"GET urn:other.test:a b HTTP/1.1\r\n\r\n"],
                 [socks4(BAD)], [socks4("behind.test"), hello(BAD)],
                 [b"\5\1\0", SOCKS5], [b"\5\1\0junk", SOCKS5], [b"\5\xff\0", SOCKS5],
                 [b"\5\1\0", b"\5\3\0\1" + bytes(6)]):
