@@ -1,6 +1,8 @@
 #include "fwd/mark.h"
 #include "fwd/nft.h"
 
+#include <linux/netfilter/nf_conntrack_common.h>
+#include <linux/netfilter/nf_conntrack_tcp.h>
 #include <linux/netfilter/nfnetlink_conntrack.h>
 
 static struct nlbuf request;
@@ -68,4 +70,70 @@ mark_set(const struct five_tuple *tuple, uint32_t mask, uint32_t bits)
 	mnl_attr_put_u32(nlh, CTA_MARK, htonl(bits));
 	mnl_attr_put_u32(nlh, CTA_MARK_MASK, htonl(mask));
 	return ask();
+}
+
+static bool
+is_masqueraded_tcp(const struct nlmsghdr *entry)
+{
+	const struct nlattr *tcp =
+	    netlink_find_in(nfnl_find(entry, CTA_PROTOINFO), CTA_PROTOINFO_TCP);
+	uint32_t status;
+	uint8_t state;
+
+	return netlink_get(nfnl_find(entry, CTA_STATUS), &status,
+		   sizeof(status)) &&
+	    (ntohl(status) & IPS_SRC_NAT) &&
+	    netlink_get(netlink_find_in(tcp, CTA_PROTOINFO_TCP_STATE), &state,
+		sizeof(state)) &&
+	    state == TCP_CONNTRACK_ESTABLISHED;
+}
+
+/* Reads an entry's ports and its destination. The source address is not needed.
+ */
+static bool
+get_tuple(const struct nlmsghdr *entry, struct five_tuple *tuple)
+{
+	const struct nlattr *nest = nfnl_find(entry, CTA_TUPLE_ORIG);
+	const struct nlattr *ports = netlink_find_in(nest, CTA_TUPLE_PROTO);
+	const struct nfgenmsg *generic = mnl_nlmsg_get_payload(entry);
+	struct address *to = &tuple->destination;
+	uint16_t source_port, port;
+
+	*to = (struct address){ .family = generic->nfgen_family };
+	if (!netlink_get(netlink_find_in(netlink_find_in(nest, CTA_TUPLE_IP),
+			     to->family == AF_INET6 ? CTA_IP_V6_DST :
+						      CTA_IP_V4_DST),
+		to->bytes, address_len(to->family)) ||
+	    !netlink_get(netlink_find_in(ports, CTA_PROTO_SRC_PORT),
+		&source_port, sizeof(source_port)) ||
+	    !netlink_get(netlink_find_in(ports, CTA_PROTO_DST_PORT), &port,
+		sizeof(port)))
+		return false;
+	tuple->source_port = ntohs(source_port);
+	tuple->port = ntohs(port);
+	return true;
+}
+
+int
+mark_list_masqueraded(void (*fn)(const struct five_tuple *, void *), void *arg)
+{
+	struct five_tuple tuple = { .protocol = IPPROTO_TCP };
+	struct nlmsghdr *nlh;
+	int error;
+
+	request.used = 0;
+	nlh = nfnl_begin(&request,
+	    NFNL_SUBSYS_CTNETLINK << 8 | IPCTNL_MSG_CT_GET, AF_UNSPEC, 0);
+	nlh->nlmsg_flags |= NLM_F_DUMP;
+	/* This filter keeps the reply small. Kernels before 5.15 ignore it. */
+	mnl_attr_put_u32(nlh, CTA_STATUS, htonl(IPS_SRC_NAT));
+	mnl_attr_put_u32(nlh, CTA_STATUS_MASK, htonl(IPS_SRC_NAT));
+	if ((error = ask()) != 0)
+		return error;
+	NLBUF_FOREACH(entry, &nft.replies) {
+		if (entry->nlmsg_type >> 8 == NFNL_SUBSYS_CTNETLINK &&
+		    is_masqueraded_tcp(entry) && get_tuple(entry, &tuple))
+			fn(&tuple, arg);
+	}
+	return 0;
 }

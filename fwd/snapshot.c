@@ -6,6 +6,7 @@
 #include "common/netlink.h"
 #include "common/role.h"
 #include "common/sockdiag.h"
+#include "fwd/mark.h"
 #include "fwd/snapshot.h"
 
 struct collector {
@@ -177,9 +178,26 @@ snapshot_begin(struct snapshot *snapshot, int diag, int route)
 	add_sockets(snapshot, diag, false);
 }
 
+/*
+ * A container's sockets are in another network namespace, so only conntrack
+ * shows its connections. Entries may be stale, so too many are no error.
+ */
+static void
+note_masqueraded(const struct five_tuple *tuple, void *arg)
+{
+	struct collector *collector = arg;
+
+	if (collector->snapshot->nsockets < SNAPSHOT_SOCKETS_MAX)
+		note_socket(&(struct sockdiag_socket){ .tuple = *tuple }, arg);
+}
+
 void
 snapshot_add_connections(struct snapshot *snapshot, int diag)
 {
 	add_sockets(snapshot, diag, true);
+	errno = mark_list_masqueraded(note_masqueraded,
+	    &(struct collector){ snapshot, true });
+	if (errno != 0)
+		log_warn("cannot list the open connections of containers");
 	snapshot->has_connections = true;
 }

@@ -9,6 +9,19 @@ zone <<<"www.race.test 60 A $ALLOWED4"
 serve sink.py
 boot
 
+# A container's idle connection has no socket on the machine itself.
+import_box
+guest docker run -d --name idle box sh -c "{
+	echo -n GET
+	for _ in \$(seq 1200); do [ -e /go ] || sleep 0.1; done
+	printf ' /container HTTP/1.1\r\nHost: other.test\r\n\r\n'
+	sleep 60
+} | nc $ALLOWED4 80" >/dev/null
+sink_has() {
+	grep -rqs --include='stream.*' "$1" "$STATE"
+}
+await sink_has GET
+
 # The client connects until the firewall refuses it, and keeps its latest
 # connections. On each it later sends a request that the name check would refuse.
 daemon client "
@@ -40,8 +53,10 @@ threading.Thread(target=run).start()
 time.sleep(0.5)"
 
 # A pattern is not looked up at the start, so the address stays closed until then.
-run_start --allow '*.race.test:80'
+run_start --allow '*.race.test:80' --container-policy unsafe_preserve
 expect $ALLOWED4 "$(job lookup www.race.test)"
+guest docker exec idle touch /go
+await sink_has /container
 guest touch /run/go
 await test -s "$GUEST/run/result"
 expect '0 of 100' "$(cat "$GUEST/run/result")"
