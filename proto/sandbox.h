@@ -45,6 +45,9 @@ enum mount_kind {
 	MOUNT_READ_ONLY,
 	MOUNT_EMPTY,  /* an empty file or folder hides the path */
 	MOUNT_DENIED, /* one that nobody in the sandbox can open does */
+	/* These are made in the throw-away root, and mount nothing. */
+	MOUNT_FOLDER, /* an empty folder */
+	MOUNT_LINK,   /* a copy of the machine's symbolic link */
 	MOUNT_KINDS,
 };
 

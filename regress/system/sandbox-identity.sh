@@ -7,7 +7,7 @@ box <<'END'
 	matches gVisor "$(dmesg)"
 	expect '4242 4242 tester' "$(id -u) $(id -g) $(id -un)"
 	expect '/tmp/work/repo tester' "$PWD $(stat -c %U .)"
-	expect 'root /home/tester' "$(stat -c %U /usr/bin/env) $HOME"
+	expect 'root /tmp/work' "$(stat -c %U /usr/bin/env) $HOME"
 	touch ~/file
 	expect '' "$(ls -l /bin/ 2>&1 >/dev/null)"
 

@@ -46,7 +46,7 @@ ln -s /tmp/logs/db planted
 ln -s app /tmp/logs/current
 printf '[filesystem]\nallow read ./planted/**, /tmp/logs/current/**\n' >p.fence
 said=$(box --policy p.fence 2>&1 <<<'echo /tmp/logs/*/log')
-matches '^/tmp/logs/app/log$' "$said"
+matches '^/tmp/logs/app/log /tmp/logs/current/log$' "$said"
 matches 'line 2: ./planted/.* symbolic link' "$said"
 
 # A read rule for a temporary directory leaves that directory writable for the

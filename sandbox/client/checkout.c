@@ -9,9 +9,12 @@
 #include <unistd.h>
 
 #include "common/log.h"
+#include "common/path.h"
 #include "common/policy/input.h"
 #include "common/policy/problem.h"
 #include "sandbox/client/checkout.h"
+
+#define STORES_MAX 32 /* bounds a loop of alternates */
 
 static const struct {
 	const char *pattern; /* for a line without its leading blanks */
@@ -142,29 +145,116 @@ check_git_folder(const char *folder)
 	fts_close(fts);
 }
 
+/* Resolves a path that git has written, which may be relative to `folder`. */
+static bool
+resolve(const char *folder, const char *path, char real[PATH_MAX])
+{
+	char whole[2 * PATH_MAX];
+
+	snprintf(whole, sizeof(whole), "%s/%s", path[0] == '/' ? "" : folder,
+	    path);
+	return realpath(whole, real) != NULL;
+}
+
 /*
- * Adds the path of a .git. In a submodule or a worktree that is a file which
- * names the real folder, and then that folder is added too.
+ * Adds to the list each existing path in a file of git's: the rest of each line
+ * that starts with `prefix`, relative to the folder.
  */
 static void
-add_git_path(const char *path, struct strlist *git_paths)
+read_paths(const char *folder, const char *file, const char *prefix,
+    struct strlist *paths)
 {
-	char *text = read_text(path), named[2 * PATH_MAX], real[PATH_MAX];
-	int above = strlen(path) - strlen(".git");
+	char path[PATH_MAX + 32], real[PATH_MAX], *text, *rest, *line;
 
-	strlist_add(git_paths, "%s", path);
-	if (text != NULL && strncmp(text, "gitdir: ", 8) == 0) {
-		text[strcspn(text, "\r\n")] = '\0';
-		snprintf(named, sizeof(named), "%.*s%s",
-		    text[8] == '/' ? 0 : above, path, &text[8]);
-		if (realpath(named, real) != NULL)
-			strlist_add(git_paths, "%s", real);
+	snprintf(path, sizeof(path), "%s/%s", folder, file);
+	for (rest = text = read_text(path); (line = strsep(&rest, "\r\n"));) {
+		line += strspn(line, " \t");
+		if (*line != '\0' &&
+		    strncmp(line, prefix, strlen(prefix)) == 0 &&
+		    resolve(folder, &line[strlen(prefix)], real))
+			strlist_add(paths, "%s", real);
 	}
 	free(text);
 }
 
+static bool
+names_path(const char *folder, const char *file, const char *prefix,
+    const char *wanted)
+{
+	struct strlist paths = { 0 };
+	bool found = false;
+
+	read_paths(folder, file, prefix, &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		found |= strcmp(paths.list[i], wanted) == 0;
+		free(paths.list[i]);
+	}
+	free(paths.list);
+	return found;
+}
+
+/*
+ * Follows a git folder to its common folder, and that to the object stores that
+ * it borrows from. What lies outside the workspace goes to `outside`.
+ */
+static void
+add_git_folder(struct checkout *c, const char *workspace, const char *folder,
+    struct strlist *outside)
+{
+	struct strlist found = { 0 };
+	char objects[PATH_MAX + 16];
+	size_t first_store;
+
+	strlist_add(&found, "%s", folder);
+	read_paths(folder, "commondir", "", &found);
+	first_store = found.count;
+	snprintf(objects, sizeof(objects), "%s/objects",
+	    found.list[found.count - 1]);
+	read_paths(objects, "info/alternates", "", &found);
+	for (size_t i = first_store; i < found.count && i < STORES_MAX; i++)
+		read_paths(found.list[i], "info/alternates", "", &found);
+	for (size_t i = 0; i < found.count; i++) {
+		if (i < first_store)
+			strlist_add(&c->git_paths, "%s", found.list[i]);
+		if (real_within(found.list[i], workspace))
+			outside = &c->unproven;
+		else
+			strlist_add(outside, "%s", found.list[i]);
+		free(found.list[i]);
+	}
+	free(found.list);
+}
+
+/*
+ * In a submodule or a linked worktree, .git is a file that names the real
+ * folder. A task can write such a file, so a folder outside the workspace is
+ * shown only if it names this checkout in turn.
+ */
+static void
+add_git_path(struct checkout *c, const char *workspace, const char *path)
+{
+	struct strlist named = { 0 };
+	char top[PATH_MAX], real[PATH_MAX];
+	bool is_proven;
+
+	snprintf(top, sizeof(top), "%.*s", (int)(strrchr(path, '/') - path),
+	    path);
+	read_paths(top, ".git", "gitdir: ", &named);
+	if (!resolve(top, named.count > 0 ? named.list[0] : path, real))
+		snprintf(real, sizeof(real), "%s", path);
+	if (strcmp(real, path) != 0)
+		strlist_add(&c->git_paths, "%s", path);
+	is_proven = names_path(real, "gitdir", "", path) ||
+	    names_path(real, "config", "worktree = ", top);
+	add_git_folder(c, workspace, real,
+	    is_proven ? &c->linked : &c->unproven);
+	while (named.count > 0)
+		free(named.list[--named.count]);
+	free(named.list);
+}
+
 void
-checkout_find_git_paths(const char *workspace, struct strlist *git_paths)
+checkout_find(struct checkout *c, const char *workspace)
 {
 	FTS *fts = open_tree(workspace);
 
@@ -174,7 +264,7 @@ checkout_find_git_paths(const char *workspace, struct strlist *git_paths)
 		if (e->fts_info == FTS_DP || e->fts_level == 0)
 			continue;
 		if (is_git)
-			add_git_path(e->fts_path, git_paths);
+			add_git_path(c, workspace, e->fts_path);
 		if (is_git || strcmp(e->fts_name, "node_modules") == 0)
 			fts_set(fts, e, FTS_SKIP);
 	}

@@ -135,16 +135,25 @@ set_path(struct strlist *env, char **caller_env)
 	free(copy);
 }
 
+const char *
+environment_home(void)
+{
+	static char home[PATH_MAX];
+	const struct passwd *pw = getpwuid(getuid());
+
+	snprintf(home, sizeof(home), "%s",
+	    pw != NULL && pw->pw_dir[0] == '/' ? pw->pw_dir : "/home/user");
+	return home;
+}
+
 static void
 set_account(struct strlist *env)
 {
 	const struct passwd *pw = getpwuid(getuid());
 	const char *name = pw != NULL ? pw->pw_name : "user";
-	char home[PATH_MAX];
 
-	snprintf(home, sizeof(home), "/home/%s", name);
 	set(env, "USER", name);
-	set(env, "HOME", home);
+	set(env, "HOME", environment_home());
 }
 
 static bool
@@ -214,6 +223,8 @@ environment_build(char **caller_env, const struct task *tier,
 	struct strlist env = { 0 };
 
 	set_account(&env);
+	/* Our mounts in the workspace would stop git's search for its .git. */
+	set(&env, "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
 	set_path(&env, caller_env);
 	for (size_t i = 0; i < nitems(harmless); i++)
 		set(&env, harmless[i],

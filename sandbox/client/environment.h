@@ -19,5 +19,7 @@ const char *environment_get(char **env, const char *name);
  */
 char **environment_build(char **caller_env, const struct task *tier,
     const struct strlist *given);
+/* Returns the user's home folder in the password database, in static memory. */
+const char *environment_home(void);
 
 #endif

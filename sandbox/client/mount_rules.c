@@ -21,9 +21,6 @@
 
 #define ENTRIES_MAX 1000000
 
-/* These are never mounted, since gVisor provides its own. */
-static const char *const kernel_folders[] = { "/dev", "/proc", "/sys" };
-
 static const char *
 wild_part(const struct fence_rule *rule)
 {
@@ -51,7 +48,7 @@ is_decided_as(const struct fence *fence, enum fence_list list, const char *path,
  * Returns true if the policy allows this file, for an allow rule, or denies it,
  * for any other. A folder is allowed only if its contents are, which is tested
  * with a made-up path two levels below it. It is denied if either it or its
- * contents are. A symbolic link never matches.
+ * contents are. A symbolic link matches only "allow read".
  */
 static bool
 matches(const struct fence *fence, const struct fence_rule *rule,
@@ -63,20 +60,11 @@ matches(const struct fence *fence, const struct fence_rule *rule,
 
 	if (e->fts_info != FTS_D && e->fts_info != FTS_DNR)
 		return is_decided_as(fence, rule->list, e->fts_path, allow) &&
-		    (lstat(e->fts_path, &st) == -1 || !S_ISLNK(st.st_mode));
+		    ((allow && rule->list == LIST_READ) ||
+			lstat(e->fts_path, &st) == -1 || !S_ISLNK(st.st_mode));
 	snprintf(below, sizeof(below), "%s/\1/\1", e->fts_path);
 	return is_decided_as(fence, rule->list, below, allow) ||
 	    (!allow && is_decided_as(fence, rule->list, e->fts_path, false));
-}
-
-static bool
-is_kernel_folder(const char *path)
-{
-	for (size_t i = 0; i < nitems(kernel_folders); i++) {
-		if (real_within(path, kernel_folders[i]))
-			return true;
-	}
-	return false;
 }
 
 /* Returns how many levels below its fixed part the rule can match. */
@@ -142,7 +130,7 @@ expand(struct mounts *m, const struct fence_rule *rule,
 	fts = fts_open((char *[]){ root, NULL },
 	    FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
 	for (FTSENT *e; fts != NULL && (e = fts_read(fts)) != NULL;) {
-		bool skips_children = is_kernel_folder(e->fts_path);
+		bool skips_children = mounts_is_kernel_folder(e->fts_path);
 
 		if (entries++ == ENTRIES_MAX)
 			fatalx("line %u: %s leads past the limit of %d files",
@@ -162,18 +150,50 @@ expand(struct mounts *m, const struct fence_rule *rule,
 		fatal("cannot read %s", root);
 }
 
+/* Returns true if a rule may deny writing the path, or something in it. */
+static bool
+has_write_denial(const struct fence *f, const char *path)
+{
+	char root[PATH_MAX];
+
+	for (const struct fence_rule *r = f->rules; r < &f->rules[f->nrules];
+	     r++) {
+		if ((r->list != LIST_WRITE && r->list != LIST_DELETE) ||
+		    r->effect == EFFECT_ALLOW)
+			continue;
+		fence_root(r, root);
+		if (real_within(root, path) || real_within(path, root))
+			return true;
+	}
+	return false;
+}
+
+/* Says whether a path outside the workspace is writable, under the overlay. */
+static bool
+is_scratch(const struct mounts *m, const char *path, bool is_folder)
+{
+	char probe[PATH_MAX + 8];
+
+	snprintf(probe, sizeof(probe), "%s%s", path, is_folder ? "/\1/\1" : "");
+	return strcmp(path, "/tmp") == 0 || strcmp(path, "/var/tmp") == 0 ||
+	    (is_decided_as(m->fence, LIST_WRITE, probe, true) &&
+		!has_write_denial(m->fence, path));
+}
+
 static void
 show(struct mounts *m, const char *path)
 {
 	struct stat st;
-	bool is_scratch;
 
-	if (mounts_find(m, path) != NULL || lstat(path, &st) == -1 ||
-	    !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
+	if (mounts_find(m, path) != NULL || lstat(path, &st) == -1)
 		return;
-	/* Programs must be able to write there, if only to the overlay. */
-	is_scratch = strcmp(path, "/tmp") == 0 || strcmp(path, "/var/tmp") == 0;
-	mounts_add(m, path, is_scratch ? MOUNT_SYSTEM : MOUNT_READ_ONLY);
+	if (S_ISLNK(st.st_mode))
+		mounts_add_links(m, path);
+	if (!S_ISDIR(st.st_mode) && !S_ISREG(st.st_mode))
+		return;
+	mounts_add(m, path,
+	    is_scratch(m, path, S_ISDIR(st.st_mode)) ? MOUNT_SYSTEM :
+						       MOUNT_READ_ONLY);
 	m->table.is_live = true;
 }
 
@@ -194,8 +214,8 @@ cover(struct mounts *m, const char *path)
 		struct mount_entry *entry = &m->table.entries[i];
 
 		if (real_within(entry->path, path)) {
+			is_visible |= entry->kind < MOUNT_FOLDER;
 			*entry = m->table.entries[--m->table.nentries];
-			is_visible = true;
 		}
 	}
 	if (is_visible)
@@ -209,6 +229,24 @@ make_writable(struct mounts *m, const char *path)
 		mounts_add(m, m->workspace, MOUNT_WRITABLE);
 	else if (real_within(path, m->workspace))
 		mounts_add(m, path, MOUNT_WRITABLE);
+}
+
+/* Makes the name that a rule gives lead to where the rule applies. */
+static void
+add_name(struct mounts *m, const struct fence_rule *rule)
+{
+	char root[PATH_MAX];
+
+	fence_root(rule, root);
+	if (rule->flags & FENCE_UNBOUND)
+		return;
+	if (rule->list == LIST_READ) {
+		mounts_add_links(m, root);
+		return;
+	}
+	if (*wild_part(rule) == '\0')
+		*strrchr(root, '/') = '\0';
+	mounts_add_folder(m, root);
 }
 
 static void
@@ -295,6 +333,8 @@ mount_rules_apply(struct mounts *m, struct fence *f)
 	for_each(m, LIST_READ, true, allow_read);
 	for_each(m, LIST_WRITE, true, make_workspace_read_only);
 	for_each(m, LIST_WRITE, true, allow_write);
+	for_each(m, LIST_READ, true, add_name);
+	for_each(m, LIST_WRITE, true, add_name);
 	for_each(m, LIST_WRITE, false, deny_write);
 	for_each(m, LIST_DELETE, false, deny_write);
 	for_each(m, LIST_READ, false, deny_read);

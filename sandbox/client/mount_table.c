@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/log.h"
 #include "sandbox/client/environment.h"
 #include "sandbox/client/mount_rules.h"
 #include "sandbox/client/mount_table.h"
@@ -82,6 +83,34 @@ add_system(struct mounts *m)
 }
 
 /*
+ * Like a .git in the workspace, these are writable only under the overlay. They
+ * are added backwards, since a worktree's folder lies in the common folder.
+ */
+static void
+add_git_folders(struct mounts *m, const struct strlist *folders)
+{
+	for (size_t i = folders->count; i-- > 0;) {
+		if (mounts_find(m, folders->list[i]) == NULL)
+			mounts_add(m, folders->list[i],
+			    m->table.persists ? MOUNT_READ_ONLY :
+						MOUNT_WRITABLE);
+	}
+}
+
+static void
+warn_of_missing_git_folders(const struct mounts *m,
+    const struct strlist *folders)
+{
+	for (size_t i = 0; i < folders->count; i++) {
+		if (mounts_find(m, folders->list[i]) == NULL)
+			log_warnx("warning: git needs %s, which is outside the "
+				  "workspace; to show it, give a policy with "
+				  "\"allow read %s/**\"",
+			    folders->list[i], folders->list[i]);
+	}
+}
+
+/*
  * Makes a mount point of each writable folder above a protected entry. A mount
  * point cannot be renamed, so the task cannot move the entry aside and put
  * something else at its path.
@@ -111,7 +140,7 @@ compare_entries(const void *a, const void *b)
 
 struct mount_table *
 mount_table_build(const struct sandbox *s, struct fence *fence,
-    const struct strlist *read_only)
+    const struct checkout *checkout, const char *policy_path)
 {
 	const char *cache = environment_get(s->caller_env, "RUNNER_TOOL_CACHE");
 	struct mounts *m = xcalloc(1, sizeof(*m));
@@ -125,11 +154,17 @@ mount_table_build(const struct sandbox *s, struct fence *fence,
 	if (cache != NULL && realpath(cache, real) != NULL && real[1] != '\0')
 		mounts_add(m, real, MOUNT_READ_ONLY);
 	mounts_add(m, m->workspace, MOUNT_WRITABLE);
+	add_git_folders(m, &checkout->linked);
 	if (fence != NULL)
 		mount_rules_apply(m, fence);
 	hide_private_folders(m, s->caller_env);
-	for (size_t i = 0; table->persists && i < read_only->count; i++)
-		mounts_protect(m, read_only->list[i]);
+	mounts_add_folder(m, environment_home());
+	warn_of_missing_git_folders(m, &checkout->unproven);
+	for (size_t i = 0; table->persists && i < checkout->git_paths.count;
+	     i++)
+		mounts_protect(m, checkout->git_paths.list[i]);
+	if (table->persists && policy_path != NULL)
+		mounts_protect(m, policy_path);
 	for (size_t i = 0; table->persists && i < table->nentries; i++) {
 		if (table->entries[i].kind != MOUNT_WRITABLE)
 			mount_parents(m, &table->entries[i]);

@@ -35,11 +35,48 @@ mounts_find(const struct mounts *m, const char *path)
 
 	for (const struct mount_entry *e = m->table.entries;
 	     e < &m->table.entries[m->table.nentries]; e++) {
-		if (real_within(path, e->path) &&
+		if (e->kind < MOUNT_FOLDER && real_within(path, e->path) &&
 		    (best == NULL || strlen(e->path) > strlen(best->path)))
 			best = e;
 	}
 	return best;
+}
+
+bool
+mounts_is_kernel_folder(const char *path)
+{
+	return real_within(path, "/dev") || real_within(path, "/proc") ||
+	    real_within(path, "/sys");
+}
+
+/* path_walk() passes no argument to add_link(). */
+static struct mounts *walking;
+
+static void
+add_link(const char *path, const char *parent, const struct stat *st)
+{
+	if (S_ISLNK(st->st_mode) && !mounts_is_kernel_folder(path) &&
+	    mounts_find(walking, path) == NULL)
+		mounts_add(walking, path, MOUNT_LINK);
+}
+
+void
+mounts_add_links(struct mounts *m, const char *path)
+{
+	walking = m;
+	path_walk(path, add_link);
+}
+
+void
+mounts_add_folder(struct mounts *m, const char *path)
+{
+	char real[PATH_MAX];
+
+	real_path(&(struct walk){ 0 }, path, real);
+	if (strlen(real) > 1 && !mounts_is_kernel_folder(real) &&
+	    mounts_find(m, real) == NULL)
+		mounts_add(m, real, MOUNT_FOLDER);
+	mounts_add_links(m, path);
 }
 
 void

@@ -18,8 +18,14 @@ struct mounts {
 
 /* Adds an entry, or changes the kind of the one that has this path. */
 void mounts_add(struct mounts *, const char *path, enum mount_kind);
-/* Returns the innermost entry that contains the path, or NULL. */
+/* Returns the innermost mount that contains the path, or NULL. */
 const struct mount_entry *mounts_find(const struct mounts *, const char *path);
+/* Returns true in /dev, /proc and /sys, for which gVisor has its own. */
+bool mounts_is_kernel_folder(const char *path);
+/* Copies the symbolic links in an absolute path that no mount shows. */
+void mounts_add_links(struct mounts *, const char *path);
+/* Does the same, and adds an empty folder unless a mount shows the path. */
+void mounts_add_folder(struct mounts *, const char *path);
 /*
  * Makes the path and all below it read-only. If it is missing from a workspace
  * that persists, an empty folder is mounted there, so that the task cannot

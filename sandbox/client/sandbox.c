@@ -123,7 +123,7 @@ void
 sandbox_after_compile(struct sandbox *s, struct compiler *c)
 {
 	const struct sandbox_options *given = &s->options;
-	struct strlist read_only = { 0 };
+	struct checkout checkout = { 0 };
 	struct fence *fence = c->fence;
 	const struct task *tier = NULL;
 	char real[PATH_MAX];
@@ -142,13 +142,11 @@ sandbox_after_compile(struct sandbox *s, struct compiler *c)
 	if (fence != NULL && fence->sections[SECTION_TASK] != 0)
 		apply_tier(s, c, tier = &fence->task);
 	s->env = environment_build(s->caller_env, tier, &given->env);
-	if (given->persist || !given->allow_checkout_credentials)
-		checkout_find_git_paths(s->workspace, &read_only);
+	checkout_find(&checkout, s->workspace);
 	if (!given->allow_checkout_credentials)
-		checkout_refuse_credentials(&read_only);
+		checkout_refuse_credentials(&checkout.git_paths);
 	/* A task must not be able to rewrite the policy of its next run. */
-	if (fence != NULL && realpath(c->fence_path, real) != NULL)
-		strlist_add(&read_only, "%s", real);
 	if (!problems_found())
-		s->mounts = mount_table_build(s, fence, &read_only);
+		s->mounts = mount_table_build(s, fence, &checkout,
+		    fence != NULL ? realpath(c->fence_path, real) : NULL);
 }

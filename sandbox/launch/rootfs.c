@@ -53,16 +53,25 @@ fd_path(char out[FD_PATH_MAX], int fd)
 	return out;
 }
 
-static void
-make_mount_point(const char *inside, mode_t mode)
+static char *
+make_parents(char path[STAGED_MAX], const char *inside)
 {
-	char path[STAGED_MAX], *slash = staged(path, SKELETON, inside);
+	char *slash = staged(path, SKELETON, inside);
 
 	while ((slash = strchr(&slash[1], '/')) != NULL) {
 		*slash = '\0';
 		mkdir(path, 0755);
 		*slash = '/';
 	}
+	return path;
+}
+
+static void
+make_mount_point(const char *inside, mode_t mode)
+{
+	char path[STAGED_MAX];
+
+	make_parents(path, inside);
 	if ((S_ISREG(mode) ? mknod(path, mode, 0) : mkdir(path, mode)) == -1 &&
 	    errno != EEXIST)
 		fatal("cannot make a place for %s", inside);
@@ -72,15 +81,23 @@ make_mount_point(const char *inside, mode_t mode)
  * Checks an entry and makes its mount point. The caller chooses the paths while
  * we have capabilities in a user namespace, so none may lead into /proc, or
  * into /sys with our staging area. A link directly under /, such as /bin, is
- * copied and not mounted: for one of those this returns false.
+ * copied and not mounted. Returns false for an entry that is not mounted.
  */
 static bool
 prepare_entry(const struct mount_entry *entry)
 {
 	const char *path = entry->path;
-	char real[PATH_MAX];
+	char real[PATH_MAX], link[STAGED_MAX];
 	struct stat st;
 
+	if (strstr(path, "/../") != NULL)
+		fatalx("cannot show %s in the sandbox: it has \"..\"", path);
+	if (entry->kind == MOUNT_FOLDER)
+		make_mount_point(path, 0755);
+	if (entry->kind == MOUNT_LINK)
+		make_parents(link, path);
+	if (entry->kind >= MOUNT_FOLDER)
+		return false;
 	if (lstat(path, &st) == -1)
 		fatal("cannot show %s in the sandbox", path);
 	if (S_ISLNK(st.st_mode) && strrchr(path, '/') == path)
@@ -95,13 +112,18 @@ prepare_entry(const struct mount_entry *entry)
 	return true;
 }
 
+/*
+ * Every folder of the skeleton is made before the first link, so none is made
+ * through one. Where both are wanted, the folder stays.
+ */
 static void
 copy_link(const char *link)
 {
 	char path[STAGED_MAX], target[PATH_MAX] = "";
 
 	if (readlink(link, target, sizeof(target) - 1) == -1 ||
-	    symlink(target, staged(path, SKELETON, link)) == -1)
+	    (symlink(target, staged(path, SKELETON, link)) == -1 &&
+		errno != EEXIST))
 		fatal("cannot show %s in the sandbox", link);
 }
 
@@ -145,7 +167,8 @@ rootfs_needs_mount(const struct mount_table *table,
     const struct mount_entry *entry)
 {
 	if (entry->kind != MOUNT_EMPTY && entry->kind != MOUNT_DENIED)
-		return entry->kind != MOUNT_SYSTEM;
+		return entry->kind == MOUNT_WRITABLE ||
+		    entry->kind == MOUNT_READ_ONLY;
 	for (const struct mount_entry *e = table->entries; e < entry; e++) {
 		if (e->kind == MOUNT_WRITABLE &&
 		    real_within(entry->path, e->path))
@@ -296,7 +319,7 @@ rootfs_build(const struct mount_table *table, int init,
 	for (size_t i = 0; i < table->nentries; i++) {
 		if (is_mounted[i])
 			bind_entry(table, &table->entries[i]);
-		else
+		else if (table->entries[i].kind != MOUNT_FOLDER)
 			copy_link(table->entries[i].path);
 	}
 }
