@@ -37,7 +37,7 @@ struct msg_init_fd {
 MSG_SIZE(msg_init_fd, 4);
 
 #define MOUNT_TABLE_MAX	     1024
-#define MOUNT_ENTRY_PATH_MAX 4095
+#define MOUNT_ENTRY_PATH_MAX 4094
 
 enum mount_kind {
 	MOUNT_SYSTEM,	/* a part of the throw-away root */
@@ -54,6 +54,7 @@ enum mount_kind {
 /* A path on the machine, and how it is mounted at the same path inside. */
 struct mount_entry {
 	uint8_t kind;
+	uint8_t is_read_only; /* for MOUNT_EMPTY and MOUNT_DENIED */
 	char
 	    path[MOUNT_ENTRY_PATH_MAX]; /* absolute, without links on the way */
 };
@@ -62,7 +63,7 @@ struct mount_table {
 	uint32_t nentries;
 	uint8_t persists;
 	uint8_t is_live; /* some files may change while the sandbox runs */
-	char root[MOUNT_ENTRY_PATH_MAX - 1]; /* an image's folder, or empty */
+	char root[MOUNT_ENTRY_PATH_MAX]; /* an image's folder, or empty */
 	struct mount_entry entries[MOUNT_TABLE_MAX]; /* parents first */
 };
 

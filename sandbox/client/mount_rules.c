@@ -15,6 +15,7 @@
 #include "common/log.h"
 #include "common/path.h"
 #include "common/policy/fence_bind.h"
+#include "common/policy/fence_hide.h"
 #include "common/policy/problem.h"
 #include "sandbox/client/mount_rules.h"
 #include "sandbox/client/placeholders.h"
@@ -202,24 +203,35 @@ static void
 cover(struct mounts *m, const char *path)
 {
 	const struct mount_entry *outer = mounts_find(m, path);
-	bool is_visible = outer != NULL && outer->kind != MOUNT_EMPTY &&
-	    outer->kind != MOUNT_DENIED;
+	bool is_visible = outer != NULL;
+	bool is_below_read_only = is_visible &&
+	    outer->kind == MOUNT_READ_ONLY && strcmp(outer->path, path) != 0;
+	struct mount_entry *entry;
 
+	/* An earlier rule may have covered it. */
+	if (outer != NULL &&
+	    (outer->kind == MOUNT_DENIED ||
+		(outer->kind == MOUNT_EMPTY && strcmp(outer->path, path) == 0)))
+		return;
 	if (real_within(m->workspace, path))
 		problem(PROBLEM_POLICY,
 		    "the policy denies reading the workspace %s; deny narrower "
 		    "paths",
 		    m->workspace);
 	for (size_t i = m->table.nentries; i-- > 0;) {
-		struct mount_entry *entry = &m->table.entries[i];
-
+		entry = &m->table.entries[i];
 		if (real_within(entry->path, path)) {
 			is_visible |= entry->kind < MOUNT_FOLDER;
 			*entry = m->table.entries[--m->table.nentries];
 		}
 	}
-	if (is_visible)
-		mounts_add(m, path, MOUNT_DENIED);
+	if (!is_visible)
+		return;
+	entry = mounts_add(m, path,
+	    fence_looks_empty(m->fence, path) ? MOUNT_EMPTY : MOUNT_DENIED);
+	entry->is_read_only = !is_below_read_only &&
+	    (is_decided_as(m->fence, LIST_WRITE, path, false) ||
+		is_decided_as(m->fence, LIST_DELETE, path, false));
 }
 
 static void
@@ -273,6 +285,10 @@ deny_write(struct mounts *m, const struct fence_rule *rule)
 {
 	char root[PATH_MAX];
 
+	/* cover() protects a hidden file, and a missing one must stay missing.
+	 */
+	if (rule->flags & FENCE_HIDE)
+		return;
 	fence_root(rule, root);
 	if (!real_within(root, m->workspace) &&
 	    !real_within(m->workspace, root))

@@ -10,7 +10,7 @@
 #include "sandbox/client/mounts.h"
 #include "sandbox/client/placeholders.h"
 
-void
+struct mount_entry *
 mounts_add(struct mounts *m, const char *path, enum mount_kind kind)
 {
 	struct mount_entry *entry = m->table.entries;
@@ -23,9 +23,11 @@ mounts_add(struct mounts *m, const char *path, enum mount_kind kind)
 		    MOUNT_TABLE_MAX, path);
 	m->table.nentries += entry == &m->table.entries[m->table.nentries];
 	entry->kind = kind;
+	entry->is_read_only = false;
 	if (snprintf(entry->path, MOUNT_ENTRY_PATH_MAX, "%s", path) >=
 	    MOUNT_ENTRY_PATH_MAX)
 		fatalx("a path is too long: %.100s", path);
+	return entry;
 }
 
 const struct mount_entry *

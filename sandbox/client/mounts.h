@@ -17,7 +17,8 @@ struct mounts {
 };
 
 /* Adds an entry, or changes the kind of the one that has this path. */
-void mounts_add(struct mounts *, const char *path, enum mount_kind);
+struct mount_entry *mounts_add(struct mounts *, const char *path,
+    enum mount_kind);
 /* Returns the innermost mount that contains the path, or NULL. */
 const struct mount_entry *mounts_find(const struct mounts *, const char *path);
 /* Returns true in /dev, /proc and /sys, for which gVisor has its own. */

@@ -4,6 +4,7 @@
 
 #include "common/log.h"
 #include "common/policy/fence.h"
+#include "common/policy/load_fence.h"
 #include "common/policy/problem.h"
 #include "common/runner.h"
 #include "sandbox/client/checkout.h"
@@ -146,7 +147,10 @@ sandbox_after_compile(struct sandbox *s, struct compiler *c)
 	if (!given->allow_checkout_credentials)
 		checkout_refuse_credentials(&checkout.git_paths);
 	/* A task must not be able to rewrite the policy of its next run. */
-	if (!problems_found())
-		s->mounts = mount_table_build(s, fence, &checkout,
-		    fence != NULL ? realpath(c->fence_path, real) : NULL);
+	if (problems_found())
+		return;
+	s->mounts = mount_table_build(s, fence, &checkout,
+	    fence != NULL ? realpath(c->fence_path, real) : NULL);
+	if (fence != NULL)
+		fence_review(fence, c->fence_path);
 }

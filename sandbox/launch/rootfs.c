@@ -169,6 +169,8 @@ rootfs_needs_mount(const struct mount_table *table,
 	if (entry->kind != MOUNT_EMPTY && entry->kind != MOUNT_DENIED)
 		return entry->kind == MOUNT_WRITABLE ||
 		    entry->kind == MOUNT_READ_ONLY;
+	if (entry->is_read_only)
+		return true;
 	for (const struct mount_entry *e = table->entries; e < entry; e++) {
 		if (e->kind == MOUNT_WRITABLE &&
 		    real_within(entry->path, e->path))
