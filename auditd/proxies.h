@@ -6,7 +6,7 @@
 #include "auditd/evidence.h"
 #include "proto/flow.h"
 
-/* Returns the attempt at a target by way of the proxy at that address. */
+/* Returns the attempt at a target through the proxy at that address. */
 struct attempt proxies_attempt(const struct address *proxy, uint16_t port,
     const struct target *, enum verdict);
 
