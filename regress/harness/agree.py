@@ -39,8 +39,8 @@ def run(path):
     os.waitpid(os.posix_spawn(path, [path], {}), 0)
 
 
-STEPS = [("read", FILES, read),
-         ("read", FOLDERS, os.listdir),
+STEPS = [("read", ["t"] + FOLDERS, os.listdir),
+         ("read", FILES, read),
          ("write", FILES, lambda p: open(p, "a").close())]
 if not IN_SANDBOX:
     STEPS += [("command", FILES, run),
