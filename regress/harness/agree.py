@@ -12,6 +12,7 @@ import errno
 import itertools
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -79,9 +80,11 @@ def exec_rules(plain):
 
 
 def sandbox_rules():
-    """A sandbox shows its workspace whether or not a rule allows that."""
+    """A sandbox shows its workspace whether or not a rule allows that, and
+    does not list a folder whose every entry is denied."""
+    reads = rules("read", ["allow", "allow", "deny", "ask", "hide"])
     return ("allow read ./**\nallow write t/a/**\n" + hidden_files() +
-            rules("read", ["allow", "allow", "deny", "ask", "hide"]) +
+            re.sub(r"(?m)^((deny|ask) .*/\*(/\*\*)*)$", r"\1/g", reads) +
             rules("write", ["allow"] * 4 + ["deny", "ask"]), "")
 
 

@@ -20,7 +20,8 @@
 #include "sandbox/client/mount_rules.h"
 #include "sandbox/client/placeholders.h"
 
-#define ENTRIES_MAX 1000000
+#define ENTRIES_MAX   1000000
+#define LEVELS_TESTED 8
 
 static const char *
 wild_part(const struct fence_rule *rule)
@@ -46,25 +47,44 @@ is_decided_as(const struct fence *fence, enum fence_list list, const char *path,
 }
 
 /*
+ * The same for a folder's contents, which are tested with a made-up path at
+ * each level below it. A "hide" rule does not count, since its files must show.
+ */
+static bool
+are_contents_decided_as(const struct fence *fence, enum fence_list list,
+    const char *folder, bool allow)
+{
+	char below[PATH_MAX + 2 * LEVELS_TESTED];
+	size_t len = strnlen(folder, PATH_MAX - 1);
+	char *end = mempcpy(below, folder, len);
+
+	for (int level = 0; level < LEVELS_TESTED; level++) {
+		end = stpcpy(end, "/\1");
+		if (!is_decided_as(fence, list, below, allow) ||
+		    (fence_decide_path(fence, list, below).rule->flags &
+			FENCE_HIDE))
+			return false;
+	}
+	return true;
+}
+
+/*
  * Returns true if the policy allows this file, for an allow rule, or denies it,
- * for any other. A folder is allowed only if its contents are, which is tested
- * with a made-up path two levels below it. It is denied if either it or its
- * contents are. A symbolic link matches only "allow read".
+ * for any other. A folder is allowed only if its contents are. It is denied if
+ * either it or its contents are. A symbolic link matches only "allow read".
  */
 static bool
 matches(const struct fence *fence, const struct fence_rule *rule,
     const FTSENT *e)
 {
 	bool allow = rule->effect == EFFECT_ALLOW;
-	char below[PATH_MAX + 8];
 	struct stat st;
 
 	if (e->fts_info != FTS_D && e->fts_info != FTS_DNR)
 		return is_decided_as(fence, rule->list, e->fts_path, allow) &&
 		    ((allow && rule->list == LIST_READ) ||
 			lstat(e->fts_path, &st) == -1 || !S_ISLNK(st.st_mode));
-	snprintf(below, sizeof(below), "%s/\1/\1", e->fts_path);
-	return is_decided_as(fence, rule->list, below, allow) ||
+	return are_contents_decided_as(fence, rule->list, e->fts_path, allow) ||
 	    (!allow && is_decided_as(fence, rule->list, e->fts_path, false));
 }
 
