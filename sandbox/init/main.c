@@ -52,7 +52,7 @@ open_terminal(const struct exec_request *request)
  * that is being typed. Linux drops that whole line, so erasing is harmless.
  */
 static void
-erase_signal_key(char key)
+erase_signal_key(cc_t key)
 {
 	struct termios t;
 

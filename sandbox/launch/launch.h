@@ -20,7 +20,7 @@
 /* limits.c */
 /* Writes the text to a file in /proc or in a cgroup. */
 bool write_setting(int folder, const char *name, const char *text);
-/* Sets the limits of our cgroup. Call it as root. */
+/* Sets the limits of our cgroup, and on open files. Call it as root. */
 void limits_apply(const struct resource_limits *);
 /* Returns memory.events, which raises POLLPRI when it changes, or -1. */
 int limits_memory_events(void);

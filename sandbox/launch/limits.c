@@ -1,4 +1,6 @@
 /* Sets the resource limits of the cgroup in which we and runsc run. */
+#include <sys/resource.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -10,6 +12,12 @@
 #include "sandbox/launch/launch.h"
 
 #define CPU_PERIOD_US 100000
+/*
+ * gVisor keeps descriptors open for each file that its overlay has copied up,
+ * and renaming a folder copies all of it. This is the limit that runsc asks
+ * for.
+ */
+#define OPEN_FILES (1 << 20)
 /*
  * gVisor enforces the pids limit itself, through RLIMIT_NPROC. The cgroup's
  * limit only bounds the threads that gVisor needs on the machine to run them.
@@ -71,9 +79,23 @@ set_limit(const char *controller, uint64_t value, const char *rest,
 	return false;
 }
 
+/* Without CAP_SYS_RESOURCE, as in a container, the caller's limit stays. */
+static void
+raise_open_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+	    limit.rlim_max < OPEN_FILES) {
+		limit.rlim_max = OPEN_FILES;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
 void
 limits_apply(const struct resource_limits *limits)
 {
+	raise_open_files();
 	if (limits->memory == 0 && limits->millicpus == 0 && limits->pids == 0)
 		return;
 	open_cgroup();
