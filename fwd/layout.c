@@ -286,13 +286,10 @@ is_canary(void)
 	dport_is(CANARY_PORT);
 }
 
+/* There is a chain for each sender: the command, other processes, and dnsd. */
 static void
-command_chains(void)
+sender_chains(bool is_task)
 {
-	bool is_task = plan->sandbox.network != NETWORK_NO_SANDBOX;
-
-	if (is_task)
-		task_chains(plan, setup);
 	table_chain("job");
 	pass_stub_queries();
 	RULE(uid_is(ROLE_UID(ROLE_RESOLVER)), go_to("resolver"));
@@ -323,6 +320,16 @@ command_chains(void)
 	RULE(interface_is(NFT_META_OIF, LOOPBACK_INDEX),
 	    dport_is_not(NS_DEFAULTPORT), pass());
 	RULE(drop());
+}
+
+static void
+command_chains(void)
+{
+	bool is_task = plan->sandbox.network != NETWORK_NO_SANDBOX;
+
+	if (is_task)
+		task_chains(plan, setup);
+	sender_chains(is_task);
 
 	table_hook("output", "filter", NF_INET_LOCAL_OUT, PRIORITY_FILTER);
 	RULE(is_open_tcp(), direction_is(IP_CT_DIR_ORIGINAL), pass());
