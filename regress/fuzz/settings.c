@@ -156,10 +156,10 @@ read_resolv_conf(const char *path)
 static void
 read_git_config(const char *path)
 {
-	struct strlist git_paths = { 0 };
+	struct checkout checkout = { 0 };
 
-	checkout_find_git_paths("/etc/repository", &git_paths);
-	checkout_refuse_credentials(&git_paths);
+	checkout_find(&checkout, "/etc/repository");
+	checkout_refuse_credentials(&checkout.git_paths);
 }
 
 static void
