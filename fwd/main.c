@@ -65,6 +65,8 @@ static struct peer peers[ROLES];
 static struct msg_firewall setup;
 static struct event *hosts_timer;
 static bool watching;
+/* The other commands' tables that the monitor has yet to answer for. */
+static size_t tables_in_doubt;
 static int sockets[NETLINK_USES] = { [0 ... NETLINK_USES - 1] = -1 };
 
 static void
@@ -193,10 +195,16 @@ install(bool replace)
 		    difference);
 }
 
+/*
+ * dnsd begins its look-ups at this message, so it waits until stale tables are
+ * gone. Deleting a base chain drops every packet that is in a queue, and
+ * systemd-resolved would repeat its query only after five seconds.
+ */
 static void
 announce_table(void)
 {
-	chan_send(peers[ROLE_DNSD].chan, MSG_GRANTS_LOST, NULL, 0);
+	if (tables_in_doubt == 0)
+		chan_send(peers[ROLE_DNSD].chan, MSG_GRANTS_LOST, NULL, 0);
 }
 
 static void
@@ -310,9 +318,10 @@ report_command_tables(void)
 			continue;
 		found.token = strtoull(&name[strlen(COMMAND_TABLE)], NULL, 16);
 		name_command_table(found.token, canonical);
-		if (strcmp(name, canonical) == 0 && found.token != setup.token)
-			chan_send(self.monitor, MSG_TABLE_FOUND, &found,
-			    sizeof(found));
+		if (strcmp(name, canonical) != 0 || found.token == setup.token)
+			continue;
+		chan_send(self.monitor, MSG_TABLE_FOUND, &found, sizeof(found));
+		tables_in_doubt++;
 	}
 }
 
@@ -418,6 +427,14 @@ on_start(const struct message *m)
 }
 
 static bool
+on_table_judged(const struct message *m)
+{
+	tables_in_doubt--;
+	announce_table();
+	return true;
+}
+
+static bool
 on_table_delete(const struct message *m)
 {
 	const struct msg_table *msg = m->body;
@@ -428,7 +445,7 @@ on_table_delete(const struct message *m)
 	/* ENOENT means that another guard has deleted the table first. */
 	if ((errno = table_delete(name)) != 0 && errno != ENOENT)
 		log_warn("cannot delete the stale table inet %s", name);
-	return true;
+	return on_table_judged(m);
 }
 
 static bool
@@ -480,6 +497,8 @@ static const struct chan_row from_monitor[] = {
 	{ MSG_START, 0, PHASE_SETUP, CHAN_ONCE, on_start },
 	{ MSG_TABLE_DELETE, sizeof(struct msg_table), PHASE_RUN, 0,
 	    on_table_delete },
+	{ MSG_TABLE_KEEP, sizeof(struct msg_table), PHASE_RUN, 0,
+	    on_table_judged },
 	{ MSG_TABLE_UNDO, 0, PHASE_ANY, CHAN_ONCE, on_table_undo },
 	{ MSG_STOP, 0, PHASE_ANY, CHAN_ONCE, on_stop },
 	{ 0 },

@@ -136,9 +136,11 @@ on_table_found(const struct message *m)
 {
 	const struct msg_table *msg = m->body;
 
-	if (!children[ROLE_FWD].stop_sent && cgroup_is_gone(msg->token))
-		chan_send(role_chan(ROLE_FWD), MSG_TABLE_DELETE, msg,
-		    sizeof(*msg));
+	if (!children[ROLE_FWD].stop_sent)
+		chan_send(role_chan(ROLE_FWD),
+		    cgroup_is_gone(msg->token) ? MSG_TABLE_DELETE :
+						 MSG_TABLE_KEEP,
+		    msg, sizeof(*msg));
 	return true;
 }
 

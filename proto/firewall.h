@@ -46,6 +46,7 @@ enum {
 	MSG_FIREWALL,	     /* msg_firewall */
 	/* To fwd, later. */
 	MSG_TABLE_DELETE, /* msg_table: a stale one, without a cgroup */
+	MSG_TABLE_KEEP,	  /* msg_table: one whose guard is alive */
 	MSG_TABLE_UNDO,	  /* delete our table: start failed or command ended */
 	/* From fwd. */
 	MSG_TABLE_FOUND, /* msg_table: another command's */
