@@ -55,7 +55,7 @@ static const struct kind {
 	BODY(DNS_PACKET, msg_dns_packet), BODY(DNS_REPLY, msg_dns_reply),
 	BODY(DNS_ALIAS, name), BODY(DNS_ACCEPT, msg_dns_accept),
 	BOTH(NETLINK, msg_netlink), BODY(FIREWALL, msg_firewall),
-	BODY(TABLE_DELETE, msg_table), BODY(TABLE_FOUND, msg_table),
+	BODY(TABLE_DELETE, msg_table),
 	BODY(TABLE_KEEP, msg_table), BODY(TABLE_FOUND, msg_table),
 	BODY(STUB_ADDRESS, msg_stub_address), BARE(GUARD_STARTED),
 	BODY(GUARD_ENDED, msg_guard_ended), FD(FLOW_LOG), FD(REFRESH_FIFO),
