@@ -110,11 +110,16 @@ class Trial:
         self.counts["required"] += len(wanted)
 
     def check(self, case, record):
-        """A refusal changes what later calls do, so it ends the comparison."""
+        """A refusal changes what later calls do, so it ends the comparison.
+
+        The server's counts too: on the same ports, flowd then lets TCP Fast
+        Open fall back to a plain SYN.
+        """
         compare = case.honest
         for call, (result, packets) in zip(case.calls, record):
             compare = compare and call[1] != "close_all" and all(
                 self.model.allows(*each[:3], surely=True) for each in packets)
+            compare = compare and result != "ECONNREFUSED"
             if compare:
                 self.repeat(call, result, packets)
             else:
